@@ -1,0 +1,163 @@
+package classfile
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// Index is a position in the constant pool.
+type Index uint16
+
+// Tag is the kind of a constant pool entry.
+type Tag uint8
+
+// The tags of JVMS table 4.4-A.
+const (
+	TagUTF8               Tag = 1
+	TagInteger            Tag = 3
+	TagFloat              Tag = 4
+	TagLong               Tag = 5
+	TagDouble             Tag = 6
+	TagClass              Tag = 7
+	TagString             Tag = 8
+	TagFieldref           Tag = 9
+	TagMethodref          Tag = 10
+	TagInterfaceMethodref Tag = 11
+	TagNameAndType        Tag = 12
+	TagMethodHandle       Tag = 15
+	TagMethodType         Tag = 16
+	TagDynamic            Tag = 17
+	TagInvokeDynamic      Tag = 18
+	TagModule             Tag = 19
+	TagPackage            Tag = 20
+)
+
+// RefKind is what a method handle constant does with its member.
+type RefKind uint8
+
+// The kinds of JVMS table 5.4.3.5-A.
+const (
+	RefGetField RefKind = iota + 1
+	RefGetStatic
+	RefPutField
+	RefPutStatic
+	RefInvokeVirtual
+	RefInvokeStatic
+	RefInvokeSpecial
+	RefNewInvokeSpecial
+	RefInvokeInterface
+)
+
+// Pool is a view of a class file through its constant pool.
+//
+// An accessor given an index that is out of range, or of another kind than it
+// reads, returns zero values. Strings share the file's memory.
+type Pool struct {
+	Data    []byte   // the whole class file
+	Offsets []uint32 // position of each entry's tag; 0 if the index is unusable
+}
+
+// Major returns the class file's major version.
+func (p Pool) Major() uint16 { return p.u2(6) }
+
+// Tag returns the kind of entry i, or 0 if there is none.
+func (p Pool) Tag(i Index) Tag {
+	if int(i) >= len(p.Offsets) || p.Offsets[i] == 0 {
+		return 0
+	}
+	return Tag(p.Data[p.Offsets[i]])
+}
+
+func (p Pool) u2(pos uint32) uint16 { return binary.BigEndian.Uint16(p.Data[pos:]) }
+
+// first and second return the indexes that entry i consists of.
+func (p Pool) first(i Index) Index  { return Index(p.u2(p.Offsets[i] + 1)) }
+func (p Pool) second(i Index) Index { return Index(p.u2(p.Offsets[i] + 3)) }
+
+// UTF8 returns a text entry, still in modified UTF-8.
+func (p Pool) UTF8(i Index) string {
+	if p.Tag(i) != TagUTF8 {
+		return ""
+	}
+	pos := p.Offsets[i]
+	text := p.Data[pos+3:][:p.u2(pos+1)]
+	return unsafe.String(unsafe.SliceData(text), len(text))
+}
+
+// text returns the text that entry i points to, if the entry has that tag.
+func (p Pool) text(i Index, tag Tag) string {
+	if p.Tag(i) != tag {
+		return ""
+	}
+	return p.UTF8(p.first(i))
+}
+
+// ClassName returns the internal name in a class entry.
+func (p Pool) ClassName(i Index) string { return p.text(i, TagClass) }
+
+// String returns the text of a string entry, in modified UTF-8.
+func (p Pool) String(i Index) string { return p.text(i, TagString) }
+
+// MethodType returns the descriptor in a method type entry.
+func (p Pool) MethodType(i Index) string { return p.text(i, TagMethodType) }
+
+// Bits32 returns the bits of an int or float entry.
+func (p Pool) Bits32(i Index) uint32 {
+	if tag := p.Tag(i); tag != TagInteger && tag != TagFloat {
+		return 0
+	}
+	return binary.BigEndian.Uint32(p.Data[p.Offsets[i]+1:])
+}
+
+// Bits64 returns the bits of a long or double entry.
+func (p Pool) Bits64(i Index) uint64 {
+	if tag := p.Tag(i); tag != TagLong && tag != TagDouble {
+		return 0
+	}
+	return binary.BigEndian.Uint64(p.Data[p.Offsets[i]+1:])
+}
+
+// NameAndType returns the two texts of a name and type entry.
+func (p Pool) NameAndType(i Index) (name, descriptor string) {
+	if p.Tag(i) != TagNameAndType {
+		return "", ""
+	}
+	return p.UTF8(p.first(i)), p.UTF8(p.second(i))
+}
+
+// NameAndTypeIndex returns the name and type of a member reference or a dynamic entry.
+func (p Pool) NameAndTypeIndex(i Index) Index {
+	if tag := p.Tag(i); !tag.isMember() && !tag.isDynamic() {
+		return 0
+	}
+	return p.second(i)
+}
+
+// Member returns the parts of a field, method or interface method reference.
+func (p Pool) Member(i Index) (class Index, name, descriptor string) {
+	if !p.Tag(i).isMember() {
+		return 0, "", ""
+	}
+	name, descriptor = p.NameAndType(p.second(i))
+	return p.first(i), name, descriptor
+}
+
+// MethodHandle returns the kind and the member reference of a method handle entry.
+func (p Pool) MethodHandle(i Index) (RefKind, Index) {
+	if p.Tag(i) != TagMethodHandle {
+		return 0, 0
+	}
+	return RefKind(p.Data[p.Offsets[i]+1]), Index(p.u2(p.Offsets[i] + 2))
+}
+
+// Dynamic returns the parts of a dynamic constant or call site; see [Pool.Bootstrap].
+func (p Pool) Dynamic(i Index) (bootstrap int, name, descriptor string) {
+	if !p.Tag(i).isDynamic() {
+		return 0, "", ""
+	}
+	name, descriptor = p.NameAndType(p.second(i))
+	return int(p.first(i)), name, descriptor
+}
+
+func (t Tag) isMember() bool  { return TagFieldref <= t && t <= TagInterfaceMethodref }
+func (t Tag) isDynamic() bool { return t == TagDynamic || t == TagInvokeDynamic }
