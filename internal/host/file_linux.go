@@ -1,0 +1,116 @@
+package host
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+func alwaysReady(stat *unix.Stat_t) bool {
+	format := stat.Mode & unix.S_IFMT
+	return format == unix.S_IFREG || format == unix.S_IFDIR || format == unix.S_IFBLK
+}
+
+// Open is openat. Opening a named pipe waits for its other end, and that wait cannot be woken.
+func (h *Host) Open(dir FD, path string, flags int, mode uint32) (FD, error) {
+	fd, _, err := h.OpenStat(dir, path, flags, mode)
+	return fd, err
+}
+
+// OpenStat is Open that also describes the file.
+func (h *Host) OpenStat(dir FD, path string, flags int, mode uint32) (FD, unix.Stat_t, error) {
+	var stat unix.Stat_t
+	sys, err := With(h, dir, func(at int) (int, error) { return unix.Openat(at, path, flags|unix.O_CLOEXEC, mode) })
+	if err != nil {
+		return -1, stat, err
+	}
+	k := kindFile
+	if err = unix.Fstat(sys, &stat); err == nil && !alwaysReady(&stat) {
+		k, err = kindOwned, unix.SetNonblock(sys, true)
+	}
+	if err != nil {
+		return -1, stat, errors.Join(err, unix.Close(sys))
+	}
+	fd, err := h.install(newDescriptor(sys, k))
+	return fd, stat, err
+}
+
+// ReadFile returns a file's contents.
+func (h *Host) ReadFile(path string) ([]byte, error) { return os.ReadFile(h.absolute(path)) }
+
+// absolute serves the system calls that have no form relative to a directory. It must not clean the path, because
+// ".." after a symbolic link is not lexical.
+func (h *Host) absolute(path string) string {
+	if path == "" || strings.HasPrefix(path, "/") {
+		return path
+	}
+	return h.dir + "/" + path
+}
+
+// Fstat describes an open file. A standard stream that is a Go value is described as a pipe.
+func (h *Host) Fstat(fd FD) (stat unix.Stat_t, err error) {
+	err = h.Control(fd, func(sys int) error { return unix.Fstat(sys, &stat) })
+	if errors.Is(err, unix.ESPIPE) {
+		return unix.Stat_t{Mode: unix.S_IFIFO | 0o600}, nil
+	}
+	return stat, err
+}
+
+// Size returns the length of an open file or block device.
+func (h *Host) Size(fd FD) (int64, error) {
+	stat, err := h.Fstat(fd)
+	if err != nil || stat.Mode&unix.S_IFMT != unix.S_IFBLK {
+		return stat.Size, err
+	}
+	size, err := With(h, fd, func(sys int) (int, error) { return unix.IoctlGetInt(sys, unix.BLKGETSIZE64) })
+	return int64(size), err
+}
+
+// Lseek moves the position of an open file.
+func (h *Host) Lseek(fd FD, offset int64, whence int) (int64, error) {
+	return With(h, fd, func(sys int) (int64, error) { return unix.Seek(sys, offset, whence) })
+}
+
+// Truncate is ftruncate.
+func (h *Host) Truncate(fd FD, size int64) error {
+	return h.Control(fd, func(sys int) error { return unix.Ftruncate(sys, size) })
+}
+
+// A listing holds the names that were read from a directory but not yet asked for.
+type listing struct {
+	mu     sync.Mutex
+	names  []string
+	buffer [8 << 10]byte
+}
+
+// NextName returns the next name in an open directory, other than "." and "..", or "" after the last.
+func (h *Host) NextName(dir FD) (string, error) {
+	d, err := h.acquire(dir)
+	if err != nil {
+		return "", err
+	}
+	defer h.done(d)
+	if d.listing.Load() == nil {
+		d.listing.CompareAndSwap(nil, new(listing))
+	}
+	l := d.listing.Load()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for len(l.names) == 0 {
+		n, err := restart(func() (int, error) { return unix.Getdents(d.sys, l.buffer[:]) })
+		if errors.Is(err, fs.ErrNotExist) { // the directory was removed
+			return "", nil
+		}
+		if n <= 0 {
+			return "", err
+		}
+		_, _, l.names = unix.ParseDirent(l.buffer[:n], -1, nil)
+	}
+	name := l.names[0]
+	l.names = l.names[1:]
+	return name, nil
+}

@@ -1,0 +1,51 @@
+// Package host is a VM's one door to the operating system.
+//
+// A Host owns the VM's descriptors, standard streams, working directory, environment, children and off-heap memory,
+// and changes nothing process-wide, so many share a process and Close can release all that one of them took.
+//
+// Failures of system calls are returned as bare syscall.Errno values, because the JDK wants the numbers. A method that
+// can wait takes a Caller, and parks its goroutine instead of holding an OS thread.
+package host
+
+import (
+	"errors"
+	"io"
+	"unsafe"
+)
+
+// Config describes what a VM sees of its surroundings. Nil streams, an empty Dir and a nil Env mean the process's own.
+type Config struct {
+	// An *os.File is reached through a duplicate of its descriptor: it is never closed or made non-blocking.
+	// A call that is inside the Write method of any other writer cannot be woken.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	Dir    string
+	Env    []string
+	Memory Region
+
+	// KeepChildren lets child processes outlive Close, as they outlive the java command. Otherwise Close kills them.
+	KeepChildren bool
+}
+
+// Region is the page-aligned part of a VM's address range that holds off-heap memory and mapped files.
+// Its owner reserves it without access rights, and unmaps it after Close.
+type Region struct {
+	Base       unsafe.Pointer
+	Start, End Address
+}
+
+// Address is what Java sees as an address: an offset from the base of the VM's range.
+type Address int64
+
+// ThreadID names a Java thread for Interrupt. Zero is nobody.
+type ThreadID int64
+
+// Caller says who may end a wait early. The zero Caller is woken only by closing the descriptor or the Host.
+type Caller struct {
+	Thread ThreadID        // Interrupt(Thread) ends the wait with EINTR
+	Cancel <-chan struct{} // receiving from it ends the wait with ErrCanceled
+}
+
+// ErrCanceled ends a call whose Caller was cancelled, or whose Host has stopped.
+var ErrCanceled = errors.New("the call was canceled")
