@@ -171,6 +171,20 @@ func (in Instruction) Cases() iter.Seq2[int32, int] {
 	}
 }
 
+// Targets yields where the instruction may branch to: its Target, then those of its cases.
+func (in Instruction) Targets() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if !in.Op.IsBranch() || !yield(in.Target) {
+			return
+		}
+		for _, target := range in.Cases() {
+			if !yield(target) {
+				return
+			}
+		}
+	}
+}
+
 func u2(b []byte) int   { return int(binary.BigEndian.Uint16(b)) }
 func s2(b []byte) int32 { return int32(int16(binary.BigEndian.Uint16(b))) }
 func s4(b []byte) int32 { return int32(binary.BigEndian.Uint32(b)) }

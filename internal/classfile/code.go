@@ -2,6 +2,9 @@ package classfile
 
 import "encoding/binary"
 
+// MaxCodeSize is the most bytes of code that a method may have.
+const MaxCodeSize = 65535
+
 // Code is a view of a method's Code attribute.
 type Code struct {
 	MaxStack, MaxLocals uint16
