@@ -161,3 +161,8 @@ func (p Pool) Dynamic(i Index) (bootstrap int, name, descriptor string) {
 
 func (t Tag) isMember() bool  { return TagFieldref <= t && t <= TagInterfaceMethodref }
 func (t Tag) isDynamic() bool { return t == TagDynamic || t == TagInvokeDynamic }
+
+// IsLoadable reports whether an entry is a value: one that ldc can push or a bootstrap method can take.
+func (t Tag) IsLoadable() bool {
+	return TagInteger <= t && t <= TagString || TagMethodHandle <= t && t <= TagDynamic
+}
