@@ -1,0 +1,112 @@
+package heap
+
+import "sync/atomic"
+
+// Buffer is a zeroed part of eden that one thread allocates from, with no lock. Its bounds are offsets in the range.
+type Buffer struct {
+	Top, End uint64
+	size     uint64 // of the next refill; it doubles, so that idle threads hold little
+	granted  uint64
+}
+
+// Allocated is the number of bytes that the buffer's thread has allocated, give or take its waste.
+func (b *Buffer) Allocated() uint64 { return b.granted - (b.End - b.Top) }
+
+const (
+	smallestBuffer = 1 << 10
+	largestBuffer  = 64 << 10 // zeroed all at once, so it should stay in the CPU's cache
+)
+
+// Allocate returns the offset of size zeroed bytes, or false if that takes a collection.
+// The caller must write a header there before its next safepoint.
+func (h *Heap) Allocate(b *Buffer, size uint64) (uint64, bool) {
+	if b.End-b.Top >= size {
+		b.Top += size
+		return b.Top - size, true
+	}
+	if h.config.Stress > 0 && h.allocations.Add(1)%h.config.Stress == 0 {
+		return 0, false
+	}
+	return h.allocateShared(b, size, h.old.end)
+}
+
+func (h *Heap) allocateShared(b *Buffer, size, oldEnd uint64) (at uint64, ok bool) {
+	taken := size
+	switch {
+	case size > h.edenSize()/4:
+		at, ok = h.takeOld(size, oldEnd)
+	case size > largestBuffer/8 || h.config.Stress > 0: // under stress, every allocation comes here to be counted
+		at, ok = h.takeEden(size)
+	default:
+		b.size = min(max(2*b.size, smallestBuffer), largestBuffer, h.edenSize()/16)
+		taken += b.size
+		if at, ok = h.takeEden(taken); ok {
+			b.Top, b.End = at+size, at+taken
+		}
+	}
+	if ok {
+		b.granted += taken
+	}
+	return at, ok
+}
+
+func (h *Heap) takeEden(size uint64) (uint64, bool) {
+	for {
+		at := atomic.LoadUint64(&h.eden.top)
+		if at+size > h.eden.end {
+			return 0, false
+		}
+		if atomic.CompareAndSwapUint64(&h.eden.top, at, at+size) {
+			clear(h.base.Bytes(at, size))
+			return at, true
+		}
+	}
+}
+
+func (h *Heap) takeOld(size, end uint64) (uint64, bool) {
+	h.mu.Lock()
+	at, touched := h.old.top, h.oldTouched
+	if at+size > end {
+		h.mu.Unlock()
+		return 0, false
+	}
+	atomic.StoreUint64(&h.old.top, at+size)
+	h.oldTouched = max(touched, at+size)
+	h.mu.Unlock()
+	clear(h.base.Bytes(at, min(size, touched-at)))
+	h.recordObject(at, size)
+	return at, true
+}
+
+// CollectAndAllocate is Allocate with whatever collections it takes; false means that the heap is full.
+// The world must be stopped.
+func (h *Heap) CollectAndAllocate(b *Buffer, size uint64) (uint64, bool) {
+	const fullEvery = 8 // under stress
+	if h.config.Stress == 0 {
+		// Another thread may have collected while this one waited.
+		if at, ok := h.allocateShared(b, size, h.old.end); ok {
+			return at, true
+		}
+	}
+	forcedFull := h.config.Stress > 0 && h.allocations.Load()/h.config.Stress%fullEvery == 0
+	if !forcedFull && (size <= h.edenSize()/4 || h.old.top+size <= h.old.end) {
+		if h.collect(young); h.old.top <= h.old.end {
+			if at, ok := h.allocateShared(b, size, h.old.end); ok {
+				return at, true
+			}
+		}
+	}
+	for _, e := range []effort{full, lastResort} {
+		h.collect(e)
+		// A collection that leaves almost no room would be followed by another at once.
+		spare := h.config.Max / 64
+		if e == full {
+			spare = h.config.Max / 8
+		}
+		if h.old.used()+size+spare <= h.oldLimit() {
+			h.old.end = min(h.old.end+size, h.old.start+h.oldLimit())
+			return h.allocateShared(b, size, h.old.start+h.oldLimit())
+		}
+	}
+	return 0, false
+}

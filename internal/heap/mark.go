@@ -1,0 +1,146 @@
+package heap
+
+// Marking runs once the young space is empty, and sets a bit for every word of every live object.
+// It traces metadata too: an object keeps its class's loader alive, and a live loader keeps what its cells hold.
+
+import (
+	"math/bits"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+// liveMap has a bit for each word of the old space.
+type liveMap []uint64
+
+func (m liveMap) has(r object.Ref) bool {
+	word := r - object.FirstOld
+	return m[word/64]>>(word%64)&1 != 0
+}
+
+func (m liveMap) add(r object.Ref, words uint64) {
+	for at := uint64(r - object.FirstOld); words > 0; {
+		n := min(words, 64-at%64)
+		m[at/64] |= ^uint64(0) >> (64 - n) << (at % 64)
+		at, words = at+n, words-n
+	}
+}
+
+// next returns the first live word at or after r, or false.
+func (m liveMap) next(r object.Ref) (object.Ref, bool) {
+	for at := uint64(r - object.FirstOld); at/64 < uint64(len(m)); at = (at/64 + 1) * 64 {
+		if rest := m[at/64] >> (at % 64); rest != 0 {
+			return object.FirstOld + object.Ref(at) + object.Ref(bits.TrailingZeros64(rest)), true
+		}
+	}
+	return 0, false
+}
+
+type marker struct {
+	*Heap
+	live  liveMap
+	found discovered
+}
+
+func (h *Heap) mark(clearSoft bool) liveMap {
+	m := &marker{Heap: h, live: make(liveMap, h.old.used()>>object.RefShift/64+1)}
+	m.found.clearSoft = clearSoft
+	for l := range h.loaders {
+		l.Marked = false
+	}
+	for l := range h.loaders {
+		if l.Pins > 0 {
+			m.loader(l)
+		}
+	}
+	h.world.VisitRoots(m)
+	m.Slot(&h.pending)
+	m.drain()
+	h.processReferences(&m.found, m)
+	return m.live
+}
+
+// Slot implements Visitor.
+func (m *marker) Slot(slot *object.Ref) {
+	if r := *slot; r >= object.FirstOld && !m.live.has(r) {
+		m.revive(r)
+	}
+}
+
+// Class implements Visitor.
+func (m *marker) Class(c *object.Class) { m.loader(c.Loader.Get()) }
+
+func (m *marker) loader(l *object.Loader) {
+	if l == nil || l.Marked {
+		return
+	}
+	l.Marked = true
+	for cell := range l.AllCells() {
+		m.Slot(cell)
+	}
+}
+
+func (m *marker) revive(r object.Ref) object.Ref {
+	m.live.add(r, 1) // the rest follows when the object is scanned and its header is in the cache
+	m.stack = append(m.stack, r)
+	return r
+}
+
+func (m *marker) survivor(r object.Ref) (object.Ref, bool) { return r, m.live.has(r) }
+
+func (m *marker) drain() {
+	offsets := &m.globals.Offsets
+	for n := len(m.stack); n > 0; n = len(m.stack) {
+		o := m.stack[n-1].In(m.base)
+		m.stack = m.stack[:n-1]
+		c := o.Class()
+		m.live.add(o.Ref(), o.Size()>>object.RefShift)
+		m.Class(c)
+		for _, at := range c.RefOffsets.Get() {
+			m.Slot(o.Slot(at))
+		}
+		refs := trailingRefs(o, c)
+		for i := range refs {
+			m.Slot(&refs[i])
+		}
+		switch {
+		case c.Shape == object.MirrorShape:
+			m.Class(o.Mirrored())
+		case c.Shape == object.LoaderShape:
+			m.loader(object.Metadata[object.Loader](o, offsets.LoaderData))
+		case c.Shape >= object.SoftReference:
+			if slot := o.Slot(offsets.Referent); *slot != 0 && !m.discover(&m.found, o) {
+				m.Slot(slot)
+			}
+		}
+	}
+}
+
+// loaders yields every class loader, the boot loader first.
+func (h *Heap) loaders(yield func(*object.Loader) bool) {
+	for l := h.globals.BootLoader.Get(); l != nil && yield(l); {
+		l = l.Next.Get()
+	}
+}
+
+// unloadClasses frees the loaders that marking did not reach, and counts their classes.
+func (h *Heap) unloadClasses() (count int64) {
+	var dead []arena.Space
+	for link := &h.globals.BootLoader; *link != 0; {
+		l := link.Get()
+		if l.Marked {
+			link = &l.Next
+			continue
+		}
+		h.world.Unload(l)
+		for c := l.FirstClass.Get(); c != nil; c = c.Next.Get() {
+			count++
+		}
+		*link = l.Next
+		dead = append(dead, l.Space)
+	}
+	for _, space := range dead {
+		h.arena.Free(space)
+	}
+	return count
+}

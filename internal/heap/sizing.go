@@ -1,0 +1,78 @@
+package heap
+
+// Eden starts small, so that a short program stays small, and doubles while scavenges take more than their share
+// of the time. The old space may double its live data before the next full collection. Near the heap's limit eden
+// shrinks to leave the old space the room.
+
+import (
+	"time"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/host/vmem"
+)
+
+const (
+	sizeStep        = 64 << 10
+	firstEden       = 8 << 20
+	edenReserve     = 256 << 20
+	survivorReserve = 128 << 20
+	firstOld        = 32 << 20
+	firstMetadata   = 48 << 20
+	hugePagesFrom   = 4 << 20 // a program that needs less of a space is not charged a huge page for it
+
+	scavengeShare = 50 // eden grows while scavenges take more than one part in this many
+	oldestAge     = 4
+)
+
+func (h *Heap) layOut() {
+	at := func(start uint64) area { return area{start, start, start} }
+	h.eden, h.old = at(arena.YoungStart), at(arena.OldStart)
+	h.from, h.to = at(arena.YoungStart+edenReserve), at(arena.YoungStart+edenReserve+survivorReserve)
+	h.oldTouched, h.tenureAge = arena.OldStart, oldestAge
+	for _, space := range [][2]uint64{{h.eden.start, edenReserve}, {h.from.start, survivorReserve},
+		{h.to.start, survivorReserve}, {h.old.start, h.config.Max + edenReserve}} {
+		h.arena.Part(space[0]+hugePagesFrom, space[0]+space[1]).PreferHugePages()
+	}
+	h.setEden(max(firstEden, h.config.Initial/4))
+	h.resizeOld()
+}
+
+func (h *Heap) edenSize() uint64 { return h.eden.end - h.eden.start }
+
+func (h *Heap) smallestEden() uint64 { return max(min(h.config.Max/32, firstEden), 4*sizeStep) &^ (sizeStep - 1) }
+
+func (h *Heap) largestEden() uint64 { return min(h.config.Max/5, edenReserve) }
+
+// oldLimit is the most that the old space may hold after a collection.
+func (h *Heap) oldLimit() uint64 { return h.config.Max - h.smallestEden() }
+
+// setEden resizes eden, which must be empty, as near to size as the heap's limit allows.
+func (h *Heap) setEden(size uint64) {
+	if h.old.used() > h.config.Max { // the program goes on hoarding after an OutOfMemoryError
+		h.eden.end = h.eden.start
+		return
+	}
+	room := h.config.Max - h.old.used()
+	h.eden.end = h.eden.start + max(min(size, h.largestEden(), room/2), h.smallestEden())&^(sizeStep-1)
+}
+
+func (h *Heap) resizeEden(pause, sinceLast time.Duration) {
+	size := max(h.edenSize(), firstEden)
+	if pause*scavengeShare > sinceLast && h.config.Stress == 0 {
+		size *= 2
+	}
+	h.setEden(size)
+}
+
+func (h *Heap) resizeOld() {
+	h.setEden(max(h.edenSize(), firstEden))
+	h.old.end = h.old.start + min(max(2*h.old.used(), h.old.used()+2*h.edenSize(), firstOld, h.config.Initial), h.oldLimit())
+	if keep := (h.old.end + vmem.PageSize - 1) &^ (vmem.PageSize - 1); h.oldTouched > keep && h.old.top <= keep {
+		h.arena.Part(keep, (h.oldTouched+vmem.PageSize-1)&^(vmem.PageSize-1)).Discard()
+		h.oldTouched = keep
+	}
+	h.metadataLimit = max(firstMetadata, h.arena.MetadataUsed()*3/2)
+}
+
+// MetadataCrowded reports whether so much metadata was allocated that a full collection should look for dead classes.
+func (h *Heap) MetadataCrowded() bool { return h.arena.MetadataUsed() > h.metadataLimit }

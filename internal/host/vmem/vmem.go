@@ -1,0 +1,21 @@
+// Package vmem reserves, commits and releases virtual memory outside Go's heap.
+package vmem
+
+import "unsafe"
+
+// PageSize is the granularity of every call in this package.
+const PageSize = 4096
+
+// Mapping is a run of pages.
+type Mapping struct {
+	Start unsafe.Pointer
+	Size  uint64
+}
+
+// Part returns the pages of m from one offset up to another.
+func (m Mapping) Part(from, to uint64) Mapping {
+	return Mapping{unsafe.Add(m.Start, from), to - from}
+}
+
+// Bytes views the mapping as a slice.
+func (m Mapping) Bytes() []byte { return unsafe.Slice((*byte)(m.Start), m.Size) }

@@ -1,0 +1,75 @@
+package vmem
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Reserve claims size inaccessible bytes of address space, at a multiple of align.
+func Reserve(size, align uint64) (Mapping, error) {
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
+	start, err := unix.MmapPtr(-1, 0, nil, uintptr(size+align), unix.PROT_NONE, flags)
+	if err != nil {
+		return Mapping{}, fmt.Errorf("cannot reserve %d MiB of address space (see ulimit -v): %w", size>>20, err)
+	}
+	// Take the highest aligned part: the kernel maps downwards, so reservations then pack with no gaps.
+	all := Mapping{start, size + align}
+	skip := align - uint64(uintptr(start))%align
+	return all.Part(skip, skip+size), errors.Join(all.Part(0, skip).Unmap(), all.Part(skip+size, all.Size).Unmap())
+}
+
+// Commit makes the pages readable and writable. They cost memory only once touched.
+func (m Mapping) Commit() error {
+	if err := unix.Mprotect(m.Bytes(), unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		return fmt.Errorf("cannot commit %d MiB: %w", m.Size>>20, err)
+	}
+	return nil
+}
+
+// Discard zeroes committed pages and gives their memory back to the system.
+func (m Mapping) Discard() {
+	if m.Size > 0 && unix.Madvise(m.Bytes(), unix.MADV_DONTNEED) != nil {
+		clear(m.Bytes()) // locked pages cannot be discarded
+	}
+}
+
+// PreferHugePages hints that the pages will be used densely.
+func (m Mapping) PreferHugePages() {
+	_ = unix.Madvise(m.Bytes(), unix.MADV_HUGEPAGE) // only a hint: the kernel may lack the feature
+}
+
+// Unmap releases the address space.
+func (m Mapping) Unmap() error {
+	if m.Size == 0 {
+		return nil
+	}
+	return unix.MunmapPtr(m.Start, uintptr(m.Size))
+}
+
+// MapCode makes m executable, and returns a second, writable view of the same memory.
+func (m Mapping) MapCode() (Mapping, error) {
+	fd, err := unix.MemfdCreate("bromo-code", unix.MFD_CLOEXEC)
+	if err != nil {
+		return Mapping{}, fmt.Errorf("cannot create the code cache: %w", err)
+	}
+	defer func() { _ = unix.Close(fd) }() // the mappings keep the memory
+	var writable unsafe.Pointer
+	if err = unix.Ftruncate(fd, int64(m.Size)); err == nil {
+		_, err = unix.MmapPtr(fd, 0, m.Start, uintptr(m.Size), unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_FIXED)
+	}
+	if err == nil {
+		writable, err = unix.MmapPtr(fd, 0, nil, uintptr(m.Size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	}
+	if err != nil {
+		return Mapping{}, fmt.Errorf("cannot map the code cache: %w", err)
+	}
+	return Mapping{writable, m.Size}, nil
+}
+
+// AvoidHugePages hints that the pages will be used sparsely.
+func (m Mapping) AvoidHugePages() {
+	_ = unix.Madvise(m.Bytes(), unix.MADV_NOHUGEPAGE) // only a hint: the kernel may lack the feature
+}

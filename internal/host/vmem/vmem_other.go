@@ -1,0 +1,26 @@
+//go:build !linux
+
+package vmem
+
+import "errors"
+
+// Reserve fails: only Linux is supported.
+func Reserve(_, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
+
+// Commit fails: only Linux is supported.
+func (Mapping) Commit() error { return errors.ErrUnsupported }
+
+// Discard zeroes the pages.
+func (m Mapping) Discard() { clear(m.Bytes()) }
+
+// PreferHugePages is a hint that this platform ignores.
+func (Mapping) PreferHugePages() {}
+
+// Unmap fails: only Linux is supported.
+func (Mapping) Unmap() error { return errors.ErrUnsupported }
+
+// MapCode fails: only Linux is supported.
+func (Mapping) MapCode() (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
+
+// AvoidHugePages is a hint that this platform ignores.
+func (Mapping) AvoidHugePages() {}

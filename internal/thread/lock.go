@@ -1,0 +1,174 @@
+package thread
+
+// An object is locked when the Locked bit of its header is set, and its owner is whichever thread has it on its
+// lock stack. Generated code does the uncontended cases with one atomic instruction each.
+//
+// A monitor is only a pair of queues, and exists only while a thread is in one (monitor.go). A thread that must wait
+// for a lock joins the entry queue and sets the Contended bit. Unlocking clears both bits and, if Contended was set,
+// wakes the queue's first thread. That thread competes for the lock like any other, and sets Contended again if more
+// are waiting. So a lock is as cheap after contention as before, and nothing needs deflating.
+
+import (
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/throw"
+)
+
+// LockEntrySize is the size of an entry of the lock stack.
+const LockEntrySize = uint32(unsafe.Sizeof(LockEntry{}))
+
+// firstLock leaves an empty entry after the Block, so that generated code can always look at the top entry.
+const firstLock = uint32(unsafe.Sizeof(Block{})) + LockEntrySize
+
+const spinsBeforeBlocking = 200
+
+func (t *Thread) locks() []LockEntry { return t.locksFrom(firstLock) }
+
+func (t *Thread) locksFrom(height uint32) []LockEntry {
+	return unsafe.Slice(frame.At[LockEntry](frame.AddressOf(t.Block).Plus(int(height))), (t.LockTop-height)/LockEntrySize)
+}
+
+func lastIndex(locks []LockEntry, o object.Object) int {
+	i := len(locks) - 1
+	for i >= 0 && locks[i].Object != o.Ref() {
+		i--
+	}
+	return i
+}
+
+// HoldsLock reports whether the thread owns an object's monitor. Another thread may call it at a safepoint.
+func (t *Thread) HoldsLock(o object.Object) bool { return lastIndex(t.locks(), o) >= 0 }
+
+// Lock is monitorenter.
+func (t *Thread) Lock(h object.Handle) error {
+	if t.LockTop >= t.LockEnd {
+		return throw.Bare(throw.StackOverflow)
+	}
+	entry := LockEntry{}
+	switch {
+	case tryLock(h.Get()):
+	case t.HoldsLock(h.Get()):
+		entry.Nested = 1
+	default:
+		if err := t.acquire(h); err != nil {
+			return err
+		}
+	}
+	entry.Object = h.Get().Ref()
+	t.LockTop += LockEntrySize
+	t.locksFrom(t.LockTop - LockEntrySize)[0] = entry
+	return nil
+}
+
+func tryLock(o object.Object) bool {
+	mark := o.Mark().Load()
+	return mark&object.Locked == 0 && o.Mark().CompareAndSwap(mark, mark|object.Locked)
+}
+
+// acquire sets the Locked bit, however long that takes. The thread may be in the entry queue already.
+func (t *Thread) acquire(h object.Handle) error {
+	monitors := &t.World.monitors
+	for {
+		if err := t.awaitAs(Blocked, Blocked, Forever, func() bool { return !monitors.isQueued(t) }); err != nil {
+			monitors.leave(t)
+			monitors.wakeOne(h.Get()) // this thread may have been the one that was woken
+			return err
+		}
+		for range spinsBeforeBlocking {
+			if tryLock(h.Get()) {
+				monitors.markContended(h.Get())
+				return nil
+			}
+		}
+		monitors.enqueueIfLocked(t, h.Get())
+	}
+}
+
+func (t *Thread) release(o object.Object) {
+	if o.Mark().And(^uint32(object.Locked|object.Contended))&object.Contended != 0 {
+		t.World.monitors.wakeOne(o)
+	}
+}
+
+// Unlock is monitorexit.
+func (t *Thread) Unlock(o object.Object) error { return t.UnlockAbove(firstLock, o) }
+
+// UnlockAbove is monitorexit, for a lock that was taken since the lock stack had that height.
+func (t *Thread) UnlockAbove(height uint32, o object.Object) error {
+	locks := t.locksFrom(height)
+	i := lastIndex(locks, o)
+	if i < 0 {
+		return throw.Bare(throw.IllegalMonitorState)
+	}
+	if locks[i].Nested == 0 {
+		t.release(o)
+	}
+	_ = slices.Delete(locks, i, i+1)
+	t.LockTop -= LockEntrySize
+	return nil
+}
+
+// UnlockTo releases the locks that were taken since the lock stack had that height, and counts them.
+func (t *Thread) UnlockTo(height uint32) int {
+	locks := t.locksFrom(height)
+	for _, entry := range slices.Backward(locks) {
+		if entry.Nested == 0 {
+			t.release(entry.Object.In(t.base))
+		}
+	}
+	t.LockTop = height
+	return len(locks)
+}
+
+func errNotOwner() error { return throw.New(throw.IllegalMonitorState, "current thread is not owner") }
+
+// Wait is Object.wait. The lock stack keeps its entries meanwhile, so the count of nested locks needs no saving.
+func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
+	if !t.HoldsLock(h.Get()) {
+		return errNotOwner()
+	}
+	if err := t.takeInterrupt(""); err != nil {
+		return err
+	}
+	monitors := &t.World.monitors
+	status := TimedWaiting
+	if timeout == Forever {
+		status = Waiting
+	}
+	t.SetStatus(status)
+	monitors.enterWaitSet(t, h.Get())
+	t.release(h.Get())
+	_ = t.Await(timeout, func() bool { return !monitors.isQueued(t) || t.IsInterrupted() }) // acquire sees an abort too
+	notified := !monitors.leaveWaitSet(t)
+	if err := t.acquire(h); err != nil {
+		t.disown(h.Get())
+		return err
+	}
+	if notified {
+		return nil
+	}
+	return t.takeInterrupt("")
+}
+
+// disown stops a forced unwind from unlocking an object that the thread failed to lock again.
+func (t *Thread) disown(o object.Object) {
+	locks := t.locks()
+	for i := range locks {
+		if locks[i].Object == o.Ref() {
+			locks[i].Nested = 1
+		}
+	}
+}
+
+// Notify is Object.notify, or notifyAll.
+func (t *Thread) Notify(o object.Object, all bool) error {
+	if !t.HoldsLock(o) {
+		return errNotOwner()
+	}
+	t.World.monitors.notify(o, all)
+	return nil
+}

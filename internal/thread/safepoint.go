@@ -1,0 +1,128 @@
+package thread
+
+// To stop the world, a thread sets a request bit in every other thread, raises its limit so that its next poll
+// fails, and waits until each is safe. A thread leaves the safe state with an atomic exchange and then looks at its
+// requests, so either the requester sees it running and waits, or it sees the request and steps back.
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/bromovm/bromo/internal/throw"
+)
+
+func (t *Thread) request(bit uint32) {
+	t.Requests.Or(bit)
+	t.Limit.Store(^uintptr(0))
+}
+
+// resetLimit looks at the requests after its store, which may have overwritten a requester's.
+func (t *Thread) resetLimit() {
+	t.Limit.Store(uintptr(t.ZoneLimit))
+	if t.Requests.Load() != 0 {
+		t.Limit.Store(^uintptr(0))
+	}
+}
+
+// EnterSafe lets collections go on without this thread, which must not touch the heap until LeaveSafe.
+func (t *Thread) EnterSafe() {
+	t.Synchronize()
+	t.State.Store(Safe)
+}
+
+// LeaveSafe waits for any safepoint to end, and makes the thread running.
+func (t *Thread) LeaveSafe() {
+	for {
+		t.State.Swap(Running)
+		requested := t.Requests.Load()&requestSafepoint != 0
+		t.Synchronize()
+		if !requested {
+			return
+		}
+		t.State.Store(Safe)
+		<-*t.World.resumed.Load()
+	}
+}
+
+// Blocking runs f in the safe state. Objects may move meanwhile, so f must not touch the Java heap, and raw
+// references are stale afterwards.
+func (t *Thread) Blocking(f func()) {
+	t.EnterSafe()
+	defer t.LeaveSafe()
+	f()
+}
+
+// Poll serves the thread's requests after a poll failed. The poll stub has made the thread safe.
+func (t *Thread) Poll() error {
+	t.LeaveSafe()
+	t.resetLimit()
+	return t.Aborted()
+}
+
+// StopTheWorld runs f while every other thread is safe. Objects may move before f starts.
+func (t *Thread) StopTheWorld(f func()) {
+	w := t.World
+	t.Blocking(w.mu.Lock)
+	resumed := make(chan struct{})
+	w.resumed.Store(&resumed)
+	defer func() {
+		t.Synchronize()
+		for _, other := range w.threads {
+			other.Requests.And(^uint32(requestSafepoint))
+		}
+		close(resumed)
+		w.mu.Unlock()
+	}()
+	for _, other := range w.threads {
+		if other != t {
+			other.request(requestSafepoint)
+		}
+	}
+	for _, other := range w.threads {
+		const yields = 200
+		for tries := 0; other != t && other.State.Load() != Safe; tries++ {
+			if tries < yields {
+				runtime.Gosched()
+			} else {
+				time.Sleep(20 * time.Microsecond)
+			}
+		}
+	}
+	t.Synchronize()
+	f()
+}
+
+// Abort makes the thread unwind all its Java frames at its next poll, and wakes it if it is blocked.
+// Any goroutine may call it.
+func (t *Thread) Abort(cause error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.Block == nil || !t.abort.CompareAndSwap(nil, &throw.Unwind{Cause: cause}) {
+		return
+	}
+	t.request(requestAbort)
+	if t.cancelled != nil {
+		close(t.cancelled)
+	}
+	t.Wake()
+}
+
+// Aborted returns the forced unwind that the thread is under, or nil.
+func (t *Thread) Aborted() error {
+	if unwind := t.abort.Load(); unwind != nil {
+		return unwind
+	}
+	return nil
+}
+
+// Cancelled returns a channel that is closed when the thread is aborted, for calls that block outside the VM.
+func (t *Thread) Cancelled() <-chan struct{} {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.cancelled == nil {
+		if t.cancelled = make(chan struct{}); t.abort.Load() != nil {
+			close(t.cancelled)
+		}
+	}
+	return t.cancelled
+}
