@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,6 +21,7 @@ type Host struct {
 	env            []string
 	stdout, stderr *descriptor // the VM's own hold on the streams, which Java may close
 	limits         func() Limits
+	bootTime       func() time.Time
 
 	memory   memory
 	table    table
@@ -33,7 +35,12 @@ type Host struct {
 
 // New returns a Host for one VM.
 func New(cfg Config) (*Host, error) {
-	h := &Host{env: slices.Clone(cfg.Env), stopped: make(chan struct{}), limits: sync.OnceValue(readLimits)}
+	h := &Host{
+		env:      slices.Clone(cfg.Env),
+		limits:   sync.OnceValue(readLimits),
+		bootTime: sync.OnceValue(readBootTime),
+		stopped:  make(chan struct{}),
+	}
 	if cfg.Env == nil {
 		h.env = os.Environ()
 	}

@@ -79,9 +79,9 @@ type sink struct {
 	writer io.Writer
 }
 
-// Write gives the writer a copy: p may be off-heap memory, which a careless writer could keep beyond Close.
 func (s *sink) Write(p []byte) (int, error) { return s.write([][]byte{p}) }
 
+// write gives the writer a copy: the buffers may be off-heap memory, which a careless writer could keep beyond Close.
 func (s *sink) write(buffers [][]byte) (int, error) {
 	if s == nil {
 		return 0, unix.EBADF
