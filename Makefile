@@ -1,0 +1,32 @@
+export CGO_ENABLED := 0
+
+# Starts a recipe line that needs a JDK 25, installing one if there is none.
+WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)" && export JAVA_HOME &&
+
+.PHONY: build run test lint clean
+
+build:
+	go build -trimpath -o bin/bromo ./cmd/bromo
+
+# Compiles the example with javac running on Bromo, then runs it.
+run: build
+	$(WITH_JDK) bin/bromo -m jdk.compiler/com.sun.tools.javac.Main -d bin/examples examples/hello/Hello.java
+	$(WITH_JDK) bin/bromo -cp bin/examples Hello
+
+# Go's race detector needs cgo, for the test binary alone.
+test:
+	$(WITH_JDK) go test ./...
+ifneq ($(wildcard tests/guest),)
+ifneq ($(shell command -v $(firstword $(shell go env CC))),)
+	$(WITH_JDK) CGO_ENABLED=1 go test -race ./tests/guest
+else
+	@echo "Skipped the tests under Go's race detector, which needs a C compiler."
+endif
+endif
+
+lint:
+	go vet ./...
+	scripts/golangci-lint run
+
+clean:
+	rm -rf bin
