@@ -1,6 +1,9 @@
 package classfile
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"iter"
+)
 
 // MaxCodeSize is the most bytes of code that a method may have.
 const MaxCodeSize = 65535
@@ -83,19 +86,40 @@ func readLocalVariable(r *reader) localVariable {
 	return localVariable{r.u2(), r.u2(), r.index(), r.index(), r.u2()}
 }
 
-// LocalName returns the source name of a local variable at bci. As in HotSpot's
-// messages, a variable's scope includes the instruction at its end.
-func (p Pool) LocalName(code Code, slot, bci int) (string, bool) {
-	for t := p.table(code.Attributes); ; {
-		r, ok := p.seek(&t, "LocalVariableTable")
-		if !ok {
-			return "", false
-		}
-		for n := r.u2(); n > 0 && !r.short; n-- {
-			v := readLocalVariable(&r)
-			if int(v.slot) == slot && int(v.start) <= bci && bci <= int(v.start)+int(v.length) {
-				return p.UTF8(v.name), true
+func (p Pool) localVariables(code Code) iter.Seq[localVariable] {
+	return func(yield func(localVariable) bool) {
+		for t := p.table(code.Attributes); ; {
+			r, ok := p.seek(&t, "LocalVariableTable")
+			if !ok {
+				return
+			}
+			for n := r.u2(); n > 0 && !r.short; n-- {
+				if !yield(readLocalVariable(&r)) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// LocalScopes yields where the scope of each named local variable starts and ends.
+func (p Pool) LocalScopes(code Code) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for v := range p.localVariables(code) {
+			if !yield(int(v.start), int(v.start)+int(v.length)) {
+				return
+			}
+		}
+	}
+}
+
+// LocalName returns the source name of a local variable at bci. As in HotSpot's
+// messages, a variable's scope includes the instruction at its end.
+func (p Pool) LocalName(code Code, slot, bci int) (string, bool) {
+	for v := range p.localVariables(code) {
+		if int(v.slot) == slot && int(v.start) <= bci && bci <= int(v.start)+int(v.length) {
+			return p.UTF8(v.name), true
+		}
+	}
+	return "", false
 }
