@@ -119,4 +119,6 @@ func (f Frame) Peek(i int) Address { return f.Operand(f.Depth() - 1 - i) }
 func (f Frame) DropOperands() { *At[Address](f.FP.Plus(SPOffset)) = f.FP.Plus(-FixedSize) }
 
 // Handle refers to the object in a slot that is live in the frame.
-func (f Frame) Handle(slot Address) object.Handle { return object.HandleAt(f.base, At[object.Ref](slot)) }
+func (f Frame) Handle(slot Address) object.Handle {
+	return object.HandleAt(f.base, At[object.Ref](slot))
+}

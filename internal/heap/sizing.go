@@ -39,7 +39,9 @@ func (h *Heap) layOut() {
 
 func (h *Heap) edenSize() uint64 { return h.eden.end - h.eden.start }
 
-func (h *Heap) smallestEden() uint64 { return max(min(h.config.Max/32, firstEden), 4*sizeStep) &^ (sizeStep - 1) }
+func (h *Heap) smallestEden() uint64 {
+	return max(min(h.config.Max/32, firstEden), 4*sizeStep) &^ (sizeStep - 1)
+}
 
 func (h *Heap) largestEden() uint64 { return min(h.config.Max/5, edenReserve) }
 

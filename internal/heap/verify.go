@@ -45,7 +45,9 @@ func (h *Heap) verify() {
 }
 
 // inMap shifts an offset within a, so that a liveMap can describe any area.
-func inMap(a area, at uint64) object.Ref { return object.FirstOld + object.Ref((at-a.start)>>object.RefShift) }
+func inMap(a area, at uint64) object.Ref {
+	return object.FirstOld + object.Ref((at-a.start)>>object.RefShift)
+}
 
 func (v *verifier) findObjects(a area) liveMap {
 	starts := make(liveMap, a.used()>>object.RefShift/64+1)
@@ -78,7 +80,7 @@ func (v *verifier) Class(c *object.Class) {
 func (v *verifier) field(slot *object.Ref) {
 	v.Slot(slot)
 	card := v.offsetOf(slot) >> arena.CardShift
-	if slot.IsYoung() && !v.holder.Ref().IsYoung() && (*v.card(card) == 0 || *v.summary(card>>arena.SummaryShift) == 0) {
+	if slot.IsYoung() && !v.holder.Ref().IsYoung() && (*v.card(card) == 0 || *v.summary(card >> arena.SummaryShift) == 0) {
 		panic(fmt.Sprintf("heap: %s refers to a young object from a clean card", v.describe()))
 	}
 }

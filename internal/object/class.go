@@ -94,6 +94,7 @@ type Class struct {
 	Fields     arena.Span[Field]
 	Methods    arena.Span[Method]
 	VtableLen  uint32
+	FieldsEnd  Offset // where a subclass's fields may start
 
 	File        arena.Span[byte]
 	PoolOffsets arena.Span[uint32]
@@ -112,6 +113,11 @@ type Supertype struct {
 	Class arena.Ptr[Class]
 	// Selected holds, for each method of an interface, the one that a call runs. It is filled on first use.
 	Selected arena.Ptr[arena.Ptr[Method]]
+}
+
+// SelectedAt is the element of Selected for the interface's method of that index.
+func (s *Supertype) SelectedAt(index int) *arena.Ptr[Method] {
+	return &unsafe.Slice(s.Selected.Get(), index+1)[index]
 }
 
 // Failure records an error that must be thrown again.

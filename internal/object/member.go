@@ -76,6 +76,7 @@ type Method struct {
 	ArgBytes   uint32 // of the arguments, with the receiver
 
 	Member
+	// VtableIndex is the method's slot in a vtable or, if an interface declares it, in [Supertype.Selected].
 	VtableIndex int32
 	Signature   uint32 // a hash of name and descriptor
 	Native      uint32 // one more than the index of the Go function that implements the method
@@ -85,13 +86,18 @@ type Method struct {
 const SlotSize = 8
 
 // SignatureHash is the Signature of a method with that name and descriptor.
-func SignatureHash(name, descriptor string) uint32 { return arena.Hash(name)*31 + arena.Hash(descriptor) }
+func SignatureHash(name, descriptor string) uint32 {
+	return arena.Hash(name)*31 + arena.Hash(descriptor)
+}
 
 // SetEntry publishes the interpreter's entry for m.
 func (m *Method) SetEntry(entry arena.Code) {
 	atomic.StoreUint32((*uint32)(&m.InterpreterEntry), uint32(entry))
 	atomic.StoreUint32((*uint32)(&m.Entry), uint32(entry))
 }
+
+// LoadEntry reads Entry, which another thread may be setting.
+func (m *Method) LoadEntry() arena.Code { return arena.Code(atomic.LoadUint32((*uint32)(&m.Entry))) }
 
 // ArgSlots is the number of slots that the arguments take, with the receiver.
 func (m *Method) ArgSlots() int { return int(m.ArgBytes / SlotSize) }
@@ -136,7 +142,9 @@ func (m *Method) Line(bci int) int {
 }
 
 // String is the method as HotSpot's messages spell it, such as "int a.B.add(int, int)".
-func (m *Method) String() string { return DescribeMethod(m.Class().String()+".", m.Name(), m.Descriptor()) }
+func (m *Method) String() string {
+	return DescribeMethod(m.Class().String()+".", m.Name(), m.Descriptor())
+}
 
 // DescribeMethod spells a method as HotSpot's messages do, with a prefix before its name.
 func DescribeMethod(prefix, name, descriptor string) string {

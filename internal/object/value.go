@@ -7,11 +7,12 @@ import (
 )
 
 // Value is an argument or result of a call into Java. A descriptor says which kind it is.
-// The zero Value is null, false and zero.
+// The zero Value is null, false and the int zero.
 type Value struct {
 	// Bits is a primitive as a stack slot holds it: anything but a long or double is in the low half, as an int.
 	Bits   uint64
 	Handle Handle
+	Wide   bool // a long or double, which takes two slots
 }
 
 // Value passes h to Java.
@@ -21,13 +22,13 @@ func (h Handle) Value() Value { return Value{Handle: h} }
 func Int(v int32) Value { return Value{Bits: uint64(uint32(v))} }
 
 // Long passes a long to Java.
-func Long(v int64) Value { return Value{Bits: uint64(v)} }
+func Long(v int64) Value { return Value{Bits: uint64(v), Wide: true} }
 
 // Float passes a float to Java.
 func Float(v float32) Value { return Value{Bits: uint64(math.Float32bits(v))} }
 
 // Double passes a double to Java.
-func Double(v float64) Value { return Value{Bits: math.Float64bits(v)} }
+func Double(v float64) Value { return Value{Bits: math.Float64bits(v), Wide: true} }
 
 // Bool passes a boolean to Java.
 func Bool(v bool) Value {

@@ -123,3 +123,12 @@ func (t *Thread) RearmYellowZone(sp frame.Address, margin int) {
 		t.resetLimit()
 	}
 }
+
+// NestingLimit caps Nesting, because overflowing a Go stack is fatal. The yellow zone brings some room with it.
+func (t *Thread) NestingLimit() int {
+	const limit, yellow = 10_000, 50
+	if t.ZoneLimit == t.redLimit() {
+		return limit + yellow
+	}
+	return limit
+}

@@ -37,6 +37,8 @@ type Thread struct {
 
 	// Nesting counts the calls from Go into Java that are in progress.
 	Nesting int
+	// Failures counts the exceptions that the VM is making, each because making the one before failed.
+	Failures int
 	// Defining lists the classes whose supertypes this thread is loading, to find circularity.
 	Defining []Definition
 	// ScopedValueCache is kept for the JDK.

@@ -1,0 +1,59 @@
+package native
+
+import (
+	"time"
+
+	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+// Machine is the life cycle of a VM, as natives drive it.
+type Machine interface {
+	// StartThread runs a java.lang.Thread on a new goroutine.
+	StartThread(e *Env, javaThread object.Handle) error
+	// Halt stops every thread, and returns the forced unwind for the caller's own.
+	Halt(e *Env, status int) error
+	// AwaitPendingReferences blocks until the collector has references for the JDK to enqueue.
+	AwaitPendingReferences(e *Env) error
+	// ThreadCounts tells how many threads were ever started, and the most that were alive at once since the last reset.
+	ThreadCounts(resetPeak bool) (started, peak int64)
+}
+
+// Property is a system property.
+type Property struct{ Key, Value string }
+
+// Assertion enables or disables the assertions of a class, or of a package and those below it.
+type Assertion struct {
+	Name             string // dotted
+	Package, Enabled bool
+}
+
+// Signals delivers the process's signals. Only the launcher has one: the library installs no handler (rule R1).
+type Signals interface {
+	// Handle calls handler for each signal of that number, or restores the default action if handler is nil.
+	Handle(number int, handler func())
+	// Ignore discards a signal.
+	Ignore(number int)
+	// Raise sends the process a signal.
+	Raise(number int) error
+}
+
+// Settings are what a VM was started with.
+type Settings struct {
+	JavaHome   string
+	Properties []Property // a later one wins
+	Arguments  []string   // the VM's flags, as typed
+	Start      time.Time
+	Processors int
+	StackSize  uint64
+
+	Assertions                       []Assertion // a later one wins
+	UserAssertions, SystemAssertions bool
+	EnablePreview                    bool
+
+	// Image is where the JDK's lib/modules is mapped.
+	Image     host.Address
+	ImageSize int64
+
+	Signals Signals // may be nil
+}

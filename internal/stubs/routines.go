@@ -1,0 +1,55 @@
+package stubs
+
+import "github.com/bromovm/bromo/internal/masm"
+
+// The runtime routines, which package routines implements. Each finds the rest of its inputs in the last Java frame.
+const (
+	// Poll serves a failed poll.
+	Poll masm.Routine = iota + 1
+	// Unwind takes the pending exception to its handler, by moving the anchor there.
+	Unwind
+	// Prepare readies the frame's method for its first call.
+	Prepare
+	// CallNative runs the frame's native method.
+	CallNative
+	// Resolve resolves the current instruction, and returns the operation to run in its place.
+	Resolve
+	// SelectMethod (receiver's class, method) returns the method that an interface call runs.
+	SelectMethod
+	// Subroutine (bytecode index) moves the frame's pc to that bytecode, for ret.
+	Subroutine
+
+	// NewInstance (class) and the next two return a new object.
+	NewInstance
+	// NewArray (array class, length).
+	NewArray
+	// NewMultiArray (array class, dimensions) takes the lengths from the operand stack.
+	NewMultiArray
+
+	// MonitorEnter (object) locks an object.
+	MonitorEnter
+	// MonitorExit (object) unlocks an object that the frame locked.
+	MonitorExit
+	// ReleaseFrame unlocks what the frame holds as it returns.
+	ReleaseFrame
+
+	// ThrowNullPointer and those after it always throw.
+	ThrowNullPointer
+	// ThrowIndex (array, index).
+	ThrowIndex
+	// ThrowArrayStore (value's class).
+	ThrowArrayStore
+	// ThrowClassCast (object's class, wanted class).
+	ThrowClassCast
+	// ThrowDivideByZero has no arguments.
+	ThrowDivideByZero
+	// ThrowAbstractMethod (receiver's class, method).
+	ThrowAbstractMethod
+	// ThrowStackOverflow has no arguments.
+	ThrowStackOverflow
+
+	// FloatRemainder (x, y) is a leaf.
+	FloatRemainder
+	// DoubleRemainder (x, y) is a leaf.
+	DoubleRemainder
+)
