@@ -79,7 +79,7 @@ func (k *checker) attributes(at Attributes, where place, format string, contents
 		case rule.length != anyLength && rule.length != body.left():
 			k.fail("Wrong %s attribute length %d", name, body.left())
 		case name == "Signature":
-			k.expect(body.index(), TagUTF8, "Invalid constant pool index %d in Signature attribute")
+			k.expect(body.index(), TagUTF8, "Invalid Signature attribute at constant pool index %d")
 		case contents != nil:
 			contents(name, body)
 		}
@@ -128,8 +128,7 @@ func (k *checker) constantValue(value Index, descriptor string) {
 	default:
 	}
 	switch {
-	case value == 0: // HotSpot takes this for no value
-	case int(value) >= len(k.Pool.Offsets):
+	case value == 0 || int(value) >= len(k.Pool.Offsets):
 		k.fail("Bad initial value index %d in ConstantValue attribute", value)
 	case want == TagString && (k.Pool.Tag(value) != want || descriptor != "Ljava/lang/String;"):
 		k.fail("Bad string initial value")
@@ -140,7 +139,7 @@ func (k *checker) constantValue(value Index, descriptor string) {
 
 func (k *checker) methodAttributes(m Member, arguments int) {
 	needsCode := !m.Flags.Has(Native | Abstract)
-	k.attributes(m.Attributes, onMethod, "Invalid method attribute name at %d", func(name string, r reader) {
+	k.attributes(m.Attributes, onMethod, "Invalid method attribute name index %d", func(name string, r reader) {
 		switch name {
 		case "Code":
 			if !needsCode {

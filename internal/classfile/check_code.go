@@ -3,9 +3,8 @@ package classfile
 // code checks the structure of a Code attribute.
 func (k *checker) code(r reader, arguments int) {
 	code := readCode(&r)
-	skipAttributes(&r)
 	switch {
-	case !r.done():
+	case r.short:
 		k.fail("Code segment has wrong length")
 	case arguments > int(code.MaxLocals):
 		k.fail("Arguments can't fit into locals")
@@ -23,7 +22,7 @@ func (k *checker) code(r reader, arguments int) {
 		}
 	}
 	variables, generics := make([]localVariable, 0, 16), []localVariable(nil)
-	k.attributes(code.Attributes, onCode, "Invalid code attribute name at %d", func(name string, r reader) {
+	k.attributes(code.Attributes, onCode, "Invalid code attribute name index %d", func(name string, r reader) {
 		switch name {
 		case "LineNumberTable":
 			k.lineNumbers(r, &code)
@@ -33,6 +32,9 @@ func (k *checker) code(r reader, arguments int) {
 			generics = k.localVariables(generics, name, r, &code)
 		}
 	})
+	if skipAttributes(&r); !r.done() {
+		k.fail("Code segment has wrong length")
+	}
 	if k.Major >= Java5 && len(variables) > 0 {
 		k.matchVariables(variables, generics)
 	}
@@ -57,7 +59,7 @@ func (k *checker) localVariables(list []localVariable, table string, r reader, c
 		v := readLocalVariable(&r)
 		switch {
 		case int(v.start) >= len(code.Bytes):
-			k.fail("Invalid pc %d in %s", v.start, table)
+			k.fail("Invalid start_pc %d in %s", v.start, table)
 		case int(v.start)+int(v.length) > len(code.Bytes):
 			k.fail("Invalid length %d in %s", v.length, table)
 		case k.Pool.Tag(v.name) != TagUTF8:

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -95,7 +96,7 @@ func (d *describer) operand(bci, depth, detail int) string {
 	case op == bytecode.Sipush:
 		return strconv.Itoa(int(in.Value))
 	case op == bytecode.Iaload, op == bytecode.Aaload:
-		return orDots(d.operand(in.BCI, 1, detail-1)) + "[" + orDots(d.operand(in.BCI, 0, detail)) + "]"
+		return cmp.Or(d.operand(in.BCI, 1, detail-1), "<array>") + "[" + cmp.Or(d.operand(in.BCI, 0, detail), "...") + "]"
 	case op == bytecode.Getstatic:
 		class, name, _ := pool.Member(index)
 		return className(pool, class) + "." + name
@@ -109,13 +110,6 @@ func (d *describer) operand(bci, depth, detail int) string {
 		return methodName(pool, index)
 	}
 	return ""
-}
-
-func orDots(s string) string {
-	if s == "" {
-		return "..."
-	}
-	return s
 }
 
 func (d *describer) local(load bytecode.Instruction, unchanged bool) string {

@@ -32,8 +32,11 @@ func (v *verifier) nameAssignable(from, to vtype) bool {
 	switch {
 	case from == to, to == objectType:
 		return true
+	case v.isArray(from) && (to == cloneableType || to == serializableType):
+		return true
 	case v.isArray(from):
-		return to == cloneableType || to == serializableType
+		// HotSpot's old verifier takes an array of primitives for a plain object.
+		return v.inferring && v.isPrimitiveArray(from) && v.load(to) != nil && v.load(to).IsInterface()
 	}
 	target := v.load(to)
 	if target == nil || target.IsInterface() {
@@ -53,7 +56,7 @@ func (v *verifier) load(t vtype) Type {
 	if entry.loaded == nil && v.err == nil {
 		class, err := v.env.Load(entry.name)
 		if err != nil {
-			v.err, v.loadFailed = err, true
+			v.err, v.final = err, true
 			return nil
 		}
 		entry.loaded = class

@@ -73,7 +73,7 @@ func (c *typeChecker) instruction() {
 		c.unconstructed = unconstructed
 	}
 	for target := range c.in.Targets() {
-		if f := c.frameAt(target, "branch target"); f != nil {
+		if f := c.frameAt(target); f != nil {
 			c.match(f, c.stack, 0, int(c.code.MaxLocals), "Inconsistent stackmap frames at branch target")
 		}
 	}
@@ -96,20 +96,20 @@ func (c *typeChecker) matchHandlers() {
 }
 
 func (c *typeChecker) matchHandler(h classfile.Handler, low, high int) {
-	if f := c.frameAt(int(h.Target), "exception handler"); f != nil {
+	if f := c.frameAt(int(h.Target)); f != nil {
 		c.match(f, []vtype{c.caught(h.Catch)}, low, high, "Stack map does not match the one at exception handler")
 	}
 }
 
 // frameAt returns the frame at a place that needs one, or nil after a fault.
-func (c *typeChecker) frameAt(bci int, place string) *mappedFrame {
+func (c *typeChecker) frameAt(bci int) *mappedFrame {
 	const searchWork = 32
 	if c.spend(searchWork); c.err != nil {
 		return nil
 	}
 	i, ok := slices.BinarySearchFunc(c.frames, bci, func(f mappedFrame, bci int) int { return f.bci - bci })
 	if !ok {
-		c.fail(fmt.Sprintf("Expecting a stackmap frame at %s %d", place, bci))
+		c.fail(fmt.Sprint("Expecting a stackmap frame at branch target ", bci))
 		return nil
 	}
 	return &c.frames[i]

@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"fmt"
+
 	"github.com/bromovm/bromo/internal/bytecode"
 	"github.com/bromovm/bromo/internal/classfile"
 )
@@ -47,9 +49,11 @@ func (v *verifier) executeOther() {
 	case bytecode.Iinc:
 		v.readLocal(intType)
 	case bytecode.IfAcmpeq, bytecode.IfAcmpne:
-		v.popReference()
-		v.popReference()
-	case bytecode.Ifnull, bytecode.Ifnonnull, bytecode.Monitorenter, bytecode.Monitorexit:
+		v.popIdentity()
+		v.popIdentity()
+	case bytecode.Monitorenter, bytecode.Monitorexit:
+		v.popIdentity()
+	case bytecode.Ifnull, bytecode.Ifnonnull:
 		v.popReference()
 	case bytecode.Jsr, bytecode.Ret:
 		v.subroutine()
@@ -79,6 +83,15 @@ func (v *verifier) executeOther() {
 			v.pop(kindType(classfile.Kind(operands[i])))
 		}
 		v.push(kindType(result))
+	}
+}
+
+// popIdentity pops a reference to compare or lock. Only the old rules need it constructed.
+func (v *verifier) popIdentity() {
+	if v.inferring {
+		v.pop(objectType)
+	} else {
+		v.popReference()
 	}
 }
 
@@ -205,7 +218,7 @@ func (v *verifier) leave() {
 func (v *verifier) subroutine() {
 	switch {
 	case !v.inferring:
-		v.failBecause("Bad instruction", "Subroutines cannot be used with stack maps")
+		v.failBecause(fmt.Sprintf("Bad instruction: %x", uint8(v.rawOp())), "Subroutines cannot be used with stack maps")
 	case v.in.Op == bytecode.Jsr:
 		v.push(returnAddress)
 	default:

@@ -78,7 +78,7 @@ func (v *verifier) checkInherited(class classfile.Index) {
 	case !v.assignable(v.self, holder):
 		v.fail("Bad invokespecial instruction: current class isn't assignable to reference class.")
 	case v.pool.Tag(v.index()) == classfile.TagInterfaceMethodref:
-		v.fail("Bad invokespecial instruction: interface method reference is in an indirect superinterface.")
+		v.fail("Bad invokespecial instruction: interface method to invoke is not in a direct superinterface.")
 	}
 }
 

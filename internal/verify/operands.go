@@ -31,7 +31,7 @@ func (v *verifier) findInstructions() {
 func (v *verifier) decode(bci int) {
 	var err error
 	if v.in, err = bytecode.Decode(v.code.Bytes, bci); err != nil {
-		v.failBecause("Bad instruction", err.Error())
+		v.failBecause(fmt.Sprintf("Bad instruction: %x", uint8(v.rawOp())), err.Error())
 	}
 }
 
@@ -82,7 +82,7 @@ func (v *verifier) checkOperands() {
 		v.checkClassOperand()
 	case bytecode.Newarray:
 		if uint(v.in.Index-firstArrayCode) >= uint(len(primitiveArrays)) {
-			v.fail("Illegal primitive array type")
+			v.fail("Illegal newarray instruction")
 		}
 	default:
 	}

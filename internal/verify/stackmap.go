@@ -48,7 +48,9 @@ func (v *verifier) readStackMap() []mappedFrame {
 	return frames
 }
 
+// formatError is for bytes that are no table at all, which HotSpot does not forgive in version 50.
 func (r *stackMapReader) formatError(problem string) {
+	r.final = r.final || r.err == nil
 	r.malformed("StackMapTable format error: %s", problem)
 }
 
@@ -116,7 +118,7 @@ func (r *stackMapReader) appendTypes(slots []vtype, count int, limit uint16) []v
 		slots = appendSlots(slots, r.readType())
 	}
 	if len(slots) > int(limit) {
-		r.formatError("bad type array size")
+		r.malformed("StackMapTable format error: bad type array size")
 	}
 	if cap(slots) != room {
 		r.spend(allocationWork * cap(slots))
@@ -140,7 +142,7 @@ func (r *stackMapReader) readType() vtype {
 		if bci := r.u2(); r.isStart(bci) && bytecode.Op(r.code.Bytes[bci]) == bytecode.New {
 			return numbered(uninitialized, bci)
 		}
-		r.formatError("bad offset for Uninitialized")
+		r.malformed("StackMapTable format error: bad offset for Uninitialized")
 	default:
 		r.formatError("bad verification type")
 	}

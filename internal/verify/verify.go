@@ -11,7 +11,6 @@
 package verify
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/bromovm/bromo/internal/classfile"
@@ -46,8 +45,7 @@ type Type interface {
 func Class(c *classfile.Class, env Environment) error {
 	if c.Major >= classfile.Java6 {
 		v := newVerifier(c, env, false)
-		var fault *classfile.Error
-		if err := v.methods(); c.Major > classfile.Java6 || v.loadFailed || !errors.As(err, &fault) {
+		if err := v.methods(); err == nil || c.Major > classfile.Java6 || v.final {
 			return err
 		}
 	}
@@ -75,9 +73,9 @@ type verifier struct {
 
 	method // the one being verified
 
-	work       int64 // left to spend
-	err        error
-	loadFailed bool
+	work  int64 // left to spend
+	err   error
+	final bool // err stands even for version 50, which otherwise gets a second chance by inference
 }
 
 func newVerifier(c *classfile.Class, env Environment, inferring bool) *verifier {

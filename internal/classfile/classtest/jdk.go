@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/jdk"
+	"github.com/bromovm/bromo/internal/javatest"
 	"github.com/bromovm/bromo/internal/jimage"
 )
 
@@ -21,10 +21,7 @@ type JDK struct {
 // OpenJDK reads the installed JDK's image, or fails the test.
 func OpenJDK(t testing.TB) JDK {
 	t.Helper()
-	home, err := jdk.Find("")
-	if err != nil {
-		t.Fatal(err)
-	}
+	home := javatest.Home(t)
 	data, err := os.ReadFile(filepath.Join(home, "lib", "modules"))
 	if err != nil {
 		t.Fatal(err)
