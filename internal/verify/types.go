@@ -105,6 +105,7 @@ func (v *verifier) initTypes() {
 		name += ".hidden" // no descriptor can spell this
 	}
 	v.self = v.namedType(name)
+	v.classes[v.class.This] = v.self
 	v.names[v.self.number()].loaded = v.env.Self()
 }
 
@@ -132,11 +133,7 @@ func (v *verifier) isArray(t vtype) bool { return strings.HasPrefix(v.nameOf(t),
 // classType returns the type of a class entry of the pool.
 func (v *verifier) classType(i classfile.Index) vtype {
 	if v.classes[i] == top {
-		if name := v.pool.ClassName(i); name == v.class.Name() {
-			v.classes[i] = v.self
-		} else {
-			v.classes[i] = v.namedType(name)
-		}
+		v.classes[i] = v.namedType(v.pool.ClassName(i))
 	}
 	return v.classes[i]
 }

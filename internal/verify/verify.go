@@ -20,8 +20,8 @@ import (
 type Environment interface {
 	// Self returns the class being verified.
 	Self() Type
-	// Hidden reports whether that class is hidden. If so, only the pool's class
-	// entries can name it; in a descriptor its name means whatever Load finds.
+	// Hidden reports whether that class is hidden. If so, only its this_class
+	// entry names it; anywhere else its name means whatever Load finds.
 	Hidden() bool
 	// Load finds a class, never an array, through the verified class's loader.
 	Load(name string) (Type, error)
