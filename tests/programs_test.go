@@ -1,0 +1,72 @@
+package tests
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/bromovm/bromo/internal/javatest"
+)
+
+const (
+	programsAtOnce    = 2
+	defaultStressRate = "2000"
+)
+
+func TestPrograms(t *testing.T) {
+	compareAll(t, func(javatest.Program) []string { return nil })
+}
+
+func TestProgramsUnderGCStress(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	compareAll(t, func(p javatest.Program) []string {
+		return []string{"-XX:GCStress=" + header(p, "stress", defaultStressRate), "-XX:+VerifyHeap"}
+	})
+}
+
+// compareAll runs every program, with further options for Bromo alone.
+func compareAll(t *testing.T, options func(javatest.Program) []string) {
+	sources, err := filepath.Glob("testdata/*/*.java")
+	if len(sources) == 0 {
+		t.Fatalf("no programs (%v)", err)
+	}
+	vm := bromo(t)
+	turns := make(chan struct{}, programsAtOnce)
+	for _, p := range javatest.Compile(t, sources...) {
+		t.Run(filepath.Base(filepath.Dir(p.Source))+"/"+p.Name, func(t *testing.T) {
+			t.Parallel()
+			turns <- struct{}{}
+			defer func() { <-turns }()
+			compare(t, p, slices.Concat(vm, options(p)))
+		})
+	}
+}
+
+func compare(t *testing.T, p javatest.Program, vm []string) {
+	args := append(p.Header("flags"), "-cp", p.ClassPath, p.Name)
+	want := javatest.Command{Args: slices.Concat([]string{javatest.Tool(t, "java"), "-Xint"}, args)}.Run(t)
+	// A program that breaks in the same way on both VMs must not pass.
+	if want.Stdout == "" || strconv.Itoa(want.Status) != header(p, "status", "0") {
+		t.Fatalf("the program is wrong: on HotSpot it ends with status %d\n%s%s", want.Status, want.Stdout, want.Stderr)
+	}
+	command := slices.Concat(vm, args)
+	got := javatest.Command{Args: command}.Run(t)
+	diff := cmp.Diff(strings.Split(want.Stdout, "\n"), strings.Split(got.Stdout, "\n"))
+	if diff != "" || got.Status != want.Status {
+		t.Errorf("%s\nstatus %d, want %d\nstdout (-HotSpot +Bromo):\n%s\nstderr:\n%s",
+			strings.Join(command, " "), got.Status, want.Status, diff, got.Stderr)
+	}
+}
+
+func header(p javatest.Program, key, fallback string) string {
+	if words := p.Header(key); len(words) > 0 {
+		return words[0]
+	}
+	return fallback
+}
