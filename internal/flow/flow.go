@@ -58,7 +58,11 @@ func Analyze(m Method) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Analysis{int(m.Code.MaxLocals), g, stacks, findLiveness(g, bytecode.Aload)}, nil
+	live, err := findLiveness(g, bytecode.Aload)
+	if err != nil {
+		return nil, err
+	}
+	return &Analysis{int(m.Code.MaxLocals), g, stacks, live}, nil
 }
 
 // HasSubroutines reports whether the method uses jsr or ret, in which case

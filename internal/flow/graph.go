@@ -5,10 +5,6 @@ import (
 	"github.com/bromovm/bromo/internal/classfile"
 )
 
-// MaxGraphSize bounds the two things that can make a graph outgrow its code:
-// the edges to exception handlers, and the copies of subroutines.
-const MaxGraphSize = 1 << 20
-
 // BlockID is a position in [Analysis.Blocks].
 type BlockID int32
 
@@ -39,6 +35,7 @@ type access struct {
 type graph struct {
 	blocks         []Block
 	hasSubroutines bool
+	workLimit      int64
 	copies         map[int][]BlockID // by starting bci, once subroutines are expanded
 }
 
@@ -69,6 +66,7 @@ func buildGraph(code classfile.Code) (*graph, error) {
 		}
 	}
 	b.linkBranches()
+	b.workLimit = workLimit(code, b.hasSubroutines)
 	g := b.graph // let go of the builder's tables
 	return &g, nil
 }
@@ -160,7 +158,7 @@ func (b *builder) linkHandlers() error {
 	for i := range b.code.Handlers.Len() {
 		h := b.code.Handlers.At(i)
 		covered := b.blocks[b.blockAt[h.Start]:b.blockAt[h.End]]
-		if edges += len(covered); edges > MaxGraphSize {
+		if edges += len(covered); edges > maxGraphSize {
 			return &Error{int(h.Start), "Exception handlers overlap beyond this VM's limit"}
 		}
 		for j := range covered {

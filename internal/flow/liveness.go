@@ -25,7 +25,7 @@ func (s bitset) or(t bitset) {
 	}
 }
 
-func findLiveness(g *graph, reader bytecode.Op) *liveness {
+func findLiveness(g *graph, reader bytecode.Op) (*liveness, error) {
 	l := &liveness{reader: reader}
 	for i := range g.blocks {
 		for _, a := range g.blocks[i].accesses {
@@ -45,9 +45,13 @@ func findLiveness(g *graph, reader bytecode.Op) *liveness {
 	for id := range g.blocks {
 		work.add(BlockID(id))
 	}
-	live := make(bitset, l.words)
+	live, spent := make(bitset, l.words), int64(0)
 	for id, ok := work.take(); ok; id, ok = work.take() {
-		l.compute(live, &g.blocks[id], 0)
+		b := &g.blocks[id]
+		if spent += int64(l.words*(2+len(b.Successors)+len(b.Catches)) + len(b.accesses) + len(predecessors[id])); spent > g.workLimit {
+			return nil, errTooComplex(b.Start)
+		}
+		l.compute(live, b, 0)
 		if !slices.Equal(live, l.entry(id)) {
 			copy(l.entry(id), live)
 			for _, from := range predecessors[id] {
@@ -55,7 +59,7 @@ func findLiveness(g *graph, reader bytecode.Op) *liveness {
 			}
 		}
 	}
-	return l
+	return l, nil
 }
 
 func (l *liveness) entry(id BlockID) bitset { return l.entries[int(id)*l.words:][:l.words] }

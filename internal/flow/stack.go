@@ -98,11 +98,12 @@ type stackFinder struct {
 	graph   *graph
 	entries []shape
 	work    worklist
+	spent   int64
 }
 
 func findStacks(m Method, g *graph) (*stacks, error) {
 	s := &stacks{nodes: make([]shapeNode, empty+1, 32), byBCI: make([]shape, len(m.Code.Bytes))}
-	f := stackFinder{s, g, make([]shape, len(g.blocks)), newWorklist(len(g.blocks))}
+	f := stackFinder{s, g, make([]shape, len(g.blocks)), newWorklist(len(g.blocks)), 0}
 	f.entries[0] = empty
 	f.work.add(0)
 	for id, ok := f.work.take(); ok; id, ok = f.work.take() {
@@ -115,6 +116,9 @@ func findStacks(m Method, g *graph) (*stacks, error) {
 
 func (f *stackFinder) visit(m Method, id BlockID) error {
 	b, x := &f.graph.blocks[id], f.entries[id]
+	if f.spent += int64(shapeWork*(b.End-b.Start) + len(b.Catches)); f.spent > f.graph.workLimit {
+		return errTooComplex(b.Start)
+	}
 	if b.fallsOff {
 		return &Error{b.Start, "Falling off the end of the code"}
 	}
@@ -152,9 +156,13 @@ func (f *stackFinder) visit(m Method, id BlockID) error {
 
 func (f *stackFinder) reach(id BlockID, x shape) error {
 	old := f.entries[id]
-	if old != unreached {
+	if old != unreached && old != x {
+		bci := f.graph.blocks[id].Start
 		if f.depth(old) != f.depth(x) {
-			return &Error{f.graph.blocks[id].Start, "Inconsistent stack height"}
+			return &Error{bci, "Inconsistent stack height"}
+		}
+		if f.spent += shapeWork * int64(f.depth(x)); f.spent > f.graph.workLimit {
+			return errTooComplex(bci)
 		}
 		x = f.meet(old, x)
 	}

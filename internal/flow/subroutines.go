@@ -83,7 +83,7 @@ func (c context) after(in bytecode.Instruction, m Method) context {
 	return next
 }
 
-// copyCost is the share of MaxGraphSize that a copy takes, besides its edges and context.
+// copyCost is the share of maxGraphSize that a copy takes, besides its edges and context.
 const copyCost = 4
 
 type expander struct {
@@ -98,7 +98,11 @@ type expander struct {
 
 // expandSubroutines replaces the graph's blocks by their reachable copies.
 func (g *graph) expandSubroutines(m Method) error {
-	e := expander{method: m, original: g.blocks, retReads: findLiveness(g, bytecode.Ret), byContext: map[string]BlockID{}}
+	retReads, err := findLiveness(g, bytecode.Ret)
+	if err != nil {
+		return err
+	}
+	e := expander{method: m, original: g.blocks, retReads: retReads, byContext: map[string]BlockID{}}
 	e.copyOf(0, nil)
 	g.copies = map[int][]BlockID{}
 	for id := BlockID(0); int(id) < len(e.blocks); id++ {
@@ -106,7 +110,7 @@ func (g *graph) expandSubroutines(m Method) error {
 		if err := e.link(&b, &e.original[e.origins[id]]); err != nil {
 			return err
 		}
-		if e.size > MaxGraphSize {
+		if e.size > maxGraphSize {
 			return &Error{b.Start, "Subroutines nest beyond this VM's limit"}
 		}
 		e.blocks[id] = b
@@ -156,7 +160,7 @@ func (e *expander) originalAt(bci int) (BlockID, bool) {
 }
 
 func (e *expander) copyOf(origin BlockID, c context) BlockID {
-	if e.size += 1 + len(c)*len(c); e.size > MaxGraphSize {
+	if e.size += 1 + len(c)*len(c); e.size > maxGraphSize {
 		return 0 // the caller gives up
 	}
 	c = e.needed(origin, c)

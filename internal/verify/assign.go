@@ -68,6 +68,25 @@ func (v *verifier) load(t vtype) Type {
 // superclass in another run-time package, which this class may use only on its
 // own instances (JVMS 4.10.1.8).
 func (v *verifier) protectedElsewhere(ref classfile.Index) bool {
+	if v.protection[ref] == undecided {
+		v.protection[ref] = anyReceiver
+		if v.findProtected(ref) {
+			v.protection[ref] = ownInstancesOnly
+		}
+	}
+	return v.protection[ref] == ownInstancesOnly
+}
+
+// protection is what protectedElsewhere remembers of a reference.
+type protection uint8
+
+const (
+	undecided protection = iota
+	anyReceiver
+	ownInstancesOnly
+)
+
+func (v *verifier) findProtected(ref classfile.Index) bool {
 	classIndex, name, descriptor := v.pool.Member(ref)
 	className, self := v.nameOf(v.classType(classIndex)), v.env.Self()
 	class := self.Super()

@@ -43,8 +43,8 @@ func (v *verifier) checkTypes() {
 	if fallsIn {
 		v.fail("Control flow falls through code end")
 	}
-	// The collector must be able to analyze whatever verifies, and only this limit could stop it.
-	if v.err == nil && v.code.Handlers.Len() > flow.MaxGraphSize/len(v.code.Bytes) {
+	// The collector must be able to analyze whatever verifies.
+	if v.err == nil && flow.MayExceedLimits(v.code) {
 		v.analyze()
 	}
 }

@@ -89,3 +89,27 @@ func readJars(t *testing.T) map[string][]byte {
 	}
 	return files
 }
+
+// BenchmarkJavac takes javac's classes through parsing, format checks and type checking.
+func BenchmarkJavac(b *testing.B) {
+	jdk := classtest.OpenJDK(b)
+	boot := newWorld(nil, jdk.Find)
+	var classes []*class
+	size := 0
+	for file := range jdk.Classes(b) {
+		if c, err := boot.load(file.Name()); err == nil && strings.HasPrefix(file.Name(), "com/sun/tools/javac/") {
+			classes, size = append(classes, c), size+len(file.Pool.Data)
+		}
+	}
+	b.SetBytes(int64(size))
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, c := range classes {
+			file := classtest.Parse(b, c.file.Pool.Data)
+			if err := errors.Join(file.Check(), verify.Class(file, &environment{self: c})); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*len(classes)), "µs/class")
+}

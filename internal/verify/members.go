@@ -23,6 +23,7 @@ func (v *verifier) accessField() {
 		v.pop(field)
 		// A constructor may set its class's own fields before it calls super().
 		if last := len(v.stack) - 1; last >= 0 && v.stack[last] == uninitializedThis && holder == v.self {
+			v.spend(len(v.class.Fields))
 			if _, ok := v.env.Self().Declared(name, descriptor); ok {
 				v.stack[last] = v.self
 			}

@@ -95,12 +95,19 @@ func TestMutatedClasses(t *testing.T) {
 	}
 
 	for i, want := range linkOnHotSpot(t, sample) {
-		_, err := link(boot, sample[i])
+		env, err := link(boot, sample[i])
 		if strings.HasSuffix(want, "Illegal return from subroutine") {
 			continue // HotSpot refuses a subroutine that is called at different depths, though that is safe
 		}
 		if kind, _, _ := strings.Cut(want, " "); !agree(outcome(err), kind) {
 			t.Errorf("mutant %d, version %d: got %v, but HotSpot says %s", 10*i, sample[i][7], err, want)
+		}
+		if words := strings.Fields(want); words[0] == linked && env != nil {
+			for _, name := range env.loaded {
+				if !slices.Contains(words[1:], name) {
+					t.Errorf("mutant %d, version %d: loaded %s, but HotSpot only %v", 10*i, sample[i][7], name, words[1:])
+				}
+			}
 		}
 	}
 }
@@ -112,7 +119,8 @@ func agree(got, want string) bool {
 	return !slices.Contains(verdicts, got) || !slices.Contains(verdicts, want) || (got == "linked") == (want == "linked")
 }
 
-// linkOnHotSpot returns for each class file "linked", or an error's simple name and message.
+// linkOnHotSpot returns for each class file "linked" and the classes that were
+// loaded, or an error's simple name and message.
 func linkOnHotSpot(t *testing.T, files [][]byte) []string {
 	var input []byte
 	for _, data := range files {

@@ -62,6 +62,14 @@ func TestHostileMethodsAreRefused(t *testing.T) {
 	}
 }
 
+func TestDeepConflictingStacksAreRefused(t *testing.T) {
+	code := repeat(5000, "iconst_0 ifeq >a% iconst_0 goto >b% a%: aconst_null b%:") + "return"
+	data := classtest.New(classfile.Java5, "T").Method(static, "m:()V", 65535, 0, code).Bytes()
+	if _, err := link(newWorld(nil, classtest.OpenJDK(t).Find), data); outcome(err) != illTyped || !strings.Contains(err.Error(), "limit") {
+		t.Error(err)
+	}
+}
+
 func BenchmarkShapes(b *testing.B) {
 	boot := newWorld(nil, classtest.OpenJDK(b).Find)
 	for _, name := range []string{"branches", "handlers", "many locals", "subroutines"} {

@@ -70,6 +70,7 @@ type verifier struct {
 	env       Environment
 	inferring bool
 	typeTable
+	protection []protection // by pool index
 
 	method // the one being verified
 
@@ -80,6 +81,7 @@ type verifier struct {
 
 func newVerifier(c *classfile.Class, env Environment, inferring bool) *verifier {
 	v := &verifier{class: c, pool: c.Pool, env: env, inferring: inferring, work: baseWork + workPerByte*int64(len(c.Pool.Data))}
+	v.protection = make([]protection, len(c.Pool.Offsets))
 	v.initTypes()
 	return v
 }
