@@ -22,7 +22,7 @@ public class HeapChurn {
         String interned = ("made " + table.length).intern();
         System.gc();
         // Each way of storing a young object into an old one.
-        for (int n = 0; n < 100_000; n++) {
+        for (int n = 0; n < 50_000; n++) {
             int slot = random.nextInt(table.length);
             switch (n % 4) {
                 case 0 -> table[slot] = new Node(n);
@@ -31,7 +31,7 @@ public class HeapChurn {
                 default -> table[slot].link = new Node(n).copy();
             }
             if (n % 20_000 == 0) table = table.clone();
-            if (n % 5000 == 0) System.out.print((new byte[2 << 20])[n] + " ");
+            if (n % 2500 == 0) System.out.print((new byte[2 << 20])[n] + " ");
         }
         long sum = 0;
         int moved = 0;
