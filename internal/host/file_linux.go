@@ -114,3 +114,17 @@ func (h *Host) NextName(dir FD) (string, error) {
 	l.names = l.names[1:]
 	return name, nil
 }
+
+// CopyRange is copy_file_range: it copies from one file's position to another's, or to *offset there.
+// If the kernel cannot do that for these two, the error is errors.ErrUnsupported.
+func (h *Host) CopyRange(to FD, offset *int64, from FD, count int) (int, error) {
+	n, err := With(h, to, func(target int) (int, error) {
+		return With(h, from, func(source int) (int, error) { return unix.CopyFileRange(source, nil, target, offset, count, 0) })
+	})
+	switch Errno(err) {
+	case unix.EINVAL, unix.EXDEV, unix.ESPIPE, unix.ENOSYS, unix.EOPNOTSUPP, unix.EPERM, unix.ETXTBSY, unix.EOVERFLOW:
+		return 0, errors.ErrUnsupported
+	default:
+		return max(n, 0), err
+	}
+}

@@ -122,3 +122,9 @@ func (*Host) KernelRelease() string {
 	_ = unix.Uname(&name) // fails only for a bad address
 	return unix.ByteSliceToString(name.Release[:])
 }
+
+// GroupIDs returns the process's real group, and its further groups.
+func (*Host) GroupIDs() (int, []int, error) {
+	further, err := os.Getgroups()
+	return os.Getgid(), further, err
+}

@@ -1,0 +1,121 @@
+//go:build linux
+
+package niofs
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/natives/oscall"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+const workingDir = int32(host.WorkingDir)
+
+func registerFiles(c native.Binder) {
+	c.Bind("getcwd", "()[B", native.Func0(func(e *native.Env) (object.Object, error) { return e.NewBytes([]byte(e.Host.Dir())) }))
+
+	c.Bind("openat0", "(IJII)I", native.Func4(openAt))
+	c.Bind("open0", "(JII)I", native.Func3(func(e *native.Env, path int64, flags, mode int32) (int32, error) {
+		return openAt(e, workingDir, path, flags, mode)
+	}))
+	c.Bind("dup", "(I)I", native.Func1(dup))
+	c.Bind("close0", "(I)V", native.Proc1(closeFD[int32]))
+	c.Bind("read0", "(IJI)I", native.Func3(read))
+	c.Bind("write0", "(IJI)I", native.Func3(write))
+
+	c.Bind("opendir0", "(J)J", native.Func1(openDirectory))
+	c.Bind("fdopendir", "(I)J", native.Func1(asDirectory))
+	c.Bind("readdir0", "(J)[B", native.Func1(nextName))
+	c.Bind("closedir", "(J)V", native.Proc1(closeFD[int64]))
+
+	c.Bind("unlinkat0", "(IJI)V", native.Proc3(unlinkAt))
+	c.Bind("unlink0", "(J)V", native.Proc1(func(e *native.Env, path int64) error { return unlinkAt(e, workingDir, path, 0) }))
+	c.Bind("rmdir0", "(J)V", native.Proc1(func(e *native.Env, path int64) error {
+		return unlinkAt(e, workingDir, path, unix.AT_REMOVEDIR)
+	}))
+	c.Bind("renameat0", "(IJIJ)V", native.Proc4(renameAt))
+	c.Bind("rename0", "(JJ)V", native.Proc2(func(e *native.Env, from, to int64) error {
+		return renameAt(e, workingDir, from, workingDir, to)
+	}))
+	c.Bind("mkdir0", "(JI)V", native.Proc2(mkdir))
+	c.Bind("mknod0", "(JIJ)V", native.Proc3(mknod))
+	c.Bind("link0", "(JJ)V", native.Proc2(link))
+	c.Bind("symlink0", "(JJ)V", native.Proc2(symlink))
+	c.Bind("readlink0", "(J)[B", native.Func1(readlink))
+	c.Bind("realpath0", "(J)[B", native.Func1(realPath))
+}
+
+func openAt(e *native.Env, dir int32, path int64, flags, mode int32) (int32, error) {
+	return number(e, func() (host.FD, error) { return e.Host.Open(host.FD(dir), cString(e, path), int(flags), uint32(mode)) })
+}
+
+func dup(e *native.Env, fd int32) (int32, error) {
+	return number(e, func() (host.FD, error) { return e.Host.Dup(host.FD(fd)) })
+}
+
+func closeFD[T int32 | int64](e *native.Env, fd T) error {
+	return exception(e, oscall.Close(e, host.FD(fd)))
+}
+
+func read(e *native.Env, fd int32, address int64, length int32) (int32, error) {
+	caller := e.Caller()
+	return number(e, func() (int, error) { return e.Host.Read(caller, host.FD(fd), oscall.Memory(e, address, length)) })
+}
+
+func write(e *native.Env, fd int32, address int64, length int32) (int32, error) {
+	caller := e.Caller()
+	return number(e, func() (int, error) { return e.Host.Write(caller, host.FD(fd), oscall.Memory(e, address, length)) })
+}
+
+func openDirectory(e *native.Env, path int64) (int64, error) {
+	fd, err := openAt(e, workingDir, path, unix.O_RDONLY|unix.O_DIRECTORY, 0)
+	return int64(fd), err
+}
+
+func asDirectory(e *native.Env, fd int32) (int64, error) {
+	return int64(fd), do(e, func() error {
+		stat, err := e.Host.Fstat(host.FD(fd))
+		if err == nil && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+			return unix.ENOTDIR
+		}
+		return err
+	})
+}
+
+func nextName(e *native.Env, dir int64) (object.Object, error) {
+	return text(e, func() (string, error) { return e.Host.NextName(host.FD(dir)) })
+}
+
+func unlinkAt(e *native.Env, dir int32, path int64, flags int32) error {
+	return do(e, func() error { return e.Host.Unlink(host.FD(dir), cString(e, path), int(flags)) })
+}
+
+func renameAt(e *native.Env, fromDir int32, from int64, toDir int32, to int64) error {
+	return do(e, func() error { return e.Host.Rename(host.FD(fromDir), cString(e, from), host.FD(toDir), cString(e, to)) })
+}
+
+func mkdir(e *native.Env, path int64, mode int32) error {
+	return do(e, func() error { return e.Host.Mkdir(cString(e, path), uint32(mode)) })
+}
+
+func mknod(e *native.Env, path int64, mode int32, device int64) error {
+	return do(e, func() error { return e.Host.Mknod(cString(e, path), uint32(mode), int(device)) })
+}
+
+func link(e *native.Env, existing, path int64) error {
+	return do(e, func() error { return e.Host.Link(cString(e, existing), cString(e, path)) })
+}
+
+func symlink(e *native.Env, target, path int64) error {
+	return do(e, func() error { return e.Host.Symlink(cString(e, target), cString(e, path)) })
+}
+
+func readlink(e *native.Env, path int64) (object.Object, error) {
+	return text(e, func() (string, error) { return e.Host.Readlink(cString(e, path)) })
+}
+
+func realPath(e *native.Env, path int64) (object.Object, error) {
+	return text(e, func() (string, error) { return e.Host.RealPath(cString(e, path)) })
+}

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package natives
+
+import "github.com/bromovm/bromo/internal/native"
+
+// registerOS has nothing to bind: no VM starts on this platform.
+func registerOS(*native.Registry) {}
