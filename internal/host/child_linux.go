@@ -32,6 +32,7 @@ type Command struct {
 type child struct {
 	pidfd   *descriptor
 	copying []chan struct{} // closed when the child's output has reached a Go writer
+	gone    chan struct{}   // closed when the child is reaped, so that it is fed no more input
 }
 
 type children struct {
@@ -52,12 +53,13 @@ type launch struct {
 
 // Start runs a command. For each stream that is NewPipe it returns the VM's end, and -1 for the others.
 func (h *Host) Start(cmd Command) (PID, [3]FD, error) {
-	l := &launch{h: h, pipes: [3]FD{-1, -1, -1}}
+	l := &launch{h: h, pipes: [3]FD{-1, -1, -1}, child: child{gone: make(chan struct{})}}
 	pid, err := l.start(cmd)
 	for _, d := range l.borrows {
 		h.done(d)
 	}
 	if err != nil {
+		close(l.child.gone)
 		for _, fd := range l.pipes {
 			_ = h.CloseFD(fd) // most are -1
 		}
@@ -175,7 +177,7 @@ func (l *launch) relay(d *descriptor, pipe *os.File) {
 			return
 		}
 		for p := make([]byte, pipeBuffer); ; {
-			n, _ := h.readSource(Caller{}, d, [][]byte{p})
+			n, _ := h.readSource(Caller{Cancel: l.child.gone}, d, [][]byte{p})
 			if _, err := pipe.Write(p[:n]); n == 0 || err != nil {
 				return
 			}
@@ -249,6 +251,7 @@ func (h *Host) Wait(c Caller, pid PID, reap bool) (int, error) {
 	if reap {
 		options = unix.WEXITED
 		delete(all.byPID, pid)
+		close(ch.gone)
 		defer h.done(ch.pidfd)
 	}
 	return exitStatus(pid, options)

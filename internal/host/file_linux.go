@@ -15,16 +15,21 @@ func alwaysReady(stat *unix.Stat_t) bool {
 	return format == unix.S_IFREG || format == unix.S_IFDIR || format == unix.S_IFBLK
 }
 
-// Open is openat. Opening a named pipe waits for its other end, and that wait cannot be woken.
+// Open is openat.
 func (h *Host) Open(dir FD, path string, flags int, mode uint32) (FD, error) {
-	fd, _, err := h.OpenStat(dir, path, flags, mode)
+	fd, _, err := h.OpenStat(Caller{}, dir, path, flags, mode)
 	return fd, err
 }
 
-// OpenStat is Open that also describes the file.
-func (h *Host) OpenStat(dir FD, path string, flags int, mode uint32) (FD, unix.Stat_t, error) {
+// OpenStat is Open for a file that may be a named pipe, which waits for its other end. It also describes the file.
+func (h *Host) OpenStat(c Caller, dir FD, path string, flags int, mode uint32) (FD, unix.Stat_t, error) {
 	var stat unix.Stat_t
-	sys, err := With(h, dir, func(at int) (int, error) { return unix.Openat(at, path, flags|unix.O_CLOEXEC, mode) })
+	sys, err := With(h, dir, func(at int) (int, error) {
+		if flags&(unix.O_EXCL|unix.O_DIRECTORY) == 0 && unix.Fstatat(at, path, &stat, 0) == nil && stat.Mode&unix.S_IFMT == unix.S_IFIFO {
+			return h.openNamedPipe(c, dir, path, flags, mode)
+		}
+		return unix.Openat(at, path, flags|unix.O_CLOEXEC, mode)
+	})
 	if err != nil {
 		return -1, stat, err
 	}
@@ -37,6 +42,34 @@ func (h *Host) OpenStat(dir FD, path string, flags int, mode uint32) (FD, unix.S
 	}
 	fd, err := h.install(newDescriptor(sys, k))
 	return fd, stat, err
+}
+
+// openNamedPipe waits in a goroutine of its own, because only a signal could end the system call.
+// If the caller leaves, the goroutine stays until the pipe's other end is opened.
+func (h *Host) openNamedPipe(c Caller, dir FD, path string, flags int, mode uint32) (int, error) {
+	type outcome struct {
+		sys int
+		err error
+	}
+	opened, left := make(chan outcome), make(chan struct{})
+	defer close(left)
+	go func() {
+		sys, err := With(h, dir, func(at int) (int, error) { return unix.Openat(at, path, flags|unix.O_CLOEXEC, mode) })
+		select {
+		case opened <- outcome{sys, err}:
+		case <-left:
+			if err == nil {
+				_ = unix.Close(sys) // nobody is left to hear of a failure
+			}
+		}
+	}()
+	select {
+	case o := <-opened:
+		return o.sys, o.err
+	case <-c.Cancel:
+	case <-h.stopped:
+	}
+	return -1, ErrCanceled
 }
 
 // ReadFile returns a file's contents.

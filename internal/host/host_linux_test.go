@@ -146,6 +146,27 @@ func TestEveryWayToWakeARead(t *testing.T) {
 	}
 }
 
+func TestOpeningANamedPipeCanBeCancelled(t *testing.T) {
+	h, cancel := newHost(t, Config{}), make(chan struct{})
+	check(h.Mknod("pipe", unix.S_IFIFO|0o600, 0))
+	time.AfterFunc(20*time.Millisecond, func() { close(cancel) })
+	if _, _, err := h.OpenStat(Caller{Cancel: cancel}, WorkingDir, "pipe", unix.O_RDONLY, 0); !errors.Is(err, ErrCanceled) {
+		t.Fatal(err)
+	}
+	received := make(chan string)
+	go func() { received <- readAll(h, must(h.Open(WorkingDir, "pipe", unix.O_RDONLY, 0))) }()
+	time.Sleep(20 * time.Millisecond)
+	both := must(h.Open(WorkingDir, "pipe", unix.O_RDWR, 0))
+	must(h.Write(Caller{}, both, []byte("met")))
+	for must(h.Available(both)) > 0 {
+		time.Sleep(time.Millisecond)
+	}
+	check(h.CloseFD(both))
+	if got := <-received; got != "met" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestInputThatArrivesAfterACancelledReadIsKept(t *testing.T) {
 	read, write := io.Pipe()
 	h, cancel := newHost(t, Config{Stdin: read}), make(chan struct{})
@@ -314,5 +335,25 @@ func TestContainerLimits(t *testing.T) {
 		if got := limitsIn(root); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
+	}
+}
+
+// BenchmarkPingPong is a round trip between two goroutines that each wait for the other.
+func BenchmarkPingPong(b *testing.B) {
+	h := newHost(b, Config{})
+	near, far, err := h.SocketPair()
+	check(err)
+	go func() {
+		for p := make([]byte, 1); ; {
+			if n, _ := h.Read(Caller{}, far, p); n == 0 {
+				return
+			}
+			must(h.Write(Caller{}, far, p))
+		}
+	}()
+	b.ReportAllocs()
+	for p := make([]byte, 1); b.Loop(); {
+		must(h.Write(Caller{}, near, p))
+		must(h.Read(Caller{}, near, p))
 	}
 }

@@ -53,14 +53,13 @@ type deflateState struct {
 	hasDictionary bool
 }
 
-// NewDeflater starts a stream, at a level from 0 to 9, or -1 for the default. A raw one has no header and no checksum.
-func NewDeflater(level int, strategy Strategy, raw bool) (*Deflater, error) {
-	d := &Deflater{raw: raw}
+// Init starts a stream, at a level from 0 to 9, or -1 for the default. A raw one has no header and no checksum.
+// It takes a zero Deflater or a used one, which is far cheaper.
+func (d *Deflater) Init(level int, strategy Strategy, raw bool) error {
+	d.raw = raw
 	d.Reset()
-	if _, err := d.SetParameters(level, strategy, nil); err != nil {
-		return nil, err
-	}
-	return d, nil
+	_, err := d.SetParameters(level, strategy, nil)
+	return err
 }
 
 // Reset starts a new stream with the same parameters.

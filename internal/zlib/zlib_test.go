@@ -51,6 +51,12 @@ func newInflater(raw bool) *Inflater {
 	return f
 }
 
+func newDeflater(level int, raw bool) *Deflater {
+	d := new(Deflater)
+	must(0, d.Init(level, DefaultStrategy, raw))
+	return d
+}
+
 // inflateAll lends the buffers in pieces, and returns the output and the unused input.
 func inflateAll(f *Inflater, in []byte, inPiece, outPiece int) (out, rest []byte, err error) {
 	for buffer := make([]byte, outPiece); ; {
@@ -131,7 +137,7 @@ func TestInflateNamesTheDamage(t *testing.T) {
 func TestDictionaries(t *testing.T) {
 	data := sample(40_000)
 	dictionary := data[:1000]
-	d := must(NewDeflater(6, DefaultStrategy, false))
+	d := newDeflater(6, false)
 	must(0, d.SetDictionary(dictionary))
 	ours := deflateAll(d, data, 100, Finish)
 	if !errors.Is(d.SetDictionary(dictionary), ErrDictionary) {
@@ -153,7 +159,7 @@ func TestDictionaries(t *testing.T) {
 func TestDeflateIsReadByGo(t *testing.T) {
 	data := sample(150_000)
 	for level := -1; level <= 9; level++ {
-		d := must(NewDeflater(level, DefaultStrategy, false))
+		d := newDeflater(level, false)
 		for _, piece := range []int{7, 1 << 20} {
 			d.Reset()
 			packed := deflateAll(d, data, piece, Finish)
@@ -169,7 +175,7 @@ func TestDeflateIsReadByGo(t *testing.T) {
 
 func TestFlushesAndLevelChanges(t *testing.T) {
 	data := sample(3000)
-	d, f := must(NewDeflater(9, DefaultStrategy, true)), newInflater(true)
+	d, f := newDeflater(9, true), newInflater(true)
 	for i, flush := range []Flush{SyncFlush, SyncFlush, FullFlush, SyncFlush, SyncFlush, Finish} {
 		if i == 4 {
 			must(d.SetParameters(1, HuffmanOnly, nil))

@@ -199,9 +199,9 @@ func describeStore(e *native.Env, path string) (stat unix.Statfs_t) {
 func space(e *native.Env, _, file object.Handle, which int32) (int64, error) {
 	stat := describeStore(e, pathOf(file))
 	totalFreeUsable := [...]uint64{stat.Blocks, stat.Bfree, stat.Bavail}
-	return int64(totalFreeUsable[which]) * int64(stat.Frsize), nil
+	return int64(totalFreeUsable[which] * uint64(stat.Frsize)), nil
 }
 
 func longestName(e *native.Env, _, dir object.Handle) (int64, error) {
-	return cmp.Or(int64(describeStore(e, dir.Text()).Namelen), unix.NAME_MAX), nil
+	return int64(cmp.Or(int(describeStore(e, dir.Text()).Namelen), unix.NAME_MAX)), nil
 }

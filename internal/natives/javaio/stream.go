@@ -83,14 +83,17 @@ func (s stream) open(e *native.Env, this, name object.Handle, flags int) error {
 	if name.IsNull() {
 		return throw.Bare(throw.NullPointer)
 	}
-	path := name.Text()
+	path, caller := name.Text(), e.Caller()
 	fd, err := oscall.Call(e, func() (host.FD, error) {
-		fd, stat, err := e.Host.OpenStat(host.WorkingDir, path, flags, 0o666)
+		fd, stat, err := e.Host.OpenStat(caller, host.WorkingDir, path, flags, 0o666)
 		if err == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
 			err = errors.Join(unix.EISDIR, e.Host.CloseFD(fd))
 		}
 		return fd, err
 	})
+	if throw.IsUnwind(err) {
+		return err
+	}
 	if err != nil {
 		return throw.New("java/io/FileNotFoundException", "%s (%s)", path, host.Message(err))
 	}

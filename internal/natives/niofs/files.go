@@ -48,7 +48,11 @@ func registerFiles(c native.Binder) {
 }
 
 func openAt(e *native.Env, dir int32, path int64, flags, mode int32) (int32, error) {
-	return number(e, func() (host.FD, error) { return e.Host.Open(host.FD(dir), cString(e, path), int(flags), uint32(mode)) })
+	caller := e.Caller()
+	return number(e, func() (host.FD, error) {
+		fd, _, err := e.Host.OpenStat(caller, host.FD(dir), cString(e, path), int(flags), uint32(mode))
+		return fd, err
+	})
 }
 
 func dup(e *native.Env, fd int32) (int32, error) {

@@ -12,7 +12,8 @@ import (
 // deflaters holds a VM's Deflater streams, which are Go values, under the numbers that Java holds.
 type deflaters struct {
 	last    atomic.Int64
-	streams sync.Map // of int64 to *zlib.Deflater
+	streams sync.Map  // of int64 to *zlib.Deflater
+	ended   sync.Pool // servers make a Deflater for each response, and its tables take about a megabyte
 }
 
 func (t *deflaters) get(stream int64) *zlib.Deflater {
@@ -27,7 +28,8 @@ func (t *deflaters) register(c native.Binder) {
 		return nil
 	}))
 	c.Bind("end", "(J)V", native.Proc1(func(_ *native.Env, stream int64) error {
-		t.streams.Delete(stream)
+		d, _ := t.streams.LoadAndDelete(stream)
+		t.ended.Put(d)
 		return nil
 	}))
 	c.Bind("getAdler", "(J)I", native.Func1(func(_ *native.Env, stream int64) (int32, error) {
@@ -56,8 +58,11 @@ func (t *deflaters) register(c native.Binder) {
 }
 
 func (t *deflaters) open(_ *native.Env, level, strategy int32, raw bool) (int64, error) {
-	d, err := zlib.NewDeflater(int(level), zlib.Strategy(strategy), raw)
-	if err != nil {
+	d, reused := t.ended.Get().(*zlib.Deflater)
+	if !reused {
+		d = new(zlib.Deflater)
+	}
+	if err := d.Init(int(level), zlib.Strategy(strategy), raw); err != nil {
 		return 0, illegalArgument(err)
 	}
 	stream := t.last.Add(1)
