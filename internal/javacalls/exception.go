@@ -31,7 +31,7 @@ func (c *Calls) Exception(t *thread.Thread, err error) object.Handle {
 		}
 		t.Failures++ // while the constructor runs
 		var exception object.Handle
-		exception, err = c.makeException(t, described)
+		exception, err = c.NewException(t, described)
 		if t.Failures--; err == nil {
 			return exception
 		}
@@ -39,7 +39,8 @@ func (c *Calls) Exception(t *thread.Thread, err error) object.Handle {
 	return object.Handle{}
 }
 
-func (c *Calls) makeException(t *thread.Thread, e *throw.Error) (object.Handle, error) {
+// NewException constructs the exception that e describes.
+func (c *Calls) NewException(t *thread.Thread, e *throw.Error) (object.Handle, error) {
 	class, err := c.Resolver.Loaders.LoadBoot(t, e.Class)
 	if err != nil {
 		return object.Handle{}, err

@@ -29,7 +29,7 @@ func (r *Resolver) checkMember(t *thread.Thread, from, owner *object.Class, m *o
 		return err
 	}
 	if allowed {
-		return r.constrain(from, m)
+		return r.Constrain(from, m)
 	}
 	var modifiers string
 	for _, modifier := range []struct {

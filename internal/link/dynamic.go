@@ -40,9 +40,10 @@ func polymorphicMethod(owner *object.Class, name string) *object.Method {
 	return nil
 }
 
-// NeedsAdapter reports whether m is one of the signature-polymorphic methods that only LinkInvocation can link.
+// NeedsAdapter reports whether m is a signature-polymorphic method as it was declared. Resolution yields one only
+// where LinkInvocation must link the call.
 func NeedsAdapter(m *object.Method) bool {
-	return m.IsNative() && !m.Is(object.Polymorphic) && polymorphicMethod(m.Class(), m.Name()) == m
+	return m.IsNative() && polymorphicMethod(m.Class(), m.Name()) == m
 }
 
 // specialize returns a linker's copy for a descriptor. Any other polymorphic method stays as it is.
@@ -108,7 +109,7 @@ func (r *Resolver) memberArguments(t *thread.Thread, c *object.Class, kind class
 	class, name, descriptor := c.Pool().Member(index)
 	owner, err := r.ResolveClass(t, c, class)
 	if err == nil && kind >= classfile.RefInvokeVirtual {
-		err = checkReferenceKind(owner, c.Pool().Tag(index) == classfile.TagInterfaceMethodref)
+		err = CheckReferenceKind(owner, c.Pool().Tag(index) == classfile.TagInterfaceMethodref)
 	}
 	if err != nil {
 		return nil, err
@@ -210,4 +211,18 @@ func MemberMethod(t *thread.Thread, member object.Object) *object.Method {
 		return nil
 	}
 	return object.Metadata[object.Method](resolved, t.Globals.Offsets.MethodTarget)
+}
+
+// NewResolvedMethodName makes the object by which the JDK refers to a method, and keeps its class loaded.
+func (r *Resolver) NewResolvedMethodName(t *thread.Thread, m *object.Method) (object.Object, error) {
+	class, err := r.Loaders.LoadBoot(t, "java/lang/invoke/ResolvedMethodName")
+	if err != nil {
+		return object.Object{}, err
+	}
+	name, err := t.NewInstance(class)
+	if err == nil {
+		object.SetMetadata(name, t.Globals.Offsets.MethodTarget, m)
+		name.SetObject(class.FieldOffset(class.Name(), "vmholder"), m.Class().Mirror().Get())
+	}
+	return name, err
 }

@@ -73,7 +73,7 @@ func (r *Resolver) constrainOverrides(c *object.Class) error {
 	}
 	for slot, inherited := range c.Super.Get().Vtable() {
 		if own := c.Vtable()[slot]; own != inherited {
-			if err := r.constrain(own.In(arena.BaseOf(c)).Class(), &inherited.In(arena.BaseOf(c)).Member); err != nil {
+			if err := r.Constrain(own.In(arena.BaseOf(c)).Class(), &inherited.In(arena.BaseOf(c)).Member); err != nil {
 				return err
 			}
 		}
@@ -81,8 +81,8 @@ func (r *Resolver) constrainOverrides(c *object.Class) error {
 	return nil
 }
 
-// constrain makes user and the class that declares m agree on the classes in m's descriptor.
-func (r *Resolver) constrain(user *object.Class, m *object.Member) error {
+// Constrain makes user and the class that declares m agree on the classes in m's descriptor.
+func (r *Resolver) Constrain(user *object.Class, m *object.Member) error {
 	holder := m.Class()
 	name := r.Loaders.Constrain(m.Descriptor(), user.DefiningLoader(), holder.DefiningLoader())
 	if name == "" {

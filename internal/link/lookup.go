@@ -131,7 +131,7 @@ func (r *Resolver) Select(receiver *object.Class, m *object.Method) (*object.Met
 	case !selected.Flags.Has(classfile.Public):
 		return nil, throw.New(throw.IllegalAccess, "'%s'", selected)
 	}
-	if err := r.constrain(selected.Class(), &m.Member); err != nil {
+	if err := r.Constrain(selected.Class(), &m.Member); err != nil {
 		return nil, err
 	}
 	cache.Set(selected)

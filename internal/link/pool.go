@@ -117,7 +117,7 @@ func (r *Resolver) ResolveField(t *thread.Thread, c *object.Class, index classfi
 // ResolveMethod resolves a Methodref or InterfaceMethodref constant of c.
 func (r *Resolver) ResolveMethod(t *thread.Thread, c *object.Class, index classfile.Index) (*object.Method, error) {
 	return resolveMember(r, t, c, index, func(owner *object.Class, name, descriptor string) (*object.Method, error) {
-		if err := checkReferenceKind(owner, c.Pool().Tag(index) == classfile.TagInterfaceMethodref); err != nil {
+		if err := CheckReferenceKind(owner, c.Pool().Tag(index) == classfile.TagInterfaceMethodref); err != nil {
 			return nil, err
 		}
 		return r.FindMethod(t, c, owner, name, descriptor)
@@ -141,7 +141,8 @@ func resolveMember[T any](r *Resolver, t *thread.Thread, c *object.Class, index 
 	return resolved.In(t.Range()), nil
 }
 
-func checkReferenceKind(owner *object.Class, wantInterface bool) error {
+// CheckReferenceKind fails unless owner is an interface, or is not, as a reference to its method says.
+func CheckReferenceKind(owner *object.Class, wantInterface bool) error {
 	switch {
 	case owner.IsInterface() == wantInterface:
 		return nil

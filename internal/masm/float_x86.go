@@ -9,7 +9,7 @@ func (a *Assembler) MoveFloat(size Size, dst, src Operand) { a.cpu.Movs(size, ds
 func (a *Assembler) MoveBits(size Size, dst, src Operand) { a.cpu.Movd(size, dst, src) }
 
 // ComputeFloat sets dst to dst op src, for Add, Sub, Mul and Div.
-func (a *Assembler) ComputeFloat(op Op, size Size, dst Float, src Operand) {
+func (a *Assembler) ComputeFloat(op Operator, size Size, dst Float, src Operand) {
 	switch op {
 	case Add:
 		a.cpu.Adds(size, dst, src)

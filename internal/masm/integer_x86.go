@@ -52,7 +52,7 @@ func (a *Assembler) Negate(size Size, r Register) { a.cpu.Neg(size, r) }
 
 // Compute sets dst to dst op src, with Java's semantics. A shift by a register must name T1.
 // Div and Rem must name Tos and a nonzero T1, and destroy T0.
-func (a *Assembler) Compute(op Op, size Size, dst, src Operand) {
+func (a *Assembler) Compute(op Operator, size Size, dst, src Operand) {
 	switch op {
 	case Add:
 		a.cpu.Add(size, dst, src)
@@ -78,7 +78,7 @@ func (a *Assembler) Compute(op Op, size Size, dst, src Operand) {
 }
 
 // divide keeps -1 away from the instruction, which would trap on the most negative dividend.
-func (a *Assembler) divide(op Op, size Size) {
+func (a *Assembler) divide(op Operator, size Size) {
 	ordinary, done := a.NewLabel(), a.NewLabel()
 	a.cpu.Cmp(size, T1, Imm(-1))
 	a.cpu.JccShort(NotEqual, ordinary)

@@ -59,12 +59,12 @@ func Indexed[T ~int | ~int32 | ~uint32 | ~uintptr](base, index Register, scale u
 	return x86.Indexed(base, index, scale, int32(displacement))
 }
 
-// Op is an operation on two integers or two floating-point numbers.
-type Op int
+// Operator is an operation on two integers or two floating-point numbers.
+type Operator int
 
 // The operations. Those from And on are for integers only.
 const (
-	Add Op = iota
+	Add Operator = iota
 	Sub
 	Mul
 	Div

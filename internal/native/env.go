@@ -94,6 +94,15 @@ func (e *Env) Call(receiver object.Handle, name, descriptor string, args ...obje
 	return e.Calls.CallVirtual(e.Thread, receiver.Class(), name, descriptor, append([]object.Value{receiver.Value()}, args...)...)
 }
 
+// RegisterFinalizer has an object finalized once it is unreachable.
+func (e *Env) RegisterFinalizer(h object.Handle) error {
+	if e.Settings.DisableFinalization {
+		return nil
+	}
+	_, err := e.CallStatic("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", h.Value())
+	return err
+}
+
 // NewArrayOf makes an array whose component is a class of the boot loader, with an element for each item.
 func NewArrayOf[T any](e *Env, component string, items []T, element func(T) (object.Object, error)) (object.Object, error) {
 	c, err := e.Loaders.LoadBoot(e.Thread, component)

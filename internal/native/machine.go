@@ -11,6 +11,8 @@ import (
 type Machine interface {
 	// StartThread runs a java.lang.Thread on a new goroutine.
 	StartThread(e *Env, javaThread object.Handle) error
+	// Run runs Go code on a new daemon thread of that name, in the calling goroutine.
+	Run(name string, body func(*Env) error) error
 	// Halt stops every thread, and returns the forced unwind for the caller's own.
 	Halt(e *Env, status int) error
 	// AwaitPendingReferences blocks until the collector has references for the JDK to enqueue.
@@ -47,9 +49,9 @@ type Settings struct {
 	Processors int
 	StackSize  uint64
 
-	Assertions                       []Assertion // a later one wins
-	UserAssertions, SystemAssertions bool
-	EnablePreview                    bool
+	Assertions                         []Assertion // a later one wins
+	UserAssertions, SystemAssertions   bool
+	EnablePreview, DisableFinalization bool
 
 	// Image is where the JDK's lib/modules is mapped.
 	Image     host.Address

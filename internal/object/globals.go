@@ -19,6 +19,8 @@ type Globals struct {
 	// CallStubReturn is the return address that marks an entry frame.
 	CallStubReturn arena.Code
 
+	MainGroup Cell // the ThreadGroup of threads that Go starts
+
 	// Errors made in advance, for when there is no room to make one.
 	OutOfMemory, StackOverflow Cell
 

@@ -31,6 +31,7 @@ const (
 	ForceInline
 	Injected    // added by the VM, and invisible to reflection
 	TakesLocks  // synchronized, or has a monitor instruction; known once the method is prepared
+	HasHandlers // likewise
 	Polymorphic // one descriptor's copy of a method-handle linker
 )
 

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/frame"
 	. "github.com/bromovm/bromo/internal/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
@@ -68,6 +69,22 @@ func (g *Generator) LoadClass(dst, ref Register) { g.Move(S32, dst, Field(ref, o
 func (g *Generator) LoadEntry(dst Register) {
 	g.Move(S32, dst, Metadata(Method, unsafe.Offsetof(object.Method{}.Entry)))
 	g.Compute(Add, S64, dst, Base)
+}
+
+// JumpToMethod passes a call on to the method in the Method register. It destroys T1.
+func (g *Generator) JumpToMethod() {
+	g.LoadEntry(T1)
+	g.JumpTo(T1)
+}
+
+// CallWithArguments calls a routine from a new frame that holds only the method's arguments.
+func (g *Generator) CallWithArguments(r Routine) {
+	g.Enter()
+	g.Push(Method)
+	g.Push(Imm(0))
+	g.Push(Imm(0))
+	g.Move(S64, At(FP, frame.SPOffset), SP)
+	g.CallVM(r)
 }
 
 // MarkCard is the write barrier, for a store into an object. It destroys slot, the address of the field.

@@ -26,6 +26,9 @@ const (
 	// NewMultiArray (array class, dimensions) takes the lengths from the operand stack.
 	NewMultiArray
 
+	// RegisterFinalizer registers the frame's receiver, for Object's constructor.
+	RegisterFinalizer
+
 	// MonitorEnter (object) locks an object.
 	MonitorEnter
 	// MonitorExit (object) unlocks an object that the frame locked.

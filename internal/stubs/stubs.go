@@ -45,7 +45,7 @@ func Generate(a *arena.Arena) (*Stubs, error) {
 	g.callVMLeaf(s)
 	s.SecondarySubtype = g.Start("secondary subtype check")
 	g.secondarySubtype()
-	object.GlobalsOf(a.Base()).CallStubReturn = s.CallStubReturn
+	g.Globals.UnpreparedEntry, g.Globals.CallStubReturn = g.unpreparedEntry(), s.CallStubReturn
 	return s, g.Publish()
 }
 
@@ -132,6 +132,7 @@ func (g *Generator) callVM(s *Stubs) {
 func (g *Generator) callVMLeaf(s *Stubs) {
 	leafSP := At(Thread, unsafe.Offsetof(thread.Block{}.LeafSP))
 	s.CallVMLeaf = g.Start("CallVMLeaf")
+	g.CallVMLeafStub = g.Here()
 	for _, r := range []Register{FP, Base, PC, Table} {
 		g.Push(r)
 	}
@@ -147,4 +148,14 @@ func (g *Generator) callVMLeaf(s *Stubs) {
 	g.Move(S64, Tos, At(Thread, unsafe.Offsetof(thread.Block{}.Result)))
 	g.MoveBits(S64, FloatTos, Tos)
 	g.Return()
+}
+
+// unpreparedEntry is the entry of every method until its first call has given it the right one.
+func (g *Generator) unpreparedEntry() arena.Code {
+	at := g.Start("entry: unprepared")
+	g.CallWithArguments(Prepare)
+	g.Move(S32, Method, At(FP, frame.MethodOffset))
+	g.Leave()
+	g.JumpToMethod()
+	return at
 }

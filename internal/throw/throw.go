@@ -114,7 +114,7 @@ func Is(err error, class string) bool {
 		return c != nil
 	}
 	if described, ok := errors.AsType[*Error](err); ok {
-		return described.Class == class || class == Linkage && isLinkageError(described.Class) ||
+		return described.Class == class || class == "java/lang/Throwable" || class == Linkage && isLinkageError(described.Class) ||
 			class == "java/lang/Error" && strings.HasSuffix(described.Class, "Error")
 	}
 	return false

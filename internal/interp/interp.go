@@ -1,0 +1,64 @@
+// Package interp generates the template interpreter: machine code for each operation, and the method entries.
+//
+// The interpreter does not run a class file's bytes. A method's first call translates them into threaded code
+// (translate.go), in which an instruction is one or more 32-bit words:
+//
+//	word 0   operation (low half) and a small operand: a constant, a local variable or a pool index
+//	word 1…  wider operands, and what the instruction resolved to
+//
+// So a resolved instruction has its field offset or its method at hand, and there are enough operations to fuse
+// frequent sequences into one (fuse.go). A parallel table gives each word's bytecode index, which is all that the
+// rest of the VM sees.
+//
+// The top of the operand stack may be in a register. Each template says in which state it wants the stack and in
+// which it leaves it (table.go), and ends by jumping through the dispatch table for that state, whose entries
+// convert as needed.
+package interp
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/stubs"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// Interpreter is one VM's generated interpreter.
+type Interpreter struct {
+	arena     *arena.Arena
+	templates []template // by Op
+	fusions   map[[2]Op]Op
+	entries   entries
+	// Handler is where a frame resumes to catch the exception in the VM result.
+	Handler arena.Code
+	// dispatch holds absolute addresses, and so lies outside the range.
+	dispatch *[states][maxOps]uintptr
+
+	mu         sync.Mutex // guards translator; never held across a safepoint
+	translator translator
+}
+
+// Generate emits the interpreter into a range.
+func Generate(a *arena.Arena, s *stubs.Stubs) (*Interpreter, error) {
+	in := &Interpreter{arena: a, templates: templateTable(), dispatch: new([states][maxOps]uintptr)}
+	in.addFusions()
+	g := &generator{Generator: stubs.NewGenerator(a, s)}
+	in.entries, in.Handler = g.methodEntries(), g.handlerEntry()
+
+	illegal := g.Start("illegal state")
+	g.Unreachable()
+	for op := range in.templates {
+		entries := [states]arena.Code{illegal, illegal, illegal, illegal, illegal}
+		if parts := in.parts(Op(op)); parts != nil {
+			g.template(parts, &entries)
+		}
+		for state, at := range entries {
+			in.dispatch[state][op] = at.Address(a.Base())
+		}
+	}
+	return in, g.Publish()
+}
+
+// Attach points a new thread at the dispatch tables.
+func (in *Interpreter) Attach(t *thread.Thread) { t.Dispatch = uintptr(unsafe.Pointer(in.dispatch)) }

@@ -1,0 +1,65 @@
+package lang
+
+import (
+	"time"
+
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/throw"
+)
+
+func registerSystem(r *native.Registry) {
+	c := r.Class("java/lang/System")
+	c.Setup("registerNatives")
+	c.Bind("setIn0", "(Ljava/io/InputStream;)V", setStream("in"))
+	c.Bind("setOut0", "(Ljava/io/PrintStream;)V", setStream("out"))
+	c.Bind("setErr0", "(Ljava/io/PrintStream;)V", setStream("err"))
+	c.Bind("currentTimeMillis", "()J", query(func(*native.Env) int64 { return time.Now().UnixMilli() }))
+	c.Bind("nanoTime", "()J", query(nanoTime))
+	c.Bind("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", native.Proc5(arraycopy))
+	c.Bind("identityHashCode", "(Ljava/lang/Object;)I", native.Func1(identityHash))
+	c.Bind("mapLibraryName", "(Ljava/lang/String;)Ljava/lang/String;", native.Func1(func(e *native.Env, name object.Handle) (object.Object, error) {
+		if name.IsNull() {
+			return object.Object{}, throw.Bare(throw.NullPointer)
+		}
+		return e.NewString("lib" + name.Text() + ".so")
+	}))
+
+	c = r.Class("java/lang/Runtime")
+	memory := func(name string, size func(e *native.Env) uint64) {
+		c.Bind(name, "()J", native.Func1(func(e *native.Env, _ object.Handle) (int64, error) { return int64(size(e)), nil }))
+	}
+	memory("maxMemory", func(e *native.Env) uint64 { return e.Heap().Total().Max })
+	memory("totalMemory", func(e *native.Env) uint64 { return e.Heap().Total().Committed })
+	memory("freeMemory", func(e *native.Env) uint64 {
+		usage := e.Heap().Total()
+		return usage.Committed - usage.Used
+	})
+	c.Bind("availableProcessors", "()I", native.Func1(func(e *native.Env, _ object.Handle) (int32, error) {
+		return int32(e.Settings.Processors), nil
+	}))
+	c.Bind("gc", "()V", native.Proc1(func(e *native.Env, _ object.Handle) error {
+		e.StopTheWorld(e.Heap().Collect)
+		return nil
+	}))
+
+	c = r.Class("java/lang/Shutdown")
+	c.Setup("beforeHalt")
+	c.Bind("halt0", "(I)V", native.Proc1(func(e *native.Env, status int32) error { return e.Machine.Halt(e, int(status)) }))
+}
+
+// nanoTime is monotonic, and starts from the wall clock so that it is far from zero, which some programs take for "never".
+func nanoTime(e *native.Env) int64 {
+	return e.Settings.Start.UnixNano() + int64(time.Since(e.Settings.Start))
+}
+
+// setStream writes one of System's final fields.
+func setStream(field string) native.Function {
+	return native.Proc1(func(e *native.Env, stream object.Handle) error {
+		system, err := e.Class("java/lang/System")
+		if err == nil {
+			system.Mirror().Get().SetObject(system.FieldOffset(system.Name(), field), stream.Get())
+		}
+		return err
+	})
+}
