@@ -1,0 +1,146 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/bromovm/bromo/internal/host/vmem"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/throw"
+)
+
+// Boot starts the JDK on a new thread named main, in the calling goroutine, and then runs body on that thread.
+// The error is body's, or says why the JDK did not start. It holds no handle.
+func (vm *VM) Boot(body func(*native.Env) error) error {
+	e, err := vm.attach(vm.Settings.StackSize, false)
+	if err != nil {
+		return err
+	}
+	return vm.live(e, false, func() error {
+		if err := vm.boot(e); err != nil {
+			if errors.Is(err, ErrBootLayer) || throw.IsUnwind(err) {
+				return errors.Join(ErrBoot, err)
+			}
+			return fmt.Errorf("%w\n%s", ErrBoot, describe(e, err))
+		}
+		return body(e)
+	})
+}
+
+// ErrBoot starts the error of a JDK that did not start.
+var ErrBoot = errors.New("Error occurred during initialization of VM") //nolint:staticcheck // java's own words
+
+// ErrBootLayer says that the modules could not be resolved. The JDK has printed why.
+var ErrBootLayer = errors.New("the boot layer could not be created")
+
+func initialize(e *native.Env, classes ...string) error {
+	for _, name := range classes {
+		if _, err := e.Class(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (vm *VM) boot(e *native.Env) error {
+	phase := func(name, descriptor string, args ...object.Value) func() error {
+		return func() error {
+			status, err := e.CallStatic("java/lang/System", name, descriptor, args...)
+			if status.Int() != 0 {
+				return ErrBootLayer
+			}
+			return err
+		}
+	}
+	for _, step := range []func() error{
+		func() error { return initialize(e, "java/lang/String", "java/lang/System", "java/lang/Class") },
+		func() error { return setUnsafeConstants(e) },
+		func() error { return vm.makeMainThread(e) },
+		func() error {
+			return initialize(e, "java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer")
+		},
+		func() error { return prepareErrors(e) },
+		phase("initPhase1", "()V"),
+		func() error {
+			return initialize(e, "java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName", "java/lang/invoke/MethodHandleNatives")
+		},
+		phase("initPhase2", "(ZZ)I", object.Bool(false), object.Bool(false)),
+		phase("initPhase3", "()V"),
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// setUnsafeConstants overwrites the placeholders that the class's own initializer stores.
+func setUnsafeConstants(e *native.Env) error {
+	c, err := e.Class("jdk/internal/misc/UnsafeConstants")
+	if err == nil {
+		statics := c.Mirror().Get()
+		object.Set[int32](statics, c.FieldOffset(c.Name(), "ADDRESS_SIZE0"), 8)
+		object.Set[int32](statics, c.FieldOffset(c.Name(), "PAGE_SIZE"), vmem.PageSize)
+		object.Set(statics, c.FieldOffset(c.Name(), "UNALIGNED_ACCESS"), true)
+	}
+	return err
+}
+
+func (vm *VM) makeMainThread(e *native.Env) error {
+	const group, firstFreeID = "java/lang/ThreadGroup", 4 // the JDK gives the main thread 3
+	e.Globals.NextThreadID = firstFreeID
+	system, err := e.New(group, "()V")
+	if err != nil {
+		return err
+	}
+	name, err := e.Keep(e.NewString("main"))
+	if err != nil {
+		return err
+	}
+	main, err := e.New(group, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", system.Value(), name.Value())
+	if err != nil {
+		return err
+	}
+	e.Globals.MainGroup = e.Heap().NewCell(vm.Loaders.Boot(), main.Get())
+	return makeThreadObject(e, "main", false)
+}
+
+// prepareErrors makes the errors that must exist before there is no room to make them.
+func prepareErrors(e *native.Env) error {
+	for _, spare := range []struct {
+		cell *object.Cell
+		err  *throw.Error
+	}{
+		{&e.Globals.OutOfMemory, throw.New(throw.OutOfMemory, "Java heap space")},
+		{&e.Globals.StackOverflow, throw.Bare(throw.StackOverflow)},
+	} {
+		exception, err := e.Calls.NewException(e.Thread, spare.err)
+		if err != nil {
+			return err
+		}
+		*spare.cell = e.Heap().NewCell(e.Loaders.Boot(), exception.Get())
+	}
+	return nil
+}
+
+// describe spells out an exception, its frames and its causes, without needing the JDK's streams.
+func describe(e *native.Env, err error) string {
+	text := err.Error()
+	thrown, ok := errors.AsType[*throw.Thrown](err)
+	if !ok {
+		return text
+	}
+	if trace, err := e.Call(thrown.Exception, "getStackTrace", "()[Ljava/lang/StackTraceElement;"); err == nil {
+		for i := range int(trace.Handle.Get().Length()) {
+			field := func(name string) native.Field { return native.Field{Class: "java/lang/StackTraceElement", Name: name} }
+			at := trace.Handle.Get().Element(i)
+			text += fmt.Sprintf("\n\tat %s.%s(%s:%d)", field("declaringClass").Object(at).Text(), field("methodName").Object(at).Text(),
+				field("fileName").Object(at).Text(), native.Get[int32](at, field("lineNumber")))
+		}
+	}
+	if cause, err := e.Call(thrown.Exception, "getCause", "()Ljava/lang/Throwable;"); err == nil && !cause.Handle.IsNull() {
+		text += "\nCaused by: " + describe(e, &throw.Thrown{Exception: cause.Handle})
+	}
+	return text
+}

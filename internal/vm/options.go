@@ -1,0 +1,123 @@
+package vm
+
+import (
+	"archive/zip"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/bromovm/bromo/internal/heap"
+	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/loader"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// Version is the version of Bromo's module in this build.
+func Version() string {
+	const module = "github.com/bromovm/bromo"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" {
+				return m.Version
+			}
+		}
+	}
+	return "(devel)"
+}
+
+func settings(config Config, home string, start time.Time, h *host.Host) *native.Settings {
+	o := config.Options
+	s := &native.Settings{JavaHome: home, Arguments: o.VMArguments, Start: start, Signals: config.Signals,
+		Processors: cmp.Or(o.ActiveProcessorCount, h.Processors()), StackSize: cmp.Or(o.StackSize, thread.DefaultStackSize),
+		UserAssertions: o.Assertions.User, SystemAssertions: o.Assertions.System,
+		EnablePreview: o.EnablePreview, DisableFinalization: o.DisableFinalization}
+	for _, d := range o.Assertions.Classes {
+		s.Assertions = append(s.Assertions, native.Assertion{Name: d.Name, Enabled: d.Enabled})
+	}
+	for _, d := range o.Assertions.Packages {
+		s.Assertions = append(s.Assertions, native.Assertion{Name: d.Name, Package: true, Enabled: d.Enabled})
+	}
+	libraryPath := "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
+	if inherited := h.Getenv("LD_LIBRARY_PATH"); inherited != "" {
+		libraryPath = inherited + ":" + libraryPath
+	}
+	s.Properties = []native.Property{
+		{Key: "java.home", Value: home},
+		{Key: "java.class.path", Value: ""},
+		{Key: "java.library.path", Value: libraryPath},
+		{Key: "sun.boot.library.path", Value: home + "/lib"},
+		{Key: "java.vm.specification.name", Value: "Java Virtual Machine Specification"},
+		{Key: "java.vm.specification.vendor", Value: "Oracle Corporation"},
+		{Key: "java.vm.specification.version", Value: "25"},
+		{Key: "java.vm.name", Value: "Bromo 64-Bit VM"},
+		{Key: "java.vm.vendor", Value: "Bromo"},
+		{Key: "java.vm.version", Value: Version()},
+		{Key: "java.vm.info", Value: "interpreted mode"},
+		{Key: "jdk.debug", Value: "release"},
+	}
+	for _, p := range o.Properties {
+		s.Properties = append(s.Properties, native.Property{Key: p.Name, Value: p.Value})
+	}
+	return s
+}
+
+func (vm *VM) log(tag, format string, args ...any) {
+	uptime := time.Since(vm.Settings.Start).Seconds()
+	_, _ = fmt.Fprintf(vm.Host.Stdout(), "[%.3fs][info][%s] %s\n", uptime, tag, fmt.Sprintf(format, args...)) // a log must not stop the program
+}
+
+func (vm *VM) heapConfig(o *launcher.Options) heap.Config {
+	const defaultPercentage = 25
+	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap}
+	if c.Max == 0 {
+		share := float64(vm.Host.PhysicalMemory()) * cmp.Or(o.MaxRAMPercentage, defaultPercentage) / 100
+		c.Max = min(max(uint64(share), c.Initial, heap.MinSize), heap.MaxSize)
+	}
+	if o.VerboseGC {
+		count := 0
+		c.Observe = func(gc heap.Collection) {
+			kind := "Young"
+			if gc.Full {
+				kind = "Full"
+			}
+			vm.log("gc", "GC(%d) Pause %s %dM->%dM %.3fms", count, kind, gc.Before>>20, gc.After>>20, gc.Pause.Seconds()*1000)
+			count++
+		}
+	}
+	return c
+}
+
+func (vm *VM) loaderConfig(o *launcher.Options) (c loader.Config, err error) {
+	c = loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == launcher.VerifyAll, NoVerify: o.Verify == launcher.VerifyNone,
+		Append: vm.openPath(o.BootClassPath), Patches: map[string][]fs.FS{}}
+	for _, patch := range o.Patches {
+		c.Patches[patch.Module] = vm.openPath(patch.Path)
+	}
+	if o.VerboseClass {
+		c.Observe = func(class *object.Class, source string) { vm.log("class,load", "%s source: %s", class, source) }
+	}
+	c.Image, err = vm.openImage()
+	return c, err
+}
+
+// openPath opens folders and jars for the boot loader. Like java, it passes over entries that are neither.
+func (vm *VM) openPath(entries []string) (places []fs.FS) {
+	for _, entry := range entries {
+		if !filepath.IsAbs(entry) {
+			entry = filepath.Join(vm.Host.Dir(), entry)
+		}
+		if jar, err := zip.OpenReader(entry); err == nil {
+			places, vm.closers = append(places, jar), append(vm.closers, jar)
+		} else {
+			places = append(places, os.DirFS(entry))
+		}
+	}
+	return places
+}

@@ -1,0 +1,185 @@
+package vm
+
+import (
+	"cmp"
+	"errors"
+	"sync"
+
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/routines"
+	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/throw"
+)
+
+// census counts a VM's threads.
+type census struct {
+	mu            sync.Mutex
+	alive, users  int64 // users are those that are not daemons
+	started, peak int64
+	changed       chan struct{} // closed when a thread ends, if anybody waits
+}
+
+func (c *census) add(threads int64, daemon bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.alive += threads
+	if !daemon {
+		c.users += threads
+	}
+	c.started, c.peak = c.started+max(threads, 0), max(c.peak, c.alive)
+	if c.changed != nil {
+		close(c.changed)
+		c.changed = nil
+	}
+}
+
+// awaitZero blocks until one of the counts is zero.
+func (c *census) awaitZero(count *int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for *count > 0 {
+		if c.changed == nil {
+			c.changed = make(chan struct{})
+		}
+		changed := c.changed
+		c.mu.Unlock()
+		<-changed
+		c.mu.Lock()
+	}
+}
+
+func (c *census) awaitNone() { c.awaitZero(&c.alive) }
+
+// ThreadCounts implements native.Machine.
+func (vm *VM) ThreadCounts(resetPeak bool) (started, peak int64) {
+	c := &vm.census
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if resetPeak {
+		c.peak = c.alive
+	}
+	return c.started, c.peak
+}
+
+// attach makes a thread, in the safe state, for live to run.
+func (vm *VM) attach(stackSize uint64, daemon bool) (*native.Env, error) {
+	vm.census.add(1, daemon) // first, so that Close waits for the thread or refuses it
+	t, err := vm.world.Attach(stackSize)
+	if err != nil {
+		vm.census.add(-1, daemon)
+		return nil, err
+	}
+	return routines.Attach(t, &vm.Services, &vm.code), nil
+}
+
+// ErrUncaught says that a thread ended with an exception, which its handler has seen.
+var ErrUncaught = errors.New("the thread ended with an uncaught exception")
+
+// live is a thread's whole life: it runs body, reports its exception, and tells the JDK that the thread has ended.
+func (vm *VM) live(e *native.Env, daemon bool, body func() error) error {
+	defer vm.census.add(-1, daemon)
+	defer e.Detach()
+	e.LeaveSafe()
+	defer e.EnterSafe()
+
+	err := body()
+	if e.Self().IsNull() || errors.Is(err, ErrBoot) {
+		return err
+	}
+	// Exceptions from the handler and from exit are dropped, as the JDK specifies.
+	threads := e.Globals.Classes.Thread.Get()
+	if throw.Is(err, "java/lang/Throwable") {
+		exception := e.Calls.Exception(e.Thread, err)
+		_, _ = e.Calls.CallSpecial(e.Thread, threads, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V", e.Self().Value(), exception.Value())
+		err = ErrUncaught
+	}
+	_, _ = e.Calls.CallSpecial(e.Thread, threads, "exit", "()V", e.Self().Value())
+
+	defer e.UnlockTo(e.LockTop)
+	if e.Lock(e.Self()) == nil {
+		e.SetStatus(thread.Terminated)
+		object.Set[int64](e.Self().Get(), e.Globals.Offsets.ThreadEetop, 0)
+		_ = e.Notify(e.Self().Get(), true) // the lock is held
+	}
+	return err
+}
+
+func holderField(name string) native.Field {
+	return native.Field{Class: "java/lang/Thread$FieldHolder", Name: name}
+}
+
+// bind makes a java.lang.Thread the object of a thread.
+func bind(t *thread.Thread, javaThread object.Object) {
+	t.Object = javaThread.Ref()
+	object.Set(javaThread, t.Globals.Offsets.ThreadEetop, int64(t.ID))
+	t.SetStatus(thread.Runnable)
+}
+
+// StartThread implements native.Machine.
+func (vm *VM) StartThread(e *native.Env, javaThread object.Handle) (err error) {
+	holder := javaThread.Get().Object(e.Globals.Offsets.ThreadHolder)
+	daemon := native.Get[bool](holder, holderField("daemon"))
+	stackSize := cmp.Or(uint64(max(native.Get[int64](holder, holderField("stackSize")), 0)), vm.Settings.StackSize)
+	var child *native.Env
+	if e.Blocking(func() { child, err = vm.attach(stackSize, daemon) }); err != nil {
+		return err
+	}
+	bind(child.Thread, javaThread.Get())
+	go func() {
+		_ = vm.live(child, daemon, func() error { // nobody waits for the outcome
+			_, err := vm.Calls.CallVirtual(child.Thread, child.Globals.Classes.Thread.Get(), "run", "()V", child.Self().Value())
+			return err
+		})
+	}()
+	return nil
+}
+
+// makeThreadObject gives a thread that Go started its java.lang.Thread.
+func makeThreadObject(e *native.Env, name string, daemon bool) error {
+	threads := e.Globals.Classes.Thread.Get()
+	if err := e.Resolver.Initialize(e.Thread, threads); err != nil {
+		return err
+	}
+	text, err := e.Keep(e.NewString(name))
+	if err != nil {
+		return err
+	}
+	self, err := e.NewInstance(threads)
+	if err != nil {
+		return err
+	}
+	bind(e.Thread, self) // the constructor knows this case by finding itself the current thread
+	_, err = e.Calls.CallSpecial(e.Thread, threads, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
+		e.Self().Value(), e.Globals.MainGroup.In(e.Range()).Value(), text.Value())
+	if err == nil {
+		native.Set(e.Self().Get().Object(e.Globals.Offsets.ThreadHolder), holderField("daemon"), daemon)
+		e.SetStatus(thread.Runnable)
+	}
+	return err
+}
+
+// Run implements native.Machine.
+func (vm *VM) Run(name string, body func(*native.Env) error) error { return vm.run(name, true, body) }
+
+func (vm *VM) run(name string, daemon bool, body func(*native.Env) error) error {
+	e, err := vm.attach(vm.Settings.StackSize, daemon)
+	if err != nil {
+		return err
+	}
+	return vm.live(e, daemon, func() error {
+		if err := makeThreadObject(e, name, daemon); err != nil {
+			return err
+		}
+		return body(e)
+	})
+}
+
+// Shutdown waits for the threads that are not daemons, and runs the shutdown hooks.
+func (vm *VM) Shutdown() error {
+	vm.census.awaitZero(&vm.census.users)
+	return vm.run("DestroyJavaVM", false, func(e *native.Env) error {
+		_, err := e.CallStatic("java/lang/Shutdown", "shutdown", "()V")
+		return err
+	})
+}

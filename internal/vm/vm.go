@@ -1,0 +1,189 @@
+// Package vm wires the parts of a virtual machine together, boots the JDK on them, and shuts them down.
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/heap"
+	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/javacalls"
+	"github.com/bromovm/bromo/internal/jdk"
+	"github.com/bromovm/bromo/internal/jimage"
+	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/link"
+	"github.com/bromovm/bromo/internal/loader"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/natives"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/routines"
+	"github.com/bromovm/bromo/internal/stubs"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// Config describes a VM.
+type Config struct {
+	JavaHome string            // empty to search
+	Options  *launcher.Options // the VM's part of a command line
+	Host     host.Config       // all but Memory
+	Signals  native.Signals    // may be nil
+}
+
+// ErrClosed is the cause with which Close unwinds the threads.
+var ErrClosed = errors.New("the VM is closed")
+
+// Exit is the cause with which System.exit and Runtime.halt unwind them.
+type Exit struct{ Status int }
+
+func (e *Exit) Error() string { return fmt.Sprintf("the VM exited with status %d", e.Status) }
+
+// VM is a Java virtual machine.
+type VM struct {
+	native.Services
+	arena   *arena.Arena
+	world   thread.World
+	code    routines.Code
+	closers []io.Closer
+	census  census
+
+	referenceHandler atomic.Pointer[thread.Thread]
+	ended            chan struct{} // closed once cause is set
+	end              sync.Once
+	cause            error
+}
+
+// New makes a VM that has generated its code but run nothing: see Boot.
+func New(config Config) (_ *VM, err error) {
+	if runtime.GOOS != "linux" || !stubs.Supported {
+		return nil, fmt.Errorf("this is %s/%s, and Bromo runs only on linux/amd64", runtime.GOOS, runtime.GOARCH)
+	}
+	start := time.Now()
+	home, err := jdk.Find(config.JavaHome)
+	if err != nil {
+		return nil, err
+	}
+	vm := &VM{ended: make(chan struct{})}
+	if vm.arena, err = arena.New(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, vm.release())
+		}
+	}()
+	config.Host.Memory = host.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: arena.Size}
+	if vm.Host, err = host.New(config.Host); err != nil {
+		return nil, err
+	}
+	vm.Settings, vm.Machine, vm.Natives = settings(config, home, start, vm.Host), vm, natives.All()
+	if vm.world.Heap, err = heap.New(vm.arena, vm.heapConfig(config.Options), collectorView{&vm.world, vm}); err != nil {
+		return nil, err
+	}
+	classes, err := vm.loaderConfig(config.Options)
+	if err != nil {
+		return nil, err
+	}
+	vm.Loaders = loader.New(vm.world.Heap, classes)
+	vm.Resolver = link.New(vm.Loaders)
+	vm.Calls = &javacalls.Calls{Resolver: vm.Resolver}
+	vm.Loaders.Java, vm.Resolver.Java = vm.Calls, vm.Calls
+	return vm, vm.generate()
+}
+
+func (vm *VM) openImage() (*jimage.Image, error) {
+	s, path := vm.Settings, vm.Settings.JavaHome+"/lib/modules"
+	var image *jimage.Image
+	var err error
+	if s.Image, s.ImageSize, err = vm.Host.MapFile(path); err == nil {
+		image, err = jimage.Open(vm.Host.Bytes(s.Image, int(s.ImageSize)))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the JDK's classes from %s: %w", path, err)
+	}
+	return image, nil
+}
+
+// generate loads the classes whose layout generated code depends on, and generates the code.
+func (vm *VM) generate() (err error) {
+	if vm.code.Stubs, err = stubs.Generate(vm.arena); err != nil {
+		return err
+	}
+	t, err := vm.world.Attach(thread.MinStackSize)
+	if err != nil {
+		return err
+	}
+	defer t.Detach()
+	t.LeaveSafe()
+	defer t.EnterSafe()
+	if err := vm.Loaders.Bootstrap(t); err != nil {
+		return fmt.Errorf("the JDK in %s is damaged: %s", vm.Settings.JavaHome, err.Error())
+	}
+	vm.code.Interpreter, err = interp.Generate(vm.arena, vm.code.Stubs)
+	return err
+}
+
+// stop unwinds every thread. The first cause is the one that counts.
+func (vm *VM) stop(cause error) {
+	vm.end.Do(func() {
+		vm.cause = cause
+		vm.world.Abort(cause)
+		close(vm.ended)
+		vm.Host.Stop()
+	})
+}
+
+// Halt implements native.Machine.
+func (vm *VM) Halt(e *native.Env, status int) error {
+	e.Blocking(func() { vm.stop(&Exit{status}) })
+	return e.Aborted()
+}
+
+// Wait blocks until the VM exits or is closed, and returns an *Exit or ErrClosed.
+func (vm *VM) Wait() error {
+	<-vm.ended
+	return vm.cause
+}
+
+// Close stops every thread, waits for them to unwind, and releases all that the VM holds.
+func (vm *VM) Close() error {
+	vm.stop(ErrClosed)
+	vm.census.awaitNone()
+	return vm.release()
+}
+
+func (vm *VM) release() (err error) {
+	for _, c := range vm.closers {
+		err = errors.Join(err, c.Close())
+	}
+	if vm.Host != nil {
+		err = errors.Join(err, vm.Host.Close())
+	}
+	return errors.Join(err, vm.world.Close(), vm.arena.Close())
+}
+
+// collectorView is the VM as a heap.World.
+type collectorView struct {
+	*thread.World
+	vm *VM
+}
+
+func (v collectorView) Unload(*object.Loader) { v.ForgetMethods() }
+
+func (v collectorView) ReferencesPending() {
+	if t := v.vm.referenceHandler.Load(); t != nil {
+		t.Wake()
+	}
+}
+
+// AwaitPendingReferences implements native.Machine.
+func (vm *VM) AwaitPendingReferences(e *native.Env) error {
+	vm.referenceHandler.Store(e.Thread)
+	return e.Await(thread.Forever, e.Heap().HasPendingReferences)
+}
