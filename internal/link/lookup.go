@@ -39,7 +39,7 @@ func LookUpField(c *object.Class, name, descriptor string) *object.Field {
 // FindMethod resolves a method of owner on behalf of from, or of the VM if that is nil (JVMS 5.4.3.3 and 5.4.3.4).
 func (r *Resolver) FindMethod(t *thread.Thread, from, owner *object.Class, name, descriptor string) (*object.Method, error) {
 	m := lookUpMethod(owner, name, descriptor)
-	if polymorphic := polymorphicMethod(owner, name); polymorphic != nil {
+	if polymorphic := polymorphicMethod(owner, name); polymorphic != nil && (m == nil || m == polymorphic) {
 		m = r.specialize(t, polymorphic, descriptor)
 	}
 	if m == nil || name == "<init>" && m.Class() != owner {
@@ -172,7 +172,7 @@ func selectFrom(start *object.Class, m *object.Method) (*object.Method, error) {
 		for _, d := range defaults {
 			names = append(names, d.Class().Name()+"."+name)
 		}
-		return nil, throw.New(throw.AbstractMethod, "Conflicting default methods: %s", strings.Join(names, " "))
+		return nil, throw.New(throw.IncompatibleClassChange, "Conflicting default methods: %s", strings.Join(names, " "))
 	}
 }
 
