@@ -22,3 +22,10 @@ func (a *Arena) AppendCode(code []byte) (Code, error) {
 	a.chunks.codeTop += Code(len(code)+codeAlignment-1) &^ (codeAlignment - 1)
 	return at, nil
 }
+
+// CodeUsed is the size of all published code.
+func (a *Arena) CodeUsed() uint64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return uint64(a.chunks.codeTop - CodeStart)
+}

@@ -101,6 +101,7 @@ type Heap struct {
 	allocations atomic.Uint64 // counted under stress only
 	stack       []object.Ref  // the collector's work list, kept for its capacity
 	lastEnd     time.Time
+	history     poolHistory
 	statistics  atomic.Pointer[Statistics]
 }
 
@@ -168,6 +169,7 @@ const (
 func (h *Heap) collect(e effort) {
 	start, before := time.Now(), h.Total().Used
 	statistics := h.Statistics()
+	h.notePeaks()
 	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End = 0, 0 })
 	h.scavenge(e != young)
 	if e == young {
@@ -184,6 +186,7 @@ func (h *Heap) collect(e effort) {
 		statistics.LastFull = start
 	}
 	h.statistics.Store(&statistics)
+	h.noteCollected(e)
 	if h.config.Verify {
 		h.verify()
 	}

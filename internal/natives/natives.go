@@ -8,6 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/natives/loading"
 	"github.com/bromovm/bromo/internal/natives/memory"
 	"github.com/bromovm/bromo/internal/natives/reflection"
+	"github.com/bromovm/bromo/internal/natives/trace"
 )
 
 // All binds every native for a new VM.
@@ -18,6 +19,7 @@ func All() *native.Registry {
 	invoke.Register(r)
 	memory.Register(r)
 	reflection.Register(r)
+	trace.Register(r)
 	registerOS(r)
 	return r
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/bromovm/bromo/internal/natives/channel"
 	"github.com/bromovm/bromo/internal/natives/javaio"
 	"github.com/bromovm/bromo/internal/natives/javanet"
+	"github.com/bromovm/bromo/internal/natives/management"
 	"github.com/bromovm/bromo/internal/natives/niofs"
 	"github.com/bromovm/bromo/internal/natives/platform"
 	"github.com/bromovm/bromo/internal/natives/process"
@@ -20,4 +21,5 @@ func registerOS(r *native.Registry) {
 	process.Register(r)
 	platform.Register(r)
 	zip.Register(r)
+	management.Register(r)
 }

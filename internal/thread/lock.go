@@ -54,6 +54,7 @@ func (t *Thread) Lock(h object.Handle) error {
 	case t.HoldsLock(h.Get()):
 		entry.Nested = 1
 	default:
+		t.usage.blocks++
 		if err := t.acquire(h); err != nil {
 			return err
 		}
@@ -140,6 +141,7 @@ func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
 		status = Waiting
 	}
 	t.SetStatus(status)
+	t.usage.waits++
 	monitors.enterWaitSet(t, h.Get())
 	t.release(h.Get())
 	_ = t.Await(timeout, func() bool { return !monitors.isQueued(t) || t.IsInterrupted() }) // acquire sees an abort too

@@ -47,8 +47,8 @@ func (t *Thread) LeaveSafe() {
 // Blocking runs f in the safe state. Objects may move meanwhile, so f must not touch the Java heap, and raw
 // references are stale afterwards.
 func (t *Thread) Blocking(f func()) {
-	t.EnterSafe()
-	defer t.LeaveSafe()
+	t.enterIdle()
+	defer t.leaveIdle()
 	f()
 }
 

@@ -51,6 +51,7 @@ type Thread struct {
 	index   int    // in World.threads
 
 	waiter
+	usage     usage
 	abort     atomic.Pointer[throw.Unwind]
 	mu        sync.Mutex // guards cancelled, and the Block against release while another goroutine aborts
 	cancelled chan struct{}

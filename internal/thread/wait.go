@@ -50,18 +50,21 @@ func (t *Thread) Await(timeout time.Duration, done func() bool) error {
 			defer t.timer.Stop()
 			expired = t.timer.C
 		}
-		t.EnterSafe()
+		t.enterIdle()
 		select {
 		case <-t.wake:
 		case <-expired:
 			timedOut = true
 		}
-		t.LeaveSafe()
+		t.leaveIdle()
 	}
 }
 
 // awaitAs is Await with a status for Thread.getState to report meanwhile.
 func (t *Thread) awaitAs(untimed, timed Status, timeout time.Duration, done func() bool) error {
+	if untimed != Blocked {
+		t.usage.waits++
+	}
 	if timeout == Forever {
 		t.SetStatus(untimed)
 	} else {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/frame"
@@ -21,6 +22,8 @@ type World struct {
 	threads []*Thread
 	closed  *throw.Unwind
 	resumed atomic.Pointer[chan struct{}] // closed when the current safepoint ends
+
+	allocatedByDetached uint64 // guarded by mu
 
 	byID     sync.Map // of ID to *Thread
 	lastID   atomic.Int64
@@ -45,6 +48,7 @@ func (w *World) Attach(stackSize uint64) (*Thread, error) {
 	t := &Thread{Block: s.block(), ID: ID(w.lastID.Add(1)), World: w, Globals: object.GlobalsOf(base),
 		base: base, stack: s, index: len(w.threads)}
 	t.hashes = uint32(t.ID)*0x9e3779b9 | 1
+	t.usage.born = time.Now()
 	t.wake = make(chan struct{}, 1)
 	t.Base = uintptr(base.Pointer)
 	t.LockTop, t.LockEnd = firstLock, uint32(s.Size-s.size-blockInPage-uint64(unsafe.Sizeof(LockEntry{})))
@@ -60,6 +64,7 @@ func (t *Thread) Detach() {
 	w.byID.Delete(t.ID)
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.allocatedByDetached += t.Buffer.Allocated()
 	last := w.threads[len(w.threads)-1]
 	w.threads[t.index], last.index = last, t.index
 	w.threads = slices.Delete(w.threads, len(w.threads)-1, len(w.threads))

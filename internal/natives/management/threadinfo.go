@@ -1,0 +1,135 @@
+//go:build linux
+
+package management
+
+import (
+	"math"
+
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/natives/trace"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+const infoClass = "java/lang/management/ThreadInfo"
+
+// snapshot is a thread at a safepoint, kept until the world runs again and a ThreadInfo can be made.
+type snapshot struct {
+	self, lock, lockOwner   object.Handle
+	status                  thread.Status
+	blocked, waited         int64
+	stack                   []frame.Activation
+	monitors, synchronizers []object.Handle
+	monitorDepths           []int32
+}
+
+// takeSnapshots describes the threads of a long[] of IDs, or all threads if it is null. One that is gone is nil.
+func takeSnapshots(e *native.Env, ids object.Handle, depth int32, withMonitors, withSynchronizers bool) (snapshots []*snapshot) {
+	if depth < 0 {
+		depth = math.MaxInt32
+	}
+	e.StopTheWorld(func() {
+		threads, owners := platformThreads(e), findMonitorOwners(e)
+		if !ids.IsNull() {
+			threads = threadsByID(e, object.Elements[int64](ids.Get()))
+		}
+		var synchronizers map[object.Ref][]object.Handle
+		if withSynchronizers {
+			synchronizers = ownedSynchronizers(e)
+		}
+		snapshots = make([]*snapshot, len(threads))
+		for i, t := range threads {
+			if t == nil {
+				continue
+			}
+			o := owners.obstacleOf(t)
+			s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.lock), status: statusOf(t),
+				stack: trace.Capture(e, t, int(depth), true), synchronizers: synchronizers[t.Object]}
+			s.blocked, s.waited = t.WaitCounts()
+			if o.owner != nil {
+				s.lockOwner = e.Handle(o.owner.Self().Get())
+			}
+			if withMonitors {
+				s.addMonitors(e, t)
+			}
+			snapshots[i] = s
+		}
+	})
+	return snapshots
+}
+
+func (s *snapshot) addMonitors(e *native.Env, t *thread.Thread) {
+	for monitor, depth := range t.OwnedMonitors() {
+		if depth >= len(s.stack) {
+			depth = unknown
+		}
+		s.monitors, s.monitorDepths = append(s.monitors, e.Handle(monitor)), append(s.monitorDepths, int32(depth))
+	}
+}
+
+// ownedSynchronizers searches the heap for the java.util.concurrent locks of each Thread. The world must be stopped.
+func ownedSynchronizers(e *native.Env) map[object.Ref][]object.Handle {
+	owned := map[object.Ref][]object.Handle{}
+	ownable := e.Loaders.Loaded(e.Loaders.Boot(), ownableClass)
+	if ownable == nil {
+		return owned
+	}
+	for o := range e.Heap().Objects() {
+		if o.IsInstanceOf(ownable) {
+			if owner := exclusiveOwner(o); !owner.IsNull() {
+				owned[owner.Ref()] = append(owned[owner.Ref()], e.Handle(o))
+			}
+		}
+	}
+	return owned
+}
+
+func (s *snapshot) newInfo(e *native.Env) (object.Object, error) {
+	if s == nil {
+		return object.Object{}, nil
+	}
+	objects := e.Globals.Classes.Object.Get()
+	args := []object.Value{s.self.Value(), object.Int(int32(s.status)), s.lock.Value(), s.lockOwner.Value(),
+		object.Long(s.blocked), object.Long(unknown), object.Long(s.waited), object.Long(unknown)}
+	for _, newArray := range []func() (object.Object, error){
+		func() (object.Object, error) { return trace.NewElements(e, s.stack) },
+		func() (object.Object, error) { return e.Resolver.NewArrayOf(e.Thread, objects, s.monitors) },
+		func() (object.Object, error) { return newInts(e, s.monitorDepths) },
+		func() (object.Object, error) { return e.Resolver.NewArrayOf(e.Thread, objects, s.synchronizers) },
+	} {
+		array, err := e.Keep(newArray())
+		if err != nil {
+			return object.Object{}, err
+		}
+		args = append(args, array.Value())
+	}
+	const descriptor = "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V"
+	info, err := e.New(infoClass, descriptor, args...)
+	return info.Get(), err
+}
+
+func newInts(e *native.Env, values []int32) (object.Object, error) {
+	array, err := e.NewPrimitiveArray(classfile.Int, len(values))
+	if err == nil {
+		copy(object.Elements[int32](array), values)
+	}
+	return array, err
+}
+
+func dumpThreads(e *native.Env, ids object.Handle, withMonitors, withSynchronizers bool, depth int32) (object.Object, error) {
+	snapshots := takeSnapshots(e, ids, depth, withMonitors, withSynchronizers)
+	return native.NewArrayOf(e, infoClass, snapshots, func(s *snapshot) (object.Object, error) { return s.newInfo(e) })
+}
+
+func fillInfos(e *native.Env, ids object.Handle, depth int32, result object.Handle) error {
+	infos, err := dumpThreads(e, ids, false, false, depth)
+	if err != nil {
+		return err
+	}
+	for i := range infos.Refs() {
+		result.Get().SetElement(i, infos.Element(i))
+	}
+	return nil
+}
