@@ -80,7 +80,8 @@ func (a *Analysis) Blocks() []Block { return a.graph.blocks }
 // Only an aload keeps a local alive, the receiver of a synchronized method included.
 //
 // slot reads the low 32 bits of a slot, where jsr leaves the bci of the next
-// instruction. It is called only if the method has subroutines.
+// instruction. It is called only if the method has subroutines, and must return 0
+// for operands that the frame has dropped on its way to an exception handler.
 func (a *Analysis) References(bci int, slot func(i int) uint32) []int {
 	stack := a.stacks.before(bci)
 	if stack == unreached {
@@ -89,7 +90,7 @@ func (a *Analysis) References(bci int, slot func(i int) uint32) []int {
 	top := a.maxLocals + a.stacks.depth(stack)
 	b := a.runningBlock(bci, top, slot)
 	if b == nil {
-		return nil
+		return a.referencesOfHandlers(bci, slot)
 	}
 	slots := a.live.before(b, bci)
 	locals := len(slots)
@@ -112,6 +113,17 @@ func (a *Analysis) runningBlock(bci, top int, slot func(int) uint32) *Block {
 	for _, id := range g.copies[bci] {
 		if b := &g.blocks[id]; b.context.matches(top, slot) {
 			return b
+		}
+	}
+	return nil
+}
+
+// referencesOfHandlers serves a frame that has dropped a return address with its
+// operands. It can only go on to a handler, which needs just the addresses in locals.
+func (a *Analysis) referencesOfHandlers(bci int, slot func(int) uint32) []int {
+	for _, id := range a.graph.copies[bci] {
+		if b := &a.graph.blocks[id]; b.context.inLocals().matches(0, slot) {
+			return a.live.before(&Block{Catches: b.Catches}, bci)
 		}
 	}
 	return nil

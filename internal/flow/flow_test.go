@@ -33,6 +33,15 @@ func assemble(t *testing.T, maxLocals int, source string) flow.Method {
 	return flow.Method{Pool: c.Pool, Code: code, Descriptor: "()V", Static: true}
 }
 
+// find returns the bci of the first instruction with an opcode, which must be there.
+func find(m flow.Method, op bytecode.Op) int {
+	in, _ := bytecode.Decode(m.Code.Bytes, 0)
+	for in.Op != op {
+		in, _ = bytecode.Decode(m.Code.Bytes, in.Next)
+	}
+	return in.BCI
+}
+
 // Each case has four locals, and is asked about its only nop.
 func TestReferences(t *testing.T) {
 	const (
@@ -59,6 +68,7 @@ func TestReferences(t *testing.T) {
 		{"outer call decides", strings.Replace(nested, "jsr >s", "jsr >s aconst_null astore_0", 1), []uint32{1: 3, 4: 14}, nil},
 		{"subroutine stores", "jsr >s aload_0 areturn s: astore_1 nop aconst_null astore_0 ret #1", []uint32{1: 3}, nil},
 		{"address under a reference", "jsr >s aload_0 areturn s: aconst_null swap dup_x1 pop nop pop astore_1 ret #1", []uint32{4: 3}, []int{0, 5}},
+		{"address dropped by an exception", "jsr >s aload_0 areturn s: nop e: astore_1 ret #1 h: aload_2 areturn try=s,e,h,any", []uint32{4: 0}, []int{2}},
 		{"handler in a subroutine", "jsr >s aload_2 areturn s: astore_1 a: aconst_null athrow h: nop pop ret #1 try=a,h,h,any", []uint32{1: 3}, []int{2, 4}},
 	} {
 		m := assemble(t, 4, c.code)
@@ -67,11 +77,7 @@ func TestReferences(t *testing.T) {
 			t.Errorf("%s: %v", c.name, err)
 			continue
 		}
-		in, _ := bytecode.Decode(m.Code.Bytes, 0)
-		for in.Op != bytecode.Nop {
-			in, _ = bytecode.Decode(m.Code.Bytes, in.Next)
-		}
-		got := a.References(in.BCI, func(i int) uint32 { return c.frame[i] })
+		got := a.References(find(m, bytecode.Nop), func(i int) uint32 { return c.frame[i] })
 		if !slices.Equal(got, c.want) || a.HasSubroutines() != (c.frame != nil) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}

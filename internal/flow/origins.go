@@ -9,7 +9,7 @@ import (
 // origins tells which instruction pushed each stack slot, for helpful null messages.
 //
 // To word them as HotSpot does, it knows as little as HotSpot does: it sweeps
-// the code in order, stops as soon as the failed instruction is reached, and
+// the code in order, stops at the failed instruction once a path to it is known, and
 // does not follow a ret.
 type origins struct {
 	method Method
@@ -42,7 +42,7 @@ func findOrigins(m Method, goal int) *origins {
 		o.grew = false
 		for bci := 0; bci < len(code); {
 			in, err := bytecode.Decode(code, bci)
-			if err != nil || o.before[goal].reached || o.size > maxOriginSlots {
+			if err != nil || bci == goal && o.before[goal].reached || o.size > maxOriginSlots {
 				return o
 			}
 			o.visit(in)

@@ -48,6 +48,10 @@ func (c context) without(drop func(address) bool) context {
 	return slices.DeleteFunc(slices.Clone(c), drop)
 }
 
+func (c context) inLocals() context {
+	return c.without(func(a address) bool { return a.slot < 0 })
+}
+
 // after returns where the addresses are once an instruction has run.
 func (c context) after(in bytecode.Instruction, m Method) context {
 	take, put := in.Op.Shuffle()
@@ -147,7 +151,7 @@ func (e *expander) link(b, original *Block) error {
 	for _, to := range successors {
 		b.Successors = append(b.Successors, e.copyOf(to, next))
 	}
-	inLocals := b.context.without(func(a address) bool { return a.slot < 0 })
+	inLocals := b.context.inLocals()
 	for _, c := range original.Catches {
 		b.Catches = append(b.Catches, Catch{e.copyOf(c.Block, inLocals), c.Class})
 	}

@@ -16,7 +16,7 @@ import (
 
 const content = "some content, some content, some content"
 
-func words(values ...int) (b []byte) {
+func words(values ...int64) (b []byte) {
 	for _, v := range values {
 		b = binary.LittleEndian.AppendUint32(b, uint32(v))
 	}
@@ -32,11 +32,11 @@ func tinyImage(method string) []byte {
 		w := zlib.NewWriter(&packed)
 		_, _ = w.Write(stored) // a buffer cannot fail
 		w.Close()
-		stored = slices.Concat(words(0xCAFEFAFA, packed.Len(), 0, len(content), 0, 13, 0), []byte{1}, packed.Bytes())
+		stored = slices.Concat(words(0xCAFEFAFA, int64(packed.Len()), 0, int64(len(content)), 0, 13, 0), []byte{1}, packed.Bytes())
 		compressedSize = len(stored)
 	}
 	location := []byte{1 << 3, 1, 2 << 3, 3, 3 << 3, 5, 4 << 3, 7, 6 << 3, byte(compressedSize), 7 << 3, byte(len(content)), 0}
-	return slices.Concat(words(0xCAFEDADA, 1<<16, 0, 1, 1, len(location), len(texts), -1, 0), location, []byte(texts), stored)
+	return slices.Concat(words(0xCAFEDADA, 1<<16, 0, 1, 1, int64(len(location)), int64(len(texts)), -1, 0), location, []byte(texts), stored)
 }
 
 func open(t *testing.T, data []byte) *jimage.Image {
