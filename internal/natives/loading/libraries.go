@@ -13,7 +13,8 @@ import (
 
 func isBuiltIn(library string) bool {
 	switch library {
-	case "java", "zip", "nio", "net", "extnet", "jimage", "management", "management_ext", "prefs", "awt", "rmi", "jaas":
+	case "java", "zip", "nio", "net", "extnet", "jimage", "management", "management_ext", "prefs", "awt",
+		"fontmanager", "rmi", "jaas":
 		return true
 	}
 	return false
