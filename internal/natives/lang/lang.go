@@ -16,6 +16,7 @@ func Register(r *native.Registry) {
 	registerReferences(r)
 	registerVM(r)
 	registerSignals(r)
+	registerVector(r)
 
 	r.Class("java/lang/String").Bind("intern", "()Ljava/lang/String;", native.Func1(func(e *native.Env, this object.Handle) (object.Object, error) {
 		return e.Heap().Intern(this.Get()), nil

@@ -18,11 +18,19 @@ const ownableClass = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
 
 // obstacle is what a thread waits for.
 type obstacle struct {
-	lock  object.Object // null if the thread waits for nothing, or only for time to pass
-	owner *thread.Thread
-	// atMonitor tells a thread that must enter a monitor from one that is parked or in Object.wait.
-	atMonitor, inWait bool
+	lock    object.Object // null if the thread waits for nothing, or only for time to pass
+	owner   *thread.Thread
+	waiting waitKind
 }
+
+// waitKind is how a thread waits, numbered as ThreadSnapshot.BlockerLockType is.
+type waitKind int32
+
+const (
+	parked waitKind = iota
+	atMonitor
+	inWaitSet
+)
 
 // monitorOwners maps each locked object to its owner.
 type monitorOwners map[object.Ref]*thread.Thread
@@ -46,8 +54,10 @@ func exclusiveOwner(o object.Object) object.Object {
 }
 
 func (owners monitorOwners) obstacleOf(t *thread.Thread) obstacle {
-	if lock, inWait := t.Awaited(); !lock.IsNull() {
-		return obstacle{lock, owners[lock.Ref()], !inWait, inWait}
+	if lock, inWait := t.Awaited(); inWait {
+		return obstacle{lock, owners[lock.Ref()], inWaitSet}
+	} else if !lock.IsNull() {
+		return obstacle{lock, owners[lock.Ref()], atMonitor}
 	}
 	if status := statusOf(t); status != thread.Parked && status != thread.TimedParked {
 		return obstacle{}
@@ -68,7 +78,7 @@ func findDeadlocked(withSynchronizers bool) native.Function {
 		return selectThreads(e, func(threads []*thread.Thread) []*thread.Thread {
 			owners, waitsFor := findMonitorOwners(e), map[*thread.Thread]*thread.Thread{}
 			for _, t := range threads {
-				if o := owners.obstacleOf(t); o.atMonitor || withSynchronizers && !o.inWait {
+				if o := owners.obstacleOf(t); o.waiting == atMonitor || withSynchronizers && o.waiting == parked {
 					waitsFor[t] = o.owner
 				}
 			}

@@ -26,6 +26,7 @@ func Register(r *native.Registry) {
 	bindRuntime(r)
 	bindMemory(r)
 	bindThreads(r)
+	bindThreadDump(r)
 	bindFlags(r)
 	bindSystem(r)
 	bindPerf(r)

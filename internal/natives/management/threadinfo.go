@@ -17,12 +17,29 @@ const infoClass = "java/lang/management/ThreadInfo"
 
 // snapshot is a thread at a safepoint, kept until the world runs again and a ThreadInfo can be made.
 type snapshot struct {
-	self, lock, lockOwner   object.Handle
-	status                  thread.Status
-	blocked, waited         int64
-	stack                   []frame.Activation
-	monitors, synchronizers []object.Handle
-	monitorDepths           []int32
+	self, lock, lockOwner object.Handle
+	status                thread.Status
+	blocked, waited       int64
+	stack                 []frame.Activation
+	waiting               waitKind
+	monitors              []heldMonitor
+	synchronizers         []object.Handle
+}
+
+type heldMonitor struct {
+	monitor object.Handle
+	depth   int32 // of the frame that took it, or unknown
+}
+
+// takeSnapshot leaves out the locks that the thread holds. The world must be stopped.
+func takeSnapshot(e *native.Env, t *thread.Thread, owners monitorOwners, depth int) *snapshot {
+	o := owners.obstacleOf(t)
+	s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.lock), waiting: o.waiting, status: statusOf(t), stack: trace.Capture(e, t, depth, true)}
+	s.blocked, s.waited = t.WaitCounts()
+	if o.owner != nil {
+		s.lockOwner = e.Handle(o.owner.Self().Get())
+	}
+	return s
 }
 
 // takeSnapshots describes the threads of a long[] of IDs, or all threads if it is null. One that is gone is nil.
@@ -44,13 +61,8 @@ func takeSnapshots(e *native.Env, ids object.Handle, depth int32, withMonitors, 
 			if t == nil {
 				continue
 			}
-			o := owners.obstacleOf(t)
-			s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.lock), status: statusOf(t),
-				stack: trace.Capture(e, t, int(depth), true), synchronizers: synchronizers[t.Object]}
-			s.blocked, s.waited = t.WaitCounts()
-			if o.owner != nil {
-				s.lockOwner = e.Handle(o.owner.Self().Get())
-			}
+			s := takeSnapshot(e, t, owners, int(depth))
+			s.synchronizers = synchronizers[t.Object]
 			if withMonitors {
 				s.addMonitors(e, t)
 			}
@@ -65,7 +77,7 @@ func (s *snapshot) addMonitors(e *native.Env, t *thread.Thread) {
 		if depth >= len(s.stack) {
 			depth = unknown
 		}
-		s.monitors, s.monitorDepths = append(s.monitors, e.Handle(monitor)), append(s.monitorDepths, int32(depth))
+		s.monitors = append(s.monitors, heldMonitor{e.Handle(monitor), int32(depth)})
 	}
 }
 
@@ -91,12 +103,16 @@ func (s *snapshot) newInfo(e *native.Env) (object.Object, error) {
 		return object.Object{}, nil
 	}
 	objects := e.Globals.Classes.Object.Get()
+	monitors, depths := make([]object.Handle, len(s.monitors)), make([]int32, len(s.monitors))
+	for i, held := range s.monitors {
+		monitors[i], depths[i] = held.monitor, held.depth
+	}
 	args := []object.Value{s.self.Value(), object.Int(int32(s.status)), s.lock.Value(), s.lockOwner.Value(),
 		object.Long(s.blocked), object.Long(unknown), object.Long(s.waited), object.Long(unknown)}
 	for _, newArray := range []func() (object.Object, error){
 		func() (object.Object, error) { return trace.NewElements(e, s.stack) },
-		func() (object.Object, error) { return e.Resolver.NewArrayOf(e.Thread, objects, s.monitors) },
-		func() (object.Object, error) { return newInts(e, s.monitorDepths) },
+		func() (object.Object, error) { return e.Resolver.NewArrayOf(e.Thread, objects, monitors) },
+		func() (object.Object, error) { return newInts(e, depths) },
 		func() (object.Object, error) { return e.Resolver.NewArrayOf(e.Thread, objects, s.synchronizers) },
 	} {
 		array, err := e.Keep(newArray())

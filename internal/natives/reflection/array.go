@@ -159,7 +159,7 @@ func newMultiArray(e *native.Env, element, dimensions object.Handle) (object.Obj
 		return object.Object{}, throw.Bare(throw.NullPointer)
 	}
 	if n := dimensions.Get().Length(); n == 0 || n > classfile.MaxDimensions {
-		return object.Object{}, illegalArgument("Wrong number of dimensions")
+		return object.Object{}, throw.Bare(throw.IllegalArgument)
 	}
 	lengths := slices.Clone(object.Elements[int32](dimensions.Get()))
 	c, err := arrayClass(e, element.Mirrored(), lengths...)

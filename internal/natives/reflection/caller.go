@@ -10,7 +10,7 @@ func bindCaller(r *native.Registry) {
 	r.Class("jdk/internal/reflect/Reflection").Bind("getCallerClass", "()"+aClass, native.Func0(callerClass))
 }
 
-// callerClass is null if Go called the method that asks.
+// callerClass is the HostClass, or else null, if Go called the method that asks.
 func callerClass(e *native.Env) (object.Object, error) {
 	const asker = 1 // below it is getCallerClass itself
 	depth := 0
@@ -22,6 +22,9 @@ func callerClass(e *native.Env) (object.Object, error) {
 			return m.Class().Mirror().Get(), nil
 		}
 		depth++
+	}
+	if e.HostClass != nil {
+		return e.HostClass.Mirror().Get(), nil
 	}
 	return object.Object{}, nil
 }

@@ -29,7 +29,7 @@ func invoke(e *native.Env, method, receiver, boxed object.Handle) (object.Object
 	case receiver.IsNull():
 		return object.Object{}, throw.Bare(throw.NullPointer)
 	case !receiver.Get().IsInstanceOf(m.Class()):
-		return object.Object{}, throw.New(throw.IllegalArgument, "object of type %s is not an instance of %s", receiver.Class(), m.Class())
+		return object.Object{}, illegalArgument("object is not an instance of declaring class")
 	default:
 		args = append(args, receiver.Value())
 	}
@@ -71,7 +71,7 @@ func appendArguments(e *native.Env, args []object.Value, executable, boxed objec
 		given = boxed.Length()
 	}
 	if given != types.Length() {
-		return nil, throw.New(throw.IllegalArgument, "wrong number of arguments: %d expected: %d", given, types.Length())
+		return nil, illegalArgument("wrong number of arguments")
 	}
 	for i := range int(given) {
 		switch wanted, arg := types.Element(i).Mirrored(), boxed.Element(i); {

@@ -79,7 +79,7 @@ func bindConstant[R native.Result](c native.Binder, name, result string, read fu
 
 func checkConstant(pool classfile.Pool, index int32, tags ...classfile.Tag) error {
 	switch {
-	case index <= 0 || int(index) >= len(pool.Offsets):
+	case index < 0 || int(index) >= len(pool.Offsets):
 		return illegalArgument("Constant pool index out of bounds")
 	case len(tags) > 0 && !slices.Contains(tags, pool.Tag(classfile.Index(index))):
 		return illegalArgument("Wrong type at constant pool index")

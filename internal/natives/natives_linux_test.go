@@ -1,0 +1,43 @@
+package natives
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/natives/census"
+)
+
+func TestBindingsMatchTheJDK(t *testing.T) {
+	declared, err := census.Take(classtest.OpenJDK(t).Image, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	unmatched := maps.Collect(All().All())
+	for _, m := range declared {
+		function, bound := unmatched[m.Name]
+		delete(unmatched, m.Name)
+		switch reason := WhyUnbound(m.Name); {
+		case bound && reason != "":
+			t.Errorf("%s is bound, yet listed as unbound: %s", m.Name, reason)
+		case bound:
+			if err := function.Check(m.Descriptor, m.Static); err != nil {
+				t.Errorf("%s: %v", m.Name, err)
+			}
+		case reason == "" && m.Module == "java.base":
+			t.Errorf("%s is not bound, and no reason is given", m.Name)
+		}
+	}
+	for name := range unmatched {
+		t.Errorf("%s is bound, but the JDK has no such native method", name)
+	}
+	for _, g := range gaps() {
+		for _, prefix := range g.prefixes {
+			if !slices.ContainsFunc(declared, func(m census.Method) bool { return strings.HasPrefix(m.String(), prefix) }) {
+				t.Errorf("no native method starts with %s", prefix)
+			}
+		}
+	}
+}
