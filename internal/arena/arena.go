@@ -51,8 +51,10 @@ type Arena struct {
 	vmem.Mapping
 	writableCode vmem.Mapping
 
-	mu     sync.Mutex // guards chunks, and every Space
-	chunks *chunkState
+	mu       sync.Mutex // guards chunks, and every Space
+	chunks   *chunkState
+	freeCode []codeRun // in order; losing it loses only room
+	codeEnd  Code
 }
 
 // New reserves a range and commits everything below the old space.
@@ -61,7 +63,7 @@ func New() (*Arena, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Arena{Mapping: whole}
+	a := &Arena{Mapping: whole, codeEnd: YoungStart}
 	if err = whole.Part(0, OldStart).Commit(); err == nil {
 		a.writableCode, err = whole.Part(CodeStart, YoungStart).MapCode()
 	}

@@ -1,31 +1,71 @@
 package arena
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // ErrCodeFull reports that the code cache has no room.
 var ErrCodeFull = errors.New("the code cache is full")
 
-const codeAlignment = 64
+const codeAlignment = 32
 
-// NextCode is where the next AppendCode will put its code. Only start-up, which is alone, may rely on it.
+// codeRun is a stretch of the code cache that was freed.
+type codeRun struct{ start, end Code }
+
+func alignCode(size int) Code { return Code(size+codeAlignment-1) &^ (codeAlignment - 1) }
+
+// NextCode is where the next ReserveCode will be. Only start-up, which is alone and frees nothing, may rely on it.
 func (a *Arena) NextCode() Code { return a.chunks.codeTop }
 
-// AppendCode publishes machine code. It is written through a second mapping, and never changed (rule R4).
-func (a *Arena) AppendCode(code []byte) (Code, error) {
+// LimitCode caps the size of the code cache.
+func (a *Arena) LimitCode(size uint64) { a.codeEnd = Code(CodeStart + min(size, YoungStart-CodeStart)) }
+
+// ReserveCode finds room for machine code, and returns a writable view of it. The code executes through another
+// mapping, and must not change once it has been published (rule R4).
+func (a *Arena) ReserveCode(size int) (Code, []byte, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	at := a.chunks.codeTop
-	if len(code) > int(YoungStart-at) {
-		return 0, ErrCodeFull
+	at, need := a.chunks.codeTop, alignCode(size)
+	switch i := slices.IndexFunc(a.freeCode, func(r codeRun) bool { return r.end-r.start >= need }); {
+	case i >= 0:
+		at = a.freeCode[i].start
+		if a.freeCode[i].start += need; a.freeCode[i].start == a.freeCode[i].end {
+			a.freeCode = slices.Delete(a.freeCode, i, i+1)
+		}
+	case at+need > a.codeEnd:
+		return 0, nil, ErrCodeFull
+	default:
+		a.chunks.codeTop += need
 	}
-	copy(a.writableCode.Bytes()[at-CodeStart:], code)
-	a.chunks.codeTop += Code(len(code)+codeAlignment-1) &^ (codeAlignment - 1)
-	return at, nil
+	return at, a.writableCode.Bytes()[at-CodeStart:][:size], nil
 }
 
-// CodeUsed is the size of all published code.
+// FreeCode gives back code that no thread can run any more.
+func (a *Arena) FreeCode(at Code, size int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	run := codeRun{at, at + alignCode(size)}
+	from, _ := slices.BinarySearchFunc(a.freeCode, at, func(r codeRun, at Code) int { return int(r.start) - int(at) })
+	to := from
+	if from > 0 && a.freeCode[from-1].end == run.start {
+		from--
+		run.start = a.freeCode[from].start
+	}
+	if to < len(a.freeCode) && a.freeCode[to].start == run.end {
+		run.end = a.freeCode[to].end
+		to++
+	}
+	a.freeCode = slices.Replace(a.freeCode, from, to, run)
+}
+
+// CodeUsed is the size of the code in the cache.
 func (a *Arena) CodeUsed() uint64 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return uint64(a.chunks.codeTop - CodeStart)
+	used := a.chunks.codeTop - CodeStart
+	for _, run := range a.freeCode {
+		used -= run.end - run.start
+	}
+	return uint64(used)
 }

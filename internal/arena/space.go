@@ -14,7 +14,7 @@ import (
 var ErrFull = errors.New("out of class metadata space")
 
 const (
-	smallestChunk = 2 << 10
+	smallestChunk = 512
 	steadyChunk   = 64 << 10
 )
 

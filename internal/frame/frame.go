@@ -18,10 +18,35 @@ type Frame struct {
 // Top is the frame that an anchor locates.
 func Top(base arena.Base, a Anchor) Frame { return Frame{a.FP, a.SP, base} }
 
-// IsEntry reports whether the call stub built f.
-func (f Frame) IsEntry() bool {
-	return *At[uintptr](f.Resume) == object.GlobalsOf(f.base).CallStubReturn.Address(f.base)
+// Kind is what built a frame.
+type Kind int
+
+// The kinds.
+const (
+	Interpreted Kind = iota
+	Compiled
+	Adapter
+	Entry
+)
+
+func (f Frame) resumesAt() arena.Code { return arena.Code(*At[uintptr](f.Resume)) }
+
+// Kind tells what built f.
+func (f Frame) Kind() Kind {
+	switch g, at := object.GlobalsOf(f.base), f.resumesAt(); {
+	case at >= g.FirstCompiled || at == g.Redirected:
+		return Compiled
+	case at == g.AdapterReturn:
+		return Adapter
+	case at == g.CallStubReturn:
+		return Entry
+	default:
+		return Interpreted
+	}
 }
+
+// IsEntry reports whether the call stub built f.
+func (f Frame) IsEntry() bool { return f.Kind() == Entry }
 
 // Caller is the frame above f, which must not be an entry frame.
 func (f Frame) Caller() Frame {
@@ -50,12 +75,21 @@ type Activation struct {
 	BCI    int
 }
 
-// Activations yields the running Java methods, from an anchor up.
+// Activations yields the running Java methods, inlined ones too, from an anchor up.
 func Activations(base arena.Base, a Anchor) iter.Seq[Activation] {
 	return func(yield func(Activation) bool) {
 		for f := range Walk(base, a) {
-			if !f.IsEntry() && !yield(Activation{f.Method(), f.BCI()}) {
-				return
+			switch f.Kind() {
+			case Interpreted:
+				if !yield(Activation{f.Method(), f.BCI()}) {
+					return
+				}
+			case Compiled:
+				for scope := range f.Site().State {
+					if !yield(Activation{scope.Method.Get(), int(scope.BCI)}) {
+						return
+					}
+				}
 			}
 		}
 	}

@@ -23,17 +23,24 @@ func (m *Maps) Forget() { *m = Maps{} }
 // VisitRoots shows v the references and classes that a stack holds.
 func (m *Maps) VisitRoots(base arena.Base, a Anchor, v heap.Visitor) {
 	for f := range Walk(base, a) {
-		if f.IsEntry() {
+		switch f.Kind() {
+		case Entry:
 			v.Slot(&f.Wrapper().Receiver)
 			v.Class(f.Wrapper().Callee.In(base).Class())
-			continue
-		}
-		v.Class(f.Method().Class())
-		// A map describes the frame before its instruction, which may have popped some operands by now.
-		size := f.LocalCount() + f.Depth()
-		for _, i := range m.references(f) {
-			if i < size {
-				v.Slot(At[object.Ref](f.slot(i)))
+		case Interpreted:
+			v.Class(f.Method().Class())
+			// A map describes the frame before its instruction, which may have popped some operands by now.
+			size := f.LocalCount() + f.Depth()
+			for _, i := range m.references(f) {
+				if i < size {
+					v.Slot(At[object.Ref](f.slot(i)))
+				}
+			}
+		case Compiled:
+			site := f.Site()
+			v.Keep(site.Blob.Get().Objects.Get())
+			for _, l := range site.Refs() {
+				v.Slot(At[object.Ref](f.Locate(l)))
 			}
 		}
 	}
@@ -64,7 +71,12 @@ func (m *Maps) references(f Frame) []int {
 		slots = referenceArguments(at.Method)
 	} else {
 		analysis := m.analyse(at.Method)
-		slots = analysis.References(at.BCI, func(i int) uint32 { return *At[uint32](f.slot(i)) })
+		slots = analysis.References(at.BCI, func(i int) uint32 {
+			if i >= f.LocalCount()+f.Depth() { // dropped by an exception
+				return 0
+			}
+			return *At[uint32](f.slot(i))
+		})
 		if analysis.HasSubroutines() {
 			return slots
 		}

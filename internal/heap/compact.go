@@ -27,12 +27,16 @@ func (c *compactor) Slot(slot *object.Ref) {
 // Class implements Visitor. Metadata does not move.
 func (*compactor) Class(*object.Class) {}
 
+// Keep implements Visitor.
+func (*compactor) Keep([]object.Ref) {}
+
 func (h *Heap) compact(live liveMap) {
 	c := &compactor{live, make([]uint32, len(live))}
 	for i := 1; i < len(live); i++ {
 		c.below[i] = c.below[i-1] + uint32(bits.OnesCount64(live[i-1]))
 	}
 	h.world.VisitRoots(c)
+	h.world.VisitWeakRoots(c, false)
 	c.Slot(&h.pending)
 	for l := range h.loaders {
 		for cell := range l.AllCells() {

@@ -51,6 +51,11 @@ type Collection struct {
 type World interface {
 	// VisitRoots shows v each slot outside the heap and the metadata that refers to an object, exactly once.
 	VisitRoots(v Visitor)
+	// VisitWeakRoots is VisitRoots for the slots that do not keep their objects alive through a full collection.
+	// With youngOnly, it may leave out those that refer to old objects.
+	VisitWeakRoots(v Visitor, youngOnly bool)
+	// Sweep follows marking, and must drop each weak root whose object is not alive.
+	Sweep(alive func(object.Ref) bool)
 	// VisitBuffers passes each thread's allocation buffer to visit.
 	VisitBuffers(visit func(*Buffer))
 	// Unload drops whatever Go keeps about a loader whose metadata is about to be freed.
@@ -65,6 +70,8 @@ type Visitor interface {
 	Slot(slot *object.Ref)
 	// Class keeps a class from being unloaded.
 	Class(c *object.Class)
+	// Keep keeps the objects of some weak roots alive. Unlike Slot, it may see them many times.
+	Keep(weak []object.Ref)
 }
 
 // area is a space that is filled from its start. Its bounds are offsets in the range.
@@ -178,6 +185,7 @@ func (h *Heap) collect(e effort) {
 		statistics.YoungTime += time.Since(start)
 	} else {
 		live := h.mark(e == lastResort)
+		h.world.Sweep(live.has)
 		statistics.UnloadedClasses += h.unloadClasses()
 		h.compact(live)
 		h.resizeOld()

@@ -70,6 +70,13 @@ func (m *marker) Slot(slot *object.Ref) {
 // Class implements Visitor.
 func (m *marker) Class(c *object.Class) { m.loader(c.Loader.Get()) }
 
+// Keep implements Visitor.
+func (m *marker) Keep(weak []object.Ref) {
+	for i := range weak {
+		m.Slot(&weak[i])
+	}
+}
+
 func (m *marker) loader(l *object.Loader) {
 	if l == nil || l.Marked {
 		return

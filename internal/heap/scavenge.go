@@ -30,6 +30,7 @@ func (h *Heap) scavenge(promoteAll bool) {
 
 	h.cleanCards(oldTop, s.scanCard)
 	h.world.VisitRoots(s)
+	h.world.VisitWeakRoots(s, true)
 	s.Slot(&h.pending)
 	h.youngCells = slices.DeleteFunc(h.youngCells, s.visitAndTellOld)
 	entries := h.strings.entries.Get()
@@ -65,6 +66,9 @@ func (s *scavenger) Slot(slot *object.Ref) {
 
 // Class implements Visitor. A scavenge unloads nothing.
 func (*scavenger) Class(*object.Class) {}
+
+// Keep implements Visitor. A scavenge takes weak roots for strong ones.
+func (*scavenger) Keep([]object.Ref) {}
 
 // field visits a slot inside an object, and keeps its card dirty while an old object refers to a young one.
 func (s *scavenger) field(slot *object.Ref) {

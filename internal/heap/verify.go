@@ -27,6 +27,7 @@ func (h *Heap) verify() {
 	v := &verifier{Heap: h}
 	v.oldStarts, v.youngStarts = v.findObjects(h.old), v.findObjects(h.from)
 	h.world.VisitRoots(v)
+	h.world.VisitWeakRoots(v, false)
 	v.Slot(&h.pending)
 	for l := range h.loaders {
 		for cell := range l.AllCells() {
@@ -76,6 +77,9 @@ func (v *verifier) Class(c *object.Class) {
 		panic(fmt.Sprintf("heap: the class at %#x is in use but was unloaded", arena.PtrTo(c)))
 	}
 }
+
+// Keep implements Visitor.
+func (*verifier) Keep([]object.Ref) {}
 
 func (v *verifier) field(slot *object.Ref) {
 	v.Slot(slot)

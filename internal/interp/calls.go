@@ -28,10 +28,12 @@ func call(kind CallKind) func(*generator) {
 		switch kind {
 		case CallVirtual:
 			g.LoadClass(T1, receiver)
+			g.profileReceiver(T1)
 			g.SelectVirtual(T1, g.loadWord(T2, 2))
 		case CallInterface:
 			selected := g.NewLabel()
 			g.LoadClass(T1, receiver)
+			g.profileReceiver(T1)
 			g.loadWord(Method, 2)
 			g.SelectInterface(Tos, T1, g.later(func() {
 				g.callVM(stubs.SelectMethod, T1, Method)

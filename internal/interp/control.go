@@ -23,27 +23,41 @@ func (g *generator) jump() {
 // jumpToLoop does the work of the opLoop that it leads to, and skips it.
 func (g *generator) jumpToLoop() {
 	g.advance(g.word(1))
-	g.Poll(SP, g.later(func() { g.dispatch(void, 0) }))
-	g.dispatch(void, wordSize)
+	header := g.later(func() { g.dispatch(void, 0) })
+	if g.Poll(SP, header); g.profiling {
+		g.countIteration(At(PC, loopCountdown*wordSize), header)
+	}
+	g.dispatch(void, g.loop*wordSize)
 }
 
-func (g *generator) loop() {
+func (g *generator) loopHeader() {
 	done := g.NewLabel()
 	g.Poll(SP, g.later(func() {
 		g.callPoll()
 		g.Jump(done)
 	}))
+	if g.profiling {
+		g.countIteration(g.word(loopCountdown), g.later(func() { g.hotLoop(done) }))
+	}
 	g.Bind(done)
 }
 
+func (g *generator) branchIf(c Condition, x, y Operand) {
+	g.Branch(c, S32, x, y, g.later(func() {
+		g.count(branchTaken)
+		g.jump()
+	}))
+	g.count(branchNotTaken)
+}
+
 func ifZero(c Condition) func(*generator) {
-	return func(g *generator) { g.Branch(c, S32, Tos, Imm(0), g.later(g.jump)) }
+	return func(g *generator) { g.branchIf(c, Tos, Imm(0)) }
 }
 
 func ifCompare(c Condition) func(*generator) {
 	return func(g *generator) {
 		g.popUnder(word, heldWord)
-		g.Branch(c, S32, heldWord, Tos, g.later(g.jump))
+		g.branchIf(c, heldWord, Tos)
 	}
 }
 

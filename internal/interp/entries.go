@@ -98,6 +98,16 @@ func (g *generator) bytecodeEntry(name string, prologue func()) arena.Code {
 		prologue()
 	}
 	at := g.Start(name)
+	if counted := g.NewLabel(); g.profiling {
+		g.countCall(g.later(func() {
+			g.CallWithArguments(stubs.HotMethod)
+			g.Move(S32, Method, At(FP, frame.MethodOffset))
+			g.Leave()
+			g.Branch(Equal, S32, Tos, Imm(0), counted)
+			g.JumpToMethod()
+		}))
+		g.Bind(counted)
+	}
 	g.Move(S32, T0, methodField(unsafe.Offsetof(m.FrameBytes)))
 	g.Move(S64, T1, SP)
 	g.Compute(Sub, S64, T1, T0)
@@ -190,8 +200,8 @@ func (g *generator) selectFor(class Register) {
 	g.Jump(done)
 	g.Bind(ofInterface)
 	g.SelectInterface(Tos, class, g.later(func() {
-		// No frame holds the arguments, but the routine lets no collection happen unless it throws.
-		g.CallVM(stubs.SelectMethod, class, Method)
+		g.CallWithArguments(stubs.SelectMethod, class, Method)
+		g.Leave()
 		g.Jump(selected)
 	}))
 	g.Bind(selected)

@@ -18,6 +18,8 @@ const wordSize = 4
 // other register that masm names is a temporary.
 type generator struct {
 	*stubs.Generator
+	lengths
+	profiling bool
 	// at is how far the current instruction lies beyond PC, which moves only at the end of a fused sequence.
 	at int
 	// held says that the value under the top of the stack is in heldWord or F1, not in memory.

@@ -30,6 +30,8 @@ type Interpreter struct {
 	templates []template // by Op
 	fusions   map[[2]Op]Op
 	entries   entries
+	lengths
+	Resumptions Resumptions
 	// Handler is where a frame resumes to catch the exception in the VM result.
 	Handler arena.Code
 	// dispatch holds absolute addresses, and so lies outside the range.
@@ -39,12 +41,15 @@ type Interpreter struct {
 	translator translator
 }
 
-// Generate emits the interpreter into a range.
-func Generate(a *arena.Arena, s *stubs.Stubs) (*Interpreter, error) {
-	in := &Interpreter{arena: a, templates: templateTable(), dispatch: new([states][maxOps]uintptr)}
+// Generate emits the interpreter into a range. Unless the thresholds are zero it feeds a compiler: see profile.go.
+func Generate(a *arena.Arena, s *stubs.Stubs, thresholds Thresholds) (*Interpreter, error) {
+	profiling := thresholds != Thresholds{}
+	in := &Interpreter{arena: a, lengths: lengthsFor(profiling), dispatch: new([states][maxOps]uintptr)}
+	in.templates = templateTable(in.lengths)
+	in.translator = translator{templates: in.templates, thresholds: thresholds}
 	in.addFusions()
-	g := &generator{Generator: stubs.NewGenerator(a, s)}
-	in.entries, in.Handler = g.methodEntries(), g.handlerEntry()
+	g := &generator{Generator: stubs.NewGenerator(a, s), profiling: profiling, lengths: in.lengths}
+	in.entries, in.Handler, in.Resumptions = g.methodEntries(), g.handlerEntry(), g.resumptions()
 
 	illegal := g.Start("illegal state")
 	g.Unreachable()

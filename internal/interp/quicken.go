@@ -39,7 +39,7 @@ func (s Site) Quicken(op Op) {
 			continue // not the start of a bytecode
 		}
 		if Op(atomic.LoadUint32(&words[at])) == opLoop {
-			s.in.fuse(words, at+1)
+			s.in.fuse(words, at+s.in.loop)
 			return
 		}
 		s.in.fuse(words, at)

@@ -27,7 +27,7 @@ const leaves = states
 
 // templateTable describes every operation but the fused ones. A bytecode that is missing here is one that
 // bytecode.Decode, sameAs or the translator turns into another.
-func templateTable() []template {
+func templateTable(words lengths) []template {
 	table := make([]template, opFused, maxOps)
 	quick := func(op Op, name string, words int, under, in, out state, generate func(*generator)) {
 		table[op] = template{name: name, words: words, under: under, in: in, out: out, generate: generate}
@@ -108,12 +108,12 @@ func templateTable() []template {
 	def(bc.Dcmpl, 1, double, double, word, compare(double, -1))
 	def(bc.Dcmpg, 1, double, double, word, compare(double, 1))
 	for i, c := range []Condition{Equal, NotEqual, Less, GreaterEqual, Greater, LessEqual} {
-		def(bc.Ifeq+bc.Op(i), 2, ____, word, ____, ifZero(c))
-		def(bc.IfIcmpeq+bc.Op(i), 2, word, word, ____, ifCompare(c))
+		def(bc.Ifeq+bc.Op(i), words.branch, ____, word, ____, ifZero(c))
+		def(bc.IfIcmpeq+bc.Op(i), words.branch, word, word, ____, ifCompare(c))
 	}
 	def(bc.Goto, 2, ____, ____, leaves, (*generator).jump)
 	quick(opGotoLoop, "goto loop", 2, ____, ____, leaves, (*generator).jumpToLoop)
-	quick(opLoop, "loop", 1, ____, ____, ____, (*generator).loop)
+	quick(opLoop, "loop", words.loop, ____, ____, ____, (*generator).loopHeader)
 	def(bc.Ret, 1, ____, ____, leaves, (*generator).returnFromSubroutine)
 	def(bc.Tableswitch, 3, ____, word, leaves, (*generator).tableSwitch)
 	def(bc.Lookupswitch, 3, ____, word, leaves, (*generator).lookupSwitch)
@@ -136,11 +136,11 @@ func templateTable() []template {
 	}
 
 	for op := bc.Invokevirtual; op <= bc.Invokedynamic; op++ {
-		def(op, 3, ____, ____, leaves, (*generator).resolve)
+		def(op, words.call, ____, ____, leaves, (*generator).resolve)
 	}
 	for kind, name := range []string{"static", "direct", "virtual", "interface", "handle", "dynamic"} {
 		for result, resultName := range []string{"void", "word", "long", "float", "double"} {
-			quick(callOp(CallKind(kind), state(result)), fmt.Sprintf("call %s %s", name, resultName), 3, ____, ____, state(result), call(CallKind(kind)))
+			quick(callOp(CallKind(kind), state(result)), fmt.Sprintf("call %s %s", name, resultName), words.call, ____, ____, state(result), call(CallKind(kind)))
 		}
 	}
 

@@ -17,15 +17,17 @@ import (
 
 // translator turns one method's bytecode into threaded code. Its slices are kept from method to method.
 type translator struct {
-	method   *object.Method
-	code     classfile.Code
-	decoded  []bc.Instruction
-	isLoop   []bool // by bytecode index
-	wordOf   []int  // by bytecode index
-	words    []uint32
-	bcis     []uint16
-	starts   []int // of the instructions
-	branches []branch
+	templates  []template
+	thresholds Thresholds
+	method     *object.Method
+	code       classfile.Code
+	decoded    []bc.Instruction
+	isLoop     []bool // by bytecode index
+	wordOf     []int  // by bytecode index
+	words      []uint32
+	bcis       []uint16
+	starts     []int // of the instructions
+	branches   []branch
 }
 
 // branch is a word that is to hold the distance from the instruction at start to a bytecode.
@@ -40,9 +42,9 @@ func (in *Interpreter) translate(m *object.Method) error {
 		instruction := &t.decoded[i]
 		t.wordOf[instruction.BCI] = len(t.words)
 		if t.isLoop[instruction.BCI] {
-			t.emit(opLoop, 0)
+			t.emit(opLoop, 0, []uint32{t.thresholds.Iterations}[:t.templates[opLoop].words-1]...)
 		}
-		t.instruction(instruction, in.templates)
+		t.instruction(instruction)
 		for len(t.bcis) < len(t.words) {
 			t.bcis = append(t.bcis, uint16(instruction.BCI))
 		}
@@ -59,6 +61,7 @@ func (in *Interpreter) translate(m *object.Method) error {
 	copy(stored, t.words)
 	m.Threaded = arena.SpanOf(stored)
 	copy(m.BCIs(), t.bcis)
+	m.CallLimit = t.thresholds.Calls
 	m.LocalBytes = uint32(t.code.MaxLocals)*object.SlotSize - m.ArgBytes
 	const spare = 2 // for an appendix, and the return address of a call
 	m.FrameBytes = m.LocalBytes + frame.LocalsOffset + frame.FixedSize + (uint32(t.code.MaxStack)+spare)*object.SlotSize
@@ -133,7 +136,7 @@ func constantWords(kind classfile.Kind, bits uint64) (Op, []uint32) {
 // local numbers a variable from the last, which is how a frame finds it.
 func (t *translator) local(index, slots int) int { return int(t.code.MaxLocals) - index - slots }
 
-func (t *translator) instruction(in *bc.Instruction, templates []template) {
+func (t *translator) instruction(in *bc.Instruction) {
 	op, pool := sameAs(in.Op), t.method.Class().Pool()
 	switch op {
 	case bc.Sipush:
@@ -174,19 +177,22 @@ func (t *translator) instruction(in *bc.Instruction, templates []template) {
 		index := classfile.Index(in.Index)
 		switch {
 		case op.IsBranch():
-			t.emit(Op(op), 0)
-			t.emitTarget(in.Target)
+			t.emitBlank(Op(op), 0)
+			start := t.starts[len(t.starts)-1]
+			t.branches = append(t.branches, branch{start + 1, start, in.Target})
 		case (op == bc.Ldc || op == bc.Ldc2W) && pool.Tag(index) != classfile.TagDynamic && link.ConstantKind(pool, index) != classfile.Reference:
 			t.emitConstant(link.ConstantKind(pool, index), link.Number(pool, index).Bits)
 		default:
-			var blank [maxWords]uint32
-			t.emit(Op(op), in.Index, blank[:templates[op].words-1]...)
+			t.emitBlank(Op(op), in.Index)
 		}
 	}
 }
 
-// maxWords is the length of the longest instruction but a switch.
-const maxWords = 3
+// emitBlank adds an instruction whose other words start as zero.
+func (t *translator) emitBlank(op Op, operand int) {
+	t.emit(op, operand)
+	t.words = append(t.words, make([]uint32, t.templates[op].words-1)...)
+}
 
 func (t *translator) emitSwitch(in *bc.Instruction) {
 	t.emit(Op(in.Op), 0)

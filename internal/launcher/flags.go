@@ -42,6 +42,14 @@ func (p *vmParser) switchFlag(name string) func(on bool) {
 		return func(on bool) { p.KeepStackTraces = !on }
 	case name == "VerifyHeap":
 		return func(on bool) { p.VerifyHeap = on }
+	case name == "PrintCompilation":
+		return func(on bool) { p.Compiler.Print = on }
+	case name == "BackgroundCompilation":
+		return func(on bool) { p.Compiler.Foreground = !on }
+	case name == "VerifyIR":
+		return func(on bool) { p.Compiler.Verify = on }
+	case name == "UseBaselineCPU":
+		return func(on bool) { p.Compiler.BaselineCPU = on }
 	case name == "IgnoreUnrecognizedVMOptions" || listed(inertSwitches, name):
 		return func(bool) {}
 	}
@@ -59,6 +67,13 @@ func (p *vmParser) valueFlag(name, text string) func(value string) error {
 			}
 			return nil
 		}
+	}
+	count := func(n *int) func(string) error {
+		return checked(func(value string) bool {
+			parsed, err := strconv.ParseUint(value, 10, 31)
+			*n = int(parsed)
+			return err == nil
+		})
 	}
 	switch {
 	case name == "MaxHeapSize":
@@ -92,11 +107,23 @@ func (p *vmParser) valueFlag(name, text string) func(value string) error {
 			return err == nil
 		})
 	case name == "GCStress":
-		return checked(func(value string) bool {
-			rate, err := strconv.ParseUint(value, 10, 31)
-			p.GCStress = int(rate)
-			return err == nil
+		return count(&p.GCStress)
+	case name == "CompileThreshold":
+		return count(&p.Compiler.Threshold)
+	case name == "DeoptimizeAtRandom":
+		return count(&p.Compiler.DeoptimizeAtRandom)
+	case name == "ReservedCodeCacheSize":
+		return checked(func(value string) (ok bool) {
+			p.Compiler.CodeCacheSize, ok = parseSize(value)
+			return ok
 		})
+	case name == "DisablePass":
+		return checked(func(value string) bool {
+			p.Compiler.DisabledPasses = append(p.Compiler.DisabledPasses, strings.Split(value, ",")...)
+			return value != ""
+		})
+	case name == "CompileCommand":
+		return checked(p.Compiler.command)
 	case listed(inertNumbers, name):
 		return checked(func(value string) bool {
 			_, isSize := parseSize(value)

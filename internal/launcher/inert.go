@@ -4,12 +4,12 @@ package launcher
 // They are checked for form and have no effect. docs/launcher.md lists them too.
 const (
 	inertSwitches = `
-	AggressiveHeap AlwaysPreTouch AutoCreateSharedArchive BackgroundCompilation CICompilerCountPerCPU ClassUnloading
+	AggressiveHeap AlwaysPreTouch AutoCreateSharedArchive CICompilerCountPerCPU ClassUnloading
 	ClassUnloadingWithConcurrentMark CompactStrings CrashOnOutOfMemoryError CreateCoredumpOnCrash DebugNonSafepoints
 	DisableAttachMechanism DisableExplicitGC DisplayVMOutputToStderr DoEscapeAnalysis DontCompileHugeMethods
 	EliminateLocks EnableDynamicAgentLoading EnableJVMCI ExitOnOutOfMemoryError ExplicitGCInvokesConcurrent
 	G1UseAdaptiveIHOP HeapDumpOnOutOfMemoryError MaxFDLimit OptimizeStringConcat ParallelRefProcEnabled
-	PerfDisableSharedMem PreserveFramePointer PrintClassHistogram PrintCommandLineFlags PrintCompilation
+	PerfDisableSharedMem PreserveFramePointer PrintClassHistogram PrintCommandLineFlags
 	PrintConcurrentLocks PrintFlagsFinal PrintGC PrintGCDetails PrintVMOptions PrintWarnings ReduceSignalUsage
 	ResizeTLAB RestrictContended SegmentedCodeCache ShowCodeDetailsInExceptionMessages ShrinkHeapInSteps
 	TieredCompilation UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UseAdaptiveSizePolicy
@@ -19,7 +19,7 @@ const (
 	UseStringDeduplication UseSuperWord UseTLAB UseThreadPriorities UseTransparentHugePages UseZGC ZUncommit`
 
 	inertNumbers = `
-	AdaptiveSizePolicyWeight AutoBoxCacheMax CICompilerCount CompileThreshold CompileThresholdScaling
+	AdaptiveSizePolicyWeight AutoBoxCacheMax CICompilerCount CompileThresholdScaling
 	CompilerThreadStackSize CompressedClassSpaceSize ConcGCThreads FreqInlineSize G1ConcRefinementThreads
 	G1HeapRegionSize G1HeapWastePercent G1MaxNewSizePercent G1MixedGCCountTarget G1MixedGCLiveThresholdPercent
 	G1NewSizePercent G1PeriodicGCInterval G1RSetUpdatingPauseTimePercent G1ReservePercent GCHeapFreeLimit
@@ -29,11 +29,11 @@ const (
 	MaxJavaStackTraceDepth MaxMetaspaceFreeRatio MaxMetaspaceSize MaxNewSize MaxRAM MaxTenuringThreshold
 	MetaspaceSize MinHeapFreeRatio MinHeapSize MinMetaspaceFreeRatio MinRAMPercentage NewRatio NewSize
 	ObjectAlignmentInBytes ParallelGCThreads PerBytecodeRecompilationCutoff PerMethodRecompilationCutoff
-	PretenureSizeThreshold ReservedCodeCacheSize SoftMaxHeapSize SoftRefLRUPolicyMSPerMB
+	PretenureSizeThreshold SoftMaxHeapSize SoftRefLRUPolicyMSPerMB
 	StringDeduplicationAgeThreshold StringTableSize SurvivorRatio TLABSize TargetSurvivorRatio ThreadPriorityPolicy
 	TieredStopAtLevel TrimNativeHeapInterval UseAVX UseSSE VMThreadStackSize ZCollectionInterval ZUncommitDelay`
 
 	inertTexts = `
-	AOTCache AOTMode ArchiveClassesAtExit CompileCommand ErrorFile FlightRecorderOptions HeapDumpPath
+	AOTCache AOTMode ArchiveClassesAtExit ErrorFile FlightRecorderOptions HeapDumpPath
 	NativeMemoryTracking OnError OnOutOfMemoryError SharedArchiveFile ShenandoahGCHeuristics ShenandoahGCMode`
 )

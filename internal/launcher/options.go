@@ -55,6 +55,8 @@ type Options struct {
 	// GCStress, if not zero, asks for a collection at every GCStress-th allocation.
 	GCStress   int
 	VerifyHeap bool
+
+	Compiler Compiler
 }
 
 // Action is what the command is asked to do.

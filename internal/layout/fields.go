@@ -41,6 +41,8 @@ func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.T
 			member.Marks |= object.Stable
 		case "Ljdk/internal/vm/annotation/ForceInline;":
 			member.Marks |= object.ForceInline
+		case "Ljdk/internal/vm/annotation/DontInline;":
+			member.Marks |= object.DontInline
 		}
 	}
 	return member

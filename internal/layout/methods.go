@@ -34,14 +34,19 @@ func (b Builder) methods(d Definition) []object.Method {
 
 // Describe fills in what follows from a method's name, descriptor and flags.
 func (b Builder) Describe(m *object.Method) {
-	slots := classfile.ParameterSlots(m.Descriptor())
 	if !m.IsStatic() {
-		slots++
+		m.ArgCount, m.ArgBytes = 1, object.SlotSize
 	}
-	m.ArgBytes = uint32(slots) * object.SlotSize
+	for p := range classfile.Parameters(m.Descriptor()) {
+		slots := uint32(classfile.KindOf(p).Slots())
+		m.WideArgs |= (slots - 1) << m.ArgCount
+		m.ArgCount++
+		m.ArgBytes += slots * object.SlotSize
+	}
 	m.Kind = classfile.KindOf(classfile.Result(m.Descriptor()))
 	m.Signature = object.SignatureHash(m.Name(), m.Descriptor())
 	m.Entry, m.InterpreterEntry = b.globals().UnpreparedEntry, b.globals().UnpreparedEntry
+	m.CompiledEntry = b.globals().Adapter
 	m.VtableIndex = object.NoVtableIndex
 }
 

@@ -185,3 +185,24 @@ func (a *Assembler) Fence() {
 	a.cpu.Lock()
 	a.cpu.Add(S32, At(SP, -64), Imm(0)) // faster than mfence, and away from slots in use
 }
+
+// EachAllocatable yields the registers that compiled code keeps values in, with their numbers.
+// The floating-point ones are numbered from 16.
+func (a *Assembler) EachAllocatable(yield func(number int, r Operand)) {
+	for _, r := range []Register{Tos, T0, T1, T2, T3, T4, T5, Method, Table, PC} {
+		yield(int(r), r)
+	}
+	for f := x86.X0; f < x86.X15; f++ {
+		yield(16+int(f), f)
+	}
+}
+
+// MoveAny copies 64 bits between memory and a register of either kind.
+func (a *Assembler) MoveAny(dst, src Operand) {
+	_, toFloat := dst.(Float)
+	if _, fromFloat := src.(Float); toFloat || fromFloat {
+		a.cpu.Movs(S64, dst, src)
+	} else {
+		a.cpu.Mov(S64, dst, src)
+	}
+}

@@ -16,8 +16,11 @@ type Globals struct {
 
 	// UnpreparedEntry is the Entry of a method that has not been called yet.
 	UnpreparedEntry arena.Code
-	// CallStubReturn is the return address that marks an entry frame.
-	CallStubReturn arena.Code
+	// Adapter is the CompiledEntry of a method that has no compiled code.
+	Adapter arena.Code
+	// A frame is known by where it resumes: an entry frame, an adapter frame, a compiled frame that is to
+	// deoptimize, and, from FirstCompiled on, any other compiled frame.
+	CallStubReturn, AdapterReturn, Redirected, FirstCompiled arena.Code
 
 	MainGroup Cell // the ThreadGroup of threads that Go starts
 

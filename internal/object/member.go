@@ -21,14 +21,15 @@ type Member struct {
 }
 
 // Marks are facts about a member beyond its access flags.
-type Marks uint8
+type Marks uint16
 
-// The marks. The first four stand for the JDK's internal annotations.
+// The marks. The first five stand for the JDK's internal annotations.
 const (
 	CallerSensitive Marks = 1 << iota
 	HiddenFrame           // left out of stack traces
 	Stable
 	ForceInline
+	DontInline
 	Injected    // added by the VM, and invisible to reflection
 	TakesLocks  // synchronized, or has a monitor instruction; known once the method is prepared
 	HasHandlers // likewise
@@ -70,11 +71,19 @@ type Method struct {
 	Entry arena.Code
 	// InterpreterEntry always runs the method in the interpreter.
 	InterpreterEntry arena.Code
+	// CompiledEntry is the cell through which compiled code calls the method.
+	CompiledEntry arena.Code
+	// The interpreter counts Calls, and tells the compiler when they pass CallLimit.
+	Calls, CallLimit uint32
 	// Threaded is the interpreter's form of the bytecode, made by the first call.
 	Threaded   arena.Span[uint32]
 	LocalBytes uint32 // of the locals that are not arguments
 	FrameBytes uint32 // of all the stack that one interpreted call needs
 	ArgBytes   uint32 // of the arguments, with the receiver
+	WideArgs   uint32 // a bit for each of the first arguments that is a long or a double
+	ArgCount   uint8
+	// Overridden says that a class which overrides the method has been defined. The compiler keeps it.
+	Overridden bool
 
 	Member
 	// VtableIndex is the method's slot in a vtable or, if an interface declares it, in [Supertype.Selected].

@@ -32,7 +32,10 @@ func NewGenerator(a *arena.Arena, s *Stubs) *Generator {
 
 // Publish puts the code in the range.
 func (g *Generator) Publish() error {
-	_, err := g.arena.AppendCode(g.Finish())
+	code := g.Finish()
+	_, room, err := g.arena.ReserveCode(len(code))
+	copy(room, code)
+	g.Globals.FirstCompiled = g.arena.NextCode()
 	return err
 }
 
@@ -78,13 +81,13 @@ func (g *Generator) JumpToMethod() {
 }
 
 // CallWithArguments calls a routine from a new frame that holds only the method's arguments.
-func (g *Generator) CallWithArguments(r Routine) {
+func (g *Generator) CallWithArguments(r Routine, args ...Operand) {
 	g.Enter()
 	g.Push(Method)
 	g.Push(Imm(0))
 	g.Push(Imm(0))
 	g.Move(S64, At(FP, frame.SPOffset), SP)
-	g.CallVM(r)
+	g.CallVM(r, args...)
 }
 
 // MarkCard is the write barrier, for a store into an object. It destroys slot, the address of the field.

@@ -19,6 +19,14 @@ const (
 	// Subroutine (bytecode index) moves the frame's pc to that bytecode, for ret.
 	Subroutine
 
+	// HotMethod tells the compiler that the frame's method has reached its call limit, and returns nonzero if it
+	// has compiled code now.
+	HotMethod
+	// HotLoop tells it of the frame's loop, and returns the address of compiled code that takes over there, or zero.
+	HotLoop
+	// Deoptimize (integer result, floating-point result) replaces a compiled frame with interpreted ones.
+	Deoptimize
+
 	// NewInstance (class) and the next two return a new object.
 	NewInstance
 	// NewArray (array class, length).
@@ -33,6 +41,8 @@ const (
 	MonitorEnter
 	// MonitorExit (object) unlocks an object that the frame locked.
 	MonitorExit
+	// UnlockLast unlocks what the thread locked last. It never reaches a safepoint.
+	UnlockLast
 	// ReleaseFrame unlocks what the frame holds as it returns.
 	ReleaseFrame
 

@@ -27,6 +27,11 @@ type Stubs struct {
 	// SecondarySubtype is the slow half of BranchUnlessSubtype.
 	SecondarySubtype arena.Code
 
+	// Adapter is the compiled entry of a method that has no compiled code.
+	Adapter arena.Code
+	// Compiled code's slow paths call one of the first two, and then Restore. Trap does not come back.
+	SaveAndCallVM, SaveAndPoll, Restore, Trap arena.Code
+
 	Symbols []Symbol
 }
 
@@ -45,6 +50,9 @@ func Generate(a *arena.Arena) (*Stubs, error) {
 	g.callVMLeaf(s)
 	s.SecondarySubtype = g.Start("secondary subtype check")
 	g.secondarySubtype()
+	g.adapter(s)
+	g.slowPaths(s)
+	g.Globals.Adapter = s.Adapter
 	g.Globals.UnpreparedEntry, g.Globals.CallStubReturn = g.unpreparedEntry(), s.CallStubReturn
 	return s, g.Publish()
 }

@@ -41,7 +41,13 @@ type Block struct {
 	GoSP, GoBP, Landing          uintptr
 	CallStub, Resume, ResumeLeaf uintptr
 	LeafSP                       uintptr
+
+	// Outgoing holds the arguments of a call from compiled code that find no register.
+	Outgoing [MaxCompiledArguments]uint64
 }
+
+// MaxCompiledArguments is the most arguments that compiled code can pass or take.
+const MaxCompiledArguments = 32
 
 // Unwinding is the pending exception of a forced unwind. It refers to no object.
 const Unwinding object.Ref = 1

@@ -113,6 +113,9 @@ func (t *Thread) UnlockAbove(height uint32, o object.Object) error {
 	return nil
 }
 
+// UnlockLast undoes the last Lock.
+func (t *Thread) UnlockLast() { t.UnlockTo(t.LockTop - LockEntrySize) }
+
 // UnlockTo releases the locks that were taken since the lock stack had that height, and counts them.
 func (t *Thread) UnlockTo(height uint32) int {
 	locks := t.locksFrom(height)

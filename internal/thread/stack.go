@@ -2,7 +2,7 @@ package thread
 
 // Stacks have no guard pages: generated code compares the stack pointer with a limit. From the bottom up,
 //
-//	red     is never reached by a checked frame; a frame's fixed part and a CallVM may spill into it
+//	red     takes what is built with no check: see LargestUnchecked
 //	yellow  opens after an overflow, so that there is room to build the error and find its handler
 //	shadow  must be free above the limit for Go to enter Java
 //
@@ -25,14 +25,18 @@ const (
 	MaxStackSize     = 1 << 30
 )
 
+// LargestUnchecked bounds a compiled frame, which is built before its check, and also the interpreted frames that
+// may replace it.
+const LargestUnchecked = 8 << 10
+
 const (
-	redZone    = 4 << 10
+	redZone    = 2*LargestUnchecked + 4<<10
 	yellowZone = 44 << 10
 	shadowZone = 4 << 10
 
 	reservationSize = 256 << 20
 	// The Block lies inside a page, so that a shallow thread touches that page alone.
-	blockInPage = vmem.PageSize - 512
+	blockInPage = vmem.PageSize - 640
 )
 
 // stack is the memory of one thread: size bytes of frames, the Block, and a quarter as much for the lock stack.
@@ -98,7 +102,7 @@ func (p *stackPool) close() (err error) {
 // StackTop is the address below which the next call into Java builds its frames.
 func (t *Thread) StackTop() frame.Address {
 	if t.Anchor.SP != 0 {
-		return t.Anchor.SP
+		return t.Anchor.SP - frame.SaveAreaSize
 	}
 	return frame.AddressOf(t.Block)
 }

@@ -125,7 +125,7 @@ func (vm *VM) generate() (err error) {
 	if err := vm.Loaders.Bootstrap(t); err != nil {
 		return fmt.Errorf("the JDK in %s is damaged: %s", vm.Settings.JavaHome, err.Error())
 	}
-	vm.code.Interpreter, err = interp.Generate(vm.arena, vm.code.Stubs)
+	vm.code.Interpreter, err = interp.Generate(vm.arena, vm.code.Stubs, interp.Thresholds{})
 	return err
 }
 
@@ -173,6 +173,10 @@ type collectorView struct {
 	*thread.World
 	vm *VM
 }
+
+func (v collectorView) VisitWeakRoots(heap.Visitor, bool) {}
+
+func (v collectorView) Sweep(func(object.Ref) bool) {}
 
 func (v collectorView) Unload(*object.Loader) { v.ForgetMethods() }
 

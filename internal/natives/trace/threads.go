@@ -65,10 +65,10 @@ func dumpThreads(e *native.Env, threads object.Handle) (object.Object, error) {
 }
 
 // scopedValueBindings recovers the bindings that a StackOverflowError made the thread forget. They are the first
-// argument of the innermost runWith, which keeps them live with a reachability fence.
+// argument of the innermost runWith, which keeps them live with a reachability fence, and is never compiled.
 func scopedValueBindings(e *native.Env) (object.Object, error) {
 	for f := range frame.Walk(e.Range(), e.Anchor) {
-		if f.IsEntry() || f.Method().Name() != "runWith" {
+		if f.Kind() != frame.Interpreted || f.Method().Name() != "runWith" {
 			continue
 		}
 		if holder := f.Method().Class().Name(); holder == "java/lang/Thread" || holder == "java/lang/ScopedValue$Carrier" {

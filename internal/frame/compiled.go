@@ -1,0 +1,61 @@
+package frame
+
+import (
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+// A compiled frame. No register survives a call, and arguments travel in registers and in the thread's block.
+//
+//	fp+8   return address
+//	fp+0   the caller's fp
+//	fp-8   where the frame would have resumed, once it has been redirected to deoptimize
+//	fp-16  slot 0
+//	       ...
+//	sp-8   return address of a call in progress
+//	       saved registers, if that call is a slow path or a trap
+//
+// An adapter frame is what compiled code calls an interpreted method through. It holds only the arguments.
+const (
+	OriginalPCOffset = -8
+
+	// Registers is the number of registers that have a place in the save area.
+	Registers = 32
+	// SaveAreaSize is the room that whoever calls Java must leave under an anchor.
+	SaveAreaSize = Registers * object.SlotSize
+)
+
+// SlotOffset is where a compiled frame has a slot, from its fp.
+func SlotOffset(slot int) int { return OriginalPCOffset - (slot+1)*object.SlotSize }
+
+// RegisterOffset is where a register is saved, from the slot of the return address.
+func RegisterOffset(register int) int { return -(register + 1) * object.SlotSize }
+
+// Site describes the place at which a compiled frame stands.
+func (f Frame) Site() *compiled.Site {
+	pc := *At[Address](f.Resume)
+	if f.IsRedirected() {
+		pc = *At[Address](f.FP.Plus(OriginalPCOffset))
+	}
+	return At[arena.Ptr[compiled.Site]](pc + compiled.SiteOffset).In(f.base)
+}
+
+// IsRedirected reports whether a compiled frame will deoptimize when its callee returns.
+func (f Frame) IsRedirected() bool { return f.resumesAt() == object.GlobalsOf(f.base).Redirected }
+
+// Redirect makes a compiled frame deoptimize when its callee returns, with no change to its code (rule R4).
+func (f Frame) Redirect() {
+	if !f.IsRedirected() {
+		*At[uintptr](f.FP.Plus(OriginalPCOffset)) = *At[uintptr](f.Resume)
+		*At[uintptr](f.Resume) = object.GlobalsOf(f.base).Redirected.Address(f.base)
+	}
+}
+
+// Locate is the address of a register's or a slot's value.
+func (f Frame) Locate(l compiled.Location) Address {
+	if l.Place() == compiled.InRegister {
+		return f.Resume.Plus(RegisterOffset(l.Index()))
+	}
+	return f.FP.Plus(SlotOffset(l.Index()))
+}
