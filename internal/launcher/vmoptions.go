@@ -176,7 +176,9 @@ func (p *vmParser) simpleOption(option string) (known bool) {
 		p.Assertions.System = true
 	case "-dsa", "-disablesystemassertions":
 		p.Assertions.System = false
-	case "-Xbatch", "-Xcheck:jni", "-Xdebug", "-Xnoclassgc", "-Xrs":
+	case "-Xbatch":
+		p.Compiler.Foreground = true
+	case "-Xcheck:jni", "-Xdebug", "-Xnoclassgc", "-Xrs":
 	default:
 		return false
 	}
