@@ -174,10 +174,6 @@ type collectorView struct {
 	vm *VM
 }
 
-func (v collectorView) VisitWeakRoots(heap.Visitor, bool) {}
-
-func (v collectorView) Sweep(func(object.Ref) bool) {}
-
 func (v collectorView) Unload(*object.Loader) { v.ForgetMethods() }
 
 func (v collectorView) ReferencesPending() {
