@@ -38,6 +38,8 @@ type Config struct {
 	Verify bool
 	// Observe, if set, is told of each collection while the world is still stopped.
 	Observe func(Collection)
+	// BeforeFull, if set, may drop roots before a full collection. After the last resort comes OutOfMemoryError.
+	BeforeFull func(lastResort bool)
 }
 
 // Collection describes a finished collection.
@@ -174,6 +176,9 @@ const (
 )
 
 func (h *Heap) collect(e effort) {
+	if e != young && h.config.BeforeFull != nil {
+		h.config.BeforeFull(e == lastResort)
+	}
 	start, before := time.Now(), h.Total().Used
 	statistics := h.Statistics()
 	h.notePeaks()

@@ -58,3 +58,6 @@ func (*Host) Processors() int { return 0 }
 
 // PhysicalMemory is documented for Linux.
 func (*Host) PhysicalMemory() int64 { return 0 }
+
+// MemoryFile is documented for Linux.
+func (*Host) MemoryFile(func(io.Writer) error) (string, error) { return "", errors.ErrUnsupported }

@@ -37,6 +37,9 @@ type Services struct {
 	Natives  *Registry
 	Machine  Machine
 	Settings *Settings
+
+	// HostClass is who a caller-sensitive method sees calling it when the Go program does. It may be nil.
+	HostClass *object.Class
 }
 
 // Env is one thread's view of its VM.

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/frame"
 	"github.com/bromovm/bromo/internal/object"
 )
@@ -32,12 +33,12 @@ type Result interface {
 
 func next[T Parameter](e *Env, at *frame.Address) (v T) {
 	slot := *at
-	switch unsafe.Sizeof(v) {
-	case unsafe.Sizeof(object.Handle{}):
+	switch size := unsafe.Sizeof(v); {
+	case size == unsafe.Sizeof(object.Handle{}):
 		*at -= object.SlotSize
 		*(*object.Handle)(unsafe.Pointer(&v)) = object.HandleAt(e.Range(), frame.At[object.Ref](slot))
 		return v
-	case 8:
+	case size == 8:
 		*at -= 2 * object.SlotSize
 		return *frame.At[T](slot - object.SlotSize)
 	default:
@@ -50,14 +51,14 @@ func finish[T Result](e *Env, v T, err error) error {
 	if err != nil {
 		return err
 	}
-	switch p := unsafe.Pointer(&v); unsafe.Sizeof(v) {
-	case unsafe.Sizeof(object.Object{}):
+	switch p, size := unsafe.Pointer(&v), unsafe.Sizeof(v); {
+	case size == unsafe.Sizeof(object.Object{}):
 		e.VMResult = (*object.Object)(p).Ref()
-	case 8:
+	case size == 8:
 		e.Result = *(*uint64)(p)
-	case 4:
+	case size == 4:
 		e.Result = uint64(*(*uint32)(p))
-	case 2:
+	case size == 2:
 		if _, signed := any(v).(int16); signed {
 			e.Result = uint64(uint32(*(*int16)(p)))
 		} else {
@@ -67,4 +68,16 @@ func finish[T Result](e *Env, v T, err error) error {
 		e.Result = uint64(uint32(*(*int8)(p)))
 	}
 	return nil
+}
+
+// NextValue reads an argument whose kind is known only at run time, and steps to the next.
+func NextValue(e *Env, at *frame.Address, kind classfile.Kind) object.Value {
+	switch kind {
+	case classfile.Reference:
+		return next[object.Handle](e, at).Value()
+	case classfile.Long, classfile.Double:
+		return object.Long(next[int64](e, at))
+	default:
+		return object.Int(next[int32](e, at))
+	}
 }

@@ -52,6 +52,7 @@ type Settings struct {
 	Assertions                         []Assertion // a later one wins
 	UserAssertions, SystemAssertions   bool
 	EnablePreview, DisableFinalization bool
+	DisableExplicitGC                  bool
 
 	// Image is where the JDK's lib/modules is mapped.
 	Image     host.Address

@@ -21,6 +21,10 @@ func (n Name) String() string { return n.Class + "." + n.Method + n.Descriptor }
 type Registry struct {
 	functions []Function
 	index     map[Name]uint32
+
+	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
+	// It is asked on each call, by any thread.
+	Application func(*object.Method) *Function
 }
 
 // Binder binds the natives of one class.
@@ -68,6 +72,11 @@ func (r *Registry) All() iter.Seq2[Name, Function] {
 func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 	i := atomic.LoadUint32(&m.Native)
 	if i == 0 {
+		if r.Application != nil && !m.Class().Is(object.Trusted) {
+			if f := r.Application(m); f != nil {
+				return f, nil
+			}
+		}
 		name := Name{m.Class().Name(), m.Name(), m.Descriptor()}
 		if i = r.index[name]; i == 0 || !m.Class().Is(object.Trusted) {
 			return nil, throw.New(throw.UnsatisfiedLink, "'%s'", m)

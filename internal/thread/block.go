@@ -62,6 +62,7 @@ const (
 const (
 	requestSafepoint = 1 << iota
 	requestAbort
+	requestNudge
 )
 
 // LockEntry is an entry of the lock stack: one monitorenter that has not been undone.

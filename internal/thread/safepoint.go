@@ -55,6 +55,10 @@ func (t *Thread) Blocking(f func()) {
 // Poll serves the thread's requests after a poll failed. The poll stub has made the thread safe.
 func (t *Thread) Poll() error {
 	t.LeaveSafe()
+	if t.Requests.Load()&requestNudge != 0 {
+		t.Requests.And(^uint32(requestNudge))
+		t.linger()
+	}
 	t.resetLimit()
 	return t.Aborted()
 }
@@ -97,6 +101,10 @@ func (t *Thread) StopTheWorld(f func()) {
 func (t *Thread) Abort(cause error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.abortLocked(cause)
+}
+
+func (t *Thread) abortLocked(cause error) {
 	if t.Block == nil || !t.abort.CompareAndSwap(nil, &throw.Unwind{Cause: cause}) {
 		return
 	}
@@ -117,6 +125,7 @@ func (t *Thread) Aborted() error {
 
 // Cancelled returns a channel that is closed when the thread is aborted, for calls that block outside the VM.
 func (t *Thread) Cancelled() <-chan struct{} {
+	t.linger()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.cancelled == nil {

@@ -34,6 +34,8 @@ type Thread struct {
 	World   *World
 	Globals *object.Globals
 	Runtime Runtime
+	// Embedder is nil until the Go program runs on the thread.
+	Embedder Embedder
 
 	// Nesting counts the calls from Go into Java that are in progress.
 	Nesting int
@@ -53,8 +55,11 @@ type Thread struct {
 	waiter
 	usage     usage
 	abort     atomic.Pointer[throw.Unwind]
-	mu        sync.Mutex // guards cancelled, and the Block against release while another goroutine aborts
+	mu        sync.Mutex // guards what follows, and the Block against release while another goroutine aborts
 	cancelled chan struct{}
+
+	initializers int   // how many class initializers the thread is in
+	postponed    error // the cause of a Cancel that waits for them
 }
 
 // Definition is a class that is being defined.

@@ -50,6 +50,7 @@ func (t *Thread) Await(timeout time.Duration, done func() bool) error {
 			defer t.timer.Stop()
 			expired = t.timer.C
 		}
+		t.linger()
 		t.enterIdle()
 		select {
 		case <-t.wake:

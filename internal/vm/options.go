@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -37,7 +36,10 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 	s := &native.Settings{JavaHome: home, Arguments: o.VMArguments, Start: start, Signals: config.Signals,
 		Processors: cmp.Or(o.ActiveProcessorCount, h.Processors()), StackSize: cmp.Or(o.StackSize, thread.DefaultStackSize),
 		UserAssertions: o.Assertions.User, SystemAssertions: o.Assertions.System,
-		EnablePreview: o.EnablePreview, DisableFinalization: o.DisableFinalization}
+		EnablePreview: o.EnablePreview, DisableFinalization: o.DisableFinalization, DisableExplicitGC: o.DisableExplicitGC}
+	if o.ReduceSignalUsage {
+		s.Signals = nil
+	}
 	for _, d := range o.Assertions.Classes {
 		s.Assertions = append(s.Assertions, native.Assertion{Name: d.Name, Enabled: d.Enabled})
 	}
@@ -75,7 +77,7 @@ func (vm *VM) log(tag, format string, args ...any) {
 
 func (vm *VM) heapConfig(o *launcher.Options) heap.Config {
 	const defaultPercentage = 25
-	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap}
+	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt}
 	if c.Max == 0 {
 		share := float64(vm.Host.PhysicalMemory()) * cmp.Or(o.MaxRAMPercentage, defaultPercentage) / 100
 		c.Max = min(max(uint64(share), c.Initial, heap.MinSize), heap.MaxSize)
@@ -94,9 +96,19 @@ func (vm *VM) heapConfig(o *launcher.Options) heap.Config {
 	return c
 }
 
+// exitOnFullHeap is -XX:+ExitOnOutOfMemoryError.
+func (vm *VM) exitOnFullHeap(t *thread.Thread) error {
+	const status = 3
+	t.Blocking(func() {
+		fmt.Fprintln(vm.Host.Stdout(), "Terminating due to java.lang.OutOfMemoryError: Java heap space")
+		vm.Stop(&Exit{status})
+	})
+	return t.Aborted()
+}
+
 func (vm *VM) loaderConfig(o *launcher.Options) (c loader.Config, err error) {
 	c = loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == launcher.VerifyAll, NoVerify: o.Verify == launcher.VerifyNone,
-		Append: vm.openPath(o.BootClassPath), Patches: map[string][]fs.FS{}}
+		Append: vm.openPath(o.BootClassPath), Patches: map[string][]loader.Place{}}
 	for _, patch := range o.Patches {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
 	}
@@ -108,15 +120,15 @@ func (vm *VM) loaderConfig(o *launcher.Options) (c loader.Config, err error) {
 }
 
 // openPath opens folders and jars for the boot loader. Like java, it passes over entries that are neither.
-func (vm *VM) openPath(entries []string) (places []fs.FS) {
+func (vm *VM) openPath(entries []string) (places []loader.Place) {
 	for _, entry := range entries {
 		if !filepath.IsAbs(entry) {
 			entry = filepath.Join(vm.Host.Dir(), entry)
 		}
 		if jar, err := zip.OpenReader(entry); err == nil {
-			places, vm.closers = append(places, jar), append(vm.closers, jar)
+			places, vm.closers = append(places, loader.Place{FS: jar, Path: entry}), append(vm.closers, jar)
 		} else {
-			places = append(places, os.DirFS(entry))
+			places = append(places, loader.Place{FS: os.DirFS(entry), Path: entry})
 		}
 	}
 	return places

@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/bromovm/bromo/internal/native"
@@ -76,25 +77,38 @@ func (vm *VM) attach(stackSize uint64, daemon bool) (*native.Env, error) {
 // ErrUncaught says that a thread ended with an exception, which its handler has seen.
 var ErrUncaught = errors.New("the thread ended with an uncaught exception")
 
-// live is a thread's whole life: it runs body, reports its exception, and tells the JDK that the thread has ended.
-func (vm *VM) live(e *native.Env, daemon bool, body func() error) error {
-	defer vm.census.add(-1, daemon)
-	defer e.Detach()
+// live is a thread's whole life: it runs body, reports its exception, and ends the thread.
+func (vm *VM) live(e *native.Env, daemon bool, body func() error) (err error) {
 	e.LeaveSafe()
-	defer e.EnterSafe()
+	start := e.Checkpoint()
+	defer func() {
+		e.Rewind(start) // a callback may have called runtime.Goexit
+		if !errors.Is(err, ErrBoot) {
+			exit(e)
+		}
+		vm.detach(e, daemon)
+	}()
 
-	err := body()
-	if e.Self().IsNull() || errors.Is(err, ErrBoot) {
-		return err
-	}
-	// Exceptions from the handler and from exit are dropped, as the JDK specifies.
-	threads := e.Globals.Classes.Thread.Get()
-	if throw.Is(err, "java/lang/Throwable") {
+	err = body()
+	if !e.Self().IsNull() && throw.Is(err, "java/lang/Throwable") {
 		exception := e.Calls.Exception(e.Thread, err)
-		_, _ = e.Calls.CallSpecial(e.Thread, threads, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V", e.Self().Value(), exception.Value())
+		// An exception from the handler is dropped, as the JDK specifies.
+		_, _ = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
+			e.Self().Value(), exception.Value())
 		err = ErrUncaught
 	}
-	_, _ = e.Calls.CallSpecial(e.Thread, threads, "exit", "()V", e.Self().Value())
+	return err
+}
+
+// exit tells the JDK that a thread has ended.
+func exit(e *native.Env) {
+	if e.Self().IsNull() {
+		return
+	}
+	if e.Aborted() != nil {
+		e.Recover()
+	}
+	_, _ = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "exit", "()V", e.Self().Value()) // its exception is dropped too
 
 	defer e.UnlockTo(e.LockTop)
 	if e.Lock(e.Self()) == nil {
@@ -102,7 +116,38 @@ func (vm *VM) live(e *native.Env, daemon bool, body func() error) error {
 		object.Set[int64](e.Self().Get(), e.Globals.Offsets.ThreadEetop, 0)
 		_ = e.Notify(e.Self().Get(), true) // the lock is held
 	}
-	return err
+}
+
+// detach undoes attach, for a thread that is running.
+func (vm *VM) detach(e *native.Env, daemon bool) {
+	e.EnterSafe()
+	e.Detach()
+	vm.leaveFamily(e.Thread)
+	vm.census.add(-1, daemon)
+}
+
+// Attach makes a thread that belongs to no goroutine, and returns it running. Retire ends it. The error holds no handle.
+func (vm *VM) Attach(name string, daemon bool) (*native.Env, error) {
+	e, err := vm.attach(vm.Settings.StackSize, daemon)
+	if err != nil {
+		return nil, err
+	}
+	e.LeaveSafe()
+	if err = makeThreadObject(e, name, daemon); err == nil {
+		e.ReleaseHandles(0)
+		return e, nil
+	}
+	if thrown, ok := errors.AsType[*throw.Thrown](err); ok {
+		err = throw.New(strings.Clone(thrown.Exception.Class().Name()), "%s", thrown.Message())
+	}
+	vm.detach(e, daemon)
+	return nil, err
+}
+
+// Retire ends a running thread that Attach made.
+func (vm *VM) Retire(e *native.Env, daemon bool) {
+	defer vm.detach(e, daemon)
+	exit(e)
 }
 
 func holderField(name string) native.Field {
@@ -126,6 +171,9 @@ func (vm *VM) StartThread(e *native.Env, javaThread object.Handle) (err error) {
 		return err
 	}
 	bind(child.Thread, javaThread.Get())
+	if !daemon {
+		vm.inheritFamily(e.Thread, child.Thread)
+	}
 	go func() {
 		_ = vm.live(child, daemon, func() error { // nobody waits for the outcome
 			_, err := vm.Calls.CallVirtual(child.Thread, child.Globals.Classes.Thread.Get(), "run", "()V", child.Self().Value())

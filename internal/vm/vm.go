@@ -23,6 +23,7 @@ import (
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/natives"
 	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/roots"
 	"github.com/bromovm/bromo/internal/routines"
 	"github.com/bromovm/bromo/internal/stubs"
 	"github.com/bromovm/bromo/internal/thread"
@@ -47,11 +48,18 @@ func (e *Exit) Error() string { return fmt.Sprintf("the VM exited with status %d
 // VM is a Java virtual machine.
 type VM struct {
 	native.Services
+	// Roots are the objects that the Go program holds.
+	Roots roots.Table
+	// OnUnload, if set before Boot, is called with the world stopped when classes are unloaded.
+	OnUnload func()
+
 	arena   *arena.Arena
 	world   thread.World
 	code    routines.Code
 	closers []io.Closer
 	census  census
+	// families maps the thread.ID of each member of a Family to it.
+	families sync.Map
 
 	referenceHandler atomic.Pointer[thread.Thread]
 	ended            chan struct{} // closed once cause is set
@@ -85,6 +93,9 @@ func New(config Config) (_ *VM, err error) {
 	vm.Settings, vm.Machine, vm.Natives = settings(config, home, start, vm.Host), vm, natives.All()
 	if vm.world.Heap, err = heap.New(vm.arena, vm.heapConfig(config.Options), collectorView{&vm.world, vm}); err != nil {
 		return nil, err
+	}
+	if config.Options.ExitOnOutOfMemory {
+		vm.world.HeapFull = vm.exitOnFullHeap
 	}
 	classes, err := vm.loaderConfig(config.Options)
 	if err != nil {
@@ -129,8 +140,8 @@ func (vm *VM) generate() (err error) {
 	return err
 }
 
-// stop unwinds every thread. The first cause is the one that counts.
-func (vm *VM) stop(cause error) {
+// Stop unwinds every thread. The first cause is the one that counts. The caller must not be a running thread.
+func (vm *VM) Stop(cause error) {
 	vm.end.Do(func() {
 		vm.cause = cause
 		vm.world.Abort(cause)
@@ -141,9 +152,12 @@ func (vm *VM) stop(cause error) {
 
 // Halt implements native.Machine.
 func (vm *VM) Halt(e *native.Env, status int) error {
-	e.Blocking(func() { vm.stop(&Exit{status}) })
+	e.Blocking(func() { vm.Stop(&Exit{status}) })
 	return e.Aborted()
 }
+
+// Ended is closed once Wait no longer blocks.
+func (vm *VM) Ended() <-chan struct{} { return vm.ended }
 
 // Wait blocks until the VM exits or is closed, and returns an *Exit or ErrClosed.
 func (vm *VM) Wait() error {
@@ -153,7 +167,7 @@ func (vm *VM) Wait() error {
 
 // Close stops every thread, waits for them to unwind, and releases all that the VM holds.
 func (vm *VM) Close() error {
-	vm.stop(ErrClosed)
+	vm.Stop(ErrClosed)
 	vm.census.awaitNone()
 	return vm.release()
 }
@@ -174,7 +188,17 @@ type collectorView struct {
 	vm *VM
 }
 
-func (v collectorView) Unload(*object.Loader) { v.ForgetMethods() }
+func (v collectorView) VisitRoots(visitor heap.Visitor) {
+	v.World.VisitRoots(visitor)
+	v.vm.Roots.Visit(visitor)
+}
+
+func (v collectorView) Unload(*object.Loader) {
+	v.ForgetMethods()
+	if v.vm.OnUnload != nil {
+		v.vm.OnUnload()
+	}
+}
 
 func (v collectorView) ReferencesPending() {
 	if t := v.vm.referenceHandler.Load(); t != nil {

@@ -1,0 +1,90 @@
+package bromo
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/native"
+)
+
+// setClassPath appends the files of an fs.FS to the class path. They become jars in memory, so that the JDK's own
+// application loader serves them, with manifests, services and multi-release entries.
+func (vm *VM) setClassPath(onDisk string, files fs.FS) error {
+	entries := filepath.SplitList(onDisk)
+	for _, entry := range entries {
+		if _, err := os.Stat(entry); err != nil {
+			vm.missing = append(vm.missing, entry)
+		}
+	}
+	if files == nil {
+		return nil
+	}
+	var loose, jars []string
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+		case !entry.IsDir() && strings.EqualFold(path.Ext(name), ".jar"):
+			jars = append(jars, name)
+		case entry.IsDir():
+			loose = append(loose, name+"/")
+		default:
+			loose = append(loose, name)
+		}
+		return err
+	})
+	add := func(fill func(io.Writer) error) {
+		if err == nil {
+			var entry string
+			entry, err = vm.machine.Host.MemoryFile(fill)
+			entries = append(entries, entry)
+		}
+	}
+	add(func(w io.Writer) error { return writeJar(w, files, loose) })
+	for _, name := range jars {
+		add(func(w io.Writer) error { return copyJar(w, files, name) })
+	}
+	if err != nil {
+		return fmt.Errorf("ClassFS: %w", err)
+	}
+	settings := vm.machine.Settings
+	settings.Properties = append(settings.Properties,
+		native.Property{Key: "java.class.path", Value: strings.Join(entries, string(filepath.ListSeparator))})
+	return nil
+}
+
+// copyJar refuses a damaged jar, which the JDK would pass over in silence.
+func copyJar(w io.Writer, files fs.FS, name string) error {
+	data, err := fs.ReadFile(files, name)
+	if err != nil {
+		return err
+	}
+	if _, err := zip.NewReader(bytes.NewReader(data), int64(len(data))); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	_, err = w.Write(data)
+	return err
+}
+
+func writeJar(w io.Writer, files fs.FS, names []string) error {
+	jar := zip.NewWriter(w)
+	for _, name := range names {
+		entry, err := jar.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		if err == nil && !strings.HasSuffix(name, "/") {
+			var data []byte
+			if data, err = fs.ReadFile(files, name); err == nil {
+				_, err = entry.Write(data)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return jar.Close()
+}
