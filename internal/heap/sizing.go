@@ -73,7 +73,8 @@ func (h *Heap) resizeOld() {
 		h.arena.Part(keep, (h.oldTouched+vmem.PageSize-1)&^(vmem.PageSize-1)).Discard()
 		h.oldTouched = keep
 	}
-	h.metadataLimit = max(firstMetadata, h.arena.MetadataUsed()*3/2)
+	metadata := h.Usage(MetadataPool)
+	h.metadataLimit = max(firstMetadata, metadata.Used+min(metadata.Used, metadata.Max-metadata.Used)/2)
 }
 
 // MetadataCrowded reports whether so much metadata was allocated that a full collection should look for dead classes.

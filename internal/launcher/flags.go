@@ -40,6 +40,12 @@ func (p *vmParser) switchFlag(name string) func(on bool) {
 	switch {
 	case name == "OmitStackTraceInFastThrow":
 		return func(on bool) { p.KeepStackTraces = !on }
+	case name == "DisableExplicitGC":
+		return func(on bool) { p.DisableExplicitGC = on }
+	case name == "ExitOnOutOfMemoryError":
+		return func(on bool) { p.ExitOnOutOfMemory = on }
+	case name == "ReduceSignalUsage":
+		return func(on bool) { p.ReduceSignalUsage = on }
 	case name == "VerifyHeap":
 		return func(on bool) { p.VerifyHeap = on }
 	case name == "PrintCompilation":

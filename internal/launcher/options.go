@@ -46,6 +46,10 @@ type Options struct {
 
 	EnablePreview       bool
 	DisableFinalization bool
+	DisableExplicitGC   bool
+	ExitOnOutOfMemory   bool
+	// ReduceSignalUsage is -Xrs.
+	ReduceSignalUsage bool
 	// ColdBoot is -Xshare:off.
 	ColdBoot bool
 	// KeepStackTraces is -XX:-OmitStackTraceInFastThrow.

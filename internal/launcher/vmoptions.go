@@ -178,7 +178,9 @@ func (p *vmParser) simpleOption(option string) (known bool) {
 		p.Assertions.System = false
 	case "-Xbatch":
 		p.Compiler.Foreground = true
-	case "-Xcheck:jni", "-Xdebug", "-Xnoclassgc", "-Xrs":
+	case "-Xrs":
+		p.ReduceSignalUsage = true
+	case "-Xcheck:jni", "-Xdebug", "-Xnoclassgc":
 	default:
 		return false
 	}

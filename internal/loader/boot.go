@@ -14,17 +14,50 @@ import (
 
 const javaBase = "java.base"
 
+// Place is a folder or a jar that the boot loader searches.
+type Place struct {
+	fs.FS
+	Path string
+}
+
+func fileName(class string) string { return mutf8.ToUTF8(class) + ".class" }
+
+// search returns the first place that has a file, or nil.
+func search(places []Place, path string) (_ *Place, size int64) {
+	for i, place := range places {
+		if info, err := fs.Stat(place, path); err == nil && !info.IsDir() {
+			return &places[i], info.Size()
+		}
+	}
+	return nil, 0
+}
+
+// Location tells where the boot loader found a class: in a module's URL, or in an entry of the boot class path.
+func (r *Registry) Location(c *object.Class) string {
+	if module := c.Module.Get(); module.IsNamed() {
+		return "jrt:/" + module.Name.String()
+	}
+	if place, _ := search(r.config.Append, fileName(c.Name())); place != nil {
+		return place.Path
+	}
+	return "" // a program defined it
+}
+
 func (r *Registry) findBoot(t *thread.Thread, name string) (*object.Class, error) {
-	path := mutf8.ToUTF8(name) + ".class"
-	places, source := r.config.Append, "the boot class path"
+	path, places := fileName(name), r.config.Append
 	module := r.moduleOf(r.Boot(), object.PackageOf(name))
 	if module.IsNamed() {
-		places, source = r.config.Patches[module.Name.String()], "a patch"
+		places = r.config.Patches[module.Name.String()]
 	}
-	for _, place := range places {
-		if data, err := fs.ReadFile(place, path); err == nil {
-			return r.Define(t, Request{Loader: r.Boot(), Name: name, Bytes: data, Source: source})
+	if place, size := search(places, path); place != nil {
+		if err := checkSize(name, size); err != nil {
+			return nil, err
 		}
+		data, err := fs.ReadFile(place, path)
+		if err != nil {
+			return nil, throw.New(throw.ClassFormat, "%s in %s: %v", name, place.Path, err)
+		}
+		return r.Define(t, Request{Loader: r.Boot(), Name: name, Bytes: data, Source: place.Path})
 	}
 	if !module.IsNamed() {
 		return nil, nil

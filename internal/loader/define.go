@@ -1,6 +1,8 @@
 package loader
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +19,13 @@ import (
 
 // MaxClassSize is the size of the largest class file that is accepted.
 const MaxClassSize = 64 << 20
+
+func checkSize(name string, size int64) error {
+	if size > MaxClassSize {
+		return throw.New(throw.ClassFormat, "Class file %s has %d bytes, over the limit of %d MiB", name, size, MaxClassSize>>20)
+	}
+	return nil
+}
 
 // Request is a class to define.
 type Request struct {
@@ -38,12 +47,26 @@ type Request struct {
 
 // Define derives a class from a class file (JVMS 5.3.5). A hidden class stays alive through a new handle.
 func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
-	if len(q.Bytes) > MaxClassSize {
-		return nil, throw.New(throw.ClassFormat, "Class file %s has %d bytes, over the limit of %d MiB", q.Name, len(q.Bytes), MaxClassSize>>20)
+	if err := checkSize(q.Name, int64(len(q.Bytes))); err != nil {
+		return nil, err
+	}
+	if !q.fromImage {
+		q.Bytes = bytes.Clone(q.Bytes) // the collector may move the original, and another thread may change it
 	}
 	file, err := r.parse(q)
 	if err != nil {
 		return nil, err
+	}
+	d := layout.Definition{File: file, Name: file.Name(), Traits: r.traits(q)}
+	if q.Hidden {
+		d.Name = fmt.Sprintf("%s+0x%016x", cmp.Or(q.Name, d.Name), r.globals.NextSerial())
+	}
+	// Metadata is freed only with its loader, so the failures that programs repeat come before any is allocated.
+	if err := r.loadSupertypes(t, q, &d); err != nil {
+		return nil, err
+	}
+	if known := r.Loaded(q.Loader, d.Name); known != nil && !q.Loader.IsBoot() {
+		return nil, duplicate(q.Loader, known)
 	}
 	owner := q.Loader
 	if q.Hidden && !q.Strong {
@@ -55,16 +78,6 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 	file.Pool.Data = arena.Copy(r.arena, &owner.Space, q.Bytes)
 	if r.heap.MetadataCrowded() {
 		t.StopTheWorld(r.heap.Collect)
-	}
-	d := layout.Definition{File: file, Name: file.Name(), Traits: r.traits(q)}
-	if q.Hidden {
-		if q.Name != "" {
-			d.Name = q.Name
-		}
-		d.Name = fmt.Sprintf("%s+0x%016x", d.Name, r.globals.NextSerial())
-	}
-	if err := r.loadSupertypes(t, q, &d); err != nil {
-		return nil, err
 	}
 	c, err := layout.Builder{Arena: r.arena, Loader: owner}.Class(d)
 	if err != nil {

@@ -44,3 +44,11 @@ func WhereBoth(a, b *object.Class) string {
 	}
 	return Where(a) + "; " + Where(b)
 }
+
+// identify names a module, and tells unnamed ones apart by identity hash as Module.toString does.
+func identify(m *object.Module) string {
+	if m.IsNamed() || m.Object().IsNull() {
+		return m.String()
+	}
+	return fmt.Sprintf("%s @0x%x", m, m.Object().Get().HashOr(m.Serial*0x9e3779b9|1))
+}

@@ -2,7 +2,6 @@
 package loader
 
 import (
-	"io/fs"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -27,8 +26,8 @@ type Java interface {
 // Config says where the boot loader's classes are, and how classes are checked.
 type Config struct {
 	Image   *jimage.Image
-	Patches map[string][]fs.FS // searched before the image, by module
-	Append  []fs.FS            // searched for packages of no module
+	Patches map[string][]Place // searched before the image, by module
+	Append  []Place            // searched for packages of no module
 
 	EnablePreview        bool
 	VerifyBoot, NoVerify bool

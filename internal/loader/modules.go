@@ -156,13 +156,13 @@ func (r *Registry) changePackage(from *object.Module, pkg string, change func(*o
 	return nil
 }
 
-// BootPackages returns each package in which the boot loader has defined a class, with its module.
-func (r *Registry) BootPackages() map[string]*object.Module {
+// BootPackages returns each package in which the boot loader has defined a class, with its first class.
+func (r *Registry) BootPackages() map[string]*object.Class {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	packages := map[string]*object.Module{}
+	packages := map[string]*object.Class{}
 	for c := r.Boot().FirstClass.Get(); c != nil; c = c.Next.Get() {
-		packages[c.Package()] = c.Module.Get()
+		packages[c.Package()] = c
 	}
 	return packages
 }
@@ -178,12 +178,12 @@ func (r *Registry) Denial(from, to *object.Class) string {
 		return ""
 	}
 	because := func(reason string, args ...any) string {
-		return fmt.Sprintf("class %s (in %s) cannot access class %s (in %s) because ", from, source, to, target) + fmt.Sprintf(reason, args...)
+		return fmt.Sprintf("class %s (in %s) cannot access class %s (in %s) because ", from, identify(source), to, identify(target)) + fmt.Sprintf(reason, args...)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if source.IsNamed() && target != r.globals.JavaBase.Get() && !source.Reads.Get().Has(target) && (target.IsNamed() || !source.ReadsUnnamed) {
-		return because("%s does not read %s", source, target)
+		return because("%s does not read %s", source, identify(target))
 	}
 	if !target.IsNamed() || target.Open {
 		return ""
@@ -192,5 +192,5 @@ func (r *Registry) Denial(from, to *object.Class) string {
 	if p != nil && (p.Exported || p.ExportedToUnnamed && !source.IsNamed() || p.ExportedTo.Get().Has(source)) {
 		return ""
 	}
-	return because("%s does not export %s to %s", target, strings.ReplaceAll(to.Package(), "/", "."), source)
+	return because("%s does not export %s to %s", target, strings.ReplaceAll(to.Package(), "/", "."), identify(source))
 }

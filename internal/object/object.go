@@ -81,6 +81,17 @@ func (o Object) At(at Offset) unsafe.Pointer { return o.base.At(o.ref.Offset() +
 // Mark is the header's word of hash, age and lock bits.
 func (o Object) Mark() *atomic.Uint32 { return (*atomic.Uint32)(o.At(MarkOffset)) }
 
+// HashOr returns the identity hash, which is the low bits of fresh if there was none. Zero means that there still is none.
+func (o Object) HashOr(fresh uint32) int32 {
+	for {
+		mark := o.Mark().Load()
+		if mark>>HashShift != 0 || fresh<<HashShift == 0 {
+			return int32(mark >> HashShift)
+		}
+		o.Mark().CompareAndSwap(mark, mark|fresh<<HashShift)
+	}
+}
+
 // Class is the object's class.
 func (o Object) Class() *Class { return (*Class)(o.base.At(uint64(*(*uint32)(o.At(ClassOffset))))) }
 

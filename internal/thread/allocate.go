@@ -22,6 +22,9 @@ func (t *Thread) Allocate(c *object.Class, size uint64) (object.Object, error) {
 	if !ok {
 		t.StopTheWorld(func() { at, ok = t.Heap().CollectAndAllocate(&t.Buffer, size) })
 	}
+	if !ok && t.World.HeapFull != nil {
+		return object.Object{}, t.World.HeapFull(t)
+	}
 	if !ok {
 		return object.Object{}, throw.New(throw.OutOfMemory, "Java heap space")
 	}

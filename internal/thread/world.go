@@ -16,6 +16,8 @@ import (
 // World is all the threads of a VM.
 type World struct {
 	Heap *heap.Heap
+	// HeapFull, if set, gives the error of an allocation that finds no room, in place of an OutOfMemoryError.
+	HeapFull func(*Thread) error
 
 	// mu guards threads and closed, and is held while the world is stopped. Only a safe thread may wait for it.
 	mu      sync.Mutex

@@ -39,7 +39,9 @@ func registerSystem(r *native.Registry) {
 		return int32(e.Settings.Processors), nil
 	}))
 	c.Bind("gc", "()V", native.Proc1(func(e *native.Env, _ object.Handle) error {
-		e.StopTheWorld(e.Heap().Collect)
+		if !e.Settings.DisableExplicitGC {
+			e.StopTheWorld(e.Heap().Collect)
+		}
 		return nil
 	}))
 

@@ -146,14 +146,10 @@ func assertionDirectives(e *native.Env) (object.Object, error) {
 }
 
 func packageLocation(e *native.Env, name object.Handle) (object.Object, error) {
-	switch module := e.Loaders.BootPackages()[internalName(name)]; {
-	case module == nil:
-		return object.Object{}, nil
-	case module.IsNamed():
-		return e.NewString("jrt:/" + module.Name.String())
-	default:
-		return e.NewString("") // the boot class path, whose entries are not recorded
+	if c := e.Loaders.BootPackages()[internalName(name)]; c != nil {
+		return e.NewString(e.Loaders.Location(c))
 	}
+	return object.Object{}, nil
 }
 
 // imageBuffer lets the JDK's reader of lib/modules share the VM's mapping.
