@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/frame"
 	"github.com/bromovm/bromo/internal/object"
 )
@@ -47,23 +48,7 @@ func (t *Thread) WaitCounts() (blocks, waits int64) { return t.usage.blocks, t.u
 func (t *Thread) OwnedMonitors() iter.Seq2[object.Object, int] {
 	return func(yield func(object.Object, int) bool) {
 		locks := t.locks()
-		depths := slices.Repeat([]int{-1}, len(locks))
-		depth, unclaimed := 0, len(locks)
-		for f := range frame.Walk(t.base, t.Anchor) {
-			if unclaimed == 0 {
-				break
-			}
-			if f.IsEntry() {
-				continue
-			}
-			if f.HasStarted() && f.Method().Is(object.TakesLocks) {
-				for first := int((f.LockTop() - firstLock) / LockEntrySize); unclaimed > first; {
-					unclaimed--
-					depths[unclaimed] = depth
-				}
-			}
-			depth++
-		}
+		depths := t.lockDepths()
 		givenUp, _ := t.Awaited() // Wait leaves its monitor's entries on the lock stack
 		for i, entry := range slices.Backward(locks) {
 			if entry.Object != givenUp.Ref() && !yield(entry.Object.In(t.base), depths[i]) {
@@ -71,6 +56,40 @@ func (t *Thread) OwnedMonitors() iter.Seq2[object.Object, int] {
 			}
 		}
 	}
+}
+
+// lockDepths gives each entry of the lock stack to the activation that made it, from the top down.
+func (t *Thread) lockDepths() []int {
+	depths := slices.Repeat([]int{-1}, len(t.locks()))
+	depth, unclaimed := 0, len(depths)
+	claim := func(count int) {
+		for ; count > 0 && unclaimed > 0; count-- {
+			unclaimed--
+			depths[unclaimed] = depth
+		}
+		depth++
+	}
+	for f := range frame.Walk(t.base, t.Anchor) {
+		switch kind := f.Kind(); {
+		case unclaimed == 0:
+			return depths
+		case kind == frame.Compiled:
+			pending := 0
+			if f.Site().Resumption == compiled.Locking {
+				pending = 1 // the innermost scope counts a lock that it does not have yet
+			}
+			for scope := range f.Site().State {
+				claim(int(scope.Locks) - pending)
+				pending = 0
+			}
+		case kind != frame.Interpreted:
+		case f.HasStarted() && f.Method().Is(object.TakesLocks):
+			claim(unclaimed - int((f.LockTop()-firstLock)/LockEntrySize))
+		default:
+			claim(0)
+		}
+	}
+	return depths
 }
 
 // Allocated is the number of bytes that all threads have ever allocated. The world must be stopped.
