@@ -75,6 +75,9 @@ func (w arg) matches(got x86asm.Arg, inst x86asm.Inst) bool {
 		}
 		return got == first+x86asm.Reg(o)
 	case XMM:
+		if w.size == 32 {
+			return got == x86asm.Y0+x86asm.Reg(o)
+		}
 		return got == x86asm.X0+x86asm.Reg(o)
 	case Imm:
 		value, ok := got.(x86asm.Imm)
