@@ -46,7 +46,7 @@ func (c *Calls) NewException(t *thread.Thread, e *throw.Error) (object.Handle, e
 		return object.Handle{}, err
 	}
 	var exception object.Handle
-	if e.Message == "" {
+	if e.Message == "" && !e.Blank {
 		exception, err = c.Construct(t, class, "()V")
 	} else if exception, err = t.Keep(t.NewString(e.Message)); err == nil {
 		exception, err = c.Construct(t, class, "(Ljava/lang/String;)V", exception.Value())

@@ -196,12 +196,12 @@ func (r *Registry) checkSupertypes(c *object.Class) error {
 		if super == nil {
 			continue
 		}
-		verb, role := "inherit from sealed class", "superclass"
-		if super.IsInterface() {
-			verb, role = "implement sealed interface", "superinterface"
+		if err := checkPermitted(super, c); err != nil {
+			return err
 		}
-		if !permits(super, c) {
-			return throw.New(throw.IncompatibleClassChange, "class %s cannot %s %s", c, verb, super)
+		role := "superclass"
+		if super.IsInterface() {
+			role = "superinterface"
 		}
 		if denial := r.Denial(c, super); denial != "" && super.Flags.Has(classfile.Public) {
 			return throw.New(throw.IllegalAccess, "%s check failed: %s", role+" access", denial)
@@ -212,10 +212,27 @@ func (r *Registry) checkSupertypes(c *object.Class) error {
 	return nil
 }
 
-func permits(super, c *object.Class) bool {
+// checkPermitted fails if super is sealed against c.
+func checkPermitted(super, c *object.Class) error {
 	permitted, sealed := super.Pool().PermittedSubclasses(super.Attributes)
-	return !sealed || c.Module == super.Module && (c.Flags.Has(classfile.Public) || c.SamePackage(super)) &&
-		slices.ContainsFunc(permitted, func(i classfile.Index) bool { return super.Pool().ClassName(i) == c.Name() })
+	module := func(c *object.Class) string {
+		return fmt.Sprintf("module '%s' with loader %s", cmp.Or(c.Module.Get().Name.String(), "unnamed module"), Describe(c.DefiningLoader()))
+	}
+	pkg := func(c *object.Class) string {
+		return fmt.Sprintf("package '%s' with classloader %s", c.Package(), Describe(c.DefiningLoader()))
+	}
+	switch {
+	case !sealed:
+	case c.Module != super.Module:
+		return throw.New(throw.IncompatibleClassChange, "Failed same module check: subclass %s is in %s, and sealed class %s is in %s",
+			c, module(c), super, module(super))
+	case !c.Flags.Has(classfile.Public) && !c.SamePackage(super):
+		return throw.New(throw.IncompatibleClassChange, "Failed same package check: non-public subclass %s is in %s, and sealed class %s is in %s",
+			c, pkg(c), super, pkg(super))
+	case !slices.ContainsFunc(permitted, func(i classfile.Index) bool { return super.Pool().ClassName(i) == c.Name() }):
+		return throw.New(throw.IncompatibleClassChange, "Failed listed permitted subclass check: class %s is not a permitted subclass of %s", c, super)
+	}
+	return nil
 }
 
 func (r *Registry) publish(c *object.Class) (*object.Class, error) {

@@ -55,11 +55,14 @@ type Error struct {
 	Class   string // internal name
 	Message string // empty for none
 	Cause   error
+	// Blank says that an empty Message is the empty string, rather than none.
+	Blank bool
 }
 
 // New describes an exception with a message.
 func New(class, format string, args ...any) *Error {
-	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
+	message := fmt.Sprintf(format, args...)
+	return &Error{Class: class, Message: message, Blank: message == ""}
 }
 
 // Bare describes an exception with no message.
