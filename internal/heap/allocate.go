@@ -13,7 +13,7 @@ type Buffer struct {
 func (b *Buffer) Allocated() uint64 { return b.granted - (b.End - b.Top) }
 
 const (
-	smallestBuffer = 1 << 10
+	smallestBuffer = 128
 	largestBuffer  = 64 << 10 // zeroed all at once, so it should stay in the CPU's cache
 )
 

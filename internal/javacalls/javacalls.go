@@ -129,13 +129,29 @@ func (c *Calls) Call(t *thread.Thread, m *object.Method, args ...object.Value) (
 	}
 
 	wrapper := frame.At[frame.CallWrapper](wrapperAt)
-	*wrapper = frame.CallWrapper{Thread: frame.AddressOf(t.Block), Saved: t.Anchor, Handles: t.Handles(), Callee: arena.PtrTo(m)}
+	*wrapper = frame.CallWrapper{} // a literal with fields would be built aside and copied, which stalls the CPU
+	wrapper.Thread, wrapper.Saved, wrapper.Handles, wrapper.Callee = frame.AddressOf(t.Block), t.Anchor, t.Handles(), arena.PtrTo(m)
 	if !m.IsStatic() {
 		wrapper.Receiver = object.Ref(parameters[0])
 	}
 	t.Anchor = frame.Anchor{}
 	t.Nesting++
 	stubs.Call(wrapper, &wrapper.Result, m.Kind, m, m.LoadEntry(), parametersAt, len(parameters), t)
+	return finish(t, m, wrapper)
+}
+
+// Continue goes on with a call that ended with thread.ErrSuspended, which is always a thread's first.
+func (c *Calls) Continue(t *thread.Thread) (object.Value, error) {
+	wrapper := frame.At[frame.CallWrapper](frame.AddressOf(t.Block).Plus(-int(unsafe.Sizeof(frame.CallWrapper{}))))
+	stubs.Continue(t)
+	return finish(t, wrapper.Callee.In(t.Range()), wrapper)
+}
+
+// finish closes the call wrapper of a call that has come back.
+func finish(t *thread.Thread, m *object.Method, wrapper *frame.CallWrapper) (object.Value, error) {
+	if t.Suspending {
+		return object.Value{}, thread.ErrSuspended
+	}
 	t.Nesting--
 	t.Anchor, t.Result = wrapper.Saved, 0
 

@@ -20,6 +20,8 @@ type Stubs struct {
 	CallStubCatch arena.Code
 
 	CallVM, CallVMLeaf, Resume, ResumeLeaf arena.Code
+	// Suspend returns to Go and keeps the Java stack, and Continue calls the last frame's native again.
+	Suspend, Continue arena.Code
 	// Poll is called in place of CallVM after a poll failed.
 	Poll arena.Code
 	// ForwardException throws the pending exception in the frame whose return address is on top of the stack.
@@ -48,6 +50,7 @@ func Generate(a *arena.Arena) (*Stubs, error) {
 	g.callStub(s)
 	g.callVM(s)
 	g.callVMLeaf(s)
+	g.suspension(s)
 	s.SecondarySubtype = g.Start("secondary subtype check")
 	g.secondarySubtype()
 	g.adapter(s)
@@ -60,6 +63,7 @@ func Generate(a *arena.Arena) (*Stubs, error) {
 // Prepare points a new thread at the stubs.
 func (s *Stubs) Prepare(t *thread.Thread) {
 	t.CallStub, t.Resume, t.ResumeLeaf = s.CallStub.Address(t.Range()), s.Resume.Address(t.Range()), s.ResumeLeaf.Address(t.Range())
+	t.SuspendStub, t.ContinueStub = s.Suspend.Address(t.Range()), s.Continue.Address(t.Range())
 }
 
 // callStub builds the entry frame that package frame draws, and calls the entry point.
@@ -156,6 +160,17 @@ func (g *Generator) callVMLeaf(s *Stubs) {
 	g.Move(S64, Tos, At(Thread, unsafe.Offsetof(thread.Block{}.Result)))
 	g.MoveBits(S64, FloatTos, Tos)
 	g.Return()
+}
+
+// suspension emits the stubs of thread/suspend.go. Neither touches the anchor.
+func (g *Generator) suspension(s *Stubs) {
+	s.Suspend = g.Start("suspend")
+	g.LeaveGoStack()
+	g.ReturnToGo()
+
+	s.Continue = g.Start("continue")
+	g.Request(CallNative)
+	g.Land()
 }
 
 // unpreparedEntry is the entry of every method until its first call has given it the right one.

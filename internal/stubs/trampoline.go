@@ -27,6 +27,14 @@ func Call(wrapper *frame.CallWrapper, result *uint64, resultType classfile.Kind,
 	t.Synchronize()
 }
 
+// Continue goes on with a suspended call. The call stub serves only to find the new landing point: the frame that it
+// builds lies below the anchor, and is abandoned.
+func Continue(t *thread.Thread) {
+	t.Synchronize()
+	trampoline(t, 0, 0, 0, 0, t.ContinueStub, t.StackTop(), 0, frame.AddressOf(t.Block))
+	t.Synchronize()
+}
+
 // serve is what the trampoline calls for each routine. Its prologue is where Go's scheduler takes the goroutine.
 func serve(t *thread.Thread, routine int) {
 	t.Synchronize()

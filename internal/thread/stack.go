@@ -11,6 +11,7 @@ package thread
 import (
 	"errors"
 	"math/bits"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -52,6 +53,8 @@ type stackPool struct {
 	reservations []vmem.Mapping
 	rest         vmem.Mapping
 	free         map[uint64][]stack
+	// warm stacks are free but keep their pages, so that the next thread costs no system call and no page fault.
+	warm []stack
 }
 
 func (p *stackPool) take(size uint64) (stack, error) {
@@ -60,6 +63,12 @@ func (p *stackPool) take(size uint64) (stack, error) {
 	size = (size + step - 1) &^ (step - 1)
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.warm, func(s stack) bool { return s.size == size }); i >= 0 {
+		s := p.warm[i]
+		p.warm = slices.Delete(p.warm, i, i+1)
+		clear(unsafe.Slice((*byte)(unsafe.Pointer(s.block())), firstLock))
+		return s, nil
+	}
 	if free := p.free[size]; len(free) > 0 {
 		p.free[size] = free[:len(free)-1]
 		return free[len(free)-1], nil
@@ -83,9 +92,14 @@ func (p *stackPool) take(size uint64) (stack, error) {
 }
 
 func (p *stackPool) give(s stack) {
-	s.Discard()
+	const mostWarm = 16
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if len(p.warm) < mostWarm && s.size <= DefaultStackSize {
+		p.warm = append(p.warm, s)
+		return
+	}
+	s.Discard()
 	if p.free == nil {
 		p.free = map[uint64][]stack{}
 	}

@@ -53,6 +53,8 @@ type Thread struct {
 	index   int    // in World.threads
 
 	waiter
+	Suspension
+	shelf     atomic.Uint32
 	usage     usage
 	abort     atomic.Pointer[throw.Unwind]
 	mu        sync.Mutex // guards what follows, and the Block against release while another goroutine aborts

@@ -31,6 +31,7 @@ func (t *Thread) Wake() {
 	case t.wake <- struct{}{}:
 	default:
 	}
+	t.rouse()
 }
 
 // Await blocks until done reports true or the timeout passes. Whoever makes done true must call Wake.
@@ -91,7 +92,7 @@ func (t *Thread) takeInterrupt(message string) error {
 
 // Sleep is Thread.sleep.
 func (t *Thread) Sleep(d time.Duration) error {
-	if err := t.awaitAs(Sleeping, Sleeping, d, t.IsInterrupted); err != nil {
+	if err := t.awaitOrSuspend(Sleeping, Sleeping, d, t.IsInterrupted); err != nil || t.Suspending {
 		return err
 	}
 	return t.takeInterrupt("sleep interrupted")
@@ -99,7 +100,7 @@ func (t *Thread) Sleep(d time.Duration) error {
 
 // Park is LockSupport.park.
 func (t *Thread) Park(timeout time.Duration) error {
-	return t.awaitAs(Parked, TimedParked, timeout, func() bool { return t.permit.Swap(false) || t.IsInterrupted() })
+	return t.awaitOrSuspend(Parked, TimedParked, timeout, func() bool { return t.permit.Swap(false) || t.IsInterrupted() })
 }
 
 // Unpark is LockSupport.unpark. Any goroutine may call it.

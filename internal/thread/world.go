@@ -27,7 +27,8 @@ type World struct {
 
 	allocatedByDetached uint64 // guarded by mu
 
-	byID     sync.Map // of ID to *Thread
+	byID     sync.Map     // of ID to *Thread
+	count    atomic.Int32 // of threads, for those who cannot take mu
 	lastID   atomic.Int64
 	stacks   stackPool
 	monitors monitorTable
@@ -57,6 +58,7 @@ func (w *World) Attach(stackSize uint64) (*Thread, error) {
 	t.RearmYellowZone(t.StackTop(), 0)
 	w.threads = append(w.threads, t)
 	w.byID.Store(t.ID, t)
+	w.count.Add(1)
 	return t, nil
 }
 
@@ -64,6 +66,7 @@ func (w *World) Attach(stackSize uint64) (*Thread, error) {
 func (t *Thread) Detach() {
 	w := t.World
 	w.byID.Delete(t.ID)
+	w.count.Add(-1)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.allocatedByDetached += t.Buffer.Allocated()

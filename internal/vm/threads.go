@@ -78,10 +78,19 @@ func (vm *VM) attach(stackSize uint64, daemon bool) (*native.Env, error) {
 var ErrUncaught = errors.New("the thread ended with an uncaught exception")
 
 // live is a thread's whole life: it runs body, reports its exception, and ends the thread.
-func (vm *VM) live(e *native.Env, daemon bool, body func() error) (err error) {
+func (vm *VM) live(e *native.Env, daemon bool, body func() error) error {
 	e.LeaveSafe()
-	start := e.Checkpoint()
+	return vm.liveOn(e, daemon, e.Checkpoint(), body)
+}
+
+// liveOn is as much of a life as passes on one goroutine.
+func (vm *VM) liveOn(e *native.Env, daemon bool, start thread.Checkpoint, body func() error) (err error) {
 	defer func() {
+		if errors.Is(err, thread.ErrSuspended) {
+			vm.suspend(e, daemon, start)
+			return
+		}
+		e.MaySuspend = false
 		e.Rewind(start) // a callback may have called runtime.Goexit
 		if !errors.Is(err, ErrBoot) {
 			exit(e)
@@ -89,7 +98,10 @@ func (vm *VM) live(e *native.Env, daemon bool, body func() error) (err error) {
 		vm.detach(e, daemon)
 	}()
 
-	err = body()
+	if err = body(); err == nil || errors.Is(err, thread.ErrSuspended) {
+		return err
+	}
+	e.MaySuspend = false
 	if !e.Self().IsNull() && throw.Is(err, "java/lang/Throwable") {
 		exception := e.Calls.Exception(e.Thread, err)
 		// An exception from the handler is dropped, as the JDK specifies.
@@ -98,6 +110,15 @@ func (vm *VM) live(e *native.Env, daemon bool, body func() error) (err error) {
 		err = ErrUncaught
 	}
 	return err
+}
+
+func (vm *VM) suspend(e *native.Env, daemon bool, start thread.Checkpoint) {
+	e.Suspend(func() {
+		_ = vm.liveOn(e, daemon, start, func() error { // only a thread that nobody waits for may suspend
+			_, err := vm.Calls.Continue(e.Thread)
+			return err
+		})
+	})
 }
 
 // exit tells the JDK that a thread has ended.
@@ -171,6 +192,7 @@ func (vm *VM) StartThread(e *native.Env, javaThread object.Handle) (err error) {
 		return err
 	}
 	bind(child.Thread, javaThread.Get())
+	child.MaySuspend = true
 	if !daemon {
 		vm.inheritFamily(e.Thread, child.Thread)
 	}
