@@ -62,7 +62,7 @@ func findField(t *thread, class *object.Class, instance object.Handle, name stri
 	}
 }
 
-// getField and setField need no fence for a volatile field: a call starts and ends with one.
+// getField and setField need no fence for a volatile field: every call starts with one.
 func (vm *VM) getField(t *thread, class *object.Class, instance object.Handle, name string) (any, error) {
 	switch f, holder, err := findField(t, class, instance, name); {
 	case err != nil:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -19,6 +20,9 @@ func Func0[R any](ctx context.Context, vm *VM, class, method string) (func(conte
 	if err != nil {
 		return nil, err
 	}
+	if p.direct {
+		return func(ctx context.Context) (R, error) { return p.callDirect(ctx) }, nil
+	}
 	return func(ctx context.Context) (R, error) { return p.call(ctx) }, nil
 }
 
@@ -28,6 +32,9 @@ func Func1[A, R any](ctx context.Context, vm *VM, class, method string) (func(co
 	if err != nil {
 		return nil, err
 	}
+	if p.direct {
+		return func(ctx context.Context, a A) (R, error) { return p.callDirect(ctx, word(p.slots[0], a)) }, nil
+	}
 	return func(ctx context.Context, a A) (R, error) { return p.call(ctx, pass(p.slots[0], a)) }, nil
 }
 
@@ -36,6 +43,7 @@ func Func1[A, R any](ctx context.Context, vm *VM, class, method string) (func(co
 //	add, err := bromo.Func2[int32, int32, int32](ctx, vm, "java.lang.Math", "addExact")
 //	sum, err := add(ctx, 5, 8)
 //
+// Preparing a static method initializes its class.
 // An instance method takes its receiver first, and a constructor is named "new". R may be any type that [As] can
 // make; for a void method it is any. A call allocates nothing in Go, unless the result is an object, a string or a
 // slice, or an argument is other than a number, an *Object, an ASCII string or a slice of primitives.
@@ -43,6 +51,11 @@ func Func2[A, B, R any](ctx context.Context, vm *VM, class, method string) (func
 	p, err := prepare[R](ctx, vm, class, method, reflect.TypeFor[A](), reflect.TypeFor[B]())
 	if err != nil {
 		return nil, err
+	}
+	if p.direct {
+		return func(ctx context.Context, a A, b B) (R, error) {
+			return p.callDirect(ctx, word(p.slots[0], a), word(p.slots[1], b))
+		}, nil
 	}
 	return func(ctx context.Context, a A, b B) (R, error) {
 		return p.call(ctx, pass(p.slots[0], a), pass(p.slots[1], b))
@@ -55,6 +68,11 @@ func Func3[A, B, C, R any](ctx context.Context, vm *VM, class, method string) (f
 	if err != nil {
 		return nil, err
 	}
+	if p.direct {
+		return func(ctx context.Context, a A, b B, c C) (R, error) {
+			return p.callDirect(ctx, word(p.slots[0], a), word(p.slots[1], b), word(p.slots[2], c))
+		}, nil
+	}
 	return func(ctx context.Context, a A, b B, c C) (R, error) {
 		return p.call(ctx, pass(p.slots[0], a), pass(p.slots[1], b), pass(p.slots[2], c))
 	}, nil
@@ -65,6 +83,11 @@ func Func4[A, B, C, D, R any](ctx context.Context, vm *VM, class, method string)
 	p, err := prepare[R](ctx, vm, class, method, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C](), reflect.TypeFor[D]())
 	if err != nil {
 		return nil, err
+	}
+	if p.direct {
+		return func(ctx context.Context, a A, b B, c C, d D) (R, error) {
+			return p.callDirect(ctx, word(p.slots[0], a), word(p.slots[1], b), word(p.slots[2], c), word(p.slots[3], d))
+		}, nil
 	}
 	return func(ctx context.Context, a A, b B, c C, d D) (R, error) {
 		return p.call(ctx, pass(p.slots[0], a), pass(p.slots[1], b), pass(p.slots[2], c), pass(p.slots[3], d))
@@ -97,7 +120,7 @@ func slotOf(goType reflect.Type) slot {
 func pass[T any](s slot, v T) argument {
 	switch p := unsafe.Pointer(&v); s.form {
 	case primitiveForm:
-		return argument{form: primitiveForm, kind: s.kind, bits: bitsOf(s.kind, v)}
+		return argument{form: primitiveForm, kind: s.kind, bits: word(s, v).Bits}
 	case intForm:
 		return integer(int64(*(*int)(p)))
 	case textForm:
@@ -112,19 +135,19 @@ func pass[T any](s slot, v T) argument {
 	}
 }
 
-// bitsOf is a primitive as a stack slot holds it. The size is a constant in each instantiation.
-func bitsOf[T any](kind classfile.Kind, v T) uint64 {
+// word is a primitive as a stack slot holds it. The size is a constant in each instantiation.
+func word[T any](s slot, v T) object.Value {
 	switch p := unsafe.Pointer(&v); {
 	case unsafe.Sizeof(v) == 8:
-		return *(*uint64)(p)
+		return object.Value{Bits: *(*uint64)(p), Wide: true}
 	case unsafe.Sizeof(v) == 4:
-		return uint64(*(*uint32)(p))
+		return object.Value{Bits: uint64(*(*uint32)(p))}
 	case unsafe.Sizeof(v) == 1:
-		return uint64(uint32(*(*int8)(p)))
-	case kind == classfile.Char:
-		return uint64(*(*uint16)(p))
+		return object.Value{Bits: uint64(uint32(*(*int8)(p)))}
+	case s.kind == classfile.Char:
+		return object.Value{Bits: uint64(*(*uint16)(p))}
 	default:
-		return uint64(uint32(*(*int16)(p)))
+		return object.Value{Bits: uint64(uint32(*(*int16)(p)))}
 	}
 }
 
@@ -134,6 +157,8 @@ type prepared[R any] struct {
 	choice overload.Choice
 	slots  []slot
 	result slot
+	// direct says that the method is static, and takes and returns just the primitives that Go has.
+	direct bool
 }
 
 func prepare[R any](ctx context.Context, vm *VM, class, method string, goTypes ...reflect.Type) (*prepared[R], error) {
@@ -152,7 +177,12 @@ func prepare[R any](ctx context.Context, vm *VM, class, method string, goTypes .
 		if !decodes(kind, reflect.TypeFor[R]()) {
 			return fmt.Errorf("bromo: Go's %v cannot hold the result of %s", reflect.TypeFor[R](), p.choice.Method)
 		}
-		return nil
+		exact := func(kind classfile.Kind, s slot) bool { return s == slot{primitiveForm, kind} }
+		if m := p.choice.Method; m.IsStatic() {
+			err = t.Resolver.Initialize(t.Thread, m.Class())
+			p.direct = m.Class().State() == object.Initialized && exact(kind, p.result) && slices.EqualFunc(argumentKinds(m, false), p.slots, exact)
+		}
+		return err
 	})
 }
 
@@ -218,8 +248,8 @@ func (p *prepared[R]) call(ctx context.Context, args ...argument) (result R, err
 		if err != nil || kind == classfile.Void {
 			return err
 		}
-		if kind == classfile.Reference && p.result.form == primitiveForm && !v.Handle.IsNull() {
-			if boxed, boxedKind := p.vm.boxes.open(v.Handle.Get()); boxedKind != classfile.Reference {
+		if kind == classfile.Reference && !v.Handle.IsNull() {
+			if boxed, boxedKind := p.vm.boxes.open(v.Handle.Get()); boxedKind != classfile.Reference && p.result.form != objectForm {
 				v, kind = boxed, boxedKind
 			}
 		}
@@ -238,4 +268,9 @@ func (p *prepared[R]) call(ctx context.Context, args ...argument) (result R, err
 		return err
 	})
 	return result, err
+}
+
+func (p *prepared[R]) callDirect(ctx context.Context, args ...object.Value) (R, error) {
+	bits, err := p.vm.pool.CallStatic(ctx, p.choice.Method, args)
+	return *(*R)(unsafe.Pointer(&bits)), err
 }

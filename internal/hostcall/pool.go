@@ -1,6 +1,6 @@
 // Package hostcall puts the Go program's calls on Java threads, and stops them when their contexts end.
 //
-// A call borrows an idle thread from a pool, which takes one atomic exchange each way, and runs it on the caller's
+// A call borrows an idle thread from a pool, which takes one atomic exchange, and runs it on the caller's
 // own goroutine (this file). A context can lend a thread instead, so that the calls of a callback nest in the Java
 // call that made it (lease.go). Cancellation costs a short call nothing (watch.go).
 package hostcall
@@ -51,7 +51,6 @@ type Pool struct {
 type Thread struct {
 	*native.Env
 	pool   *Pool
-	busy   atomic.Bool
 	daemon bool
 	pooled bool
 
@@ -87,7 +86,6 @@ func (p *Pool) Do(ctx context.Context, body func(*Thread) error) error {
 	}
 	t := p.claim()
 	if t != nil {
-		t.LeaveSafe()
 		t.refresh()
 	} else {
 		var err error
@@ -118,14 +116,15 @@ func (p *Pool) DoAlone(ctx context.Context, name string, daemon bool, body func(
 	return t.run(nil, body)
 }
 
-// claim takes an idle thread, if there is one. The search starts at a place that depends on the goroutine's stack,
+// claim takes an idle thread, if there is one, and makes it running.
+// The search starts at a place that depends on the goroutine's stack,
 // so that goroutines tend to keep to threads of their own.
 func (p *Pool) claim() *Thread {
 	threads := *p.threads.Load()
 	const stackShift, goldenRatio = 13, 0x9e3779b9
 	i := int(uint64(uint32(uintptr(unsafe.Pointer(&threads))>>stackShift)*goldenRatio) * uint64(len(threads)) >> 32)
 	for range threads {
-		if t := threads[i]; !t.busy.Load() && t.busy.CompareAndSwap(false, true) {
+		if t := threads[i]; t.IsShelved() && t.Take() {
 			return t
 		}
 		if i++; i == len(threads) {
@@ -154,7 +153,6 @@ func (p *Pool) attach(name string, daemon bool) (*Thread, error) {
 	}
 	t := &Thread{Env: e, pool: p, daemon: daemon}
 	e.Embedder = t
-	t.busy.Store(true)
 	t.refresh()
 	return t, nil
 }
@@ -228,8 +226,7 @@ func (t *Thread) giveBack(sound bool) {
 		t.retire()
 		return
 	}
-	t.EnterSafe()
-	t.busy.Store(false)
+	t.Shelve()
 }
 
 // Drain retires the threads of a VM that was stopped, as their calls end. It returns once done is closed.
@@ -237,7 +234,6 @@ func (p *Pool) Drain(done <-chan struct{}) {
 	p.nudger.Stop()
 	for pause := 50 * time.Microsecond; ; pause = min(2*pause, time.Second) {
 		for t := p.claim(); t != nil; t = p.claim() {
-			t.LeaveSafe()
 			t.retire()
 		}
 		select {
@@ -246,4 +242,14 @@ func (p *Pool) Drain(done <-chan struct{}) {
 		case <-time.After(pause): // a call was ending as the VM stopped, and a signal would cost every call
 		}
 	}
+}
+
+// CallStatic is Do for a static method whose class is initialized, and whose result is a primitive.
+func (p *Pool) CallStatic(ctx context.Context, m *object.Method, args []object.Value) (bits uint64, err error) {
+	err = p.Do(ctx, func(t *Thread) error {
+		v, err := t.Calls.Call(t.Thread, m, args...)
+		bits = v.Bits
+		return err
+	})
+	return bits, err
 }

@@ -27,7 +27,7 @@ func (p *Pool) arm() {
 func (p *Pool) nudge() {
 	p.armed.Store(false)
 	for _, t := range *p.threads.Load() {
-		if t.busy.Load() {
+		if !t.IsShelved() {
 			t.Nudge()
 		}
 	}

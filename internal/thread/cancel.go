@@ -77,19 +77,19 @@ func (t *Thread) Recover() {
 // Checkpoint is the state of a thread between two of Go's calls into Java.
 type Checkpoint struct {
 	anchor            frame.Anchor
-	nesting, failures int
+	nesting, failures int32 // narrow, so that the whole fits in registers
 	locks             uint32
 }
 
 // Checkpoint records the present state.
 func (t *Thread) Checkpoint() Checkpoint {
-	return Checkpoint{t.Anchor, t.Nesting, t.Failures, t.LockTop}
+	return Checkpoint{t.Anchor, int32(t.Nesting), int32(t.Failures), t.LockTop}
 }
 
 // Rewind drops the Java frames made since a checkpoint, and releases their monitors. It is for when Go's own
 // unwinding, by a panic or by runtime.Goexit, has passed over them.
 func (t *Thread) Rewind(c Checkpoint) {
 	t.UnlockTo(c.locks)
-	t.Anchor, t.Nesting, t.Failures = c.anchor, c.nesting, c.failures
+	t.Anchor, t.Nesting, t.Failures = c.anchor, int(c.nesting), int(c.failures)
 	t.Pending, t.VMResult, t.Result = 0, 0, 0
 }

@@ -27,7 +27,7 @@ func (t *Thread) resetLimit() {
 // EnterSafe lets collections go on without this thread, which must not touch the heap until LeaveSafe.
 func (t *Thread) EnterSafe() {
 	t.Synchronize()
-	t.State.Store(Safe)
+	storeRelease(&t.State, Safe)
 }
 
 // LeaveSafe waits for any safepoint to end, and makes the thread running.
@@ -84,7 +84,7 @@ func (t *Thread) StopTheWorld(f func()) {
 	}
 	for _, other := range w.threads {
 		const yields = 200
-		for tries := 0; other != t && other.State.Load() != Safe; tries++ {
+		for tries := 0; other != t && !other.isStopped(); tries++ {
 			if tries < yields {
 				runtime.Gosched()
 			} else {

@@ -1,0 +1,12 @@
+module github.com/bromovm/bromo/benchmarks
+
+go 1.26.0
+
+require github.com/bromovm/bromo v0.0.0
+
+require (
+	github.com/klauspost/compress v1.21.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+)
+
+replace github.com/bromovm/bromo => ../

@@ -1,0 +1,14 @@
+//go:build !race
+
+package thread
+
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
+// storeRelease publishes all earlier writes with a store, but lets later reads pass it. Any store of this CPU does
+// that, at a tenth of the cost of sync/atomic's exchange. The call keeps the compiler from moving it.
+//
+//go:noinline
+func storeRelease(word *atomic.Uint32, v uint32) { *(*uint32)(unsafe.Pointer(word)) = v }
