@@ -46,33 +46,6 @@ func originals(t *testing.T, jdk classtest.JDK, boot *world) [][]byte {
 	return list
 }
 
-// mutate damages a few bytes, most often in or just after some method's code.
-func mutate(t *testing.T, random *rand.Rand, original []byte) []byte {
-	data := slices.Clone(original)
-	file, area := classtest.Parse(t, data), data
-	if len(file.Methods) > 0 && random.IntN(4) > 0 {
-		if body, ok := file.Pool.Attribute(file.Methods[random.IntN(len(file.Methods))].Attributes, "Code"); ok {
-			area = body
-			if random.IntN(3) > 0 {
-				area = body[8:][:binary.BigEndian.Uint32(body[4:])]
-			}
-		}
-	}
-	for range 1 + random.IntN(2) {
-		switch b := &area[random.IntN(len(area))]; random.IntN(4) {
-		case 0:
-			*b = byte(random.Uint32())
-		case 1:
-			*b ^= 1 << random.IntN(8)
-		case 2:
-			*b += byte(random.IntN(9) - 4)
-		default:
-			*b = area[random.IntN(len(area))]
-		}
-	}
-	return data
-}
-
 func TestMutatedClasses(t *testing.T) {
 	jdk := classtest.OpenJDK(t)
 	boot := newWorld(nil, jdk.Find)
@@ -80,7 +53,7 @@ func TestMutatedClasses(t *testing.T) {
 	var sample [][]byte
 	outcomes := map[string]int{}
 	for i := range *mutants {
-		data := mutate(t, random, list[random.IntN(len(list))])
+		data := classtest.Mutate(t, random, list[random.IntN(len(list))])
 		_, err := link(boot, data)
 		if outcomes[outcome(err)]++; strings.HasPrefix(outcome(err), "unexpected") {
 			t.Errorf("mutant %d verifies, but cannot be analyzed: %v", i, err)
