@@ -11,6 +11,7 @@ const helper = "sun/launcher/LauncherHelper"
 
 // act does what the command line asks, on the main thread of a VM that has booted.
 func act(e *native.Env, o *launcher.Options) (err error) {
+	dumpThreadsOnQuit(e)
 	toStderr := object.Bool(!o.ToStdout)
 	call := func(class, method, descriptor string, args ...object.Value) (result object.Value) {
 		if err == nil {

@@ -33,14 +33,16 @@ func search(places []Place, path string) (_ *Place, size int64) {
 }
 
 // Location tells where the boot loader found a class: in a module's URL, or in an entry of the boot class path.
+// It is empty if a program defined the class, as it does a proxy.
 func (r *Registry) Location(c *object.Class) string {
-	if module := c.Module.Get(); module.IsNamed() {
-		return "jrt:/" + module.Name.String()
+	module := c.Module.Get().Name.String()
+	if _, inImage := r.config.Image.ModuleOf(c.Package()); module != "" && (inImage || r.config.Patches[module] != nil) {
+		return "jrt:/" + module
 	}
 	if place, _ := search(r.config.Append, fileName(c.Name())); place != nil {
 		return place.Path
 	}
-	return "" // a program defined it
+	return ""
 }
 
 func (r *Registry) findBoot(t *thread.Thread, name string) (*object.Class, error) {

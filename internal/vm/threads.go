@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -104,12 +105,22 @@ func (vm *VM) liveOn(e *native.Env, daemon bool, start thread.Checkpoint, body f
 	e.MaySuspend = false
 	if !e.Self().IsNull() && throw.Is(err, "java/lang/Throwable") {
 		exception := e.Calls.Exception(e.Thread, err)
-		// An exception from the handler is dropped, as the JDK specifies.
-		_, _ = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
+		_, err = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
 			e.Self().Value(), exception.Value())
+		reportHandlerFailure(e, err)
 		err = ErrUncaught
 	}
 	return err
+}
+
+// reportHandlerFailure names the exception of an uncaught-exception handler, which is otherwise dropped.
+func reportHandlerFailure(e *native.Env, err error) {
+	if thrown, ok := errors.AsType[*throw.Thrown](err); ok {
+		class, name := thrown.Exception.Class().String(), native.Field{Class: "java/lang/Thread", Name: "name"}.Object(e.Self().Get()).Text()
+		e.Blocking(func() {
+			fmt.Fprintf(e.Host.Stderr(), "\nException: %s thrown from the UncaughtExceptionHandler in thread %q\n", class, name)
+		})
+	}
 }
 
 func (vm *VM) suspend(e *native.Env, daemon bool, start thread.Checkpoint) {

@@ -31,7 +31,9 @@ func Register(r *native.Registry) {
 
 	c = r.Class("jdk/internal/loader/BootLoader")
 	c.Bind("getSystemPackageNames", "()[Ljava/lang/String;", native.Func0(func(e *native.Env) (object.Object, error) {
-		return e.NewStrings(slices.Sorted(maps.Keys(e.Loaders.BootPackages())))
+		packages := e.Loaders.BootPackages()
+		maps.DeleteFunc(packages, func(_ string, c *object.Class) bool { return e.Loaders.Location(c) == "" })
+		return e.NewStrings(slices.Sorted(maps.Keys(packages)))
 	}))
 	c.Bind("getSystemPackageLocation", "(Ljava/lang/String;)Ljava/lang/String;", native.Func1(packageLocation))
 	c.Bind("setBootLoaderUnnamedModule0", "(Ljava/lang/Module;)V", native.Proc1(func(e *native.Env, module object.Handle) error {
@@ -146,7 +148,7 @@ func assertionDirectives(e *native.Env) (object.Object, error) {
 }
 
 func packageLocation(e *native.Env, name object.Handle) (object.Object, error) {
-	if c := e.Loaders.BootPackages()[internalName(name)]; c != nil {
+	if c := e.Loaders.BootPackages()[internalName(name)]; c != nil && e.Loaders.Location(c) != "" {
 		return e.NewString(e.Loaders.Location(c))
 	}
 	return object.Object{}, nil

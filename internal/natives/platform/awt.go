@@ -26,12 +26,15 @@ func registerAWT(r *native.Registry) {
 	} {
 		r.Class(class).Setup("initIDs")
 	}
+	registerICC(r)
 	r.Class("sun/java2d/SurfaceData").Bind("initIDs", "()V", refuse("drawing with Java 2D"))
 	r.Class("sun/font/SunFontManager").Bind("initIDs", "()V", refuse("measuring or drawing text with AWT fonts"))
 }
 
 func refuse(what string) native.Function {
-	return native.Proc0(func(*native.Env) error {
-		return throw.New(throw.UnsatisfiedLink, "Bromo does not support %s, which needs the JDK's native rendering libraries", what)
-	})
+	return native.Proc0(func(*native.Env) error { return unsupported(what) })
+}
+
+func unsupported(what string) error {
+	return throw.New(throw.UnsatisfiedLink, "Bromo does not support %s, which needs the JDK's native rendering libraries", what)
 }

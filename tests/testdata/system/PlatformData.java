@@ -29,6 +29,9 @@ public class PlatformData {
         var image = new BufferedImage(3, 2, BufferedImage.TYPE_INT_ARGB);
         image.setRGB(2, 1, 0x12345678);
         show("image", () -> List.of(image.getRGB(2, 1), new BufferedImage(9, 9, BufferedImage.TYPE_BYTE_BINARY).getRGB(0, 0)));
+        var profile = java.awt.color.ICC_Profile.getInstance(java.awt.color.ICC_Profile.getInstance(java.awt.color.ColorSpace.CS_sRGB).getData());
+        show("colour profile", () -> List.of(profile.getClass(), profile.getNumComponents(), Arrays.toString(profile.getData(profile.icSigMediaWhitePointTag))));
+        show("missing tag", () -> profile.getData(1));
         show("geometry", () -> List.of(new Dimension(1, 2), new Insets(1, 2, 3, 4), new Font("Serif", Font.BOLD, 12).getSize()));
     }
 
