@@ -113,7 +113,8 @@ func (r *runner) try(data []byte, bounded bool) {
 		err = r.Resolver.Link(r.Thread, c)
 	}
 	if err != nil {
-		if r.outcomes["refused"]++; !throw.Is(err, throw.Linkage) {
+		// As on HotSpot, a class that has come to name itself java.* gets a SecurityException.
+		if r.outcomes["refused"]++; !throw.Is(err, throw.Linkage) && !throw.Is(err, "java/lang/SecurityException") {
 			r.test.Errorf("refused with %v", err)
 		}
 		return
