@@ -30,6 +30,21 @@ func TestProgramsUnderGCStress(t *testing.T) {
 	})
 }
 
+func TestProgramsCompiled(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	for name, options := range map[string]string{
+		"early":       "-XX:CompileThreshold=2 -Xbatch -XX:+VerifyIR",
+		"always":      "-Xcomp -XX:+VerifyIR",
+		"deoptimized": "-XX:CompileThreshold=30 -Xbatch -XX:+VerifyIR -XX:DeoptimizeAtRandom=200",
+	} {
+		t.Run(name, func(t *testing.T) {
+			compareAll(t, func(javatest.Program) []string { return strings.Fields(options) })
+		})
+	}
+}
+
 // compareAll runs every program, with further options for Bromo alone.
 func compareAll(t *testing.T, options func(javatest.Program) []string) {
 	sources, err := filepath.Glob("testdata/*/*.java")

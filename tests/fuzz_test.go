@@ -1,0 +1,135 @@
+package tests
+
+import (
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/tests/fuzz"
+)
+
+var (
+	seedFlag     = flag.Uint64("seed", 0, "the first random program")
+	programsFlag = flag.Int("programs", 1500, "how many random programs to run")
+	optionsFlag  = flag.String("options", "", "the compiler's options; by default the batches take turns among several sets")
+	keepFlag     = flag.String("keep", "", "a folder in which to leave the last batch, and its first program's classes")
+)
+
+const (
+	largestBatch = 1000
+	mostFailures = 10
+)
+
+// optionSets get methods compiled at different stages of their profiles.
+func optionSets() []string {
+	const early, late = "-Xbatch -XX:+VerifyIR -XX:CompileThreshold=2", "-Xbatch -XX:+VerifyIR -XX:CompileThreshold=24"
+	return []string{
+		late,
+		early,
+		late + " -XX:DeoptimizeAtRandom=50",
+		"-XX:+VerifyIR -Xcomp",
+		late + " -XX:CompileCommand=dontinline,*.m* -XX:GCStress=500",
+		"-XX:+VerifyIR -XX:CompileThreshold=10 -XX:+UseBaselineCPU",
+	}
+}
+
+func TestRandomPrograms(t *testing.T) {
+	f, sets := newFuzzer(t), optionSets()
+	if *optionsFlag != "" {
+		sets = []string{*optionsFlag}
+	}
+	size := min(largestBatch, (*programsFlag+len(sets)-1)/len(sets))
+	for turn := 0; turn*size < *programsFlag && f.failures < mostFailures; turn++ {
+		f.compare(bromo(t, "-Xint"), sets[turn%len(sets)], *seedFlag+uint64(turn*size), min(size, *programsFlag-turn*size))
+	}
+	t.Logf("%d programs agree", f.agreed)
+}
+
+// HotSpot vouches for the programs, and for the interpreter that judges the compiler.
+func TestRandomOnHotSpot(t *testing.T) {
+	newFuzzer(t).compare([]string{javatest.Tool(t, "java"), "-Xint"}, "-Xint", *seedFlag, min(*programsFlag, 300))
+}
+
+type fuzzer struct {
+	*testing.T
+	classPath, folder string
+	agreed, failures  int
+}
+
+func newFuzzer(t *testing.T) *fuzzer {
+	f := &fuzzer{T: t, classPath: javatest.Compile(t, "fuzz/testdata/Fuzz.java")[0].ClassPath, folder: *keepFlag}
+	if f.folder == "" {
+		f.folder = t.TempDir()
+	}
+	return f
+}
+
+// compare runs count programs on an oracle, and on Bromo with some options. After a crash it goes on with the next.
+func (f *fuzzer) compare(oracle []string, options string, seed uint64, count int) {
+	args := []string{"-cp", f.classPath, "Fuzz", f.write(seed, count)}
+	expected := javatest.Command{Args: slices.Concat(oracle, args)}.Run(f)
+	want := slices.Collect(strings.Lines(expected.Stdout))
+	if expected.Status != 0 || len(want) != count {
+		f.Fatalf("%s fails on seed %d:\n%s", oracle, seed+uint64(len(want)), expected.Stderr)
+	}
+	command := slices.Concat(bromo(f.T), strings.Fields(options), args)
+	if *keepFlag != "" {
+		f.Log(strings.Join(command, " "))
+	}
+	for len(want) > 0 && f.failures < mostFailures {
+		result := javatest.Command{Args: command}.Run(f)
+		for got := range strings.Lines(result.Stdout) {
+			if got == want[0] {
+				f.agreed++
+			} else {
+				f.fail(seed, options, fmt.Sprintf("got %q, want %q", got, want[0]))
+			}
+			if seed, want = seed+1, want[1:]; len(want) == 0 {
+				break
+			}
+		}
+		if result.Status != 0 || len(want) > 0 {
+			f.fail(seed, options, fmt.Sprintf("status %d\n%.2000s", result.Status, result.Stderr))
+		}
+		if len(want) > 0 {
+			seed, want = seed+1, want[1:]
+			f.write(seed, len(want))
+		}
+	}
+}
+
+func (f *fuzzer) fail(seed uint64, options, what string) {
+	f.failures++
+	f.Errorf("go test ./tests -run RandomPrograms -seed %d -programs 1 -options '%s'\n%s", seed, options, what)
+}
+
+// write makes the file that the driver reads, and returns its path.
+func (f *fuzzer) write(first uint64, count int) string {
+	data := binary.BigEndian.AppendUint32(nil, fuzz.Rounds)
+	for seed := first; seed < first+uint64(count); seed++ {
+		classes := fuzz.Generate(seed)
+		data = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(data, seed), uint32(len(classes)))
+		for _, c := range classes {
+			data = append(binary.BigEndian.AppendUint16(data, uint16(len(c.Name))), c.Name...)
+			data = append(binary.BigEndian.AppendUint32(data, uint32(len(c.Bytes))), c.Bytes...)
+			if seed == first {
+				f.save(c.Name+".class", c.Bytes)
+			}
+		}
+	}
+	return f.save("programs", data)
+}
+
+func (f *fuzzer) save(name string, data []byte) string {
+	path := filepath.Join(f.folder, name)
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		f.Fatal(err)
+	}
+	return path
+}
