@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/jdk"
 	"github.com/bromovm/bromo/internal/launcher"
 	"github.com/bromovm/bromo/internal/loader"
 	"github.com/bromovm/bromo/internal/native"
@@ -29,6 +31,13 @@ func Version() string {
 		}
 	}
 	return "(devel)"
+}
+
+// vmVersion starts with the JDK's version, because programs parse it as one.
+func vmVersion(home string) string {
+	release, _ := jdk.Release(home) // jdk.Find has read it
+	own := strings.NewReplacer("(", "", ")", "", "+", ".").Replace(Version())
+	return cmp.Or(release["JAVA_RUNTIME_VERSION"], release["JAVA_VERSION"]) + "-bromo-" + own
 }
 
 func settings(config Config, home string, start time.Time, h *host.Host) *native.Settings {
@@ -60,7 +69,7 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 		{Key: "java.vm.specification.version", Value: "25"},
 		{Key: "java.vm.name", Value: "Bromo 64-Bit VM"},
 		{Key: "java.vm.vendor", Value: "Bromo"},
-		{Key: "java.vm.version", Value: Version()},
+		{Key: "java.vm.version", Value: vmVersion(home)},
 		{Key: "java.vm.info", Value: "interpreted mode"},
 		{Key: "jdk.debug", Value: "release"},
 	}

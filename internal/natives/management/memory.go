@@ -91,6 +91,11 @@ func bindMemory(r *native.Registry) {
 		return newPools(e, slices.DeleteFunc(pools(), func(p pool) bool { return !slices.Contains(managed, p.id) }))
 	}))
 
+	// RMI's distributed collector asks how long it is since every object was last looked at.
+	r.Class("sun/rmi/transport/GC").Bind("maxObjectInspectionAge", "()J", native.Func0(func(e *native.Env) (int64, error) {
+		return time.Since(e.Heap().Statistics().LastFull).Milliseconds(), nil
+	}))
+
 	c = r.Class(collectorClass)
 	c.Bind("getCollectionCount", "()J", native.Func1(func(e *native.Env, this object.Handle) (int64, error) {
 		count, _ := collections(e, this)
