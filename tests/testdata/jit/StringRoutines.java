@@ -68,7 +68,7 @@ public class StringRoutines {
             System.out.println(sum);
         }
         String huge = "a".repeat(1_100_000) + "b";
-        search(huge);
+        see(huge.indexOf('b') + huge.indexOf("aab") + huge.indexOf("aca"));
         compare(huge);
         System.out.println(sum);
     }
