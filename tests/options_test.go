@@ -81,6 +81,18 @@ func TestOptionsTakeEffect(t *testing.T) {
 	}
 }
 
+// Without the verifier, a method can have no reference map. The collector cannot finish, and no handler may run.
+func TestAFailedCollectionEndsTheVM(t *testing.T) {
+	folder := t.TempDir()
+	class := classtest.New(classfile.Java5, "Unsound").Method(classfile.Public|classfile.Static, "main:([Ljava/lang/String;)V", 2, 1,
+		"a: invokestatic M=java/lang/System.gc:()V b: pop return caught: return try=a,b,caught,any")
+	check(t, os.WriteFile(filepath.Join(folder, "Unsound.class"), class.Bytes(), 0o644))
+	got := javatest.Command{Args: bromo(t, "-Xverify:none", "Unsound"), Dir: folder}.Run(t)
+	if got.Status != 1 || !strings.Contains(got.Stderr, "the VM cannot go on") || !strings.Contains(got.Stderr, "has no reference map") {
+		t.Errorf("got %+v, want status 1 and the cause", got)
+	}
+}
+
 func TestQuitDumpsThreads(t *testing.T) {
 	const script = `"$@" | { read pid; kill -QUIT $pid; sed '/- locked/q'; kill $pid; }`
 	classes := javatest.CompileText(t, "Options", optionsSource).ClassPath

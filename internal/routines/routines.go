@@ -66,6 +66,9 @@ func (r *Runtime) guard(routine masm.Routine) (err error) {
 }
 
 func panicError(value any) error {
+	if unwind, ok := value.(*throw.Unwind); ok {
+		return unwind
+	}
 	if err, ok := value.(error); ok && errors.Is(err, arena.ErrFull) {
 		return throw.New(throw.OutOfMemory, "Metaspace")
 	}

@@ -5,7 +5,9 @@ package thread
 // requests, so either the requester sees it running and waits, or it sees the request and steps back.
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/bromovm/bromo/internal/throw"
@@ -93,7 +95,17 @@ func (t *Thread) StopTheWorld(f func()) {
 		}
 	}
 	t.Synchronize()
+	defer w.abortOnPanic()
 	f()
+}
+
+// abortOnPanic ends the VM if Go panics while the world is stopped: the heap may be half moved, so no Java handler
+// may run. The panic goes on as a forced unwind.
+func (w *World) abortOnPanic() {
+	if value := recover(); value != nil {
+		w.abortLocked(fmt.Errorf("the VM cannot go on after a Go panic at a safepoint: %v\n%s", value, debug.Stack()))
+		panic(w.closed)
+	}
 }
 
 // Abort makes the thread unwind all its Java frames at its next poll, and wakes it if it is blocked.

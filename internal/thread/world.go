@@ -95,6 +95,10 @@ func (w *World) Threads() []*Thread { return w.threads }
 func (w *World) Abort(cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.abortLocked(cause)
+}
+
+func (w *World) abortLocked(cause error) {
 	if w.closed == nil {
 		w.closed = &throw.Unwind{Cause: cause}
 	}
