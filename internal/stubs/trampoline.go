@@ -11,6 +11,8 @@ import (
 )
 
 // The trampoline's view of a thread block.
+//
+//nolint:unused // the assembly uses them
 const (
 	callStubOffset   = unsafe.Offsetof(thread.Block{}.CallStub)
 	resumeOffset     = unsafe.Offsetof(thread.Block{}.Resume)
@@ -36,6 +38,8 @@ func Continue(t *thread.Thread) {
 }
 
 // serve is what the trampoline calls for each routine. Its prologue is where Go's scheduler takes the goroutine.
+//
+//nolint:unused // the assembly calls it
 func serve(t *thread.Thread, routine int) {
 	t.Synchronize()
 	if routine > 0 {

@@ -29,7 +29,7 @@ func (vm *VM) Boot(body func(*native.Env) error) error {
 }
 
 // ErrBoot starts the error of a JDK that did not start.
-var ErrBoot = errors.New("Error occurred during initialization of VM") //nolint:staticcheck // java's own words
+var ErrBoot = errors.New("Error occurred during initialization of VM") // java's own words
 
 // ErrBootLayer says that the modules could not be resolved. The JDK has printed why.
 var ErrBootLayer = errors.New("the boot layer could not be created")
