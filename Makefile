@@ -16,12 +16,10 @@ run: build
 # Go's race detector needs cgo, for the test binary alone.
 test:
 	$(WITH_JDK) go test ./...
-ifneq ($(wildcard tests/guest),)
 ifneq ($(shell command -v $(firstword $(shell go env CC))),)
-	$(WITH_JDK) CGO_ENABLED=1 go test -race ./tests/guest
+	$(WITH_JDK) CGO_ENABLED=1 go test -race . ./jdbc ./tests/guest
 else
 	@echo "Skipped the tests under Go's race detector, which needs a C compiler."
-endif
 endif
 
 lint:

@@ -61,7 +61,9 @@ func TestOverloadsResolveAsInJavac(t *testing.T) {
 
 func TestBadCallsNameTheCause(t *testing.T) {
 	ctx, vm := t.Context(), start(t, bromo.Config{ClassPath: []string{"/no/such.jar"}})
-	bad := func(class, method string, args ...any) error { return errOf(vm.CallStatic(ctx, class, method, args...)) }
+	bad := func(class, method string, args ...any) error {
+		return errOf(vm.CallStatic(ctx, class, method, args...))
+	}
 	failsWith(t, bad("java.lang.Math", "addExact", "5", 8), "(java.lang.String, int)", "addExact(int, int)", "addExact(long, long)")
 	failsWith(t, bad("Fixture", "tie", 1, 2), "ambiguous", "tie(int, long)", "tie(long, int)")
 	failsWith(t, bad("Fixture", "id(byte)", 300), "argument 1 of id(byte)", "cannot use int as byte")
@@ -88,18 +90,18 @@ func TestBadCallsNameTheCause(t *testing.T) {
 
 func TestExceptions(t *testing.T) {
 	vm := start(t, stressed())
-	e := threw(t, errOf(vm.CallStatic(t.Context(), "Fixture", "fail")), "java.lang.IllegalStateException")
+	e := caught(t, errOf(vm.CallStatic(t.Context(), "Fixture", "fail")), "java.lang.IllegalStateException")
 	equal(t, call(t, e.Object, "getMessage"), "outer")
 	isRuntime, err := e.Object.InstanceOf(t.Context(), "java.lang.RuntimeException")
 	check(t, err)
 	equal(t, isRuntime, true)
-	circular := threw(t, errOf(vm.CallStatic(t.Context(), "Fixture", "failInCircles")), "java.lang.RuntimeException")
-	equal(t, circular.Cause.(*bromo.Exception).Cause.(*bromo.Exception).Cause, nil)
+	circular := caught(t, errOf(vm.CallStatic(t.Context(), "Fixture", "failInCircles")), "java.lang.RuntimeException")
+	equal(t, caught(t, caught(t, circular.Cause, "java.lang.Exception").Cause, "java.lang.Exception").Cause, nil)
 	failsWith(t, errOf(vm.CallStatic(t.Context(), "Fixture", "className", nil)), `because "v" is null`)
 
 	check(t, vm.Close())
 	equal(t, e.Error(), "java.lang.IllegalStateException: outer")
-	equal(t, threw(t, e.Cause, "java.io.IOException").Message, "inner")
+	equal(t, caught(t, e.Cause, "java.io.IOException").Message, "inner")
 	if len(e.Stack) != 1 || !strings.HasPrefix(e.Stack[0], "Fixture.fail(Fixture.java:") {
 		t.Errorf("stack %q", e.Stack)
 	}

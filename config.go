@@ -22,7 +22,7 @@ type Config struct {
 	JavaHome string
 
 	// ClassPath lists jars and folders of classes. An entry such as "lib/*" stands for the jars in a folder.
-	// As with java, no class path at all means the working directory.
+	// As with java, no class path at all, and no ClassFS, means the working directory.
 	ClassPath []string
 	// ClassFS, such as an [embed.FS], comes after ClassPath: first its root as a folder of classes and resources,
 	// then every jar in it, in order of path. New copies it to memory.
@@ -92,7 +92,7 @@ func (c Config) words() ([]string, error) {
 		}
 		entries = append(entries, entry)
 	}
-	if entries != nil {
+	if entries != nil || c.ClassFS != nil {
 		words = append(words, "-cp", strings.Join(entries, string(filepath.ListSeparator)))
 	}
 	return append(words, c.Options...), nil

@@ -13,7 +13,9 @@ import (
 	"github.com/bromovm/bromo/internal/javatest"
 )
 
-func fixturePath(t testing.TB) string { return javatest.Compile(t, "testdata/Fixture.java")[0].ClassPath }
+func fixturePath(t testing.TB) string {
+	return javatest.Compile(t, "testdata/Fixture.java")[0].ClassPath
+}
 
 // start opens a VM with Fixture on its class path, unless the configuration has its own.
 func start(t testing.TB, cfg bromo.Config) *bromo.VM {
@@ -104,7 +106,12 @@ func is(t testing.TB, err, target error) {
 	}
 }
 
-func threw(t testing.TB, err error, class string) *bromo.Exception {
+func threw(t testing.TB, err error, class string) {
+	t.Helper()
+	_ = caught(t, err, class)
+}
+
+func caught(t testing.TB, err error, class string) *bromo.Exception {
 	t.Helper()
 	e, ok := errors.AsType[*bromo.Exception](err)
 	if !ok || e.Class != class {

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/hostcall"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
@@ -139,7 +138,14 @@ func (vm *VM) RunMain(ctx context.Context, class string, args ...string) error {
 	var family *jvm.Family
 	err := vm.pool.DoAlone(ctx, "main", false, func(t *thread) error {
 		family = vm.machine.FoundFamily(t.Thread)
-		return vm.callMain(t, class, args)
+		c, err := vm.findClass(t, class)
+		if err == nil {
+			err = jvm.CallMain(t.Env, c, args)
+		}
+		if errors.Is(err, jvm.ErrNoMain) {
+			return fmt.Errorf("bromo: %s has %w", class, err)
+		}
+		return err
 	})
 	if err == nil && !family.Wait(ctx) {
 		err = hostcall.Cancellation(ctx)
@@ -157,39 +163,4 @@ func (vm *VM) RunMain(ctx context.Context, class string, args ...string) error {
 	default:
 		return nil
 	}
-}
-
-func (vm *VM) callMain(t *thread, name string, arguments []string) error {
-	class, err := vm.findClass(t, name)
-	if err != nil {
-		return err
-	}
-	main, err := t.CallStatic("jdk/internal/misc/MethodFinder", "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", class.Mirror().Value())
-	if err != nil {
-		return err
-	}
-	if main.Handle.IsNull() {
-		return fmt.Errorf("bromo: %s has no main method", class)
-	}
-	field := func(name string) native.Field { return native.Field{Class: "java/lang/reflect/Method", Name: name} }
-	static := classfile.Flags(native.Get[int32](main.Handle.Get(), field("modifiers"))).Has(classfile.Static)
-	descriptor, args := "()V", []object.Value(nil)
-	if field("parameterTypes").Object(main.Handle.Get()).Length() > 0 {
-		array, err := t.Keep(t.NewStrings(arguments))
-		if err != nil {
-			return err
-		}
-		descriptor, args = "([Ljava/lang/String;)V", append(args, array.Value())
-	}
-	if static {
-		if err = t.Resolver.Initialize(t.Thread, class); err == nil {
-			_, err = t.Calls.CallStatic(t.Thread, class, "main", descriptor, args...)
-		}
-		return err
-	}
-	instance, err := t.Calls.Construct(t.Thread, class, "()V")
-	if err == nil {
-		_, err = t.Call(instance, "main", descriptor, args...)
-	}
-	return err
 }

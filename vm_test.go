@@ -179,6 +179,7 @@ func TestClassFS(t *testing.T) {
 		"META-INF/services/Fixture$Greeter": {Data: []byte("Fixture$Derived\n")}}
 	vm := start(t, bromo.Config{ClassFS: files})
 	equal(t, fixture(t, vm, "resource", "/note.txt"), "loose")
+	equal(t, static(t, vm, "java.lang.ClassLoader", "getSystemResource", "go.mod"), nil) // nothing comes from the working directory
 	services := static(t, vm, "java.util.ServiceLoader", "load", static(t, vm, "java.lang.Class", "forName", "Fixture$Greeter"))
 	equal(t, call(t, call(t, call(t, services, "iterator"), "next"), "name"), "derived")
 

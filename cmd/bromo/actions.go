@@ -4,6 +4,7 @@ import (
 	"github.com/bromovm/bromo/internal/launcher"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/vm"
 )
 
 // helper is the Java half of the JDK's own launcher.
@@ -51,38 +52,8 @@ func act(e *native.Env, o *launcher.Options) (err error) {
 	case launcher.Run, launcher.DryRun:
 		class := call(helper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", object.Bool(true), object.Int(int32(o.Mode)), text(o.What))
 		if err == nil && o.Action == launcher.Run {
-			err = callMain(e, class.Handle.Mirrored(), o.Args)
+			err = vm.CallMain(e, class.Handle.Mirrored(), o.Args)
 		}
-	}
-	return err
-}
-
-// callMain calls the form of main that the helper chose.
-func callMain(e *native.Env, class *object.Class, arguments []string) error {
-	chooser, err := e.Class(helper)
-	if err != nil {
-		return err
-	}
-	chose := func(flag string) bool {
-		return object.Get[bool](chooser.Mirror().Get(), chooser.FieldOffset(helper, flag))
-	}
-	descriptor, args := "()V", []object.Value(nil)
-	if !chose("noArgMain") {
-		array, err := e.Keep(e.NewStrings(arguments))
-		if err != nil {
-			return err
-		}
-		descriptor, args = "([Ljava/lang/String;)V", append(args, array.Value())
-	}
-	if chose("isStaticMain") {
-		if err = e.Resolver.Initialize(e.Thread, class); err == nil {
-			_, err = e.Calls.CallStatic(e.Thread, class, "main", descriptor, args...)
-		}
-		return err
-	}
-	instance, err := e.Calls.Construct(e.Thread, class, "()V")
-	if err == nil {
-		_, err = e.Call(instance, "main", descriptor, args...)
 	}
 	return err
 }

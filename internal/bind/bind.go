@@ -114,7 +114,7 @@ func (g *generator) class(c *classfile.Class) {
 			"func %[1]s(ctx context.Context, vm *bromo.VM, functions any) (*%s, error) {\n"+
 			"result, err := vm.ValueOf(ctx, %s, functions)\nreturn (*%[2]s)(result), err\n}\n", g.globals.claim("Implement"+goName), goName, quoted(javaName))
 	}
-	locals := scope{"Object": true}
+	locals := scopeOf(takenMethods)
 	for _, super := range g.library.supertypes(c)[1:] {
 		if superName := g.types[super.Name()]; superName != "" {
 			g.printf("\n// %s returns o as its supertype.\nfunc (o *%s) %[1]s() *%[3]s { return (*%[3]s)(o) }\n", locals.claim("As"+superName), goName, superName)
@@ -138,13 +138,14 @@ func (g *generator) class(c *classfile.Class) {
 // target is how generated code reaches a member: through its receiver, or through a VM and a class's name.
 type target struct{ name, head, via, class string }
 
-func (g *generator) targetOf(c *classfile.Class, locals scope, static bool, verb, noun string) target {
+// targetOf names a Go function. The kind is added if the name is taken.
+func (g *generator) targetOf(c *classfile.Class, locals scope, static bool, verb, noun, kind string) target {
 	goName := g.types[c.Name()]
 	if static {
-		name := g.globals.claim(verb + goName + noun)
+		name := g.globals.claim(verb+goName+noun, verb+goName+noun+kind)
 		return target{name, "func " + name + "(ctx context.Context, vm *bromo.VM", "vm.", quoted(dotted(c.Name())) + ", "}
 	}
-	name := locals.claim(verb + noun)
+	name := locals.claim(verb+noun, verb+noun+kind)
 	return target{name, "func (o *" + goName + ") " + name + "(ctx context.Context", "o.Object().", ""}
 }
 
@@ -160,7 +161,7 @@ func (g *generator) declare(descriptor, name string, variadic bool) (declaration
 func (g *generator) method(c *classfile.Class, locals scope, m member, overloaded bool) {
 	var declarations, arguments, suffix string
 	var javaTypes []string
-	names, taken := m.parameterNames(), reserved()
+	names, taken := m.parameterNames(), scopeOf(takenLocals)
 	for i, p := range m.parameters() {
 		declaration, argument := g.declare(p, taken.parameter(names[i], i), m.Flags.Has(classfile.Varargs) && i == len(names)-1)
 		declarations, arguments, javaTypes = declarations+declaration, arguments+argument, append(javaTypes, classfile.SourceName(p))
@@ -173,13 +174,13 @@ func (g *generator) method(c *classfile.Class, locals scope, m member, overloade
 	var t target
 	var results, body string
 	if m.name == "<init>" {
-		t = g.targetOf(c, locals, true, "New", suffix)
+		t = g.targetOf(c, locals, true, "New", suffix, "Instance")
 		goType := "*" + g.types[c.Name()]
 		results = "(" + goType + ", error)"
 		body = "result, err := vm.NewObject(ctx, " + quoted(dotted(c.Name())+list) + arguments + ")\nreturn (" + goType + ")(result), err"
 		g.printf("\n// %s calls the constructor %s", t.name, commented(dotted(c.Name())+list))
 	} else {
-		t = g.targetOf(c, locals, m.isStatic(), "", exported(m.name)+suffix)
+		t = g.targetOf(c, locals, m.isStatic(), "", exported(m.name)+suffix, "Method")
 		call := "Call"
 		if m.isStatic() {
 			call = "CallStatic"
@@ -202,13 +203,13 @@ func (g *generator) field(c *classfile.Class, locals scope, f member) {
 	if f.isStatic() {
 		access = "StaticField"
 	}
-	t := g.targetOf(c, locals, f.isStatic(), "", exported(f.name))
+	t := g.targetOf(c, locals, f.isStatic(), "", exported(f.name), "Field")
 	results, body := g.resultType(f.descriptor, t.via+access+"(ctx, "+t.class+quoted(f.name)+")")
 	g.printf("\n// %s returns the field %s.\n", t.name, what)
 	g.deprecation(f.holder.Pool, f.Attributes)
 	g.printf("%s) %s {\n%s\n}\n", t.head, results, body)
 	if !f.Flags.Has(classfile.Final) {
-		t = g.targetOf(c, locals, f.isStatic(), "Set", exported(f.name))
+		t = g.targetOf(c, locals, f.isStatic(), "Set", exported(f.name), "Field")
 		declaration, argument := g.declare(f.descriptor, "value", false)
 		g.printf("\n// %s assigns to the field %s.\n%s%s) error {\nreturn %sSet%s(ctx, %s%s%s)\n}\n",
 			t.name, what, t.head, declaration, t.via, access, t.class, quoted(f.name), argument)

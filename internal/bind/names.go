@@ -47,6 +47,14 @@ func exported(name string) string {
 // scope hands out identifiers that differ.
 type scope map[string]bool
 
+func scopeOf(taken string) scope {
+	s := scope{}
+	for name := range strings.FieldsSeq(taken) {
+		s[name] = true
+	}
+	return s
+}
+
 // claim takes the first choice that is free, or else numbers the last.
 func (s scope) claim(choices ...string) string {
 	for n := 0; ; n++ {

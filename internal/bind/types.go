@@ -40,14 +40,11 @@ func javaSlice[T any](ctx context.Context, array *bromo.Object, err error) (slic
 }
 `
 
-// reserved are the names that generated functions use, and so no parameter may have.
-func reserved() scope {
-	s := scope{}
-	for name := range strings.FieldsSeq("ctx vm o result err objects typed i bromo context io javaArg javaArgs javaValue javaSlice") {
-		s[name] = true
-	}
-	return s
-}
+// takenLocals are the names that generated functions use, and so no parameter may have.
+const takenLocals = "ctx vm o result err objects typed i bromo context io javaArg javaArgs javaValue javaSlice"
+
+// takenMethods are Object, and the methods whose signatures go vet prescribes.
+const takenMethods = "Object ReadByte WriteByte UnreadByte ReadRune UnreadRune MarshalJSON UnmarshalJSON MarshalXML UnmarshalXML GobEncode GobDecode"
 
 // plainType is the Go type of a primitive, a String or any array of them, or else empty.
 func plainType(descriptor string) string {

@@ -28,6 +28,6 @@ func main() {
 	free := must(shop.ImplementShopPriced(ctx, vm, func() int64 { return 21 }))
 	fmt.Println(must(shop.ShopTwice(ctx, vm, item.AsShopPriced())), must(shop.ShopTwice(ctx, vm, free)))
 	fmt.Println(must(shop.ShopDescribe(ctx, vm, 1, must(shop.ShopSizeExtraLarge(ctx, vm)), "x")))
-	fmt.Println(must(shop.ShopRead(ctx, vm, strings.NewReader("hi"))), must(s.Object_2(ctx)))
+	fmt.Println(must(shop.ShopRead(ctx, vm, strings.NewReader("hi"))), must(s.ObjectMethod(ctx)))
 	fmt.Println(must(shop.OddFuncInitPanic(ctx, vm)))
 }

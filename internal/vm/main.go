@@ -1,0 +1,43 @@
+package vm
+
+import (
+	"errors"
+
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+// ErrNoMain says that a class cannot be run.
+var ErrNoMain = errors.New("no main method")
+
+// CallMain calls the form of main that the JDK chooses (JLS 12.1.4).
+func CallMain(e *native.Env, class *object.Class, arguments []string) error {
+	main, err := e.CallStatic("jdk/internal/misc/MethodFinder", "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", class.Mirror().Value())
+	if err != nil {
+		return err
+	}
+	if main.Handle.IsNull() {
+		return ErrNoMain
+	}
+	field := func(name string) native.Field { return native.Field{Class: "java/lang/reflect/Method", Name: name} }
+	descriptor, args := "()V", []object.Value(nil)
+	if field("parameterTypes").Object(main.Handle.Get()).Length() > 0 {
+		array, err := e.Keep(e.NewStrings(arguments))
+		if err != nil {
+			return err
+		}
+		descriptor, args = "([Ljava/lang/String;)V", append(args, array.Value())
+	}
+	if classfile.Flags(native.Get[int32](main.Handle.Get(), field("modifiers"))).Has(classfile.Static) {
+		if err = e.Resolver.Initialize(e.Thread, class); err == nil {
+			_, err = e.Calls.CallStatic(e.Thread, class, "main", descriptor, args...)
+		}
+		return err
+	}
+	instance, err := e.Calls.Construct(e.Thread, class, "()V")
+	if err == nil {
+		_, err = e.Call(instance, "main", descriptor, args...)
+	}
+	return err
+}
