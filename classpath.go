@@ -88,3 +88,18 @@ func writeJar(w io.Writer, files fs.FS, names []string) error {
 	}
 	return jar.Close()
 }
+
+// openClassPath has the JDK open every jar, by looking for what none has. Left to itself it does so on demand, and
+// loses a jar for good if the call that opens it is cancelled.
+func openClassPath(e *native.Env) error {
+	loader, err := e.CallStatic("jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;")
+	if err != nil {
+		return err
+	}
+	path := e.Handle(native.Field{Class: "jdk/internal/loader/BuiltinClassLoader", Name: "ucp"}.Object(loader.Handle.Get()))
+	absent, err := e.Keep(e.NewString("bromo.absent"))
+	if err == nil && !path.IsNull() {
+		_, err = e.Call(path, "findResource", "(Ljava/lang/String;)Ljava/net/URL;", absent.Value())
+	}
+	return err
+}

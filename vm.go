@@ -83,6 +83,9 @@ func (vm *VM) start(e *native.Env) error {
 	if err := vm.boxes.load(e); err != nil {
 		return err
 	}
+	if err := openClassPath(e); err != nil {
+		return err
+	}
 	return vm.defineOwnClasses(e)
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/bromovm/bromo"
 	"github.com/bromovm/bromo/internal/javatest"
@@ -72,6 +73,24 @@ func TestCancellationSparesAnInitializer(t *testing.T) {
 	check(t, vm.RegisterNative(ctx, "Fixture.Slow", "pause", func() { cancel() }))
 	is(t, errOf(vm.CallStatic(ctx, "Fixture.Slow", "spin")), context.Canceled)
 	equal(t, static(t, vm, "Fixture.Slow", "answer"), int32(42))
+
+	// One that never ends is stopped after all.
+	is(t, errOf(vm.CallStatic(cancelledOnceStarted(t, vm), "Fixture.Endless", "touch")), context.Canceled)
+	threw(t, errOf(vm.CallStatic(t.Context(), "Fixture.Endless", "touch")), "java.lang.NoClassDefFoundError")
+}
+
+// Calls are cancelled later and later, so that they stop all through the loading and linking that a cold VM does.
+func TestCancellationSparesColdCode(t *testing.T) {
+	vm := start(t, bromo.Config{ClassFS: fstest.MapFS{"fixture.jar": {Data: fixtureJar(t)}}})
+	for patience := 20 * time.Microsecond; ; patience += patience / 8 {
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		sum, err := vm.CallStatic(ctx, "Fixture", "mix", int8(1), 2, "c", 4)
+		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+			check(t, err)
+			equal(t, sum, "1 2 c 4.0")
+			return
+		}
+	}
 }
 
 func TestCancellationNeverHitsAnotherCall(t *testing.T) {
@@ -170,12 +189,17 @@ func TestHandles(t *testing.T) {
 	runtime.KeepAlive(kept)
 }
 
-func TestClassFS(t *testing.T) {
+func fixtureJar(t *testing.T) []byte {
 	var jar bytes.Buffer
 	w := zip.NewWriter(&jar)
 	check(t, w.AddFS(os.DirFS(fixturePath(t))))
 	check(t, w.Close())
-	files := fstest.MapFS{"lib/fixture.jar": {Data: jar.Bytes()}, "note.txt": {Data: []byte("loose")},
+	return jar.Bytes()
+}
+
+func TestClassFS(t *testing.T) {
+	jar := fixtureJar(t)
+	files := fstest.MapFS{"lib/fixture.jar": {Data: jar}, "note.txt": {Data: []byte("loose")},
 		"META-INF/services/Fixture$Greeter": {Data: []byte("Fixture$Derived\n")}}
 	vm := start(t, bromo.Config{ClassFS: files})
 	equal(t, fixture(t, vm, "resource", "/note.txt"), "loose")
@@ -183,7 +207,7 @@ func TestClassFS(t *testing.T) {
 	services := static(t, vm, "java.util.ServiceLoader", "load", static(t, vm, "java.lang.Class", "forName", "Fixture$Greeter"))
 	equal(t, call(t, call(t, call(t, services, "iterator"), "next"), "name"), "derived")
 
-	files["lib/cut.jar"] = &fstest.MapFile{Data: jar.Bytes()[:100]}
+	files["lib/cut.jar"] = &fstest.MapFile{Data: jar[:100]}
 	failsWith(t, errOf(bromo.New(t.Context(), bromo.Config{JavaHome: javatest.Home(t), ClassFS: files})), "lib/cut.jar", "not a valid zip")
 }
 

@@ -124,6 +124,11 @@ public class Fixture {
         public static int answer() { return 42; }
     }
 
+    public static class Endless {
+        static { stubborn("sleep"); }
+        public static void touch() {}
+    }
+
     public static void remember(String s) { LOCAL.set(s); }
     public static String recall() { return LOCAL.get(); }
     public static void spoilThread() {

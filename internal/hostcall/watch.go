@@ -13,8 +13,9 @@ import (
 
 const (
 	nudgeAfter = time.Millisecond
-	// initializerGrace is how long a cancelled call may take to finish a class initializer.
-	initializerGrace = 500 * time.Millisecond
+	// grace is how long a cancelled call may take to finish loading, linking or initializing a class. It starts
+	// anew, at most renewals times, if classes were defined meanwhile: real libraries take seconds on a busy machine.
+	grace, renewals = 2 * time.Second, 10
 )
 
 func (p *Pool) arm() {
@@ -69,11 +70,15 @@ func (t *Thread) watch(ctx context.Context) {
 		defer close(w.quiet)
 		cause := Cancellation(ctx)
 		t.Cancel(cause)
-		select {
-		case <-w.over:
-		case <-time.After(initializerGrace):
-			t.Abort(cause)
+		for defined, n := int64(-1), 0; defined != t.Loaders.Defined() && n <= renewals; n++ {
+			defined = t.Loaders.Defined()
+			select {
+			case <-w.over:
+				return
+			case <-time.After(grace):
+			}
 		}
+		t.Abort(cause)
 	})
 	t.watches = w
 }

@@ -90,6 +90,10 @@ func (r *Resolver) callNatives(t *thread.Thread, name, descriptor string, args .
 	if err != nil {
 		return object.Handle{}, err
 	}
+	if err := t.HoldCancel(); err != nil {
+		return object.Handle{}, err
+	}
+	defer t.ResumeCancel()
 	result, err := r.Java.CallStatic(t, natives, name, descriptor, args...)
 	return result.Handle, err
 }

@@ -25,10 +25,10 @@ func (r *Resolver) Initialize(t *thread.Thread, c *object.Class) error {
 	if err := r.Link(t, c); err != nil {
 		return err
 	}
-	if err := t.EnterInitializer(); err != nil {
+	if err := t.HoldCancel(); err != nil {
 		return err
 	}
-	defer t.LeaveInitializer()
+	defer t.ResumeCancel()
 	for {
 		r.mu.Lock()
 		state, running := c.State(), r.initializing[c]

@@ -142,6 +142,10 @@ func (r *Registry) Find(t *thread.Thread, l *object.Loader, name string) (*objec
 }
 
 func (r *Registry) askLoader(t *thread.Thread, l *object.Loader, name string) (*object.Class, error) {
+	if err := t.HoldCancel(); err != nil {
+		return nil, err
+	}
+	defer t.ResumeCancel()
 	classLoader := l.Object()
 	if classLoader.Get().Object(classLoader.Class().FieldOffset("java/lang/ClassLoader", "parallelLockMap")).IsNull() {
 		// A loader that is not parallel capable expects to be called with its monitor held.

@@ -25,34 +25,34 @@ func (t *Thread) Nudge() {
 	}
 }
 
-// Cancel is Abort, put off until the thread has left all class initializers: one that is cut short leaves its class
-// unusable for ever. Any goroutine may call it.
+// Cancel is Abort, put off while the thread loads, links or initializes a class: cutting that short can leave the
+// class, or its whole jar, unusable for ever. Any goroutine may call it.
 func (t *Thread) Cancel(cause error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.initializers > 0 {
+	if t.holds > 0 {
 		t.postponed = cause
 	} else {
 		t.abortLocked(cause)
 	}
 }
 
-// EnterInitializer holds Cancel off until LeaveInitializer. It fails if the thread is unwinding already.
-func (t *Thread) EnterInitializer() error {
+// HoldCancel holds Cancel off until ResumeCancel. It fails if the thread is unwinding already.
+func (t *Thread) HoldCancel() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	err := t.Aborted()
 	if err == nil {
-		t.initializers++
+		t.holds++
 	}
 	return err
 }
 
-// LeaveInitializer undoes an EnterInitializer that succeeded.
-func (t *Thread) LeaveInitializer() {
+// ResumeCancel undoes a HoldCancel that succeeded.
+func (t *Thread) ResumeCancel() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.initializers--; t.initializers == 0 && t.postponed != nil {
+	if t.holds--; t.holds == 0 && t.postponed != nil {
 		t.abortLocked(t.postponed)
 	}
 }

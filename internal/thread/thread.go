@@ -60,8 +60,8 @@ type Thread struct {
 	mu        sync.Mutex // guards what follows, and the Block against release while another goroutine aborts
 	cancelled chan struct{}
 
-	initializers int   // how many class initializers the thread is in
-	postponed    error // the cause of a Cancel that waits for them
+	holds     int   // how many calls of HoldCancel are in force
+	postponed error // the cause of a Cancel that waits for them
 }
 
 // Definition is a class that is being defined.
