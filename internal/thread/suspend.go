@@ -134,7 +134,7 @@ func (t *Thread) pack() {
 	t.World.mu.Lock()
 	defer t.World.mu.Unlock()
 	if below, size := t.extent(); size <= largestPacked {
-		t.packed = make([]uint64, size/8)
+		t.packed = make([]uint64, size/8+1) // Go allows no pointer past the end, where the free lock entry would be
 		t.moveTo((*Block)(unsafe.Pointer(&t.packed[below/8])))
 		t.World.stacks.give(t.stack)
 	}
