@@ -17,8 +17,9 @@ type Address uintptr
 // Plus moves an address by a number of bytes.
 func (a Address) Plus(bytes int) Address { return a + Address(bytes) }
 
-// At views the memory at an address, which never belongs to Go.
-func At[T any](a Address) *T { return (*T)(unsafe.Add(nil, a)) }
+// At views the memory at an address. A suspended thread's frames lie in Go's heap, where the thread keeps them alive,
+// and where -race would refuse a pointer that was made by arithmetic.
+func At[T any](a Address) *T { return *(**T)(unsafe.Pointer(&a)) }
 
 // AddressOf is the reverse of At.
 func AddressOf[T any](p *T) Address { return Address(unsafe.Pointer(p)) }

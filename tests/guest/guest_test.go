@@ -106,6 +106,17 @@ func grow(depth int) byte {
 
 func TestWork(t *testing.T) { work(t, start(t)) }
 
+// Close has to wake the threads that have no goroutine.
+func TestACrowdOfWaitingThreadsHoldsFewGoroutines(t *testing.T) {
+	const threads = 3000
+	before := runtime.NumGoroutine()
+	_, err := start(t).CallStatic(t.Context(), "Guest", "crowd", threads)
+	check(t, err)
+	if more := runtime.NumGoroutine() - before; more > threads/2 {
+		t.Errorf("%d threads hold %d goroutines", threads, more)
+	}
+}
+
 func TestUnderTheCPUProfiler(t *testing.T) {
 	var profile bytes.Buffer
 	check(t, pprof.StartCPUProfile(&profile))

@@ -50,4 +50,13 @@ public class Guest {
         for (Future<?> f : all) f.get();
         return total[0];
     }
+
+    /** Returns once all the threads sleep, and the collector has walked them. */
+    public static void crowd(int threads) {
+        for (int i = 0; i < threads; i++) {
+            Thread sleeper = Thread.startVirtualThread(() -> { while (true) java.util.concurrent.locks.LockSupport.park(); });
+            while (sleeper.getState() != Thread.State.WAITING) Thread.yield();
+        }
+        System.gc();
+    }
 }
