@@ -59,3 +59,51 @@ func (f Frame) Locate(l compiled.Location) Address {
 	}
 	return f.FP.Plus(SlotOffset(l.Index()))
 }
+
+// Builder writes frames in the place of a compiled one.
+type Builder struct {
+	base   arena.Base
+	sp, fp Address
+	resume uintptr // of the frame at fp
+}
+
+// StartReplacing gives up the top frame, which must be compiled. The frame's values must have been read.
+func (f Frame) StartReplacing() Builder {
+	caller := f.Caller()
+	b := Builder{base: f.base, fp: caller.FP, resume: *At[uintptr](caller.Resume)}
+	switch caller.Kind() {
+	case Interpreted:
+		b.sp = *At[Address](caller.FP.Plus(SPOffset))
+	case Entry:
+		b.sp = caller.FP.Plus(-EntrySize)
+	case Adapter:
+		b.sp = caller.FP
+	case Compiled:
+		b.sp, b.fp, b.resume = f.FP, f.FP, object.GlobalsOf(f.base).AdapterReturn.Address(f.base)
+	}
+	return b
+}
+
+func (b *Builder) push(word uint64) {
+	b.sp -= object.SlotSize
+	*At[uint64](b.sp) = word
+}
+
+// PushInterpreted adds a frame with these locals and operands, which will go on at resume. SetWord must follow.
+func (b *Builder) PushInterpreted(m *object.Method, slots []uint64, lockTop uint32, resume arena.Code) Frame {
+	locals := (m.ArgBytes + m.LocalBytes) / object.SlotSize
+	for _, word := range slots[:locals] {
+		b.push(word)
+	}
+	b.push(uint64(b.resume))
+	b.push(uint64(b.fp))
+	b.fp, b.resume = b.sp, resume.Address(b.base)
+	b.sp -= FixedSize
+	for _, word := range slots[locals:] {
+		b.push(word)
+	}
+	*At[uint32](b.fp.Plus(LockTopOffset)), *At[arena.Ptr[object.Method]](b.fp.Plus(MethodOffset)) = lockTop, arena.PtrTo(m)
+	*At[Address](b.fp.Plus(SPOffset)) = b.sp
+	*At[uintptr](b.sp - object.SlotSize) = b.resume // a callee's frame will move it
+	return Frame{b.fp, b.sp - object.SlotSize, b.base}
+}

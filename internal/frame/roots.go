@@ -117,3 +117,12 @@ func referenceArguments(m *object.Method) []int {
 	}
 	return slots
 }
+
+// LiveReferences lists the slots that the collector keeps up to date at a bytecode of a method with no subroutines.
+func LiveReferences(m *object.Method, bci int) ([]int, error) {
+	analysis, err := flow.Analyze(FlowMethod(m))
+	if err != nil {
+		return nil, err
+	}
+	return analysis.References(bci, nil), nil
+}

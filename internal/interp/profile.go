@@ -150,8 +150,8 @@ func (s Site) op() Op { return s.in.unfused(s.load(0)) }
 // HasRun reports whether an instruction that needs resolving has been resolved for good.
 func (s Site) HasRun() bool { return s.op() >= opLoop || s.op() == Op(bc.Newarray) }
 
-// Operand is the first thing that an instruction resolved to: a cell, a class or the bits of a constant.
-func (s Site) Operand() uint32 { return s.load(1) }
+// Operand is a word of what an instruction resolved to: a cell, a class or the bits of a constant.
+func (s Site) Operand(i int) uint32 { return s.load(1 + i) }
 
 // Branch returns the counts of a conditional branch.
 func (s Site) Branch() (taken, notTaken uint32) { return s.load(branchTaken), s.load(branchNotTaken) }
@@ -187,4 +187,10 @@ func (s Site) Receivers() (seen [2]Receiver, others uint32) {
 // SetCountdown sets how many more iterations an opLoop runs before it tells the runtime.
 func (s Site) SetCountdown(iterations int32) {
 	atomic.StoreUint32(s.word(loopCountdown), uint32(iterations))
+}
+
+// HasTranslated reports whether a method has threaded code, which it gets when it is first called.
+func (in *Interpreter) HasTranslated(m *object.Method) bool {
+	entry := arena.Code(atomic.LoadUint32((*uint32)(&m.InterpreterEntry)))
+	return entry == in.entries.plain || entry == in.entries.locking || entry == in.entries.synchronized
 }

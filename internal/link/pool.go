@@ -99,10 +99,10 @@ func (r *Resolver) ResolveClass(t *thread.Thread, c *object.Class, index classfi
 	return resolved.In(t.Range()), nil
 }
 
-// ResolvedClass returns what a Class constant has resolved to, or nil.
-func ResolvedClass(c *object.Class, index classfile.Index) *object.Class {
+// Resolved returns what a constant for a class, a field or a method has resolved to, or nil.
+func Resolved[T object.Class | object.Field | object.Method](c *object.Class, index classfile.Index) *T {
 	if known := atomic.LoadUint32(&c.Resolved.Get()[index]); known&failed == 0 {
-		return arena.Ptr[object.Class](known).In(arena.BaseOf(c))
+		return arena.Ptr[T](known).In(arena.BaseOf(c))
 	}
 	return nil
 }

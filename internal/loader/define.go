@@ -97,6 +97,9 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		}
 		t.Handle(c.Mirror().Get())
 	}
+	if r.OnDefine != nil {
+		r.OnDefine(t, c)
+	}
 	published, err := r.publish(c)
 	if published == c && r.config.Observe != nil {
 		r.config.Observe(c, q.Source)
@@ -252,5 +255,6 @@ func (r *Registry) publish(c *object.Class) (*object.Class, error) {
 	}
 	c.Next, l.FirstClass = l.FirstClass, arena.PtrTo(c)
 	r.defined.Add(1)
+	r.live[arena.PtrTo(c)] = true
 	return c, nil
 }

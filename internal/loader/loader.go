@@ -38,6 +38,8 @@ type Config struct {
 // Registry is all the class loaders of a VM.
 type Registry struct {
 	Java Java
+	// OnDefine, if set, hears of each class before anything else can see it.
+	OnDefine func(*thread.Thread, *object.Class)
 
 	config  Config
 	heap    *heap.Heap
@@ -46,11 +48,12 @@ type Registry struct {
 	// mu guards the tables of every loader and module. It is never held across a safepoint.
 	mu      sync.Mutex
 	defined atomic.Int64
+	live    map[arena.Ptr[object.Class]]bool
 }
 
 // New makes the registry. Bootstrap must run before anything else.
 func New(h *heap.Heap, config Config) *Registry {
-	return &Registry{config: config, heap: h, arena: h.Arena(), globals: object.GlobalsOf(h.Arena().Base())}
+	return &Registry{config: config, live: map[arena.Ptr[object.Class]]bool{}, heap: h, arena: h.Arena(), globals: object.GlobalsOf(h.Arena().Base())}
 }
 
 // Boot is the boot loader.
@@ -85,6 +88,25 @@ func (r *Registry) Loaded(l *object.Loader, name string) *object.Class {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return l.Classes.Get(name).In(r.arena.Base())
+}
+
+// Live returns the class at an offset that was noted some time ago, or nil if there is none now.
+func (r *Registry) Live(c arena.Ptr[object.Class]) *object.Class {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.live[c] {
+		return nil
+	}
+	return c.In(r.arena.Base())
+}
+
+// Unload forgets the classes of a loader that is being freed. The world must be stopped.
+func (r *Registry) Unload(l *object.Loader) {
+	for c := l.FirstClass.Get(); c != nil; c = c.Next.Get() {
+		for array := c; array != nil; array = array.ArrayClass.Get() {
+			delete(r.live, arena.PtrTo(array))
+		}
+	}
 }
 
 // Load returns the class of an internal name, or of an array descriptor, as a loader sees it.
@@ -216,6 +238,7 @@ func (r *Registry) ArrayOf(t *thread.Thread, component *object.Class) (*object.C
 	defer r.mu.Unlock()
 	if component.ArrayClass == 0 {
 		component.ArrayClass.Set(c)
+		r.live[arena.PtrTo(c)] = true
 	}
 	return component.ArrayClass.Get(), nil
 }

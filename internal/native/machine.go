@@ -15,6 +15,8 @@ type Machine interface {
 	Run(name string, body func(*Env) error) error
 	// Halt stops every thread, and returns the forced unwind for the caller's own.
 	Halt(e *Env, status int) error
+	// CallSiteChanged invalidates the compiled code that relied on a call site's old target.
+	CallSiteChanged(e *Env, site object.Handle)
 	// AwaitPendingReferences blocks until the collector has references for the JDK to enqueue.
 	AwaitPendingReferences(e *Env) error
 	// ThreadCounts tells how many threads were ever started, and the most that were alive at once since the last reset.

@@ -277,3 +277,16 @@ func (c *Class) FieldOffset(owner, name string) Offset {
 	}
 	panic("the class library has no field " + owner + "." + name)
 }
+
+// FieldAt is the instance field that c declares or inherits at an offset, or nil.
+func (c *Class) FieldAt(at Offset) *Field {
+	for ; c != nil; c = c.Super.Get() {
+		fields := c.Fields.Get()
+		for i := range fields {
+			if f := &fields[i]; f.Offset == at && !f.IsStatic() {
+				return f
+			}
+		}
+	}
+	return nil
+}

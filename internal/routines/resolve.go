@@ -110,7 +110,7 @@ func (x *resolution) call() (interp.Op, error) {
 		x.needs = m.Class()
 		return x.site.Call(interp.CallStatic, m), nil
 	case x.op == bytecode.Invokespecial:
-		if m, err = link.SelectSpecial(x.from, link.ResolvedClass(x.from, owner), m); err != nil {
+		if m, err = link.SelectSpecial(x.from, link.Resolved[object.Class](x.from, owner), m); err != nil {
 			return 0, err
 		}
 		return x.site.Call(interp.CallDirect, m), nil

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"math"
 	"runtime/debug"
+	"slices"
 
 	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/frame"
 	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/jit"
 	"github.com/bromovm/bromo/internal/link"
 	"github.com/bromovm/bromo/internal/loader"
 	"github.com/bromovm/bromo/internal/masm"
@@ -26,17 +28,23 @@ import (
 type Code struct {
 	Stubs       *stubs.Stubs
 	Interpreter *interp.Interpreter
+	Broker      *jit.Broker // nil under -Xint
 }
 
 // Runtime serves one thread.
 type Runtime struct {
 	native.Env
-	code *Code
+	code  *Code
+	shaky bool // -XX:DeoptimizeAtRandom
+
+	// Deoptimization's, kept for their capacity.
+	scopes []scope
+	slots  []uint64
 }
 
 // Attach readies a new thread to run Java.
 func Attach(t *thread.Thread, services *native.Services, code *Code) *native.Env {
-	r := &Runtime{native.Env{Thread: t, Services: services}, code}
+	r := &Runtime{Env: native.Env{Thread: t, Services: services}, code: code, shaky: code.Broker != nil && code.Broker.DeoptimizeAtRandom > 0}
 	t.Runtime = r
 	code.Stubs.Prepare(t)
 	code.Interpreter.Attach(t)
@@ -111,6 +119,9 @@ func (r *Runtime) run(routine masm.Routine) error {
 	t, f := r.Thread, r.LastFrame()
 	switch routine {
 	case stubs.CallNative:
+		if r.shaky {
+			r.shakeFrames()
+		}
 		return r.callNative(f)
 	case stubs.Poll:
 		return t.Poll()
@@ -129,6 +140,17 @@ func (r *Runtime) run(routine masm.Routine) error {
 		f.SetWord(interp.WordOf(f.Method(), int(r.Arguments[0])))
 		return nil
 
+	case stubs.HotMethod:
+		r.Result = object.Bool(r.code.Broker.HotMethod(t, f.Method())).Bits
+		return nil
+	case stubs.HotLoop:
+		if code := r.code.Broker.HotLoop(t, f); code != 0 {
+			r.Result = uint64(code.Address(t.Range()))
+		}
+		return nil
+	case stubs.Deoptimize:
+		return r.deoptimize(f)
+
 	case stubs.NewInstance:
 		return r.give(t.NewInstance(r.class(0)))
 	case stubs.NewArray:
@@ -139,6 +161,8 @@ func (r *Runtime) run(routine masm.Routine) error {
 			lengths[i] = *frame.At[int32](f.Peek(len(lengths) - 1 - i))
 		}
 		return r.give(t.NewMultiArray(r.class(0), lengths))
+	case stubs.NewMultiArrayOf:
+		return r.give(t.NewMultiArray(r.class(0), slices.Clone(object.Elements[int32](r.object(1)))))
 	case stubs.RegisterFinalizer:
 		return r.RegisterFinalizer(f.Handle(f.Local(0)))
 
@@ -146,6 +170,9 @@ func (r *Runtime) run(routine masm.Routine) error {
 		return t.Lock(t.Handle(r.object(0)))
 	case stubs.MonitorExit:
 		return t.UnlockAbove(f.LockTop(), r.object(0))
+	case stubs.WakeContender:
+		t.WakeContender(r.object(0))
+		return nil
 	case stubs.ReleaseFrame:
 		return r.releaseFrame(f)
 	default:

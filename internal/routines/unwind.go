@@ -2,9 +2,12 @@ package routines
 
 // An exception costs one trip into Go however many frames it passes. The unwinder pops a frame by moving the
 // thread's anchor above it, and ends by writing the address to resume at where CallVM will return to. It stops at
-// an entry frame, and JavaCalls hands the exception to the Go code that made the call.
+// an entry frame, and JavaCalls hands the exception to the Go code that made the call. Compiled code has no
+// handlers: a compiled frame that might catch the exception, or holds a lock, is deoptimized first.
 
 import (
+	"iter"
+
 	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/frame"
@@ -23,7 +26,13 @@ func (r *Runtime) unwind(f frame.Frame) {
 	r.Pending = 0
 	for ; !f.IsEntry(); f = f.Caller() {
 		r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
-		if !f.HasStarted() {
+		kind := f.Kind()
+		if kind == frame.Compiled && needsInterpreter(f, exception) {
+			var err error
+			if f, err = r.rebuild(f, r.code.Interpreter.Handler, true); err != nil && !exception.IsNull() {
+				exception = r.Calls.Exception(r.Thread, err)
+			}
+		} else if kind != frame.Interpreted || !f.HasStarted() {
 			continue
 		}
 		f.DropOperands()
@@ -57,11 +66,9 @@ func (r *Runtime) findHandler(f frame.Frame, exception *object.Handle) bool {
 	if !m.Is(object.HasHandlers) {
 		return false
 	}
-	handlers := m.Code().Handlers
-	for i := 0; i < handlers.Len() && !exception.IsNull(); i++ {
-		h := handlers.At(i)
-		if bci < h.Start || bci >= h.End {
-			continue
+	for h := range handlersAt(m, bci) {
+		if exception.IsNull() {
+			break
 		}
 		if h.Catch != 0 {
 			caught, err := r.Resolver.ResolveClass(r.Thread, m.Class(), h.Catch)
@@ -76,6 +83,17 @@ func (r *Runtime) findHandler(f frame.Frame, exception *object.Handle) bool {
 		return true
 	}
 	return false
+}
+
+func handlersAt(m *object.Method, bci uint16) iter.Seq[classfile.Handler] {
+	return func(yield func(classfile.Handler) bool) {
+		handlers := m.Code().Handlers
+		for i := range handlers.Len() {
+			if h := handlers.At(i); h.Start <= bci && bci < h.End && !yield(h) {
+				return
+			}
+		}
+	}
 }
 
 // methodLocks is the number of locks that a frame may hold when it ends.

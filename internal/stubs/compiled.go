@@ -6,6 +6,7 @@ package stubs
 // few in ArgumentRegisters, and the rest in the thread's block, where the callee reads them before anything else.
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/frame"
@@ -76,4 +77,23 @@ func (g *Generator) slowPaths(s *Stubs) {
 	g.Globals.Redirected = g.Start("redirected return")
 	g.Compute(Sub, S64, SP, Imm(8))
 	g.JumpToVM(Deoptimize, Tos, FloatTos)
+}
+
+func (g *Generator) isSubtype(s *Stubs) {
+	saved := []Register{Subclass, Superclass, T4, T5}
+	super, no := At(SP, (len(saved)+1)*object.SlotSize), g.NewLabel()
+	s.IsSubtype = g.Start("subtype check")
+	for _, r := range saved {
+		g.Push(r)
+	}
+	g.Move(S32, Superclass, super)
+	g.Move(S32, Subclass, super.Plus(object.SlotSize))
+	g.Move(S64, super, Imm(0))
+	g.BranchUnlessSubtype(no)
+	g.Move(S64, super, Imm(1))
+	g.Bind(no)
+	for _, r := range slices.Backward(saved) {
+		g.Pop(r)
+	}
+	g.Return()
 }

@@ -27,12 +27,14 @@ const (
 	// Deoptimize (integer result, floating-point result) replaces a compiled frame with interpreted ones.
 	Deoptimize
 
-	// NewInstance (class) and the next two return a new object.
+	// NewInstance (class) and the next three return a new object.
 	NewInstance
 	// NewArray (array class, length).
 	NewArray
 	// NewMultiArray (array class, dimensions) takes the lengths from the operand stack.
 	NewMultiArray
+	// NewMultiArrayOf (array class, int array of lengths).
+	NewMultiArrayOf
 
 	// RegisterFinalizer registers the frame's receiver, for Object's constructor.
 	RegisterFinalizer
@@ -41,8 +43,8 @@ const (
 	MonitorEnter
 	// MonitorExit (object) unlocks an object that the frame locked.
 	MonitorExit
-	// UnlockLast unlocks what the thread locked last. It never reaches a safepoint.
-	UnlockLast
+	// WakeContender (object) finishes an unlock that found the lock contended. It never reaches a safepoint.
+	WakeContender
 	// ReleaseFrame unlocks what the frame holds as it returns.
 	ReleaseFrame
 

@@ -33,6 +33,8 @@ type Stubs struct {
 	Adapter arena.Code
 	// Compiled code's slow paths call one of the first two, and then Restore. Trap does not come back.
 	SaveAndCallVM, SaveAndPoll, Restore, Trap arena.Code
+	// IsSubtype takes a class and a superclass on the stack, leaves 1 or 0 in place of the second, and keeps every register.
+	IsSubtype arena.Code
 
 	Symbols []Symbol
 }
@@ -55,6 +57,7 @@ func Generate(a *arena.Arena) (*Stubs, error) {
 	g.secondarySubtype()
 	g.adapter(s)
 	g.slowPaths(s)
+	g.isSubtype(s)
 	g.Globals.Adapter = s.Adapter
 	g.Globals.UnpreparedEntry, g.Globals.CallStubReturn = g.unpreparedEntry(), s.CallStubReturn
 	return s, g.Publish()
@@ -181,4 +184,14 @@ func (g *Generator) unpreparedEntry() arena.Code {
 	g.Leave()
 	g.JumpToMethod()
 	return at
+}
+
+// NameOf is the name of the code that starts at an offset, or empty.
+func (s *Stubs) NameOf(offset uint32) string {
+	for _, symbol := range s.Symbols {
+		if symbol.At == arena.Code(offset) {
+			return symbol.Name
+		}
+	}
+	return ""
 }

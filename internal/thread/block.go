@@ -42,6 +42,8 @@ type Block struct {
 	CallStub, Resume, ResumeLeaf uintptr
 	LeafSP                       uintptr
 
+	// Shake counts down to the next deoptimization under -XX:DeoptimizeAtRandom.
+	Shake int32
 	// Outgoing holds the arguments of a call from compiled code that find no register.
 	Outgoing [MaxCompiledArguments]uint64
 }

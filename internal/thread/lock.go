@@ -113,8 +113,11 @@ func (t *Thread) UnlockAbove(height uint32, o object.Object) error {
 	return nil
 }
 
-// UnlockLast undoes the last Lock.
-func (t *Thread) UnlockLast() { t.UnlockTo(t.LockTop - LockEntrySize) }
+// WakeContender finishes an unlock that cleared only the Locked bit, and found Contended set.
+func (t *Thread) WakeContender(o object.Object) {
+	o.Mark().And(^uint32(object.Contended))
+	t.World.monitors.wakeOne(o)
+}
 
 // UnlockTo releases the locks that were taken since the lock stack had that height, and counts them.
 func (t *Thread) UnlockTo(height uint32) int {

@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/throw"
 )
 
@@ -54,6 +56,14 @@ func (t *Thread) Blocking(f func()) {
 	f()
 }
 
+// Yield lets a safepoint pass if one is waiting, for Go code that runs long. Objects may move.
+func (t *Thread) Yield() {
+	if t.Requests.Load()&requestSafepoint != 0 {
+		t.EnterSafe()
+		t.LeaveSafe()
+	}
+}
+
 // Poll serves the thread's requests after a poll failed. The poll stub has made the thread safe.
 func (t *Thread) Poll() error {
 	t.LeaveSafe()
@@ -62,7 +72,14 @@ func (t *Thread) Poll() error {
 		t.linger()
 	}
 	t.resetLimit()
-	return t.Aborted()
+	if err := t.Aborted(); err != nil {
+		return err
+	}
+	// Compiled code builds its frame first, and so finds an overflow by a poll.
+	if t.Anchor.SP.Plus(object.SlotSize) < t.ZoneLimit && t.LastFrame().Kind() == frame.Compiled {
+		return throw.Bare(throw.StackOverflow)
+	}
+	return nil
 }
 
 // StopTheWorld runs f while every other thread is safe. Objects may move before f starts.

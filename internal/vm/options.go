@@ -70,7 +70,7 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 		{Key: "java.vm.name", Value: "Bromo 64-Bit VM"},
 		{Key: "java.vm.vendor", Value: "Bromo"},
 		{Key: "java.vm.version", Value: vmVersion(home)},
-		{Key: "java.vm.info", Value: "interpreted mode"},
+		{Key: "java.vm.info", Value: [...]string{launcher.Mixed: "mixed", launcher.Interpreted: "interpreted", launcher.Compiled: "compiled"}[o.Execution] + " mode"},
 		{Key: "jdk.debug", Value: "release"},
 	}
 	for _, p := range o.Properties {

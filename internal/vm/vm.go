@@ -13,7 +13,6 @@ import (
 	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/interp"
 	"github.com/bromovm/bromo/internal/javacalls"
 	"github.com/bromovm/bromo/internal/jdk"
 	"github.com/bromovm/bromo/internal/jimage"
@@ -105,7 +104,7 @@ func New(config Config) (_ *VM, err error) {
 	vm.Resolver = link.New(vm.Loaders)
 	vm.Calls = &javacalls.Calls{Resolver: vm.Resolver}
 	vm.Loaders.Java, vm.Resolver.Java = vm.Calls, vm.Calls
-	return vm, vm.generate()
+	return vm, vm.generate(config.Options)
 }
 
 func (vm *VM) openImage() (*jimage.Image, error) {
@@ -122,8 +121,11 @@ func (vm *VM) openImage() (*jimage.Image, error) {
 }
 
 // generate loads the classes whose layout generated code depends on, and generates the code.
-func (vm *VM) generate() (err error) {
+func (vm *VM) generate(o *launcher.Options) (err error) {
 	if vm.code.Stubs, err = stubs.Generate(vm.arena); err != nil {
+		return err
+	}
+	if err := vm.makeBroker(o); err != nil {
 		return err
 	}
 	t, err := vm.world.Attach(thread.MinStackSize)
@@ -136,8 +138,7 @@ func (vm *VM) generate() (err error) {
 	if err := vm.Loaders.Bootstrap(t); err != nil {
 		return fmt.Errorf("the JDK in %s is damaged: %s", vm.Settings.JavaHome, err.Error())
 	}
-	vm.code.Interpreter, err = interp.Generate(vm.arena, vm.code.Stubs, interp.Thresholds{})
-	return err
+	return vm.generateInterpreter()
 }
 
 // Stop unwinds every thread. The first cause is the one that counts. The caller must not be a running thread.
@@ -169,6 +170,9 @@ func (vm *VM) Wait() error {
 func (vm *VM) Close() error {
 	vm.Stop(ErrClosed)
 	vm.census.awaitNone()
+	if vm.code.Broker != nil {
+		vm.code.Broker.Wait()
+	}
 	return vm.release()
 }
 
@@ -193,8 +197,12 @@ func (v collectorView) VisitRoots(visitor heap.Visitor) {
 	v.vm.Roots.Visit(visitor)
 }
 
-func (v collectorView) Unload(*object.Loader) {
+func (v collectorView) Unload(l *object.Loader) {
 	v.ForgetMethods()
+	v.vm.Loaders.Unload(l)
+	if broker := v.vm.code.Broker; broker != nil {
+		broker.Unloaded()
+	}
 	if v.vm.OnUnload != nil {
 		v.vm.OnUnload()
 	}

@@ -273,11 +273,19 @@ func (a *Assembler) Bsf(size Size, dst Register, src Operand) { a.emitWide(size,
 func (a *Assembler) Bsr(size Size, dst Register, src Operand) { a.emitWide(size, 0x0fbd, dst, src) }
 
 // Btc flips one bit, and leaves its old value in the carry flag.
-func (a *Assembler) Btc(size Size, dst Operand, bit uint8) {
+func (a *Assembler) Btc(size Size, dst Operand, bit uint8) { a.bitTest(7, size, dst, bit) }
+
+// Bts copies a bit to the carry flag, and sets it.
+func (a *Assembler) Bts(size Size, dst Operand, bit uint8) { a.bitTest(5, size, dst, bit) }
+
+// NopWithWord is a no-op of seven bytes, whose last four are free to hold data.
+func (a *Assembler) NopWithWord() { a.bytes(0x0f, 0x1f, 0x80, 0, 0, 0, 0) }
+
+func (a *Assembler) bitTest(operation byte, size Size, dst Operand, bit uint8) {
 	if size == S8 {
 		panic("x86: instruction has no byte form")
 	}
-	a.emit(size, 0x0fba, extension(7), integerPlace(size, dst))
+	a.emit(size, 0x0fba, extension(operation), integerPlace(size, dst))
 	a.bytes(bit)
 }
 

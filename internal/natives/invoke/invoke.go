@@ -53,6 +53,7 @@ func Register(r *native.Registry) {
 	setTarget := native.Proc2(func(e *native.Env, site, target object.Handle) error {
 		native.Field{Class: "java/lang/invoke/CallSite", Name: "target"}.SetObject(site.Get(), target.Get())
 		site.Get().Mark().Or(0) // a full fence
+		e.Machine.CallSiteChanged(e, site)
 		return nil
 	})
 	c.Bind("setCallSiteTargetNormal", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V", setTarget)

@@ -115,7 +115,7 @@ func (k constant) classAt(index classfile.Index, load bool) (*object.Class, erro
 	if load {
 		return k.e.Resolver.ResolveClass(k.e.Thread, k.class, index)
 	}
-	if resolved := link.ResolvedClass(k.class, index); resolved != nil {
+	if resolved := link.Resolved[object.Class](k.class, index); resolved != nil {
 		return resolved, nil
 	}
 	return k.e.Loaders.Loaded(k.class.DefiningLoader(), k.pool.ClassName(index)), nil

@@ -1,0 +1,205 @@
+package amd64
+
+// The code of a compiled method:
+//
+//	entry from the interpreter   loads the arguments from the stack, and falls through
+//	entry from compiled code     builds the frame
+//	the usual blocks, in order
+//	the rare blocks
+//	slow paths and traps
+//	jump tables
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/jit/regalloc"
+	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/stubs"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// Emitter writes one method's code at a time, and reuses its memory.
+type Emitter struct {
+	Machine
+	Arena *arena.Arena
+	Stubs *stubs.Stubs
+	// Shaky makes every guard count down the thread's Shake, and fail when that runs out.
+	Shaky bool
+
+	Assembler
+	g       *ir.Graph
+	program *regalloc.Program
+	blob    *compiled.Blob
+	sites   regalloc.SiteWriter
+
+	labels    []Label // by block
+	next      ir.BlockID
+	outOfLine []func()
+	// fresh is an object that was allocated since the last safepoint, and so needs no write barrier.
+	fresh    ir.ID
+	lastTrap trap
+
+	// What is filled in once the code has its place. Each is named by the end of its four bytes.
+	stubCalls []patch // the distance to a stub
+	siteWords []patch // the offset of a site
+	caseWords []caseWord
+}
+
+type patch struct{ end, target uint32 }
+
+type caseWord struct {
+	end, table uint32
+	target     Label
+}
+
+// Emit gives a blob, which has its Method, LoopBCI and Objects, its code and tables.
+func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Blob) error {
+	frameSize := -frame.SlotOffset(program.Slots - 1)
+	if frameSize > thread.LargestUnchecked {
+		return errors.New("has too large a frame")
+	}
+	e.Reset(0)
+	e.g, e.program, e.blob, e.lastTrap = g, program, blob, trap{}
+	e.labels, e.outOfLine, e.stubCalls, e.siteWords, e.caseWords = e.labels[:0], e.outOfLine[:0], e.stubCalls[:0], e.siteWords[:0], e.caseWords[:0]
+	e.sites.Reset(g, program, blob)
+
+	if blob.LoopBCI == compiled.NoLoop {
+		e.loadArguments(blob.Method.Get())
+	}
+	entry := e.Offset()
+	e.Push(RBP)
+	e.Mov(S64, RBP, RSP)
+	e.Sub(S64, RSP, Imm(frameSize))
+	layout := program.Layout(g)
+	for range g.Blocks {
+		e.labels = append(e.labels, e.NewLabel())
+	}
+	for i, b := range layout {
+		if e.next = 0; i+1 < len(layout) {
+			e.next = layout[i+1]
+		}
+		e.block(b)
+	}
+	for i := 0; i < len(e.outOfLine); i++ {
+		e.outOfLine[i]()
+	}
+	return e.publish(entry)
+}
+
+// loadArguments is the adapter from the interpreter, whose frame restores its own stack pointer after a call.
+func (e *Emitter) loadArguments(m *object.Method) {
+	at := int32(m.ArgBytes) + object.SlotSize
+	for i := range int(m.ArgCount) {
+		size := S32 << (m.WideArgs >> i & 1)
+		at -= 2 * int32(size)
+		if r := e.Argument(i); r != regalloc.NoReg {
+			e.Mov(size, Register(r), At(RSP, at))
+		} else {
+			e.Mov(size, scratch, At(RSP, at))
+			e.Mov(S64, stubs.Outgoing(i), scratch)
+		}
+	}
+	e.Align(16)
+}
+
+func (e *Emitter) block(b ir.BlockID) {
+	if block := e.g.Block(b); block.Loop == b && block.Frequency > 2 {
+		e.Align(32)
+	}
+	e.Bind(e.labels[b])
+	e.fresh = 0
+	for i := range e.program.Blocks[b].Instructions {
+		in := &e.program.Blocks[b].Instructions[i]
+		args := e.program.Operands(in.Args)
+		if in.Value == 0 {
+			e.load(in.Result, args[0])
+			continue
+		}
+		if v := e.g.At(in.Value); v.State != 0 && v.Op != ir.Guard {
+			e.fresh = 0
+		}
+		e.instruction(in, args)
+		if in.Result != regalloc.NoReg && e.program.Homes[in.Value] != regalloc.NoHome {
+			e.move(e.g.At(in.Value).Type, e.home(in.Value), register(in.Result))
+		}
+	}
+}
+
+func (e *Emitter) label(b ir.BlockID) Label { return e.labels[e.program.Destination(e.g, b)] }
+
+func (e *Emitter) jump(to ir.BlockID) {
+	if e.program.Destination(e.g, to) != e.next {
+		e.Jmp(e.label(to))
+	}
+}
+
+// later returns a label for code that is emitted after the blocks.
+func (e *Emitter) later(emit func()) Label {
+	label := e.NewLabel()
+	e.outOfLine = append(e.outOfLine, func() {
+		e.Bind(label)
+		emit()
+	})
+	return label
+}
+
+// detour is later for code that comes back to where the returned function is called.
+func (e *Emitter) detour(emit func()) (Label, func()) {
+	back := e.NewLabel()
+	return e.later(func() {
+		emit()
+		e.Jmp(back)
+	}), func() { e.Bind(back) }
+}
+
+func (e *Emitter) callStub(stub arena.Code) {
+	e.Call(e.LabelAt(0))
+	e.stubCalls = append(e.stubCalls, patch{e.Offset(), uint32(stub)})
+}
+
+// markSite follows a call with the no-op that leads to its description.
+func (e *Emitter) markSite(in *regalloc.Instruction, reason compiled.Reason) {
+	site := compiled.Site{Reason: reason}
+	switch v := e.g.At(in.Value); {
+	case v.Op == ir.Lock:
+		site.Resumption = compiled.Locking
+	case (v.Op == ir.Call || v.Op == ir.CallIndirect) && v.Flags&ir.Repeats == 0:
+		site.Resumption, site.Result = compiled.AfterCall, uint8(v.Kind)
+	default:
+		site.Result = uint8(classfile.Void)
+	}
+	e.NopWithWord()
+	e.siteWords = append(e.siteWords, patch{e.Offset(), e.sites.Write(site, in)})
+}
+
+func (e *Emitter) publish(entry uint32) error {
+	code := e.Finish()
+	firstSite, err := e.sites.Store(e.Arena)
+	if err != nil {
+		return err
+	}
+	start, room, err := e.Arena.ReserveCode(len(code))
+	if err != nil {
+		return err
+	}
+	set := func(end, word uint32) { binary.LittleEndian.PutUint32(code[end-4:], word) }
+	for _, p := range e.stubCalls {
+		set(p.end, p.target-uint32(start)-p.end)
+	}
+	for _, p := range e.siteWords {
+		set(p.end, firstSite+p.target)
+	}
+	for _, c := range e.caseWords {
+		set(c.end, e.OffsetOf(c.target)-c.table)
+	}
+	copy(room, code)
+	e.blob.Start, e.blob.Entry, e.blob.Size = start, start+arena.Code(entry), uint32(len(code))
+	return nil
+}

@@ -1,0 +1,161 @@
+// Package amd64 is the compiler's back end for x86-64: what each operation asks of the register allocator, and its
+// machine code.
+package amd64
+
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/jit/regalloc"
+	"github.com/bromovm/bromo/internal/masm"
+	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/stubs"
+)
+
+// The registers that are never allocated. The others are those of masm.EachAllocatable.
+const (
+	scratch      = R10
+	floatScratch = X15
+	base         = masm.Base
+	self         = masm.Thread
+
+	firstFloat = 16
+)
+
+// Machine is an x86-64 CPU.
+type Machine struct {
+	// Baseline keeps to the instructions that every one has.
+	Baseline bool
+}
+
+// Has reports whether there is an instruction for an operation.
+func (m Machine) Has(op ir.Op) bool {
+	switch op {
+	case ir.BitCount:
+		return !m.Baseline && cpu.X86.HasPOPCNT
+	case ir.Round:
+		return !m.Baseline && cpu.X86.HasSSE41
+	case ir.Fma:
+		return !m.Baseline && cpu.X86.HasFMA
+	default:
+		return true
+	}
+}
+
+// countsZeros reports whether there are lzcnt and tzcnt, which every CPU with BMI2 has.
+func (m Machine) countsZeros() bool { return !m.Baseline && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 }
+
+// Registers implements regalloc.Machine.
+func (Machine) Registers(t ir.Type) regalloc.RegSet {
+	if t.IsFloat() {
+		return (1<<floatScratch - 1) << firstFloat
+	}
+	return 1<<RAX | 1<<RCX | 1<<RDX | 1<<RBX | 1<<RSI | 1<<RDI | 1<<R8 | 1<<R9 | 1<<R11 | 1<<R13
+}
+
+// Argument implements regalloc.Machine.
+func (Machine) Argument(position int) regalloc.Reg {
+	if registers := stubs.ArgumentRegisters(); position < len(registers) {
+		return regalloc.Reg(registers[position])
+	}
+	return regalloc.NoReg
+}
+
+func resultRegister(t ir.Type) regalloc.Reg {
+	if t.IsFloat() {
+		return firstFloat
+	}
+	return regalloc.Reg(RAX)
+}
+
+// isImmediate reports whether a value fits in an instruction.
+func isImmediate(g *ir.Graph, v ir.ID) bool {
+	value := g.At(v)
+	return value.Op == ir.Const && !value.Type.IsFloat() && math.MinInt32 <= value.Aux && value.Aux <= math.MaxInt32
+}
+
+// Demand implements regalloc.Machine.
+func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
+	const rax, rcx, rdx = regalloc.Reg(RAX), regalloc.Reg(RCX), regalloc.Reg(RDX)
+	value, args := g.At(v), g.Args(v)
+	d := regalloc.Demand{Result: regalloc.NoReg}
+	immediate := func(i int) {
+		if i < len(args) && isImmediate(g, args[i]) {
+			d.InPlace |= 1 << i
+		}
+	}
+	// An instruction's second operand can be an immediate or in memory. An object's constant is in memory too.
+	second := func(i int) {
+		if immediate(i); g.At(args[i]).Op != ir.Const {
+			d.InPlace |= 1 << i
+		}
+	}
+	small := func(i int, limit int64) {
+		if n, isConstant := g.Bits(args[i]); isConstant && 0 <= n && n < limit {
+			d.InPlace |= 1 << i
+		}
+	}
+	switch op := value.Op; op {
+	case ir.Div, ir.Rem, ir.MulHigh:
+		if value.Type.IsFloat() {
+			second(1)
+			break
+		}
+		if d.InPlace, d.Clobbers, d.Result = 1, regalloc.SetOf(rax, rdx), rdx; op == ir.Div {
+			d.Result = rax
+		}
+	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
+		second(1)
+	case ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft:
+		if d.InPlace = 2; !isImmediate(g, args[1]) {
+			d.Clobbers = regalloc.SetOf(rcx)
+		}
+	case ir.If, ir.Guard, ir.Test, ir.Select:
+		if !g.At(args[0]).Type.IsFloat() {
+			second(1)
+		}
+	case ir.LoadElement, ir.StoreElement:
+		small(1, 1<<24)
+		immediate(2)
+	case ir.Store:
+		immediate(1)
+	case ir.RawLoad, ir.RawStore:
+		small(1, 1<<30)
+		immediate(2)
+	case ir.CompareAndSwap:
+		small(1, 1<<30)
+		d.InPlace |= 1 << 2
+		d.Clobbers, d.Result = regalloc.SetOf(rax), rax
+	case ir.FetchAndAdd, ir.Exchange:
+		small(1, 1<<30)
+		d.InPlace, d.Early = d.InPlace|1<<2, true
+	case ir.IsSubtype:
+		immediate(1)
+		d.Early = true
+	case ir.Selected, ir.New:
+		d.Early = true
+	case ir.NewArray:
+		immediate(0)
+		small(1, 1<<24)
+		d.Early = true
+	case ir.Unlock, ir.Switch:
+		d.Temp = true
+	case ir.Call, ir.CallIndirect, ir.Remainder, ir.NewMultiArray:
+		d.InPlace, d.Call, d.Result = math.MaxUint8, true, resultRegister(value.Type)
+	case ir.Return, ir.Throw, ir.Keep:
+		d.InPlace = 1
+	}
+	return d
+}
+
+func sizeOf(t ir.Type) Size {
+	if t.IsWide() {
+		return S64
+	}
+	return S32
+}
+
+func sizeOfKind(kind classfile.Kind) Size { return Size(kind.Size()) }

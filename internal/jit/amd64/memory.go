@@ -1,0 +1,228 @@
+package amd64
+
+// Loads, stores, allocation and type checks.
+
+import (
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/jit/regalloc"
+	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/stubs"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {
+	dst := Register(in.Result)
+	switch v := e.g.At(in.Value); v.Op {
+	case ir.ClassOf:
+		e.Mov(S32, dst, stubs.Field(gpr(args[0]), object.ClassOffset))
+	case ir.Length:
+		e.Mov(S32, dst, stubs.Field(gpr(args[0]), object.LengthOffset))
+	case ir.Metadata, ir.Mirror:
+		e.Mov(S32, dst, stubs.Metadata(gpr(args[0]), int(v.Aux)))
+	case ir.CurrentThread:
+		e.Mov(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Object)))
+	case ir.LastLocked:
+		e.Mov(S32, scratch, stubs.LockTop())
+		e.Mov(S32, dst, lockEntry(-1, lockedObject))
+	case ir.IsSubtype:
+		e.isSubtype(dst, gpr(args[0]), e.operand(args[1]))
+	case ir.Selected:
+		e.selected(dst, gpr(args[0]), arena.Ptr[object.Method](v.Aux).In(e.Arena.Base()))
+	case ir.Load, ir.LoadElement, ir.RawLoad:
+		if at := e.address(v, args); v.Type.IsFloat() {
+			e.Movs(sizeOf(v.Type), register(in.Result), at)
+		} else {
+			e.extend(v.Kind, dst, at)
+		}
+	case ir.Store, ir.StoreElement, ir.RawStore:
+		e.store(v, args)
+	case ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange:
+		e.atomic(v, dst, args)
+	case ir.Fence:
+		if v.Aux != 0 {
+			e.Lock()
+			e.Add(S32, At(RSP, -64), Imm(0))
+		}
+	case ir.New:
+		slow, back := e.slowly(in, stubs.NewInstance, Imm(v.Class))
+		e.allocate(dst, Imm(v.Aux), Imm(v.Class), slow)
+		back()
+		e.fresh = in.Value
+	case ir.NewArray:
+		e.newArray(in, uint8(v.Aux), e.operand(args[0]), e.operand(args[1]))
+	default:
+		panic("amd64: no code for " + v.Op.String())
+	}
+}
+
+// address locates an access whose first arguments are an object and, unless it is to a field, a position.
+// It may use scratch.
+func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
+	holder, scale, first := gpr(args[0]), 1, 0
+	switch v.Op {
+	case ir.Load, ir.Store:
+		return stubs.Field(holder, int(int32(v.Aux)))
+	case ir.LoadElement, ir.StoreElement:
+		scale, first = v.Kind.Size(), object.ElementsOffset
+	}
+	if args[1].Reg == regalloc.NoReg {
+		return stubs.Field(holder, first+scale*int(e.g.At(args[1].Value).Aux))
+	}
+	e.Lea(S64, scratch, stubs.Field(holder, 0))
+	return Indexed(scratch, gpr(args[1]), uint8(scale), int32(first))
+}
+
+func (e *Emitter) store(v *ir.Value, args []regalloc.Operand) {
+	at, size := e.address(v, args), sizeOfKind(v.Kind)
+	switch value := e.operand(args[len(args)-1]).(type) {
+	case XMM:
+		e.Movs(size, at, value)
+	case Imm:
+		unused := 64 - 8*size
+		e.Mov(size, at, value<<unused>>unused)
+	default:
+		e.Mov(size, at, value)
+		e.barrier(v, args[0], at)
+	}
+}
+
+// barrier marks the card of a reference that was stored in an old object.
+func (e *Emitter) barrier(v *ir.Value, holder regalloc.Operand, at Address) {
+	if v.Kind != classfile.Reference || holder.Value == e.fresh {
+		return
+	}
+	mark, back := e.detour(func() {
+		e.Lea(S64, scratch, at)
+		e.Sub(S64, scratch, base)
+		e.Shr(S64, scratch, Imm(arena.CardShift))
+		e.Mov(S8, Indexed(base, scratch, 1, arena.CardsStart), Imm(1))
+		e.Shr(S32, scratch, Imm(arena.SummaryShift))
+		e.Mov(S8, Indexed(base, scratch, 1, arena.SummaryStart), Imm(1))
+	})
+	e.Cmp(S32, gpr(holder), Imm(object.FirstOld))
+	e.Jcc(AboveEqual, mark)
+	back()
+}
+
+func (e *Emitter) atomic(v *ir.Value, dst Register, args []regalloc.Operand) {
+	e.move(v.Type, dst, e.operand(args[2]))
+	switch at, size := e.address(v, args), sizeOf(v.Type); v.Op {
+	case ir.CompareAndSwap:
+		e.Lock()
+		e.Cmpxchg(size, at, gpr(args[3]))
+		e.barrier(v, args[0], at)
+	case ir.FetchAndAdd:
+		e.Lock()
+		e.Xadd(size, at, dst)
+	default:
+		e.Xchg(size, at, dst)
+		e.barrier(v, args[0], at)
+	}
+}
+
+// allocate takes size bytes, which may be in scratch, from the thread's buffer.
+func (e *Emitter) allocate(dst Register, size, class Operand, slow Label) {
+	var b thread.Block
+	top := inThread(unsafe.Offsetof(b.Buffer) + unsafe.Offsetof(b.Buffer.Top))
+	e.Mov(S64, dst, top)
+	if bytes, isConstant := size.(Imm); isConstant {
+		e.Lea(S64, scratch, At(dst, int32(bytes)))
+	} else {
+		e.Add(S64, scratch, dst)
+	}
+	e.Cmp(S64, scratch, inThread(unsafe.Offsetof(b.Buffer)+unsafe.Offsetof(b.Buffer.End)))
+	e.Jcc(Above, slow)
+	e.Mov(S64, top, scratch)
+	e.Mov(S32, Indexed(base, dst, 1, object.ClassOffset), class)
+	e.Shr(S64, dst, Imm(object.RefShift))
+}
+
+func (e *Emitter) newArray(in *regalloc.Instruction, shift uint8, class, length Operand) {
+	const roundUp = object.ElementsOffset + 7
+	dst, size := Register(in.Result), Operand(scratch)
+	slow, back := e.slowly(in, stubs.NewArray, class, length)
+	if n, isConstant := length.(Imm); isConstant {
+		size = (n<<shift + roundUp) &^ 7
+	} else {
+		e.Mov(S32, scratch, Imm(roundUp))
+		e.Lea(S64, scratch, Indexed(scratch, length.(Register), 1<<shift, 0))
+		e.And(S64, scratch, Imm(^7))
+	}
+	e.allocate(dst, size, class, slow)
+	e.Mov(S32, stubs.Field(dst, object.LengthOffset), length)
+	back()
+}
+
+// firstProbe sets dst to the offset of the entry where a class's Supertypes has super, unless another took it first.
+func (e *Emitter) firstProbe(dst, class Register, super *object.Class) {
+	e.Mov(S32, dst, Imm(int32(super.Hash)))
+	e.And(S32, dst, stubs.Metadata(class, unsafe.Offsetof(super.SupertypesMask)))
+	e.Add(S32, dst, stubs.Metadata(class, unsafe.Offsetof(super.Supertypes)))
+}
+
+// isSubtype decides the usual cases in line, and leaves the rest to the stub.
+func (e *Emitter) isSubtype(dst, class Register, super Operand) {
+	slow, back := e.detour(func() {
+		e.Push(class)
+		e.Push(super)
+		e.callStub(e.Stubs.IsSubtype)
+		e.Pop(dst)
+		e.Pop(scratch)
+	})
+	var known *object.Class
+	if offset, isConstant := super.(Imm); isConstant {
+		known = arena.Ptr[object.Class](offset).In(e.Arena.Base())
+	}
+	done := e.NewLabel()
+	switch {
+	case known != nil && known.IsInterface():
+		e.firstProbe(dst, class, known)
+		e.Mov(S32, dst, stubs.Metadata(dst, 0))
+		e.Test(S32, dst, dst)
+		e.JccShort(Equal, done)
+		e.Cmp(S32, dst, super)
+	case super == Imm(0) || known != nil:
+		e.Cmp(S32, class, super)
+	default:
+		e.Mov(S32, dst, stubs.Metadata(super.(Register), unsafe.Offsetof(known.DisplayOffset)))
+		e.Add(S32, dst, class)
+		e.Cmp(S32, class, super)
+		e.Mov(S32, dst, stubs.Metadata(dst, 0))
+		e.Cmov(Equal, S32, dst, class)
+		e.Cmp(S32, dst, super)
+	}
+	e.Jcc(NotEqual, slow)
+	e.Mov(S32, dst, Imm(1))
+	e.Bind(done)
+	back()
+}
+
+func (e *Emitter) selected(dst, class Register, m *object.Method) {
+	var c object.Class
+	holder, done := Imm(m.Holder), e.NewLabel()
+	probeOn, found := e.detour(func() {
+		again := e.Here()
+		e.Mov(S32, scratch, dst)
+		e.Mov(S32, dst, stubs.Metadata(dst, 0))
+		e.Test(S32, dst, dst)
+		e.Jcc(Equal, done)
+		e.Lea(S32, dst, At(scratch, int32(unsafe.Sizeof(object.Supertype{}))))
+		e.Sub(S32, dst, stubs.Metadata(class, unsafe.Offsetof(c.Supertypes)))
+		e.And(S32, dst, stubs.Metadata(class, unsafe.Offsetof(c.SupertypesMask)))
+		e.Add(S32, dst, stubs.Metadata(class, unsafe.Offsetof(c.Supertypes)))
+		e.Cmp(S32, stubs.Metadata(dst, 0), holder)
+		e.Jcc(NotEqual, again)
+	})
+	e.firstProbe(dst, class, m.Class())
+	e.Cmp(S32, stubs.Metadata(dst, 0), holder)
+	e.Jcc(NotEqual, probeOn)
+	found()
+	e.Mov(S32, dst, stubs.Metadata(dst, unsafe.Offsetof(object.Supertype{}.Selected)))
+	e.Mov(S32, dst, stubs.Metadata(dst, 4*int(m.VtableIndex)))
+	e.Bind(done)
+}

@@ -1,0 +1,117 @@
+package amd64
+
+import (
+	"slices"
+
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/jit/regalloc"
+	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/object"
+)
+
+func register(r regalloc.Reg) Operand {
+	if r >= firstFloat {
+		return XMM(r - firstFloat)
+	}
+	return Register(r)
+}
+
+func gpr(o regalloc.Operand) Register { return Register(o.Reg) }
+
+func xmm(o regalloc.Operand) XMM { return XMM(o.Reg - firstFloat) }
+
+func (e *Emitter) home(v ir.ID) Address {
+	return At(RBP, int32(frame.SlotOffset(int(e.program.Homes[v]))))
+}
+
+// operand is a register, an address, or the bits of a constant.
+func (e *Emitter) operand(o regalloc.Operand) Operand {
+	switch v := e.g.At(o.Value); {
+	case o.Reg != regalloc.NoReg:
+		return register(o.Reg)
+	case v.Op == ir.Const:
+		return Imm(v.Aux)
+	case v.Op == ir.Object:
+		return At(base, int32(e.blob.Objects.Start)+int32(v.Aux)*object.RefSize)
+	default:
+		return e.home(o.Value)
+	}
+}
+
+func (e *Emitter) typeOf(o regalloc.Operand) ir.Type { return e.g.At(o.Value).Type }
+
+func (e *Emitter) load(to regalloc.Reg, from regalloc.Operand) {
+	e.move(e.typeOf(from), register(to), e.operand(from))
+}
+
+// move copies between any two places, and leaves the flags alone. It may destroy scratch.
+func (e *Emitter) move(t ir.Type, to, from Operand) {
+	size := sizeOf(t)
+	_, toFloat := to.(XMM)
+	_, fromFloat := from.(XMM)
+	_, toMemory := to.(Address)
+	_, fromMemory := from.(Address)
+	constant, isConstant := from.(Imm)
+	switch {
+	case to == from:
+	case toFloat && isConstant && constant == 0:
+		e.Xorps(to.(XMM), to)
+	case toFloat && isConstant:
+		e.Mov(size, scratch, constant)
+		e.Movd(size, to, scratch)
+	case toFloat || fromFloat:
+		e.Movs(size, to, from)
+	case toMemory && (fromMemory || isConstant && constant != Imm(int32(constant))):
+		e.Mov(size, scratch, from)
+		e.Mov(size, to, scratch)
+	default:
+		e.Mov(size, to, from)
+	}
+}
+
+type transfer struct {
+	t        ir.Type
+	to, from Operand
+}
+
+// shuffle makes simultaneous moves. A move goes once no other needs what it overwrites. When only cycles are left,
+// one value steps aside into floatScratch.
+func (e *Emitter) shuffle(moves []transfer) {
+	moves = slices.DeleteFunc(moves, func(m transfer) bool { return m.to == m.from })
+	for len(moves) > 0 {
+		ready := slices.IndexFunc(moves, func(m transfer) bool {
+			return !slices.ContainsFunc(moves, func(other transfer) bool { return other.from == m.to })
+		})
+		if ready >= 0 {
+			e.moveThroughFloat(moves[ready])
+			moves = slices.Delete(moves, ready, ready+1)
+			continue
+		}
+		aside := moves[0]
+		e.moveThroughFloat(transfer{aside.t, floatScratch, aside.from})
+		for i := range moves {
+			if moves[i].from == aside.from {
+				moves[i].from = floatScratch
+			}
+		}
+	}
+}
+
+func (e *Emitter) moveThroughFloat(m transfer) {
+	_, toGeneral := m.to.(Register)
+	if _, fromGeneral := m.from.(Register); toGeneral && m.from == floatScratch || fromGeneral && m.to == floatScratch {
+		e.Movd(sizeOf(m.t), m.to, m.from)
+	} else {
+		e.move(m.t, m.to, m.from)
+	}
+}
+
+func (e *Emitter) edge(b ir.BlockID) {
+	var moves []transfer
+	for _, m := range e.program.Blocks[b].Moves {
+		moves = append(moves, transfer{e.typeOf(m.To), e.operand(m.To), e.operand(m.From)})
+	}
+	e.shuffle(moves)
+	e.jump(e.g.Block(b).Succs[0])
+}

@@ -1,0 +1,219 @@
+package build
+
+import (
+	"errors"
+	"slices"
+
+	bc "github.com/bromovm/bromo/internal/bytecode"
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+// The limits of a method that can be compiled.
+const (
+	maxBytecodes = 16000
+	maxLocals    = 512
+)
+
+// localSet has a bit for each local variable. A long or double is named by its first slot.
+type localSet []uint64
+
+func (s localSet) has(i int) bool { return s[i/64]>>(i%64)&1 != 0 }
+func (s localSet) add(i int)      { s[i/64] |= 1 << (i % 64) }
+func (s localSet) remove(i int)   { s[i/64] &^= 1 << (i % 64) }
+
+// union reports whether it added anything.
+func (s localSet) union(other localSet) (changed bool) {
+	for i, word := range other {
+		changed = changed || word&^s[i] != 0
+		s[i] |= word
+	}
+	return changed
+}
+
+// bytecodeBlock is a basic block. Exception handlers are not its successors: compiled code never enters one.
+type bytecodeBlock struct {
+	start, end int
+	succs      []int
+	stores     localSet
+}
+
+// analysis is what the builder needs to know of a method's bytecode before it starts.
+type analysis struct {
+	classfile.Code
+	blocks  []bytecodeBlock
+	blockAt []int32 // by the index of a block's first bytecode
+	words   int
+	live    []uint64 // a localSet for each bytecode index: the locals that are read before they are written
+	plan    plan     // from the method's start
+	err     error
+}
+
+// plan is the order in which to build the blocks that one block leads to.
+type plan struct {
+	order []int
+	// changes is, for a loop's header, the locals that the loop writes, and else nil.
+	changes []localSet
+}
+
+func (a *analysis) liveAt(bci int) localSet { return a.live[bci*a.words:][:a.words] }
+
+func (a *analysis) decode(bci int) bc.Instruction {
+	in, _ := bc.Decode(a.Bytes, bci) // the interpreter has decoded it already
+	return in
+}
+
+func analyze(m *object.Method) *analysis {
+	a := &analysis{Code: m.Code()}
+	if len(a.Bytes) > maxBytecodes || a.MaxLocals > maxLocals {
+		a.err = errors.New("too large")
+		return a
+	}
+	a.words = int(a.MaxLocals)/64 + 1
+	var code []bc.Instruction
+	starts := make([]bool, len(a.Bytes)+1)
+	starts[0] = true
+	for bci := 0; bci < len(a.Bytes); {
+		in := a.decode(bci)
+		if in.Op == bc.Jsr || in.Op == bc.Ret {
+			a.err = errors.New("has subroutines")
+			return a
+		}
+		for target := range in.Targets() {
+			starts[target] = true
+		}
+		starts[in.Next] = starts[in.Next] || in.Op.IsBranch() || !in.Op.FallsThrough()
+		code, bci = append(code, in), in.Next
+	}
+	a.findBlocks(code, starts)
+	a.findLiveness(code)
+	a.plan, a.err = a.planFrom(0)
+	return a
+}
+
+func (a *analysis) findBlocks(code []bc.Instruction, starts []bool) {
+	a.blockAt = make([]int32, len(a.Bytes))
+	for _, in := range code {
+		if starts[in.BCI] {
+			a.blockAt[in.BCI] = int32(len(a.blocks))
+			a.blocks = append(a.blocks, bytecodeBlock{start: in.BCI, stores: make(localSet, a.words)})
+		}
+	}
+	var block *bytecodeBlock
+	for _, in := range code {
+		if starts[in.BCI] {
+			block = &a.blocks[a.blockAt[in.BCI]]
+		}
+		if block.end = in.Next; in.Op.Stored() > 0 || in.Op == bc.Iinc {
+			block.stores.add(in.Index)
+		}
+		for target := range in.Targets() {
+			block.succs = append(block.succs, int(a.blockAt[target]))
+		}
+		if in.Op.FallsThrough() && in.Next < len(a.Bytes) && starts[in.Next] {
+			block.succs = append(block.succs, int(a.blockAt[in.Next]))
+		}
+	}
+}
+
+func isLoad(op bc.Op) bool { return bc.Iload <= op && op <= bc.Aload || op == bc.Iinc }
+
+func (a *analysis) findLiveness(code []bc.Instruction) {
+	a.live = make([]uint64, (len(a.Bytes)+1)*a.words)
+	live := make(localSet, a.words)
+	for again := true; again; {
+		changed, goesBack := false, a.Handlers.Len() > 0
+		for i := range slices.Backward(code) {
+			in := &code[i]
+			if clear(live); in.Op.FallsThrough() {
+				copy(live, a.liveAt(in.Next))
+			}
+			if in.Op.IsBranch() {
+				for target := range in.Targets() {
+					live.union(a.liveAt(target))
+					goesBack = goesBack || target <= in.BCI
+				}
+			}
+			if in.Op.Stored() > 0 {
+				live.remove(in.Index)
+			} else if isLoad(in.Op) {
+				live.add(in.Index)
+			}
+			for h := range a.Handlers.Len() {
+				if handler := a.Handlers.At(h); int(handler.Start) <= in.BCI && in.BCI < int(handler.End) {
+					live.union(a.liveAt(int(handler.Target)))
+				}
+			}
+			changed = a.liveAt(in.BCI).union(live) || changed
+		}
+		again = changed && goesBack
+	}
+}
+
+func (a *analysis) planFrom(entry int) (plan, error) {
+	p := plan{changes: make([]localSet, len(a.blocks))}
+	const open, closed = 1, 2
+	seen, preds := make([]uint8, len(a.blocks)), make([][]int, len(a.blocks))
+	var backEdges [][2]int
+	var search func(int)
+	search = func(b int) {
+		seen[b] = open
+		for _, next := range slices.Backward(a.blocks[b].succs) {
+			preds[next] = append(preds[next], b)
+			if seen[next] == open {
+				backEdges = append(backEdges, [2]int{b, next})
+			} else if seen[next] == 0 {
+				search(next)
+			}
+		}
+		seen[b], p.order = closed, append(p.order, b)
+	}
+	search(entry)
+	slices.Reverse(p.order)
+
+	for _, edge := range backEdges {
+		header := edge[1]
+		if p.changes[header] == nil {
+			p.changes[header] = slices.Clone(a.blocks[header].stores)
+		}
+		clear(seen)
+		seen[header] = closed
+		for work := []int{edge[0]}; len(work) > 0; work = work[1:] {
+			if b := work[0]; seen[b] == 0 {
+				if b == entry {
+					return p, errors.New("has a loop with two entries")
+				}
+				seen[b], work = closed, append(work, preds[b]...)
+				p.changes[header].union(a.blocks[b].stores)
+			}
+		}
+	}
+	return p, nil
+}
+
+// kindOfLocal tells how a local that is live at a bytecode will be read.
+func (a *analysis) kindOfLocal(local, bci int) classfile.Kind {
+	seen := make([]bool, len(a.Bytes)+1)
+	for work := []int{bci}; len(work) > 0; work = work[1:] {
+		at := work[0]
+		if seen[at] || !a.liveAt(at).has(local) {
+			continue
+		}
+		seen[at] = true
+		in := a.decode(at)
+		if isLoad(in.Op) && in.Index == local {
+			return classfile.Kind("IJFDL"[min(in.Op-bc.Iload, 5)%5])
+		}
+		if in.Op.Stored() == 0 || in.Index != local {
+			if work = slices.AppendSeq(work, in.Targets()); in.Op.FallsThrough() {
+				work = append(work, in.Next)
+			}
+		}
+		for h := range a.Handlers.Len() {
+			if handler := a.Handlers.At(h); int(handler.Start) <= at && at < int(handler.End) {
+				work = append(work, int(handler.Target))
+			}
+		}
+	}
+	panic("build: a live local is never read")
+}

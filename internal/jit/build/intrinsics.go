@@ -1,0 +1,271 @@
+package build
+
+// Methods of the JDK that become operations. Each case returns false to leave the call as it is.
+
+import (
+	"strings"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bool) {
+	switch class, name := m.Class().Name(), m.Name(); class {
+	case "java/lang/Object":
+		return b.objectIntrinsic(m, args)
+	case "java/lang/Class":
+		result = b.classIntrinsic(name, args)
+	case "java/lang/Math", "java/lang/StrictMath":
+		result = b.mathIntrinsic(name, args)
+	case "java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double":
+		result = b.bitsIntrinsic(m, args)
+	case "jdk/internal/misc/Unsafe":
+		return b.unsafeIntrinsic(m, args[min(1, len(args)):])
+	case "java/lang/StringUTF16":
+		if name == "getChar" || name == "putChar" {
+			return b.charInBytes(args), true
+		}
+	case "java/lang/System":
+		if name == "identityHashCode" {
+			result = b.identityHash(m, args)
+		}
+	case "java/lang/Thread":
+		if name == "currentThread" || name == "currentCarrierThread" {
+			result = b.pure(typed(ir.Value{Op: ir.CurrentThread, Type: ir.Ref, Flags: ir.NonNull}, m.Class()))
+		}
+	case "java/lang/ref/Reference", "java/lang/ref/PhantomReference":
+		if name == "reachabilityFence" {
+			b.add(ir.Value{Op: ir.Keep}, args[0])
+			return 0, true
+		} else if name == "refersTo0" {
+			referent := ir.Value{Op: ir.Load, Type: ir.Ref, Kind: classfile.Reference, Aux: int64(b.t.Globals.Offsets.Referent), Flags: ir.Ordered}
+			result = b.test(relation{ir.Equal, b.add(referent, args[0]), args[1]})
+		}
+	case "java/lang/reflect/Array":
+		if name == "newArray" {
+			result = b.newArrayOf(m, args)
+		}
+	case "jdk/internal/util/Preconditions":
+		if name == "checkIndex" && b.typeOf(args[0]) == ir.Int {
+			b.guard(relation{ir.GreaterEqual, args[1], b.integer(0)}, compiled.RareCase)
+			result = b.refine(args[0], b.guard(relation{ir.Below, args[0], args[1]}, compiled.RareCase), nil)
+		}
+	case "java/lang/invoke/MethodHandleImpl":
+		if name == "isCompileConstant" {
+			result = b.test(b.truth(!b.knownObject(args[0]).IsNull()))
+		} else if name == "profileBoolean" {
+			result = args[0]
+		}
+	}
+	return result, result != 0
+}
+
+func (b *Builder) objectIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) {
+	switch c := b.class(args[0]); m.Name() {
+	case "<init>": // the interpreter registers an object that has a finalizer
+		traits := b.metadata(b.classOf(args[0]), unsafe.Offsetof(object.Class{}.Traits))
+		b.guard(relation{ir.Equal, b.apply(ir.And, traits, int64(object.Finalizable)), b.integer(0)}, compiled.RareCase)
+		return 0, true
+	case "getClass":
+		return b.mirrorOf(b.classOf(args[0])), true
+	case "hashCode":
+		return b.identityHash(m, args), true
+	case "clone":
+		if c != nil && c.IsArray() {
+			return b.cloneArray(args[0], c), true
+		}
+	}
+	return 0, false
+}
+
+func (b *Builder) identityHash(m *object.Method, args []ir.ID) ir.ID {
+	mark := b.add(ir.Value{Op: ir.Load, Type: ir.Int, Kind: classfile.Int, Aux: object.MarkOffset, Flags: ir.Ordered}, args[0])
+	hash := b.apply(ir.Ushr, mark, object.HashShift)
+	return b.either(relation{ir.NotEqual, hash, b.integer(0)}, 0.995, func() ir.ID { return hash },
+		func() ir.ID { return b.callOutOfLine(ir.Value{Flags: ir.ReadOnly}, m, args) })
+}
+
+func (b *Builder) cloneArray(array ir.ID, c *object.Class) ir.ID {
+	length := b.length(array)
+	twin := b.newArray(b.classOf(array), c, length)
+	arraycopy := b.Loaders.Loaded(b.Loaders.Boot(), "java/lang/System").DeclaredMethod("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V")
+	b.callOutOfLine(ir.Value{Flags: ir.Repeats | ir.ReadOnly, State: b.stateHere()}, arraycopy, []ir.ID{array, b.integer(0), twin, b.integer(0), length})
+	return twin
+}
+
+// newArrayOf is Array.newArray. It is quick for arrays of references whose class exists already.
+func (b *Builder) newArrayOf(m *object.Method, args []ir.ID) ir.ID {
+	component := b.mirrored(b.checkNull(args[0]))
+	class := b.metadata(component, unsafe.Offsetof(object.Class{}.ArrayClass)) // zero at worst, which only costs the slow way
+	if known, isConstant := b.g.Bits(class); isConstant {
+		if known == 0 {
+			return 0
+		}
+		return b.newArray(class, arena.Ptr[object.Class](known).In(b.t.Range()), args[1])
+	}
+	like := b.t.Globals.Classes.Object.Get().ArrayClass.Load()
+	if like == nil {
+		return 0
+	}
+	shape := b.apply(ir.And, b.metadata(class, unsafe.Offsetof(object.Class{}.Shape)), 0xff)
+	return b.either(relation{ir.Equal, shape, b.integer(int64(object.ObjectArray))}, 0.99,
+		func() ir.ID { return b.newArray(class, like, args[1]) }, func() ir.ID { return b.callOutOfLine(ir.Value{}, m, args) })
+}
+
+func (b *Builder) classIntrinsic(name string, args []ir.ID) ir.ID {
+	if name != "isInstance" && name != "cast" && name != "isAssignableFrom" {
+		return 0
+	}
+	switch known := b.knownObject(args[0]).Mirrored(); {
+	case name == "isAssignableFrom":
+		return b.test(b.isSubtype(b.mirrored(b.checkNull(args[1])), b.mirrored(args[0])))
+	case name == "cast" && known != nil:
+		return b.cast(args[1], known)
+	case name == "cast":
+		return 0
+	case known != nil:
+		return b.test(b.isInstance(args[1], known))
+	default:
+		return b.test(b.isSubtype(b.classOf(args[1]), b.mirrored(args[0])))
+	}
+}
+
+// operation makes a pure value if the CPU can.
+func (b *Builder) operation(op ir.Op, t ir.Type, aux int64, args ...ir.ID) ir.ID {
+	if !b.Has(op) {
+		return 0
+	}
+	return b.pure(ir.Value{Op: op, Type: t, Aux: aux}, args...)
+}
+
+func (b *Builder) mathIntrinsic(name string, args []ir.ID) ir.ID {
+	if len(args) == 0 {
+		return 0
+	}
+	switch t := b.typeOf(args[0]); {
+	case name == "sqrt":
+		return b.operation(ir.Sqrt, t, 0, args...)
+	case name == "abs":
+		return b.operation(ir.Abs, t, 0, args...)
+	case name == "fma":
+		return b.operation(ir.Fma, t, 0, args...)
+	case name == "rint":
+		return b.operation(ir.Round, t, 0, args...)
+	case name == "floor":
+		return b.operation(ir.Round, t, 1, args...)
+	case name == "ceil":
+		return b.operation(ir.Round, t, 2, args...)
+	case name == "multiplyHigh":
+		return b.binary(ir.MulHigh, args[0], args[1])
+	case name == "min" && !t.IsFloat():
+		return b.binary(ir.Min, args[0], args[1])
+	case name == "max" && !t.IsFloat():
+		return b.binary(ir.Max, args[0], args[1])
+	default:
+		return 0
+	}
+}
+
+func (b *Builder) bitsIntrinsic(m *object.Method, args []ir.ID) ir.ID {
+	switch result := ir.TypeOf(m.Kind); m.Name() {
+	case "floatToRawIntBits", "intBitsToFloat", "doubleToRawLongBits", "longBitsToDouble":
+		return b.reinterpret(args[0], result)
+	case "numberOfLeadingZeros":
+		return b.operation(ir.LeadingZeros, result, 0, args...)
+	case "numberOfTrailingZeros":
+		return b.operation(ir.TrailingZeros, result, 0, args...)
+	case "bitCount":
+		return b.operation(ir.BitCount, result, 0, args...)
+	case "reverseBytes":
+		return b.operation(ir.ReverseBytes, result, 0, args...)
+	case "rotateLeft":
+		return b.binary(ir.RotateLeft, args[0], args[1])
+	case "rotateRight":
+		return b.binary(ir.RotateLeft, args[0], b.unary(ir.Neg, args[1]))
+	default:
+		return 0
+	}
+}
+
+// charInBytes is StringUTF16's access, which its callers have checked.
+func (b *Builder) charInBytes(args []ir.ID) ir.ID {
+	array := b.checkNull(args[0])
+	offset := b.apply(ir.Add, b.apply(ir.Shl, b.convert(args[1], ir.Long), 1), object.ElementsOffset)
+	if len(args) == 2 {
+		return b.add(ir.Value{Op: ir.RawLoad, Type: ir.Int, Kind: classfile.Char}, array, offset)
+	}
+	b.forgetIf(func(f memoryFact) bool { return f.place == int64(classfile.Byte) })
+	b.effect(ir.Value{Op: ir.RawStore, Kind: classfile.Char}, array, offset, args[2])
+	return 0
+}
+
+// unsafeIntrinsic takes the arguments after the receiver.
+func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) {
+	name := m.Name()
+	switch name {
+	case "fullFence", "loadFence", "storeFence", "storeStoreFence":
+		b.fence(name == "fullFence")
+		return 0, true
+	case "allocateInstance":
+		if c := b.knownObject(args[0]).Mirrored(); c != nil && c.State() == object.Initialized && c.Shape != object.MirrorShape && !c.Flags.Has(classfile.Abstract) {
+			return b.newInstance(c), true
+		}
+	}
+	if !strings.HasPrefix(m.Descriptor(), "(Ljava/lang/Object;J") {
+		return 0, false
+	}
+	kind := m.Kind
+	if len(args) > 2 {
+		kind = classfile.KindOf(m.Descriptor()[len("(Ljava/lang/Object;J"):])
+	}
+	action, ordering, found := strings.Cut(name, unsafeName(kind))
+	atomic := kind == classfile.Int || kind == classfile.Long || kind == classfile.Reference
+	v := ir.Value{Type: ir.TypeOf(kind), Kind: kind}
+	switch {
+	case !found:
+		return 0, false
+	case action == "get" && len(args) == 2 && m.Kind == kind:
+		if v.Op = ir.RawLoad; ordering != "" && ordering != "Unaligned" {
+			v.Flags = ir.Ordered
+			b.forgetMemory()
+		}
+		if kind == classfile.Boolean {
+			return b.test(relation{ir.NotEqual, b.add(v, args...), b.integer(0)}), true
+		}
+		return b.add(v, args...), true
+	case action == "put" && len(args) == 3:
+		b.forgetIf(func(memoryFact) bool { return true }) // it may be how a final field is first set
+		if b.effect(ir.Value{Op: ir.RawStore, Kind: kind}, args...); ordering == "Volatile" {
+			b.fence(true)
+		}
+		return 0, true
+	case !atomic:
+		return 0, false
+	case action == "compareAndSet" || action == "weakCompareAndSet" || action == "compareAndExchange":
+		v.Op = ir.CompareAndSwap
+	case action == "getAndAdd":
+		v.Op = ir.FetchAndAdd
+	case action == "getAndSet":
+		v.Op = ir.Exchange
+	default:
+		return 0, false
+	}
+	b.forgetMemory()
+	old := b.effect(v, args...)
+	if m.Kind == classfile.Boolean {
+		return b.test(relation{ir.Equal, old, args[2]}), true
+	}
+	return old, true
+}
+
+// unsafeName is how Unsafe's methods spell a kind.
+func unsafeName(kind classfile.Kind) string {
+	if kind == classfile.Reference {
+		return "Reference"
+	}
+	return strings.ToUpper(kind.String()[:1]) + kind.String()[1:]
+}

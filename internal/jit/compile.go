@@ -1,0 +1,140 @@
+package jit
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/jit/amd64"
+	"github.com/bromovm/bromo/internal/jit/build"
+	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/jit/opt"
+	"github.com/bromovm/bromo/internal/jit/regalloc"
+	"github.com/bromovm/bromo/internal/masm/disasm"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// pipeline is the stages of the compiler, with the memory that they reuse.
+type pipeline struct {
+	graph     ir.Graph
+	builder   *build.Builder
+	allocator regalloc.Allocator
+	emitter   amd64.Emitter
+}
+
+func (b *Broker) newPipeline() *pipeline {
+	machine := amd64.Machine{Baseline: b.BaselineCPU}
+	return &pipeline{
+		builder: build.New(build.Config{Interpreter: b.interpreter, Loaders: b.Loaders, Routines: b.routines, Has: machine.Has, Without: b.without,
+			MayInline:    func(m *object.Method) bool { return !b.excluded(m) && !matches(b.DontInline, m) },
+			CodeSize:     b.codeSize,
+			IsOverridden: b.isOverridden,
+		}),
+		allocator: regalloc.Allocator{Machine: machine},
+		emitter:   amd64.Emitter{Machine: machine, Arena: b.World.Heap.Arena(), Stubs: b.Stubs, Shaky: b.DeoptimizeAtRandom > 0},
+	}
+}
+
+// errFault marks a fault of the compiler's own.
+var errFault = errors.New("compiler fault")
+
+// compileNext compiles one unit, and reports false if there was none.
+func (b *Broker) compileNext(t *thread.Thread) bool {
+	if !b.hasWork() {
+		return false
+	}
+	t.Blocking(b.compiling.Lock)
+	defer b.compiling.Unlock()
+	u := b.hottest()
+	if u == nil {
+		return false
+	}
+	defer t.ReleaseHandles(t.Handles())
+	t.Handle(u.method.Class().Mirror().Get())
+	if b.pipeline == nil {
+		b.pipeline = b.newPipeline()
+	}
+
+	start := time.Now()
+	a := t.Heap().Arena()
+	var space arena.Space
+	blob := arena.Make[compiled.Blob](a, &space)
+	blob.Space, blob.Method, blob.LoopBCI = space, arena.PtrTo(u.method), int32(u.loopBCI)
+	result, err := b.compile(t, u, blob)
+	if err == nil {
+		err = b.install(u, blob, result)
+	}
+	if err == nil {
+		b.print(u, "(%d bytes, %d inlined): %d bytes of code in %.2f ms", len(u.method.Code().Bytes), result.Inlined, blob.Size, time.Since(start).Seconds()*1000)
+	} else {
+		b.print(u, "is not compiled: %v", err)
+		b.free(blob)
+		b.giveUp(u, err)
+	}
+	if b.Verify && errors.Is(err, errFault) {
+		panic(fmt.Errorf("%s: %w", nameOf(u.method), err))
+	}
+	if b.shouldReclaim(errors.Is(err, arena.ErrCodeFull)) {
+		t.StopTheWorld(b.reclaim)
+	}
+	return true
+}
+
+// compile gives a blob its code. A fault in the compiler only leaves the method interpreted.
+func (b *Broker) compile(t *thread.Thread, u *unit, blob *compiled.Blob) (result build.Result, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%w: %v\n%s", errFault, p, debug.Stack())
+		}
+	}()
+	b.mu.Lock()
+	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
+	options := opt.Options{Hoist: u.record.hoistFailures < mostHoistFailures, Without: b.without}
+	b.mu.Unlock()
+
+	p, dump := b.pipeline, matches(b.Dump, u.method)
+	if result, err = p.builder.Build(t, &p.graph, request); err != nil {
+		return result, err
+	}
+	if dump || b.Verify {
+		options.After = func(pass string) error { return b.inspect(u, pass, dump) }
+	}
+	blob.Objects = arena.SpanOf(arena.MakeSlice[object.Ref](t.Heap().Arena(), &blob.Space, len(result.Objects)))
+	t.Blocking(func() { // the rest reads only metadata, which the result's handles keep
+		if err = opt.Run(&p.graph, options); err == nil {
+			err = p.emitter.Emit(&p.graph, p.allocator.Allocate(&p.graph), blob)
+		}
+	})
+	if dump && err == nil {
+		_, _ = fmt.Fprint(b.Log, disasm.Disassemble(t.Range().Bytes(uint64(blob.Start), uint64(blob.Size)), uint32(blob.Start), b.Stubs.NameOf))
+	}
+	return result, err
+}
+
+func (b *Broker) inspect(u *unit, pass string, dump bool) error {
+	if dump {
+		_, _ = fmt.Fprintf(b.Log, "%s%s after %s\n%s", nameOf(u.method), u.method.Descriptor(), pass, &b.pipeline.graph)
+	}
+	if err := b.pipeline.graph.Check(); err != nil {
+		return fmt.Errorf("%w: %w\n%s", errFault, err, &b.pipeline.graph)
+	}
+	return nil
+}
+
+// giveUp leaves a unit to the interpreter: for a while if the cause may pass, and else for good.
+func (b *Broker) giveUp(u *unit, cause error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if u.code != nil {
+		b.retire(u.code)
+	}
+	u.queued, u.heat = false, 0
+	u.compilations++
+	if u.refused = !errors.Is(cause, errOutdated) && !errors.Is(cause, arena.ErrCodeFull); u.loopBCI == compiled.NoLoop {
+		b.callLater(u)
+	}
+}

@@ -1,0 +1,217 @@
+package ir
+
+// Op is what a Value does.
+type Op uint8
+
+// The operations. Arguments are in parentheses.
+const (
+	Removed Op = iota
+	// Alias (value) has been replaced by its argument, until Graph.Clean takes it away.
+	Alias
+
+	// Const has its bits in Aux; one of type Ref is null. Constants are in no block.
+	Const
+	// Object is the constant object whose index among the compilation's objects is Aux.
+	Object
+	// Virtual (field values) is an object of Class that only frame states refer to. Aux indexes Graph.Layouts.
+	Virtual
+	// Param is the argument at position Aux, as the bits that were passed.
+	Param
+	// Incoming is the slot Aux of the interpreted frame that loop code takes over, counted from the last.
+	Incoming
+	// Phi has an argument for each predecessor of its block.
+	Phi
+	// Pi (value, proof) is the value, as it is known to be once the Guard or Assume that is its proof has passed.
+	// Whatever is safe only because of that proof uses the Pi, and so cannot move above it.
+	Pi
+
+	Add
+	Sub
+	Mul
+	Div // the divisor is not zero
+	Rem
+	And
+	Or
+	Xor
+	Shl
+	Shr
+	Ushr
+	RotateLeft
+	Min
+	Max
+	MulHigh
+	Neg
+	Abs
+	Sqrt
+	Round // to an integer, in the direction Aux: 0 nearest, 1 down, 2 up
+	Fma
+	LeadingZeros
+	TrailingZeros
+	BitCount
+	ReverseBytes
+	// Convert is a primitive conversion from its argument's type, Narrow one to the Kind, and Bits a reinterpretation.
+	Convert
+	Narrow
+	Bits
+	// Order (x, y) is -1, 0 or 1, or Aux if they are unordered.
+	Order
+	// Test (x, y) is 1 if Cond holds, and else 0.
+	Test
+	// Select (x, y, yes, no) is one of two integers or references, as Cond holds of two others or not.
+	Select
+
+	// ClassOf (object) is the offset of its class, or zero for null.
+	ClassOf
+	// Length (array).
+	Length
+	// Metadata (offset) is the constant 32 bits at Aux bytes from an offset in the range.
+	Metadata
+	// IsSubtype (class, super) is 1 or 0. Class zero is a subtype of nothing.
+	IsSubtype
+	// Mirror (cell) is the object in a cell.
+	Mirror
+	// CurrentThread is the java.lang.Thread.
+	CurrentThread
+
+	// Load (object) and Store (object, value) access the field at offset Aux, of that Kind.
+	Load
+	// LoadElement (array, index) and StoreElement (array, index, value).
+	LoadElement
+	// Selected (class) is the method that the class runs for the interface method Aux, or zero if that is not known yet.
+	Selected
+	// LastLocked is the object on top of the lock stack.
+	LastLocked
+	// New is an instance of Class.
+	New
+	// NewArray (class, length) has elements of 1<<Aux bytes. The length is not negative.
+	NewArray
+
+	// The operations from here on have effects, and stay even if nothing uses them.
+
+	Store
+	StoreElement
+	// RawLoad (object, offset) and the next four are Unsafe's accesses.
+	RawLoad
+	RawStore       // (object, offset, value)
+	CompareAndSwap // (object, offset, expected, value) returns what was there
+	FetchAndAdd    // (object, offset, value)
+	Exchange       // (object, offset, value)
+	// Fence keeps loads from moving across it, and if Aux is 1 orders earlier stores before later loads.
+	Fence
+	// Keep (object) keeps its argument reachable.
+	Keep
+	// Guard (x, y) leaves for the interpreter, with the Reason in Aux, unless Cond holds.
+	// A third argument lets it pass if that is null.
+	Guard
+	// Assume stands at the start of a block for what the branch to it has shown.
+	Assume
+	Poll
+	Lock // (object)
+	// Unlock undoes the last Lock.
+	Unlock
+	// Call (arguments) calls the method Aux, through Graph.Routines' entry if that has one.
+	Call
+	// CallIndirect (arguments, method).
+	CallIndirect
+	// NewMultiArray (class, lengths) takes an int array.
+	NewMultiArray
+	// Remainder (x, y) is floating-point %, of two values' bits.
+	Remainder
+
+	// The operations from here on end a block.
+
+	Jump
+	// If (x, y) goes to the first successor if Cond holds.
+	If
+	// Switch (index) goes to the successor that Graph.Tables[Aux] names for the index, which is within the table.
+	Switch
+	Return // (value), or nothing
+	// Trap leaves for the interpreter, with the Reason in Aux.
+	Trap
+	Throw // (exception)
+)
+
+//go:generate go run golang.org/x/tools/cmd/stringer@v0.40.0 -type Op,Type -output names.go
+
+// IsConstant reports whether the operation is in no block and needs no home.
+func (op Op) IsConstant() bool { return op == Const || op == Object }
+
+// IsPure reports whether the result depends only on the arguments.
+func (op Op) IsPure() bool { return op == Pi || Add <= op && op <= CurrentThread }
+
+// HasEffect reports whether a value must stay even if nothing uses it.
+func (op Op) HasEffect() bool { return op >= Store }
+
+// Commutes reports whether the two arguments may be swapped.
+func (op Op) Commutes() bool {
+	return op == Add || op == Mul || op == And || op == Or || op == Xor || op == Min || op == Max || op == MulHigh
+}
+
+// Type is the kind of register value that an operation yields.
+type Type uint8
+
+// The types. An Int or a Ref in a register has zero in the upper half.
+const (
+	None Type = iota
+	Int
+	Long
+	Float
+	Double
+	Ref
+)
+
+// IsFloat reports whether values of the type live in floating-point registers.
+func (t Type) IsFloat() bool { return t == Float || t == Double }
+
+// IsWide reports whether the type has 64 bits, and takes two slots in the interpreter.
+func (t Type) IsWide() bool { return t == Long || t == Double }
+
+// Cond is a relation between two values. Each even one is followed by its negation.
+type Cond uint8
+
+// The relations. Below and Above are unsigned.
+const (
+	Equal Cond = iota
+	NotEqual
+	Less
+	GreaterEqual
+	Greater
+	LessEqual
+	Below
+	AboveEqual
+	Above
+	BelowEqual
+
+	// OrUnordered makes a floating-point relation hold for NaN too.
+	OrUnordered Cond = 16
+)
+
+// Relation is c without OrUnordered.
+func (c Cond) Relation() Cond { return c &^ OrUnordered }
+
+// Negate is the relation that holds of values of a type whenever c does not.
+func (c Cond) Negate(t Type) Cond {
+	if t.IsFloat() {
+		c ^= OrUnordered
+	}
+	return c ^ 1
+}
+
+// Swap is the relation with its sides exchanged.
+func (c Cond) Swap() Cond {
+	return c&OrUnordered | [...]Cond{Equal, NotEqual, Greater, LessEqual, Less, GreaterEqual, Above, BelowEqual, Below, AboveEqual}[c.Relation()]
+}
+
+// Holds applies an integer relation. An Int must have been sign-extended.
+func (c Cond) Holds(x, y int64) bool {
+	holds := [...]bool{x == y, x < y, x > y, uint64(x) < uint64(y), uint64(x) > uint64(y)}[c/2]
+	return holds != (c&1 != 0)
+}
+
+func (c Cond) String() string {
+	name := [...]string{"==", "!=", "<", ">=", ">", "<=", "<u", ">=u", ">u", "<=u"}[c.Relation()]
+	if c&OrUnordered != 0 {
+		return name + "?"
+	}
+	return name
+}

@@ -1,0 +1,102 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/bromovm/bromo/internal/jit/ir"
+)
+
+// countUses counts the arguments and state slots that name each value.
+func countUses(g *ir.Graph) []int32 {
+	uses, seen := make([]int32, len(g.Values)), make([]bool, len(g.States))
+	var count func(values []ir.ID)
+	count = func(values []ir.ID) {
+		for _, v := range values {
+			if uses[v]++; g.At(v).Op == ir.Virtual {
+				count(g.Args(v))
+			}
+		}
+	}
+	for v := range each(g) {
+		count(g.Args(v))
+		for s := g.At(v).State; s != 0 && !seen[s]; s = g.States[s].Caller {
+			seen[s] = true
+			count(g.Slots(s))
+		}
+	}
+	return uses
+}
+
+// threadJumps removes a block that only merges constants and branches on the outcome, as is left of an inlined
+// method that returns a boolean. Each predecessor goes straight to the way that its constant decides.
+func threadJumps(g *ir.Graph, _ *Options) {
+	uses, changed := countUses(g), false
+	for _, b := range g.Order {
+		block, end := g.Block(b), g.End(b)
+		if len(block.Values) != 2 || g.At(end).Op != ir.If || block.Loop == b {
+			continue
+		}
+		phi := block.Values[0]
+		limit, isConstant := g.Bits(g.Arg(end, 1))
+		if g.At(phi).Op != ir.Phi || g.At(phi).Type != ir.Int || g.Arg(end, 0) != phi || uses[phi] != 1 || !isConstant {
+			continue
+		}
+		var ways [2][]ir.BlockID
+		for i, arg := range g.Args(phi) {
+			if n, isConstant := g.Bits(arg); isConstant && g.At(end).Cond.Holds(n, limit) {
+				ways[0] = append(ways[0], block.Preds[i])
+			} else if isConstant {
+				ways[1] = append(ways[1], block.Preds[i])
+			}
+		}
+		if len(ways[0]) == 0 || len(ways[1]) == 0 || len(ways[0])+len(ways[1]) != len(block.Preds) {
+			continue
+		}
+		for i, preds := range ways {
+			next := block.Succs[i]
+			g.Block(next).Preds = append(g.Block(next).Preds[:0], preds...)
+			for _, pred := range preds {
+				g.Block(pred).Succs[0] = next
+			}
+		}
+		changed = true
+	}
+	if changed {
+		g.Analyze()
+	}
+}
+
+// convertDiamonds replaces a branch that only chooses between values, and is hard to predict, with Selects.
+func convertDiamonds(g *ir.Graph, _ *Options) {
+	const leastShare, mostPhis = 0.15, 2
+	changed := false
+	for _, b := range g.Order {
+		join, phis := g.Block(b), g.Phis(b)
+		if len(join.Preds) != 2 || len(phis) == 0 || len(phis) > mostPhis || slices.ContainsFunc(phis, func(v ir.ID) bool { return g.At(v).Type.IsFloat() }) {
+			continue
+		}
+		left, right := g.Block(join.Preds[0]), g.Block(join.Preds[1])
+		if len(left.Values) != 1 || len(right.Values) != 1 || len(left.Preds) != 1 || !slices.Equal(left.Preds, right.Preds) ||
+			min(left.Frequency, right.Frequency) < leastShare*(left.Frequency+right.Frequency) {
+			continue
+		}
+		fork := left.Preds[0]
+		branch := g.End(fork)
+		if g.At(branch).Op != ir.If || g.At(g.Arg(branch, 0)).Type.IsFloat() {
+			continue
+		}
+		yes := slices.Index(join.Preds, g.Block(fork).Succs[0])
+		for _, phi := range phis {
+			g.At(phi).Op, g.At(phi).Cond = ir.Select, g.At(branch).Cond
+			g.SetArgs(phi, g.Arg(branch, 0), g.Arg(branch, 1), g.Arg(phi, yes), g.Arg(phi, 1-yes))
+		}
+		g.At(branch).Op = ir.Jump
+		g.SetArgs(branch)
+		g.Block(fork).Succs, join.Preds = g.Block(fork).Succs[:0], join.Preds[:0]
+		g.Connect(fork, b)
+		changed = true
+	}
+	if changed {
+		g.Analyze()
+	}
+}

@@ -1,0 +1,233 @@
+package opt
+
+// Moving work out of loops. A loop is entered from one block, its header's first predecessor.
+//
+// A check can be made there too, in the state in which the loop is entered. If it fails, the interpreter runs the
+// loop and finds out whether and when the failure is real. That is always right, and only slow if it keeps happening,
+// in which case the method is compiled again without Options.Hoist.
+
+import (
+	"math"
+	"slices"
+
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/jit/ir"
+)
+
+// usualShare is the part of a loop's iterations in which a block must run for its work to be worth hoisting.
+const usualShare = 0.3
+
+type loop struct {
+	*ir.Graph
+	header ir.BlockID
+}
+
+// loops yields the loops, inner ones first.
+func loops(g *ir.Graph) func(yield func(loop) bool) {
+	return func(yield func(loop) bool) {
+		for _, b := range slices.Backward(g.Order) {
+			if g.Block(b).Loop == b && !yield(loop{g, b}) {
+				return
+			}
+		}
+	}
+}
+
+func (l loop) varies(v ir.ID) bool { return l.InLoop(l.At(v).Block, l.header) }
+
+// usualBlocks lists the blocks of the loop itself that most iterations run.
+func (l loop) usualBlocks() []ir.BlockID {
+	return slices.DeleteFunc(slices.Clone(l.Body(l.header)), func(b ir.BlockID) bool {
+		return l.Block(b).Loop != l.header || l.Block(b).Frequency < usualShare*l.Block(l.header).Frequency
+	})
+}
+
+func (l loop) hoist(v ir.ID) ir.ID {
+	if l.MoveToEnd(l.Block(l.header).Preds[0], v); l.At(v).Op == ir.Guard {
+		l.At(v).State, l.At(v).Aux = l.Block(l.header).State, int64(compiled.Hoisted)
+	}
+	return v
+}
+
+// writes returns the places that the loop stores to, and whether it may also change any that is not immutable.
+func (l loop) writes() (places []int64, anything bool) {
+	for _, b := range l.Body(l.header) {
+		for _, id := range l.Block(b).Values {
+			switch v := l.At(id); v.Op {
+			case ir.Store, ir.StoreElement:
+				places = append(places, v.Place())
+			case ir.Call, ir.CallIndirect, ir.RawStore, ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange, ir.Fence, ir.Lock:
+				anything = anything || v.Flags&ir.ReadOnly == 0
+			default:
+				anything = anything || v.Flags&ir.Ordered != 0
+			}
+		}
+	}
+	return places, anything
+}
+
+func hoistInvariants(g *ir.Graph, o *Options) {
+	for l := range loops(g) {
+		places, anything := l.writes()
+		for _, b := range l.usualBlocks() {
+			g.Block(b).Values = slices.DeleteFunc(g.Block(b).Values, func(id ir.ID) bool {
+				v := g.At(id)
+				movable := v.Op.IsPure() || v.Op == ir.Guard && o.Hoist
+				if v.Op == ir.Load || v.Op == ir.LoadElement {
+					movable = v.Flags&ir.Ordered == 0 && (!anything || v.Flags&ir.Immutable != 0) && !slices.Contains(places, v.Place())
+				}
+				if movable = movable && !slices.ContainsFunc(g.Args(id), l.varies); movable {
+					l.hoist(id)
+				}
+				return movable
+			})
+		}
+	}
+}
+
+// counter is a loop's int that moves one way, and is compared with a limit in the header.
+type counter struct {
+	phi, first, limit ir.ID
+	// beyond is what to add to the limit to get the last value for which the body can run.
+	beyond int64
+	step   int64 // the largest
+}
+
+func (l loop) counter() (c counter, ok bool) {
+	end := l.End(l.header)
+	if l.At(end).Op != ir.If || l.At(l.Arg(end, 0)).Type != ir.Int {
+		return c, false
+	}
+	cond, succs := l.At(end).Cond, l.Block(l.header).Succs
+	if l.InLoop(succs[0], l.header) == l.InLoop(succs[1], l.header) {
+		return c, false
+	} else if l.InLoop(succs[1], l.header) {
+		cond = cond.Negate(ir.Int)
+	}
+	if c.phi, c.limit = l.Root(l.Arg(end, 0)), l.Root(l.Arg(end, 1)); l.varies(c.limit) {
+		c.phi, c.limit, cond = c.limit, c.phi, cond.Swap()
+	}
+	if l.At(c.phi).Op != ir.Phi || l.At(c.phi).Block != l.header || l.varies(c.limit) || cond < ir.Less || cond > ir.LessEqual {
+		return c, false
+	}
+	up := cond == ir.Less || cond == ir.LessEqual
+	c.first, c.beyond = l.Arg(c.phi, 0), map[ir.Cond]int64{ir.Less: -1, ir.Greater: 1}[cond]
+	for _, next := range l.Args(c.phi)[1:] {
+		if next = l.Root(next); l.At(next).Op != ir.Add || l.Root(l.Arg(next, 0)) != c.phi {
+			return c, false
+		}
+		step, isConstant := l.Bits(l.Arg(next, 1))
+		if !isConstant || step > 0 != up || step == 0 {
+			return c, false
+		}
+		if step > c.step == up {
+			c.step = step
+		}
+	}
+	return c, true
+}
+
+// term is an invariant that is added to a counter, or subtracted.
+type term struct {
+	op    ir.Op
+	value ir.ID
+}
+
+// offsets writes an index as the counter plus invariants, if it can.
+func (l loop) offsets(index, phi ir.ID) (terms []term, ok bool) {
+	for index = l.Root(index); index != phi; index = l.Root(index) {
+		op := l.At(index).Op
+		if op != ir.Add && op != ir.Sub {
+			return nil, false
+		}
+		x, y := l.Root(l.Arg(index, 0)), l.Root(l.Arg(index, 1))
+		if op == ir.Add && l.varies(y) {
+			x, y = y, x
+		}
+		if l.varies(y) {
+			return nil, false
+		}
+		index, terms = x, append(terms, term{op, y})
+	}
+	return terms, true
+}
+
+// predicateRanges replaces the bounds checks that follow a counter with checks of its two ends before the loop.
+// Those are made in 64 bits, where nothing overflows.
+func predicateRanges(g *ir.Graph, o *Options) {
+	if !o.Hoist {
+		return
+	}
+	for l := range loops(g) {
+		c, ok := l.counter()
+		if !ok {
+			continue
+		}
+		var ends [2]ir.ID // the lowest and the highest
+		for _, b := range l.usualBlocks()[1:] {
+			for _, id := range g.Block(b).Values {
+				if v := g.At(id); v.Op != ir.Guard || v.Cond != ir.Below || g.At(g.Arg(id, 0)).Type != ir.Int || l.varies(g.Root(g.Arg(id, 1))) {
+					continue
+				}
+				terms, ok := l.offsets(g.Arg(id, 0), c.phi)
+				if !ok {
+					continue
+				}
+				if ends[0] == 0 {
+					ends = l.ends(c)
+				}
+				low, high := ends[0], ends[1]
+				for _, t := range terms {
+					offset := l.widen(t.value)
+					low, high = l.compute(t.op, low, offset), l.compute(t.op, high, offset)
+				}
+				l.require(ir.GreaterEqual, low, g.Const(ir.Long, 0))
+				g.Replace(id, l.require(ir.Less, high, l.widen(g.Arg(id, 1))))
+			}
+		}
+	}
+	g.Clean()
+}
+
+func (l loop) ends(c counter) [2]ir.ID {
+	first, last := l.widen(c.first), l.compute(ir.Add, l.widen(c.limit), l.Const(ir.Long, c.beyond))
+	if c.step < 0 {
+		if c.beyond+c.step < 0 {
+			l.require(ir.GreaterEqual, last, l.Const(ir.Long, math.MinInt32-c.step))
+		}
+		return [2]ir.ID{last, first}
+	}
+	if c.beyond+c.step > 0 { // the counter could wrap around
+		l.require(ir.LessEqual, last, l.Const(ir.Long, math.MaxInt32-c.step))
+	}
+	return [2]ir.ID{first, last}
+}
+
+func (l loop) widen(v ir.ID) ir.ID {
+	if n, isConstant := l.Bits(v); isConstant {
+		return l.Const(ir.Long, n)
+	}
+	return l.hoist(l.NewValue(ir.Value{Op: ir.Convert, Type: ir.Long}, l.Root(v)))
+}
+
+func (l loop) compute(op ir.Op, x, y ir.ID) ir.ID {
+	a, isFirst := l.Bits(x)
+	b, isSecond := l.Bits(y)
+	switch {
+	case isSecond && b == 0:
+		return x
+	case isFirst && isSecond && op == ir.Add:
+		return l.Const(ir.Long, a+b)
+	default:
+		return l.hoist(l.NewValue(ir.Value{Op: op, Type: ir.Long}, x, y))
+	}
+}
+
+// require returns the proof of a relation: a guard before the loop, or any constant if it plainly holds.
+func (l loop) require(cond ir.Cond, x, y ir.ID) ir.ID {
+	a, isFirst := l.Bits(x)
+	if b, isSecond := l.Bits(y); isFirst && isSecond && cond.Holds(a, b) {
+		return x
+	}
+	return l.hoist(l.NewValue(ir.Value{Op: ir.Guard, Cond: cond}, x, y))
+}

@@ -1,0 +1,75 @@
+// Package opt holds the passes that run between building a graph and allocating its registers.
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/bromovm/bromo/internal/jit/ir"
+)
+
+// Options steer the passes.
+type Options struct {
+	// Hoist allows checks to be made before a loop, on the guess that they would have passed inside.
+	Hoist bool
+	// Without reports whether an optional pass is switched off.
+	Without func(name string) bool
+	// After, if set, sees the graph after each pass, and can stop the compilation.
+	After func(name string) error
+}
+
+type pass struct {
+	name     string
+	run      func(*ir.Graph, *Options)
+	required bool
+}
+
+// passes is the pipeline. Each pass leaves the graph analyzed and clean.
+func passes() []pass {
+	return []pass{
+		{"order", func(g *ir.Graph, _ *Options) { g.Analyze() }, true},
+		{"phis", removePhis, true},
+		{"hoist", hoistInvariants, false},
+		{"ranges", predicateRanges, false}, // after hoist, which makes lengths invariant
+		{"proofs", dropProofs, true},       // from here on nothing may move up
+		{"dead", removeDead, true},         // so that only real uses make an object escape
+		{"escape", replaceScalars, false},
+		{"thread", threadJumps, false},
+		{"select", convertDiamonds, false},
+		{"polls", removeEntryPoll, false},
+		{"dead", removeDead, true},
+	}
+}
+
+// IsOptional reports whether a pass of that name can be switched off.
+func IsOptional(name string) bool {
+	return slices.ContainsFunc(passes(), func(p pass) bool { return p.name == name && !p.required })
+}
+
+// Run optimizes a graph.
+func Run(g *ir.Graph, o Options) error {
+	for _, p := range passes() {
+		if !p.required && o.Without(p.name) {
+			continue
+		}
+		if p.run(g, &o); o.After != nil {
+			if err := o.After(p.name); err != nil {
+				return fmt.Errorf("after pass %s: %w", p.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// each yields every value that is in a block, in order.
+func each(g *ir.Graph) func(yield func(ir.ID) bool) {
+	return func(yield func(ir.ID) bool) {
+		for _, b := range g.Order {
+			for _, v := range g.Block(b).Values {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package jit
+
+// When to compile. A method is compiled once it has been called often enough, or its loops have run long enough.
+// A loop is compiled on its own, to be entered from the interpreter, only if one call stays in it.
+//
+// Code that keeps meeting what its profile had not seen is compiled again, and stays in use meanwhile. Each
+// compilation doubles what it takes to cause the next, so none of this goes on for ever.
+
+import (
+	"math"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+const (
+	defaultThreshold = 1000
+	// iterationsPerCall is how many iterations of a loop count as much as a call.
+	iterationsPerCall = 8
+	// reportsBeforeLoop is how often a loop must report before it is compiled on its own.
+	reportsBeforeLoop = 2
+	// trapsBeforeCompiling is how often fresh code may trap before it is compiled again.
+	trapsBeforeCompiling = 4
+	// After so many compilations a method's unlikely branches are compiled too, and its checks stay in their loops.
+	mostPruned, mostHoistFailures = 4, 2
+)
+
+func (b *Broker) iterations() int32 {
+	return int32(min(b.Threshold, math.MaxInt32/iterationsPerCall)) * iterationsPerCall
+}
+
+func (b *Broker) thresholds() interp.Thresholds {
+	t := interp.Thresholds{Calls: uint32(b.Threshold), Iterations: uint32(b.iterations())}
+	if b.Eager {
+		t.Calls = 0
+	}
+	return t
+}
+
+func (u *unit) backOff(n int) uint32 { return uint32(min(uint64(n)<<min(u.compilations, 20), 1<<30)) }
+
+// callLater needs b.mu.
+func (b *Broker) callLater(u *unit) {
+	u.method.CallLimit = uint32(min(uint64(u.method.Calls)+uint64(u.backOff(b.Threshold)), math.MaxUint32))
+}
+
+// isReady reports whether a method's class is initialized. Until then its instructions stay unresolved.
+func isReady(m *object.Method) bool { return m.Class().State() == object.Initialized }
+
+// HotMethod hears that a method has passed its call limit, and reports whether it has compiled code now.
+func (b *Broker) HotMethod(t *thread.Thread, m *object.Method) bool {
+	b.mu.Lock()
+	u := b.unitOf(m, compiled.NoLoop)
+	if m.CallLimit = math.MaxUint32; !isReady(m) {
+		b.callLater(u)
+	} else if u.code == nil {
+		b.enqueue(u)
+	}
+	b.mu.Unlock()
+	b.serve(t)
+	return m.LoadEntry() >= t.Globals.FirstCompiled
+}
+
+// HotLoop hears that the loop at which a frame stands has run long. It returns code that can take over, or zero.
+func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
+	m, header := f.Method(), b.interpreter.Site(f.Method(), f.Word())
+	header.SetCountdown(b.iterations())
+	if !isReady(m) {
+		return 0
+	}
+	locks := 0
+	if m.Is(object.TakesLocks) {
+		locks = int((t.LockTop - f.LockTop()) / thread.LockEntrySize)
+	}
+	b.mu.Lock()
+	whole, loop := b.unitOf(m, compiled.NoLoop), b.unitOf(m, f.BCI())
+	if loop.code == nil {
+		loop.heat += uint32(b.Threshold)
+		whole.heat += uint32(b.Threshold)
+		stays := uint64(loop.heat) >= reportsBeforeLoop*uint64(b.Threshold) && (whole.code != nil || whole.refused || loop.heat/64 > m.Calls)
+		if stays && f.Depth() == 0 && !loop.queued {
+			loop.locks = locks
+			b.enqueue(loop)
+		}
+		if whole.code == nil && m.Calls > 1 {
+			b.enqueue(whole)
+		}
+		b.mu.Unlock()
+		b.serve(t)
+		b.mu.Lock()
+	}
+	defer b.mu.Unlock()
+	if loop.code == nil || loop.locks != locks {
+		return 0
+	}
+	header.SetCountdown(1) // a frame that deoptimizes comes straight back
+	return loop.code.blob.Start
+}
+
+// Trapped hears that compiled code left for the interpreter. It reaches no safepoint.
+func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServing bool) {
+	if reason != compiled.Unexpected && reason != compiled.Hoisted {
+		return false
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	c := b.all[blob]
+	u := c.unit
+	if u.code != c {
+		return false
+	}
+	const trapCost = 8 // in calls
+	u.heat += trapCost
+	if c.traps++; c.traps != u.backOff(trapsBeforeCompiling)/2 {
+		return false
+	}
+	b.print(u, "keeps trapping")
+	if reason == compiled.Hoisted {
+		u.record.hoistFailures++
+	}
+	b.enqueue(u)
+	return true
+}
+
+// Serve must follow a Trapped that asks for it, once the thread's stack can be walked.
+func (b *Broker) Serve(t *thread.Thread) { b.serve(t) }

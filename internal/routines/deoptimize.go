@@ -1,0 +1,181 @@
+package routines
+
+// Deoptimization replaces the compiled frame on top of the stack with an interpreted frame for each of its scopes.
+// It reads all the values first, because the new frames overwrite the old one.
+//
+// The outermost new frame returns to the compiled frame's caller. An interpreted caller, the call stub and an adapter
+// all restore their own stack pointers, so the frame goes right below theirs. A compiled caller does not, so then the
+// old frame's first two words stay as an adapter frame.
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/link"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// scope is an interpreted frame that is yet to be built.
+type scope struct {
+	compiled.Scope
+	slots []uint64 // the locals, then the operands
+}
+
+// deoptimize serves a trap, or the return to a frame that was redirected.
+func (r *Runtime) deoptimize(f frame.Frame) error {
+	site, resumptions := f.Site(), &r.code.Interpreter.Resumptions
+	blob, reason, resume := site.Blob.Get(), site.Reason, resumptions.Again
+	var result object.Value
+	if kind := classfile.Kind(site.Result); site.Resumption == compiled.AfterCall {
+		switch resume = resumptions.AfterCall(kind); kind {
+		case classfile.Reference:
+			result = r.Handle(r.object(0)).Value()
+		case classfile.Float, classfile.Double:
+			result.Bits = r.Arguments[1]
+		default:
+			result.Bits = r.Arguments[0]
+		}
+	}
+	compileAgain := r.code.Broker.Trapped(blob, reason)
+	_, err := r.rebuild(f, resume, false)
+	if r.shake(); compileAgain {
+		r.code.Broker.Serve(r.Thread)
+	}
+	r.Result, r.VMResult = result.Bits, result.Handle.Get().Ref()
+	return err
+}
+
+// shake sets how many more guards and native calls pass before one deoptimizes for no reason.
+func (r *Runtime) shake() {
+	if rate := r.code.Broker.DeoptimizeAtRandom; rate > 0 {
+		r.Shake = int32(rand.IntN(2 * rate))
+	}
+}
+
+// shakeFrames redirects some of the thread's compiled frames, now and then.
+func (r *Runtime) shakeFrames() {
+	if r.Shake--; r.Shake >= 0 {
+		return
+	}
+	r.shake()
+	const nearest = 20
+	depth := 0
+	for f := range frame.Walk(r.Range(), r.Anchor) {
+		if f.Kind() == frame.Compiled && rand.IntN(2) == 0 {
+			f.Redirect()
+		}
+		if depth++; depth == nearest {
+			return
+		}
+	}
+}
+
+// rebuild returns the new top frame, which will go on at resume. If there was no memory for an object that the
+// compiler had removed, the frames have null in its place, and it returns the error too.
+func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (frame.Frame, error) {
+	site := f.Site()
+	objects, err := r.materialize(f)
+	r.scopes, r.slots = r.scopes[:0], r.slots[:0]
+	locks := uint32(0)
+	for s, values := range site.State {
+		m := s.Method.Get()
+		size := int(m.ArgBytes+m.LocalBytes)/object.SlotSize + int(s.Depth)
+		r.slots = append(r.slots, make([]uint64, size)...)
+		slots := r.slots[len(r.slots)-size:]
+		for _, l := range values {
+			if l.IsWide() {
+				slots[l.Slot()+1] = read(f, l, objects)
+			} else {
+				slots[l.Slot()] = read(f, l, objects)
+			}
+		}
+		if r.scopes = append(r.scopes, scope{*s, slots}); len(r.scopes) == 1 && throwing && site.Resumption == compiled.Locking {
+			r.scopes[0].Locks--
+		}
+		locks += uint32(r.scopes[len(r.scopes)-1].Locks)
+	}
+
+	stack := f.StartReplacing()
+	lockTop := r.LockTop - locks*thread.LockEntrySize
+	for i, s := range slices.Backward(r.scopes) {
+		m, next := s.Method.In(r.Range()), resume
+		if i > 0 {
+			next = r.code.Interpreter.Resumptions.AfterCall(r.scopes[i-1].Method.In(r.Range()).Kind)
+		}
+		f = stack.PushInterpreted(m, s.slots, lockTop, next)
+		f.SetWord(r.code.Interpreter.SiteAt(m, int(s.BCI)).Word())
+		lockTop += uint32(s.Locks) * thread.LockEntrySize
+	}
+	r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
+	return f, err
+}
+
+func read(f frame.Frame, l compiled.Location, objects []object.Handle) (bits uint64) {
+	switch l.Place() {
+	case compiled.InNumbers:
+		bits = f.Site().Blob.Get().Numbers.Get()[l.Index()]
+	case compiled.InObjects:
+		bits = uint64(f.Site().Blob.Get().Objects.Get()[l.Index()])
+	case compiled.Virtual:
+		bits = uint64(objects[l.Index()].Get().Ref())
+	default:
+		bits = *frame.At[uint64](f.Locate(l))
+	}
+	if !l.IsWide() {
+		bits = uint64(uint32(bits))
+	}
+	return bits
+}
+
+// materialize makes the objects that the compiler removed: all of them first, since that may move the others.
+func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, failure error) {
+	site := f.Site()
+	for o := range site.Objects {
+		made, err := r.Keep(r.NewInstance(o.Class.Get()))
+		if objects = append(objects, made); err != nil {
+			failure = err
+		}
+	}
+	i := 0
+	for _, fields := range site.Objects {
+		o := objects[i].Get()
+		for _, l := range fields {
+			if o.IsNull() {
+				break
+			}
+			at, bits := object.Offset(l.Slot()), read(f, l, objects)
+			if kind := o.Class().FieldAt(at).Kind; kind == classfile.Reference {
+				o.SetObject(at, object.Ref(bits).In(r.Range()))
+			} else {
+				o.Store(uint64(at), kind, object.Value{Bits: bits})
+			}
+		}
+		i++
+	}
+	return objects, failure
+}
+
+// needsInterpreter reports whether an exception that passes a compiled frame has anything to do there:
+// a lock to release, or a handler that might take it. A null exception is a forced unwind.
+func needsInterpreter(f frame.Frame, exception object.Handle) bool {
+	for s := range f.Site().State {
+		m := s.Method.Get()
+		if s.Locks > 0 {
+			return true
+		}
+		if exception.IsNull() || !m.Is(object.HasHandlers) {
+			continue
+		}
+		for h := range handlersAt(m, s.BCI) {
+			if caught := link.Resolved[object.Class](m.Class(), h.Catch); caught == nil || exception.Class().IsSubtypeOf(caught) {
+				return true
+			}
+		}
+	}
+	return false
+}
