@@ -92,6 +92,7 @@ func removeEntryPoll(g *ir.Graph, _ *Options) {
 	for _, v := range g.Block(ir.Entry).Values {
 		if g.At(v).Op == ir.Poll {
 			g.At(v).Op = ir.Removed
+			g.Clean()
 			return
 		}
 	}
