@@ -95,7 +95,8 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 			}
 		}
 		if r.scopes = append(r.scopes, scope{*s, slots}); len(r.scopes) == 1 && throwing && site.Resumption == compiled.Locking {
-			r.scopes[0].Locks--
+			// The exception belongs to the monitorenter just before, or to the method's entry.
+			r.scopes[0].Locks, r.scopes[0].BCI = s.Locks-1, max(s.BCI, 1)-1
 		}
 		locks += uint32(r.scopes[len(r.scopes)-1].Locks)
 	}
