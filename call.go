@@ -120,11 +120,11 @@ func (vm *VM) invoke(t *thread, s *site, choice *overload.Choice, receiver objec
 
 	var result object.Value
 	kind := m.Kind
-	switch {
-	case s.mode == constructorCall:
+	switch s.mode {
+	case constructorCall:
 		kind = classfile.Reference
 		result.Handle, err = t.Calls.ConstructWith(t.Thread, m, values...)
-	case s.mode == specialCall:
+	case specialCall:
 		if m, err = link.SelectSpecial(nil, s.class, m); err == nil {
 			result, err = t.Calls.Call(t.Thread, m, values...)
 		}

@@ -48,7 +48,7 @@ func TestNativeMethods(t *testing.T) {
 	ctx, vm := t.Context(), start(t, stressed())
 	threw(t, errOf(vm.CallStatic(ctx, "Fixture", "down", 1)), "java.lang.UnsatisfiedLinkError")
 	check(t, vm.RegisterNative(ctx, "Fixture", "wide", func(a int32, b int64, c float64, d string, e []byte) int64 {
-		equal(t, fmt.Sprintln(a, b, c, d, e), "-1 1099511627776 0.5 é [1 255]\n")
+		equal(t, []any{a, b, c, d, e}, []any{int32(-1), int64(1 << 40), 0.5, "é", []byte{1, 255}})
 		return -b
 	}))
 	equal(t, fixture(t, vm, "wide", -1, 1<<40, 0.5, "é", []byte{1, 255}), int64(-1<<40))

@@ -77,9 +77,10 @@ func (vm *VM) site(t *thread, key siteKey, class *object.Class) (_ *site, err er
 		return nil, err
 	}
 	wanted, what := parseSelector(key.method), "method "+key.method
-	if key.mode == constructorCall {
+	switch key.mode {
+	case constructorCall:
 		wanted.name, what = "<init>", "constructor"+key.method
-	} else if key.mode == staticCall {
+	case staticCall:
 		what = "static " + what
 	}
 	var named []*object.Method
