@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"unsafe"
@@ -14,7 +15,7 @@ import (
 func (b Builder) supertypes(c *object.Class) {
 	var others []*object.Class
 	add := func(super *object.Class) {
-		if super != nil && !slices.Contains(others, super) {
+		if super != nil {
 			others = append(others, super)
 		}
 	}
@@ -38,6 +39,8 @@ func (b Builder) supertypes(c *object.Class) {
 		inherit(face.In(b.Arena.Base()))
 	}
 
+	slices.SortFunc(others, func(a, b *object.Class) int { return cmp.Compare(a.Serial, b.Serial) })
+	others = slices.Compact(others)
 	table := arena.MakeSlice[object.Supertype](b.Arena, &b.Loader.Space, 1<<bits.Len(uint(2*len(others))))
 	c.Supertypes, c.SupertypesMask = arena.PtrTo(&table[0]), uint32(len(table)-1)*uint32(unsafe.Sizeof(table[0]))
 	for _, super := range others {

@@ -106,14 +106,18 @@ func (r *Resolver) initializeSupertypes(t *thread.Thread, c *object.Class) error
 	if err := r.Initialize(t, c.Super.Get()); err != nil {
 		return err
 	}
-	return r.initializeInterfaces(t, c)
+	return r.initializeInterfaces(t, c, map[*object.Class]bool{})
 }
 
 // initializeInterfaces initializes the superinterfaces that have default methods, parents first.
-func (r *Resolver) initializeInterfaces(t *thread.Thread, c *object.Class) error {
+func (r *Resolver) initializeInterfaces(t *thread.Thread, c *object.Class, seen map[*object.Class]bool) error {
 	for _, ptr := range c.Interfaces.Get() {
 		face := ptr.In(arena.BaseOf(c))
-		err := r.initializeInterfaces(t, face)
+		if seen[face] {
+			continue
+		}
+		seen[face] = true
+		err := r.initializeInterfaces(t, face, seen)
 		if err == nil && face.Is(object.HasDefaults) {
 			err = r.Initialize(t, face)
 		}

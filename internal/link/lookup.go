@@ -23,13 +23,21 @@ func (r *Resolver) FindField(t *thread.Thread, from, owner *object.Class, name, 
 
 // LookUpField finds a field that c declares or inherits, with no checks. An empty descriptor matches any.
 func LookUpField(c *object.Class, name, descriptor string) *object.Field {
+	return lookUpField(c, name, descriptor, map[*object.Class]bool{})
+}
+
+// lookUpField searches each interface once: diamonds make the paths to one exponential.
+func lookUpField(c *object.Class, name, descriptor string, seen map[*object.Class]bool) *object.Field {
 	for ; c != nil; c = c.Super.Get() {
 		if f := c.DeclaredField(name, descriptor); f != nil && !f.Is(object.Injected) {
 			return f
 		}
-		for _, face := range c.Interfaces.Get() {
-			if f := LookUpField(face.In(arena.BaseOf(c)), name, descriptor); f != nil {
-				return f
+		for _, ptr := range c.Interfaces.Get() {
+			if face := ptr.In(arena.BaseOf(c)); !seen[face] {
+				seen[face] = true
+				if f := lookUpField(face, name, descriptor, seen); f != nil {
+					return f
+				}
 			}
 		}
 	}

@@ -204,3 +204,20 @@ func TestModuleAccess(t *testing.T) {
 		t.Errorf("exporting another module's package gave %v", err)
 	}
 }
+
+func TestRepeatedFailuresKeepNoMetadata(t *testing.T) {
+	c := coretest.New(t, heap.Config{})
+	l := c.NewLoader(c.Loaders.Boot(), coretest.File("Twice", root))
+	l.Class("Twice")
+	before := c.Heap().Arena().MetadataUsed()
+	for range 1000 {
+		for _, file := range []*classtest.Builder{coretest.File("Orphan", "Gone"), coretest.File("Twice", root)} {
+			if _, err := c.Loaders.Define(c.Thread, loader.Request{Loader: l.Loader, Bytes: file.Bytes()}); !throw.Is(err, throw.Linkage) {
+				t.Fatalf("%s gave %v", file.Name, err)
+			}
+		}
+	}
+	if after := c.Heap().Arena().MetadataUsed(); after != before {
+		t.Errorf("metadata grew from %d to %d bytes", before, after)
+	}
+}
