@@ -65,6 +65,7 @@ func TestOptions(t *testing.T) {
 
 		"-Xmx1G -ms0x10m -Xss512k -X":                 {Action: ExtraHelp, MaxHeap: 1 << 30, InitialHeap: 16 << 20, StackSize: 512 << 10},
 		"-XX:MaxHeapSize=4m -XX:ThreadStackSize=1024": {Action: Usage, MaxHeap: 4 << 20, StackSize: 1 << 20},
+		"-Xmx31g -Xms31g -Xminf0.1":                   {Action: Usage, MaxHeap: 29 << 30, InitialHeap: 29 << 30},
 		"-XX:VMOptionsFile=vm":                        {Action: Usage, MaxHeap: 8 << 20},
 		"-XX:GCStress=7 -XX:+VerifyHeap -XX:-OmitStackTraceInFastThrow": {
 			Action: Usage, GCStress: 7, VerifyHeap: true, KeepStackTraces: true},

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bromovm/bromo/internal/heap"
 )
 
 // HotSpot's limits, so that the same command lines start.
@@ -125,7 +127,7 @@ func (p *vmParser) apply(option string) error {
 		return p.longOption(option)
 	case hasAnyPrefix(option, "-Xmx", "-Xms", "-Xss", "-Xmn"):
 		return p.size(option[:len("-Xmx")], option[len("-Xmx"):], option)
-	case p.simpleOption(option):
+	case p.simpleOption(option) || hasAnyPrefix(option, "-Xminf", "-Xmaxf"):
 		return nil
 	}
 	name, value, hasValue := strings.Cut(option, ":")
@@ -347,6 +349,10 @@ func parseSize(text string) (size uint64, ok bool) {
 }
 
 func (p *vmParser) checkHeap() error {
+	if p.MaxHeap > heap.MaxSize && p.InitialHeap <= p.MaxHeap { // scripts for large machines should still start
+		p.warn(fmt.Sprintf("The heap is limited to %d GiB.", heap.MaxSize>>30))
+		p.MaxHeap, p.InitialHeap = heap.MaxSize, min(p.InitialHeap, heap.MaxSize)
+	}
 	switch {
 	case p.MaxHeap != 0 && p.MaxHeap < minHeap:
 		return initializationError("Too small maximum heap")
