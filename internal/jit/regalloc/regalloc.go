@@ -285,8 +285,12 @@ func (a *Allocator) allocateOperation(in *Instruction, dying []ir.ID) {
 		a.locked |= SetOf(a.regOf[arg])
 	}
 	from := len(a.operands)
-	for _, arg := range args {
-		a.operands = append(a.operands, Operand{arg, a.regOf[arg]})
+	for i, arg := range args {
+		if a.g.At(arg).Op.IsConstant() && a.staysInPlace(arg, demand, i) { // even if it was loaded for another position
+			a.operands = append(a.operands, Operand{arg, NoReg})
+		} else {
+			a.operands = append(a.operands, Operand{arg, a.regOf[arg]})
+		}
 	}
 	if in.Args = a.span(from); demand.Temp {
 		in.Temp = a.take(ir.Int)
