@@ -25,6 +25,8 @@ type Name struct{ Class, Method, Descriptor string }
 type Routine struct {
 	Entry arena.Code
 	Pure  bool // writes no Java memory
+	// Field, if set, names a reference field of the receiver that the caller passes as one more argument.
+	Field string
 }
 
 // Generate emits the routines into a range. With baseline set, they use plain x86-64 only.
@@ -41,6 +43,11 @@ func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[Name]Routine, 
 	g.searches()
 	g.coders()
 	g.hashCode()
+	g.products()
+	if g.width == wide && hasSHA() {
+		g.sha1()
+		g.sha256()
+	}
 
 	code := g.Finish()
 	_, room, err := a.ReserveCode(len(code))

@@ -203,6 +203,9 @@ func (b *Builder) callOutOfLine(v ir.Value, m *object.Method, args []ir.ID) ir.I
 		if b.g.Routines[arena.PtrTo(m)] = routine.Entry; routine.Pure {
 			v.Flags |= ir.ReadOnly
 		}
+		if routine.Field != "" {
+			args = append(slices.Clip(args), b.loadField(args[0], m.Class().DeclaredField(routine.Field, "")))
+		}
 	}
 	return b.emitCall(v, m, args)
 }

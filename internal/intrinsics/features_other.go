@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package intrinsics
+
+func hasSHA() bool { return false }
