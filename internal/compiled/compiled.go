@@ -127,6 +127,7 @@ const SiteOffset = 3
 // A Site's scopes run from the innermost inlined method outwards.
 type Scope struct {
 	Method arena.Ptr[object.Method]
+	Word   uint32 // the instruction in the threaded code
 	BCI    uint16
 	Depth  uint16 // of the operand stack, without the arguments of a call in progress
 	Locks  uint16

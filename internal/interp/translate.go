@@ -61,6 +61,14 @@ func (in *Interpreter) translate(m *object.Method) error {
 	copy(stored, t.words)
 	m.Threaded = arena.SpanOf(stored)
 	copy(m.BCIs(), t.bcis)
+	if count := t.code.Handlers.Len(); count > 0 {
+		handlers := arena.MakeSlice[object.Handler](in.arena, &m.Class().Loader.Get().Space, count)
+		for i := range handlers {
+			h := t.code.Handlers.At(i)
+			handlers[i] = object.Handler{Handler: h, Word: uint32(t.wordOf[h.Target])}
+		}
+		m.Handlers = arena.SpanOf(handlers)
+	}
 	m.CallLimit = t.thresholds.Calls
 	m.LocalBytes = uint32(t.code.MaxLocals)*object.SlotSize - m.ArgBytes
 	const spare = 2 // for an appendix, and the return address of a call
@@ -100,7 +108,6 @@ func (t *translator) scan(m *object.Method) error {
 	for i := range t.code.Handlers.Len() {
 		h := t.code.Handlers.At(i)
 		jump(int(h.End)-1, int(h.Target))
-		m.Marks |= object.HasHandlers
 	}
 	if locks {
 		m.Marks |= object.TakesLocks

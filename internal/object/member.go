@@ -32,7 +32,6 @@ const (
 	DontInline
 	Injected    // added by the VM, and invisible to reflection
 	TakesLocks  // synchronized, or has a monitor instruction; known once the method is prepared
-	HasHandlers // likewise
 	Polymorphic // one descriptor's copy of a method-handle linker
 )
 
@@ -77,10 +76,11 @@ type Method struct {
 	Calls, CallLimit uint32
 	// Threaded is the interpreter's form of the bytecode, made by the first call.
 	Threaded   arena.Span[uint32]
-	LocalBytes uint32 // of the locals that are not arguments
-	FrameBytes uint32 // of all the stack that one interpreted call needs
-	ArgBytes   uint32 // of the arguments, with the receiver
-	WideArgs   uint32 // a bit for each of the first arguments that is a long or a double
+	Handlers   arena.Span[Handler] // likewise
+	LocalBytes uint32              // of the locals that are not arguments
+	FrameBytes uint32              // of all the stack that one interpreted call needs
+	ArgBytes   uint32              // of the arguments, with the receiver
+	WideArgs   uint32              // a bit for each of the first arguments that is a long or a double
 	ArgCount   uint8
 	// Overridden says that a class which overrides the method has been defined. The compiler keeps it.
 	Overridden bool
@@ -91,6 +91,15 @@ type Method struct {
 	Signature   uint32 // a hash of name and descriptor
 	Native      uint32 // one more than the index of the Go function that implements the method
 }
+
+// Handler is an entry of a method's exception table.
+type Handler struct {
+	classfile.Handler
+	Word uint32 // the target, in the threaded code
+}
+
+// Covers reports whether the handler applies to a bytecode.
+func (h *Handler) Covers(bci int) bool { return int(h.Start) <= bci && bci < int(h.End) }
 
 // SlotSize is the size of a local variable or an operand. A long or double takes two.
 const SlotSize = 8

@@ -15,6 +15,7 @@ import (
 	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/interp"
 	"github.com/bromovm/bromo/internal/link"
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
@@ -96,7 +97,7 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 		}
 		if r.scopes = append(r.scopes, scope{*s, slots}); len(r.scopes) == 1 && throwing && site.Resumption == compiled.Locking {
 			// The exception belongs to the monitorenter just before, or to the method's entry.
-			r.scopes[0].Locks, r.scopes[0].BCI = s.Locks-1, max(s.BCI, 1)-1
+			r.scopes[0].Locks, r.scopes[0].Word = s.Locks-1, uint32(interp.WordOf(m, int(max(s.BCI, 1)-1)))
 		}
 		locks += uint32(r.scopes[len(r.scopes)-1].Locks)
 	}
@@ -109,7 +110,7 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 			next = r.code.Interpreter.Resumptions.AfterCall(r.scopes[i-1].Method.In(r.Range()).Kind)
 		}
 		f = stack.PushInterpreted(m, s.slots, lockTop, next)
-		f.SetWord(r.code.Interpreter.SiteAt(m, int(s.BCI)).Word())
+		f.SetWord(int(s.Word))
 		lockTop += uint32(s.Locks) * thread.LockEntrySize
 	}
 	r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
@@ -169,10 +170,10 @@ func needsInterpreter(f frame.Frame, exception object.Handle) bool {
 		if s.Locks > 0 {
 			return true
 		}
-		if exception.IsNull() || !m.Is(object.HasHandlers) {
-			continue
-		}
-		for h := range handlersAt(m, s.BCI) {
+		for _, h := range m.Handlers.Get() {
+			if exception.IsNull() || !h.Covers(int(s.BCI)) {
+				continue
+			}
 			if caught := link.Resolved[object.Class](m.Class(), h.Catch); caught == nil || exception.Class().IsSubtypeOf(caught) {
 				return true
 			}

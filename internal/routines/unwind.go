@@ -6,12 +6,9 @@ package routines
 // handlers: a compiled frame that might catch the exception, or holds a lock, is deoptimized first.
 
 import (
-	"iter"
-
 	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/interp"
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
 	"github.com/bromovm/bromo/internal/throw"
@@ -62,13 +59,10 @@ func (r *Runtime) resumeAt(f frame.Frame, code arena.Code, exception object.Ref)
 // findHandler moves a frame to the handler of an exception, if it has one. A catch type that cannot be resolved
 // replaces the exception.
 func (r *Runtime) findHandler(f frame.Frame, exception *object.Handle) bool {
-	m, bci := f.Method(), uint16(f.BCI())
-	if !m.Is(object.HasHandlers) {
-		return false
-	}
-	for h := range handlersAt(m, bci) {
-		if exception.IsNull() {
-			break
+	m := f.Method()
+	for _, h := range m.Handlers.Get() {
+		if exception.IsNull() || !h.Covers(f.BCI()) {
+			continue
 		}
 		if h.Catch != 0 {
 			caught, err := r.Resolver.ResolveClass(r.Thread, m.Class(), h.Catch)
@@ -79,21 +73,10 @@ func (r *Runtime) findHandler(f frame.Frame, exception *object.Handle) bool {
 				continue
 			}
 		}
-		f.SetWord(interp.WordOf(m, int(h.Target)))
+		f.SetWord(int(h.Word))
 		return true
 	}
 	return false
-}
-
-func handlersAt(m *object.Method, bci uint16) iter.Seq[classfile.Handler] {
-	return func(yield func(classfile.Handler) bool) {
-		handlers := m.Code().Handlers
-		for i := range handlers.Len() {
-			if h := handlers.At(i); h.Start <= bci && bci < h.End && !yield(h) {
-				return
-			}
-		}
-	}
 }
 
 // methodLocks is the number of locks that a frame may hold when it ends.

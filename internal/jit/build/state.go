@@ -72,7 +72,7 @@ func (b *Builder) pop2() (x, y ir.ID) {
 func (b *Builder) stateAt(bci, top int) ir.StateID {
 	locals := int(b.code.MaxLocals)
 	s := b.g.NewState(ir.State{Caller: b.callerState, Method: arena.PtrTo(b.method), BCI: uint16(bci),
-		Depth: uint16(top - locals), Locks: uint16(b.locks)}, b.slots[:top])
+		Word: uint32(b.Interpreter.SiteAt(b.method, bci).Word()), Depth: uint16(top - locals), Locks: uint16(b.locks)}, b.slots[:top])
 	b.dropDead(b.g.Slots(s), bci)
 	return s
 }

@@ -73,6 +73,7 @@ type State struct {
 	Caller StateID
 	Method arena.Ptr[object.Method]
 	slots  span // the locals, then the operands; zero where a slot is dead
+	Word   uint32
 	BCI    uint16
 	Depth  uint16
 	Locks  uint16

@@ -68,7 +68,7 @@ func (w *SiteWriter) Write(site compiled.Site, in *Instruction) uint32 {
 	}
 	for site.Virtuals = uint8(len(w.virtuals)); state != 0; state = g.States[state].Caller {
 		fill, s := reserve[compiled.Scope](w), &g.States[state]
-		fill(compiled.Scope{Method: s.Method, BCI: s.BCI, Depth: s.Depth, Locks: s.Locks, Values: uint16(w.values(g.Slots(state), nil))})
+		fill(compiled.Scope{Method: s.Method, Word: s.Word, BCI: s.BCI, Depth: s.Depth, Locks: s.Locks, Values: uint16(w.values(g.Slots(state), nil))})
 		site.Scopes++
 	}
 	fill(site)
