@@ -6,6 +6,7 @@ require github.com/bromovm/bromo v0.0.0
 
 require (
 	github.com/klauspost/compress v1.21.0 // indirect
+	golang.org/x/arch v0.34.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 )
 
