@@ -20,7 +20,7 @@ const (
 	firstMetadata   = 48 << 20
 	hugePagesFrom   = 4 << 20 // a program that needs less of a space is not charged a huge page for it
 
-	scavengeShare = 50 // eden grows while scavenges take more than one part in this many
+	scavengeShare = 30 // eden grows while scavenges take more than one part in this many
 	oldestAge     = 4
 )
 

@@ -78,17 +78,20 @@ func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 	}
 	b.mu.Lock()
 	whole, loop := b.unitOf(m, compiled.NoLoop), b.unitOf(m, f.BCI())
+	queued := len(b.queue)
+	if whole.code == nil && m.Calls > 1 {
+		whole.heat += uint32(b.Threshold)
+		b.enqueue(whole)
+	}
 	if loop.code == nil {
 		loop.heat += uint32(b.Threshold)
-		whole.heat += uint32(b.Threshold)
 		stays := uint64(loop.heat) >= reportsBeforeLoop*uint64(b.Threshold) && (whole.code != nil || whole.refused || loop.heat/64 > m.Calls)
 		if stays && f.Depth() == 0 && !loop.queued {
 			loop.locks = locks
 			b.enqueue(loop)
 		}
-		if whole.code == nil && m.Calls > 1 {
-			b.enqueue(whole)
-		}
+	}
+	if len(b.queue) > queued {
 		b.mu.Unlock()
 		b.serve(t)
 		b.mu.Lock()

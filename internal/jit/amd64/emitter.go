@@ -110,7 +110,10 @@ func (e *Emitter) loadArguments(m *object.Method) {
 }
 
 func (e *Emitter) block(b ir.BlockID) {
-	if block := e.g.Block(b); block.Loop == b && block.Frequency > 2 {
+	// Align where a loop's back edge leads: to its header, or past that to its body.
+	switch block := e.g.Block(b); {
+	case block.Frequency < 4 || block.Loop == 0:
+	case e.onlyTests(block.Loop) && block.Preds[0] == block.Loop, !e.onlyTests(block.Loop) && b == block.Loop:
 		e.Align(32)
 	}
 	e.Bind(e.labels[b])

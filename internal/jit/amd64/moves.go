@@ -113,5 +113,19 @@ func (e *Emitter) edge(b ir.BlockID) {
 		moves = append(moves, transfer{e.typeOf(m.To), e.operand(m.To), e.operand(m.From)})
 	}
 	e.shuffle(moves)
-	e.jump(e.g.Block(b).Succs[0])
+	if to := e.g.Block(b).Succs[0]; e.g.Block(to).Index <= e.g.Block(b).Index && e.onlyTests(to) {
+		// Repeating the header's test here saves each iteration a jump.
+		test := &e.program.Blocks[to].Instructions[len(e.g.Phis(to))]
+		e.control(test, e.program.Operands(test.Args))
+	} else {
+		e.jump(to)
+	}
+}
+
+// onlyTests reports whether a block's whole code is a conditional branch.
+func (e *Emitter) onlyTests(b ir.BlockID) bool {
+	code := e.program.Blocks[b].Instructions
+	return len(code) == len(e.g.Phis(b))+1 && e.g.At(e.g.End(b)).Op == ir.If && !slices.ContainsFunc(code, func(in regalloc.Instruction) bool {
+		return in.Result != regalloc.NoReg && e.program.Homes[in.Value] != regalloc.NoHome
+	})
 }

@@ -227,11 +227,13 @@ func (b *Builder) startMethod(args []ir.ID) {
 // startLoop reads the locals of the interpreted frame.
 func (b *Builder) startLoop() {
 	bci := b.request.LoopBCI
-	plan, err := b.code.planFrom(int(b.code.blockAt[bci]))
-	if err != nil {
-		panic(refusal{err})
+	b.locks, b.bci = b.request.Locks, bci
+	if block := int(b.code.blockAt[bci]); !slices.Contains(b.plan.order, block) { // the loop is in a handler
+		var err error
+		if b.plan, err = b.code.planFrom(block); err != nil {
+			panic(refusal{err})
+		}
 	}
-	b.plan, b.locks, b.bci = plan, b.request.Locks, bci
 	references, err := frame.LiveReferences(b.method, bci)
 	if err != nil {
 		panic(refusal{err})
@@ -252,15 +254,27 @@ func (b *Builder) startLoop() {
 }
 
 // buildBlocks interprets the blocks of the current scope that anything leads to.
+//
+// One sweep does it, unless the code starts inside a nest of loops. Then the first sweep builds the rest of the
+// current iteration of the loop around, and leaves the edge to that loop's header for the next sweep, which builds
+// the loop whole; and so on outwards. Each loop so keeps a single entry.
 func (b *Builder) buildBlocks() {
-	for _, index := range b.plan.order {
+	for start := len(b.plan.order) - 1; start >= 0; start-- {
+		if len(b.pending[b.plan.order[start]]) > 0 {
+			b.sweep(b.plan.order[start:])
+		}
+	}
+}
+
+func (b *Builder) sweep(order []int) {
+	for _, index := range order {
 		if len(b.pending[index]) == 0 {
 			continue
 		}
 		b.t.Yield()
 		block := &b.code.blocks[index]
 		b.merge(b.pending[index])
-		b.bci, b.startTop = block.start, b.top
+		b.pending[index], b.bci, b.startTop = nil, block.start, b.top
 		if changes := b.plan.changes[index]; changes != nil {
 			b.loops[index] = b.openLoop(changes)
 		}
@@ -278,6 +292,7 @@ func (b *Builder) buildBlocks() {
 			b.closeLoop(l)
 		}
 	}
+	clear(b.loops)
 }
 
 func (b *Builder) site() interp.Site { return b.Interpreter.SiteAt(b.method, b.bci) }

@@ -85,7 +85,7 @@ func (b *Builder) branch(in *bc.Instruction) {
 	}
 	// The counts say how often a loop runs. Elsewhere only their ratio is trusted, since other callers share them.
 	frequency := b.frequency()
-	if b.inLoop() {
+	if b.inLoop() || b.request.LoopBCI != compiled.NoLoop && b.caller == nil {
 		frequency = max(total*b.scale, b.scale)
 	}
 	share := (float32(taken) + 0.1) / (total + 0.2)

@@ -218,6 +218,8 @@ func (l loop) compute(op ir.Op, x, y ir.ID) ir.ID {
 		return x
 	case isFirst && isSecond && op == ir.Add:
 		return l.Const(ir.Long, a+b)
+	case isFirst && isSecond:
+		return l.Const(ir.Long, a-b)
 	default:
 		return l.hoist(l.NewValue(ir.Value{Op: op, Type: ir.Long}, x, y))
 	}
@@ -230,4 +232,43 @@ func (l loop) require(cond ir.Cond, x, y ir.ID) ir.ID {
 		return x
 	}
 	return l.hoist(l.NewValue(ir.Value{Op: ir.Guard, Cond: cond}, x, y))
+}
+
+// mostUnpolled bounds the work between two polls, in operations: a millisecond or two.
+const mostUnpolled = 1 << 23
+
+// unpollShortLoops takes the poll out of a counted inner loop, after a check that it will end soon.
+func unpollShortLoops(g *ir.Graph, o *Options) {
+	for l := range loops(g) {
+		c, ok := l.counter()
+		if !ok || !o.ShortLoops {
+			continue
+		}
+		var polls []ir.ID
+		size := int64(0)
+		for _, b := range l.Body(l.header) {
+			for _, v := range g.Block(b).Values {
+				switch op := g.At(v).Op; {
+				case g.Block(b).Loop != l.header, op == ir.Call, op == ir.CallIndirect, op == ir.NewArray, op == ir.NewMultiArray, op == ir.Remainder:
+					ok = false
+				case op == ir.Poll:
+					polls = append(polls, v)
+				case op != ir.Pi && op != ir.Phi && op != ir.Assume:
+					size++
+				}
+			}
+		}
+		// A loop that has usually run long, or that a search leaves long before its limit, would fail the check.
+		header, longest := g.Block(l.header), mostUnpolled/size
+		usual := header.Frequency / g.Block(header.Preds[0]).Frequency
+		if limit, fixed := g.Bits(c.limit); !ok || usual > float32(longest/8) || fixed && max(limit, -limit) > longest {
+			continue
+		}
+		ends := l.ends(c)
+		l.require(ir.Less, l.compute(ir.Sub, ends[1], ends[0]), g.Const(ir.Long, longest))
+		for _, poll := range polls {
+			g.At(poll).Op = ir.Removed
+		}
+	}
+	g.Clean()
 }

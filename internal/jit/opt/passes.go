@@ -12,6 +12,8 @@ import (
 type Options struct {
 	// Hoist allows checks to be made before a loop, on the guess that they would have passed inside.
 	Hoist bool
+	// ShortLoops allows the guess that a counted loop is short enough to need no poll.
+	ShortLoops bool
 	// Without reports whether an optional pass is switched off.
 	Without func(name string) bool
 	// After, if set, sees the graph after each pass, and can stop the compilation.
@@ -31,8 +33,9 @@ func passes() []pass {
 		{"phis", removePhis, true},
 		{"hoist", hoistInvariants, false},
 		{"ranges", predicateRanges, false}, // after hoist, which makes lengths invariant
-		{"proofs", dropProofs, true},       // from here on nothing may move up
-		{"dead", removeDead, true},         // so that only real uses make an object escape
+		{"short", unpollShortLoops, false},
+		{"proofs", dropProofs, true}, // from here on nothing may move up
+		{"dead", removeDead, true},   // so that only real uses make an object escape
 		{"escape", replaceScalars, false},
 		{"thread", threadJumps, false},
 		{"select", convertDiamonds, false},

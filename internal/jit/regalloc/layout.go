@@ -7,7 +7,7 @@ func (p *Program) isEmpty(g *ir.Graph, b ir.BlockID) bool {
 	return len(p.Blocks[b].Instructions) == 1 && len(p.Blocks[b].Moves) == 0 && g.At(g.End(b)).Op == ir.Jump && b != ir.Entry
 }
 
-// Destination is where a jump to a block really leads. Every loop has a poll, so this ends.
+// Destination is where a jump to a block really leads. Every loop has a poll or a test, so this ends.
 func (p *Program) Destination(g *ir.Graph, b ir.BlockID) ir.BlockID {
 	for p.isEmpty(g, b) {
 		b = g.Block(b).Succs[0]
