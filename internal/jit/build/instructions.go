@@ -155,7 +155,11 @@ func (b *Builder) resolved(in *bc.Instruction) {
 	case op == bc.Multianewarray:
 		b.newMultiArray(class(), int(in.Value))
 	case op == bc.Checkcast:
-		b.push(b.cast(b.pop(), class()))
+		if v := b.pop(); b.failsCast(v, class()) {
+			b.trap(compiled.RareCase)
+		} else {
+			b.push(b.cast(v, class()))
+		}
 	default:
 		b.stateSoFar()
 		b.push(b.test(b.isInstance(b.pop(), class())))

@@ -123,7 +123,7 @@ func (b *Builder) classIntrinsic(name string, args []ir.ID) ir.ID {
 	switch known := b.knownObject(args[0]).Mirrored(); {
 	case name == "isAssignableFrom":
 		return b.test(b.isSubtype(b.mirrored(b.checkNull(args[1])), b.mirrored(args[0])))
-	case name == "cast" && known != nil:
+	case name == "cast" && known != nil && !b.failsCast(args[1], known):
 		return b.cast(args[1], known)
 	case name == "cast":
 		return 0

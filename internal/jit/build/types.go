@@ -95,6 +95,13 @@ func (b *Builder) isInstance(v ir.ID, c *object.Class) relation {
 	}
 }
 
+// failsCast reports whether v is an object of a known class other than c. Nothing may be built behind such a cast:
+// folding and scalar replacement would give the object fields that it does not have.
+func (b *Builder) failsCast(v ir.ID, c *object.Class) bool {
+	root := b.g.Root(v)
+	return b.g.At(root).Flags&(ir.NonNull|ir.Exact) == ir.NonNull|ir.Exact && !b.class(root).IsSubtypeOf(c)
+}
+
 func (b *Builder) cast(v ir.ID, c *object.Class) ir.ID {
 	if known := b.class(v); b.isZero(v) || c.Super == 0 && !c.IsPrimitive() || known != nil && known.IsSubtypeOf(c) {
 		return v

@@ -24,11 +24,15 @@ public class Speculation {
 
     record Bits(int first, int second) {}
 
-    static final Object BITS = new Bits(0x7fff_fff1, -9), TEXT = "text";
+    static final Object BITS = new Bits(0x7fff_fff1, -9), TEXT = "text", NUMBER = 0x7fff_fff1_7fff_fff1L;
     static final int[] INTS = {1, 2, 3};
 
     static int second(Object o, boolean sure) {
         return sure ? ((Holder) o).second().hashCode() : 0;
+    }
+
+    static int length(Object o, boolean sure) {
+        return sure ? ((String) o).length() : 0;
     }
 
     static int element(Object o, boolean sure) {
@@ -48,7 +52,34 @@ public class Speculation {
     /** The casts of the constants fail, so nothing after them may be folded. */
     static long wrongConstants(int i) {
         long sum = second(new Holder(i, i), true) + element(new Object[] {i, i}, true) + invoke(new Both(), true);
+        sum += length(TEXT, true) + length(NUMBER, i % 5 == 0) + length(BITS, i % 7 == 0);
         return sum + second(BITS, i % 5 == 1) + element(INTS, i % 5 == 2) + invoke(TEXT, i % 5 == 3) + second(null, i % 5 == 4);
+    }
+
+    static class Wide {
+        long first = 1L << 40;
+    }
+
+    static class Narrow {
+        int first, second, third, fourth;
+    }
+
+    static void touch(Object o, boolean sure) {
+        if (sure) {
+            Narrow n = (Narrow) o;
+            n.first = n.fourth = 7;
+        }
+    }
+
+    /** The fields behind a cast that must fail are not those of the object that never escapes. */
+    static long wrongFields(int i) {
+        touch(new Narrow(), true);
+        Wide wide = new Wide();
+        for (int k = 0; k < 2; k++) {
+            touch(wide, i % 5 == 1);
+            wide.first += i;
+        }
+        return wide.first + 100 / (i % 7);
     }
 
     static class Cell {
@@ -188,6 +219,7 @@ public class Speculation {
 
     public static void main(String[] args) {
         run("wrong constants", Speculation::wrongConstants);
+        run("wrong fields", Speculation::wrongFields);
         run("late escape", Speculation::lateEscape);
         run("guarded loads", Speculation::guardedLoads);
         run("wrapping indexes", Speculation::wrappingIndexes);
