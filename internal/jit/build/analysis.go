@@ -160,9 +160,10 @@ func (a *analysis) planFrom(entry int) (plan, error) {
 		seen[b] = open
 		for _, next := range slices.Backward(a.blocks[b].succs) {
 			preds[next] = append(preds[next], b)
-			if seen[next] == open {
+			switch seen[next] {
+			case open:
 				backEdges = append(backEdges, [2]int{b, next})
-			} else if seen[next] == 0 {
+			case 0:
 				search(next)
 			}
 		}

@@ -38,10 +38,11 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 			result = b.pure(typed(ir.Value{Op: ir.CurrentThread, Type: ir.Ref, Flags: ir.NonNull}, m.Class()))
 		}
 	case "java/lang/ref/Reference", "java/lang/ref/PhantomReference":
-		if name == "reachabilityFence" {
+		switch name {
+		case "reachabilityFence":
 			b.add(ir.Value{Op: ir.Keep}, args[0])
 			return 0, true
-		} else if name == "refersTo0" {
+		case "refersTo0":
 			referent := ir.Value{Op: ir.Load, Type: ir.Ref, Kind: classfile.Reference, Aux: int64(b.t.Globals.Offsets.Referent), Flags: ir.Ordered}
 			result = b.test(relation{ir.Equal, b.add(referent, args[0]), args[1]})
 		}
@@ -55,9 +56,10 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 			result = b.refine(args[0], b.guard(relation{ir.Below, args[0], args[1]}, compiled.RareCase), nil)
 		}
 	case "java/lang/invoke/MethodHandleImpl":
-		if name == "isCompileConstant" {
+		switch name {
+		case "isCompileConstant":
 			result = b.test(b.truth(!b.knownObject(args[0]).IsNull()))
-		} else if name == "profileBoolean" {
+		case "profileBoolean":
 			result = args[0]
 		}
 	}

@@ -1,0 +1,198 @@
+package opt
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/jit/ir"
+)
+
+// sketch builds a graph in a few lines.
+type sketch struct {
+	ir.Graph
+	at ir.BlockID
+}
+
+func newSketch() *sketch {
+	s := &sketch{}
+	s.Reset()
+	s.at = s.NewBlock(1)
+	return s
+}
+
+func (s *sketch) op(op ir.Op, t ir.Type, args ...ir.ID) ir.ID {
+	return s.Append(s.at, ir.Value{Op: op, Type: t}, args...)
+}
+
+func (s *sketch) state(slots ...ir.ID) ir.StateID { return s.NewState(ir.State{}, slots) }
+
+func (s *sketch) guard(c ir.Cond, x, y ir.ID) ir.ID {
+	return s.Append(s.at, ir.Value{Op: ir.Guard, Cond: c, State: s.state()}, x, y)
+}
+
+func (s *sketch) field(op ir.Op, t ir.Type, args ...ir.ID) ir.ID {
+	return s.Append(s.at, ir.Value{Op: op, Type: t, Kind: classfile.Int, Aux: 1<<32 | 8}, args...)
+}
+
+func (s *sketch) jump(to ir.BlockID) {
+	s.op(ir.Jump, ir.None)
+	s.Connect(s.at, to)
+	s.at = to
+}
+
+func (s *sketch) branch(c ir.Cond, x, y ir.ID, yesFrequency, noFrequency float32) (yes, no ir.BlockID) {
+	s.Append(s.at, ir.Value{Op: ir.If, Cond: c}, x, y)
+	yes, no = s.NewBlock(yesFrequency), s.NewBlock(noFrequency)
+	s.Connect(s.at, yes)
+	s.Connect(s.at, no)
+	return yes, no
+}
+
+// count makes for (i = 0; i < limit; i++) body(i), and goes on after it.
+func (s *sketch) count(limit ir.ID, body func(i ir.ID)) {
+	header := s.NewBlock(100)
+	s.Block(header).State = s.state()
+	s.jump(header)
+	i := s.op(ir.Phi, ir.Int)
+	inside, after := s.branch(ir.Less, i, limit, 99, 1)
+	s.at = inside
+	body(i)
+	s.SetArgs(i, s.Const(ir.Int, 0), s.op(ir.Add, ir.Int, i, s.Const(ir.Int, 1)))
+	s.Append(s.at, ir.Value{Op: ir.Poll, State: s.state()})
+	s.jump(header)
+	s.at = after
+}
+
+// choose makes x < y ? 1 : 0.
+func (s *sketch) choose(x, y ir.ID) ir.ID {
+	yes, no := s.branch(ir.Less, x, y, 0.5, 0.5)
+	join := s.NewBlock(1)
+	for _, s.at = range []ir.BlockID{yes, no} {
+		s.jump(join)
+	}
+	return s.op(ir.Phi, ir.Int, s.Const(ir.Int, 1), s.Const(ir.Int, 0))
+}
+
+// run returns the operations inside loops, and all of them.
+func (s *sketch) run(t *testing.T, without string) (inLoops, all []ir.Op) {
+	t.Helper()
+	err := Run(&s.Graph, Options{Hoist: true, ShortLoops: true, Without: func(name string) bool { return name == without },
+		After: func(string) error { return s.Check() }})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, &s.Graph)
+	}
+	for v := range each(&s.Graph) {
+		if all = append(all, s.At(v).Op); s.Block(s.At(v).Block).Loop != 0 {
+			inLoops = append(inLoops, s.At(v).Op)
+		}
+	}
+	return inLoops, all
+}
+
+func TestEachPassRemovesItsOperation(t *testing.T) {
+	fill := func(s *sketch) {
+		array, limit := s.op(ir.Param, ir.Ref), s.op(ir.Param, ir.Int)
+		s.count(limit, func(i ir.ID) {
+			checked := s.op(ir.Pi, ir.Ref, array, s.guard(ir.NotEqual, array, s.Const(ir.Ref, 0)))
+			index := s.op(ir.Pi, ir.Int, i, s.guard(ir.Below, i, s.op(ir.Length, ir.Int, checked)))
+			s.Append(s.at, ir.Value{Op: ir.StoreElement, Kind: classfile.Int}, checked, index, i)
+		})
+		s.op(ir.Return, ir.None)
+	}
+	for _, c := range []struct {
+		pass      string
+		gone      ir.Op
+		fromLoops bool
+		build     func(*sketch)
+	}{
+		{"hoist", ir.Length, true, fill},
+		{"ranges", ir.Guard, true, fill},
+		{"short", ir.Poll, true, fill},
+		{"escape", ir.New, false, func(s *sketch) {
+			limit, sum := s.op(ir.Param, ir.Int), s.op(ir.New, ir.Ref)
+			s.count(limit, func(i ir.ID) { s.field(ir.Store, ir.None, sum, s.op(ir.Add, ir.Int, s.field(ir.Load, ir.Int, sum), i)) })
+			s.op(ir.Return, ir.None, s.field(ir.Load, ir.Int, sum))
+		}},
+		{"select", ir.If, false, func(s *sketch) {
+			s.op(ir.Return, ir.None, s.choose(s.op(ir.Param, ir.Int), s.op(ir.Param, ir.Int)))
+		}},
+		{"thread", ir.Select, false, func(s *sketch) {
+			x := s.op(ir.Param, ir.Int)
+			yes, no := s.branch(ir.NotEqual, s.choose(x, s.op(ir.Param, ir.Int)), s.Const(ir.Int, 0), 0.5, 0.5)
+			for _, s.at = range []ir.BlockID{yes, no} {
+				s.op(ir.Return, ir.None, x)
+			}
+		}},
+		{"polls", ir.Poll, false, func(s *sketch) {
+			s.Append(s.at, ir.Value{Op: ir.Poll, State: s.state()})
+			s.op(ir.Return, ir.None)
+		}},
+	} {
+		t.Run(c.pass, func(t *testing.T) {
+			for _, without := range []string{"", c.pass} {
+				s := newSketch()
+				c.build(s)
+				inLoops, left := s.run(t, without)
+				if c.fromLoops {
+					left = inLoops
+				}
+				if slices.Contains(left, c.gone) != (without != "") {
+					t.Errorf("without %q, %v is wrongly there or missing:\n%s", without, c.gone, &s.Graph)
+				}
+			}
+		})
+	}
+}
+
+func TestALoadStaysInItsLoop(t *testing.T) {
+	for why, body := range map[string]func(s *sketch, holder, other, i ir.ID) ir.ID{
+		"a store may change it": func(s *sketch, holder, other, i ir.ID) ir.ID {
+			s.field(ir.Store, ir.None, other, i)
+			return holder
+		},
+		"a call may change it": func(s *sketch, holder, _, _ ir.ID) ir.ID {
+			s.Append(s.at, ir.Value{Op: ir.Call, State: s.state()})
+			return holder
+		},
+		"a branch makes it safe": func(s *sketch, holder, _, _ ir.ID) ir.ID {
+			return s.op(ir.Pi, ir.Ref, holder, s.op(ir.Assume, ir.None))
+		},
+	} {
+		s := newSketch()
+		holder, other, limit := s.op(ir.Param, ir.Ref), s.op(ir.Param, ir.Ref), s.op(ir.Param, ir.Int)
+		s.count(limit, func(i ir.ID) { s.op(ir.Keep, ir.None, s.field(ir.Load, ir.Int, body(s, holder, other, i))) })
+		s.op(ir.Return, ir.None)
+		if inLoops, _ := s.run(t, ""); !slices.Contains(inLoops, ir.Load) {
+			t.Errorf("%s, but it was hoisted:\n%s", why, &s.Graph)
+		}
+	}
+}
+
+func TestAStateKeepsTheFieldsOfARemovedObject(t *testing.T) {
+	s := newSketch()
+	x, box := s.op(ir.Param, ir.Int), s.op(ir.New, ir.Ref)
+	s.field(ir.Store, ir.None, box, x)
+	s.Append(s.at, ir.Value{Op: ir.Trap, State: s.state(box, box)})
+	s.run(t, "")
+	slots := s.Slots(s.At(s.End(ir.Entry)).State)
+	if slots[0] != slots[1] || s.At(slots[0]).Op != ir.Virtual || !slices.Equal(s.Args(slots[0]), []ir.ID{x}) {
+		t.Errorf("want one virtual object that holds v%d:\n%s", x, &s.Graph)
+	}
+}
+
+func TestTheCheckerFindsAUseThatItsDefinitionDoesNotDominate(t *testing.T) {
+	s := newSketch()
+	x := s.op(ir.Param, ir.Int)
+	yes, no := s.branch(ir.Less, x, x, 0.5, 0.5)
+	s.at = yes
+	negated := s.op(ir.Neg, ir.Int, x)
+	for _, s.at = range []ir.BlockID{yes, no} {
+		s.op(ir.Return, ir.None, negated)
+	}
+	s.Analyze()
+	if err := s.Check(); err == nil || !strings.Contains(err.Error(), "not defined") {
+		t.Errorf("got %v", err)
+	}
+}
