@@ -38,6 +38,7 @@ public class Options {
                 Package own = Class.forName("boot.Extra").getPackage();
                 System.out.println(own.getImplementationVersion() + " " + java.util.List.of(Package.getPackages()).contains(own));
             }
+            case "compiler" -> System.out.println("compiler " + (java.lang.management.ManagementFactory.getCompilationMXBean() != null));
             case "handler" -> {
                 Thread.currentThread().setUncaughtExceptionHandler((thread, e) -> { throw new ArithmeticException(); });
                 throw new Error();
@@ -65,6 +66,8 @@ func TestOptionsTakeEffect(t *testing.T) {
 		{"-XX:+DisableExplicitGC Options collect", "cleared false", 0},
 		{"-Xmx16m Options exhaust", "survived", 0},
 		{"-Xmx16m -XX:+ExitOnOutOfMemoryError Options exhaust", "Terminating due to java.lang.OutOfMemoryError: Java heap space", 3},
+		{"-Xmixed Options compiler", "compiler true", 0},
+		{"-Xint Options compiler", "compiler false", 0},
 		{"Options signal", "", 0},
 		{"-Xrs Options signal", "Signal already used by VM or OS: SIGINT", 1},
 		{"-Xbootclasspath/a:extra.jar Options packages", "7 true", 0},
@@ -106,15 +109,14 @@ func TestQuitDumpsThreads(t *testing.T) {
 func writeJar(t *testing.T, path, manifest, class string, padding int) {
 	var jar bytes.Buffer
 	archive := zip.NewWriter(&jar)
-	for name, data := range map[string][]byte{
-		"META-INF/MANIFEST.MF": []byte(manifest),
-		class + ".class":       append(classtest.New(classfile.Java25, class).Bytes(), make([]byte, padding)...),
-	} {
+	add := func(name string, data []byte) {
 		entry, err := archive.Create(name)
 		check(t, err)
 		_, err = entry.Write(data)
 		check(t, err)
 	}
+	add("META-INF/MANIFEST.MF", []byte(manifest)) // the JDK's JarInputStream finds it only in first place
+	add(class+".class", append(classtest.New(classfile.Java25, class).Bytes(), make([]byte, padding)...))
 	check(t, archive.Close())
 	check(t, os.WriteFile(path, jar.Bytes(), 0o644))
 }

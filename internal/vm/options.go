@@ -73,6 +73,9 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 		{Key: "java.vm.info", Value: [...]string{launcher.Mixed: "mixed", launcher.Interpreted: "interpreted", launcher.Compiled: "compiled"}[o.Execution] + " mode"},
 		{Key: "jdk.debug", Value: "release"},
 	}
+	if o.Execution != launcher.Interpreted { // the JDK has a CompilationMXBean only if this is set
+		s.Properties = append(s.Properties, native.Property{Key: "sun.management.compiler", Value: "Bromo JIT"})
+	}
 	for _, p := range o.Properties {
 		s.Properties = append(s.Properties, native.Property{Key: p.Name, Value: p.Value})
 	}

@@ -3,7 +3,7 @@
 // Package management implements the natives behind the platform's management beans.
 //
 // The beans declare what they lack, as their specification lets them: usage thresholds, collection notifications,
-// contention times, diagnostic commands and a compiler. The natives behind those stay unbound.
+// contention times, diagnostic commands and compilation time. The natives behind those stay unbound.
 package management
 
 import (
