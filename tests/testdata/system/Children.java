@@ -41,7 +41,7 @@ public class Children {
 
         Path locked = Path.of("locked");
         try (var channel = FileChannel.open(locked, StandardOpenOption.CREATE, StandardOpenOption.WRITE); var lock = channel.lock()) {
-            show("children inherit no lock or file", () -> run(new ProcessBuilder("sh", "-c", "ls -l /proc/$$/fd | grep -c locked")));
+            show("children inherit no lock or file", () -> run(new ProcessBuilder("sh", "-c", "ls -l /proc/$$/fd 2>/dev/null | grep -c locked")));
         }
     }
 
