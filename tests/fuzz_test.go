@@ -34,6 +34,7 @@ func optionSets() []string {
 		early,
 		late + " -XX:DeoptimizeAtRandom=50",
 		"-XX:+VerifyIR -Xcomp",
+		"-Xbatch -XX:+VerifyIR -XX:CompileThreshold=1 -XX:DeoptimizeAtRandom=20", // enters loops on the stack most often
 		late + " -XX:CompileCommand=dontinline,*.m* -XX:GCStress=500",
 		"-XX:+VerifyIR -XX:CompileThreshold=10 -XX:+UseBaselineCPU",
 	}

@@ -58,6 +58,7 @@ func (g *generator) statement() {
 		choice{when(nests, 3), func() { g.provided(g.rarely, g.block) }},
 		choice{when(nests, 3), func() { g.switchStatement(level) }},
 		choice{when(nests && g.cost+30*g.repeats < mostCost, 14), g.loop},
+		choice{when(g.cost+longestKernel*g.repeats < mostCost, 5), g.kernel},
 		choice{when(nests && !g.operands, 7), g.tryCatch},
 		choice{when(nests && !g.operands, 2), g.tryFinally},
 		choice{when(nests && !g.operands, 2), g.synchronized},
