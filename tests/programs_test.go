@@ -34,19 +34,18 @@ func TestProgramsCompiled(t *testing.T) {
 	if testing.Short() {
 		t.Skip("slow")
 	}
-	for name, options := range map[string]string{
-		"early":       "-XX:CompileThreshold=2 -Xbatch -XX:+VerifyIR",
-		"always":      "-Xcomp -XX:+VerifyIR",
-		"deoptimized": "-XX:CompileThreshold=30 -Xbatch -XX:+VerifyIR -XX:DeoptimizeAtRandom=200",
-	} {
-		t.Run(name, func(t *testing.T) {
-			compareAll(t, func(javatest.Program) []string { return strings.Fields(options) })
-		})
-	}
+	fixed := func(text string) optionsFor { return func(javatest.Program) []string { return strings.Fields(text) } }
+	compareAll(t,
+		fixed("-XX:CompileThreshold=2 -Xbatch -XX:+VerifyIR"),
+		fixed("-Xcomp -XX:+VerifyIR"),
+		fixed("-XX:CompileThreshold=30 -Xbatch -XX:+VerifyIR -XX:DeoptimizeAtRandom=200"))
 }
 
-// compareAll runs every program, with further options for Bromo alone.
-func compareAll(t *testing.T, options func(javatest.Program) []string) {
+// optionsFor gives a program further options, for Bromo alone.
+type optionsFor func(javatest.Program) []string
+
+// compareAll runs every program once on HotSpot, and on Bromo with each set of options.
+func compareAll(t *testing.T, sets ...optionsFor) {
 	sources, err := filepath.Glob("testdata/*/*.java")
 	if len(sources) == 0 {
 		t.Fatalf("no programs (%v)", err)
@@ -58,24 +57,26 @@ func compareAll(t *testing.T, options func(javatest.Program) []string) {
 			t.Parallel()
 			turns <- struct{}{}
 			defer func() { <-turns }()
-			compare(t, p, slices.Concat(vm, options(p)))
+			compare(t, p, vm, sets)
 		})
 	}
 }
 
-func compare(t *testing.T, p javatest.Program, vm []string) {
+func compare(t *testing.T, p javatest.Program, vm []string, sets []optionsFor) {
 	args := append(p.Header("flags"), "-cp", p.ClassPath, p.Name)
 	want := javatest.Command{Args: slices.Concat([]string{javatest.Tool(t, "java"), "-Xint"}, args)}.Run(t)
 	// A program that breaks in the same way on both VMs must not pass.
 	if want.Stdout == "" || strconv.Itoa(want.Status) != header(p, "status", "0") {
 		t.Fatalf("the program is wrong: on HotSpot it ends with status %d\n%s%s", want.Status, want.Stdout, want.Stderr)
 	}
-	command := slices.Concat(vm, args)
-	got := javatest.Command{Args: command}.Run(t)
-	diff := cmp.Diff(strings.Split(want.Stdout, "\n"), strings.Split(got.Stdout, "\n"))
-	if diff != "" || got.Status != want.Status {
-		t.Errorf("%s\nstatus %d, want %d\nstdout (-HotSpot +Bromo):\n%s\nstderr:\n%s",
-			strings.Join(command, " "), got.Status, want.Status, diff, got.Stderr)
+	for _, options := range sets {
+		command := slices.Concat(vm, options(p), args)
+		got := javatest.Command{Args: command}.Run(t)
+		diff := cmp.Diff(strings.Split(want.Stdout, "\n"), strings.Split(got.Stdout, "\n"))
+		if diff != "" || got.Status != want.Status {
+			t.Errorf("%s\nstatus %d, want %d\nstdout (-HotSpot +Bromo):\n%s\nstderr:\n%s",
+				strings.Join(command, " "), got.Status, want.Status, diff, got.Stderr)
+		}
 	}
 }
 
