@@ -86,7 +86,7 @@ func (g *generator) indexOf(name Name, v, patternView view) {
 	g.checkEnd(pattern, patternView, patternCount)
 	g.branch(Equal, S32, patternCount, Imm(0), g.fallBack)
 	g.branch(Less, S32, from, Imm(0), g.fallBack)
-	g.branch(Above, S32, patternCount, textCount, g.fallBack)
+	g.branch(Above, S32, patternCount, textCount, none)
 	g.saveArguments()
 	g.Sub(S32, textCount, patternCount)
 	g.Lea(S64, at, firstElement(text))

@@ -134,7 +134,7 @@ func TestIndexOf(t *testing.T) {
 			{stringUTF16, "indexOfLatin1Unsafe", "([BI[BII)I"}: {inUTF16, inLatin1},
 		} {
 			r.eachLength(func(n int) {
-				count, m := n+1, 1+r.IntN(min(n+1, r.choose(3, 8, 70)))
+				count, m := n+1, 1+r.IntN(min(n+3, r.choose(3, 8, 70)))
 				s, pattern := r.text(codings[0], count+r.IntN(9), 0xf1, 0xf1, 2, 0xf1f1), r.text(codings[1], m+r.IntN(2), 0xf1, 2)
 				if chars, at := pattern.chars(), r.IntN(count); r.IntN(2) == 0 {
 					for i := range min(m, len(s.chars())-at) {
