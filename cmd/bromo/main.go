@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/jdk"
@@ -18,6 +19,11 @@ import (
 var errFailed = errors.New("failed")
 
 func main() {
+	// Go's heap holds little that lasts, so by default its collector would run every few classes. The library
+	// leaves this choice to its host.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+	}
 	err := run()
 	if exit, ok := errors.AsType[*vm.Exit](err); ok {
 		os.Exit(exit.Status)

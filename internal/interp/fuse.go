@@ -93,7 +93,6 @@ func fusionPatterns() [][][]Op {
 }
 
 func (in *Interpreter) addFusions() {
-	in.fusions = make(map[[2]Op]Op, maxOps)
 	for _, pattern := range fusionPatterns() {
 		for _, first := range pattern[0] {
 			in.extend(first, []Op{first}, pattern[1:])
@@ -106,10 +105,13 @@ func (in *Interpreter) extend(prefix Op, parts []Op, rest [][]Op) {
 		return
 	}
 	for _, next := range rest[0] {
-		fused, known := in.fusions[[2]Op{prefix, next}]
-		if !known {
+		if in.templates[prefix].followedBy == nil {
+			in.templates[prefix].followedBy = new([opFused]Op)
+		}
+		fused := in.templates[prefix].followedBy[next]
+		if fused == 0 {
 			fused = Op(len(in.templates))
-			in.fusions[[2]Op{prefix, next}] = fused
+			in.templates[prefix].followedBy[next] = fused
 			in.templates = append(in.templates, template{parts: append(parts[:len(parts):len(parts)], next)})
 		}
 		in.extend(fused, in.templates[fused].parts, rest[1:])
@@ -141,10 +143,13 @@ func (in *Interpreter) fuse(words []uint32, start int) {
 	old := atomic.LoadUint32(&words[start])
 	last := in.unfused(old)
 	op := last
-	for at := start + in.templates[last].words; at < len(words) && in.templates[last].out != leaves; at += in.templates[last].words {
+	for at := start; in.templates[op].followedBy != nil; {
+		if at += in.templates[last].words; at >= len(words) {
+			break
+		}
 		last = in.unfused(atomic.LoadUint32(&words[at]))
-		longer, ok := in.fusions[[2]Op{op, last}]
-		if !ok {
+		longer := in.templates[op].followedBy[last]
+		if longer == 0 {
 			break
 		}
 		op = longer

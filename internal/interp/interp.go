@@ -28,7 +28,6 @@ import (
 type Interpreter struct {
 	arena     *arena.Arena
 	templates []template // by Op
-	fusions   map[[2]Op]Op
 	entries   entries
 	lengths
 	Resumptions Resumptions

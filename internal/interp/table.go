@@ -19,7 +19,9 @@ type template struct {
 	// onlyPushes is true of a template that loads a value, touching no temporary but T0.
 	onlyPushes bool
 
-	parts []Op // of a fused operation, which has nothing else
+	parts []Op // of a fused operation, which has none of the above
+	// followedBy gives the operation that fuses this one with another, or zero.
+	followedBy *[opFused]Op
 }
 
 // leaves is the out state of a template that never falls through to the next instruction.

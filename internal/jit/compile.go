@@ -60,11 +60,7 @@ func (b *Broker) compileNext(t *thread.Thread) bool {
 	}
 
 	start := time.Now()
-	a := t.Heap().Arena()
-	var space arena.Space
-	blob := arena.Make[compiled.Blob](a, &space)
-	blob.Space, blob.Method, blob.LoopBCI = space, arena.PtrTo(u.method), int32(u.loopBCI)
-	result, err := b.compile(t, u, blob)
+	blob, result, err := b.compile(t, u)
 	if err == nil {
 		err = b.install(u, blob, result)
 	}
@@ -72,7 +68,9 @@ func (b *Broker) compileNext(t *thread.Thread) bool {
 		b.print(u, "(%d bytes, %d inlined): %d bytes of code in %.2f ms", len(u.method.Code().Bytes), result.Inlined, blob.Size, time.Since(start).Seconds()*1000)
 	} else {
 		b.print(u, "is not compiled: %v", err)
-		b.free(blob)
+		if blob != nil {
+			b.free(blob)
+		}
 		b.giveUp(u, err)
 	}
 	if b.Verify && errors.Is(err, errFault) {
@@ -84,10 +82,14 @@ func (b *Broker) compileNext(t *thread.Thread) bool {
 	return true
 }
 
-// compile gives a blob its code. A fault in the compiler only leaves the method interpreted.
-func (b *Broker) compile(t *thread.Thread, u *unit, blob *compiled.Blob) (result build.Result, err error) {
+// compile makes a blob, which the caller must free if there is an error too. A fault in the compiler only leaves the
+// method interpreted.
+func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result build.Result, err error) {
 	defer func() {
-		if p := recover(); p != nil {
+		p := recover()
+		if cause, ok := p.(error); ok && errors.Is(cause, arena.ErrFull) {
+			err = cause
+		} else if p != nil {
 			err = fmt.Errorf("%w: %v\n%s", errFault, p, debug.Stack())
 		}
 	}()
@@ -99,11 +101,14 @@ func (b *Broker) compile(t *thread.Thread, u *unit, blob *compiled.Blob) (result
 
 	p, dump := b.pipeline, matches(b.Dump, u.method)
 	if result, err = p.builder.Build(t, &p.graph, request); err != nil {
-		return result, err
+		return nil, result, err
 	}
 	if dump || b.Verify {
 		options.After = func(pass string) error { return b.inspect(u, pass, dump) }
 	}
+	var space arena.Space
+	blob = arena.Make[compiled.Blob](t.Heap().Arena(), &space)
+	blob.Space, blob.Method, blob.LoopBCI = space, arena.PtrTo(u.method), int32(u.loopBCI)
 	blob.Objects = arena.SpanOf(arena.MakeSlice[object.Ref](t.Heap().Arena(), &blob.Space, len(result.Objects)))
 	t.Blocking(func() { // the rest reads only metadata, which the result's handles keep
 		if err = opt.Run(&p.graph, options); err == nil {
@@ -113,7 +118,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit, blob *compiled.Blob) (result
 	if dump && err == nil {
 		_, _ = fmt.Fprint(b.Log, disasm.Disassemble(t.Range().Bytes(uint64(blob.Start), uint64(blob.Size)), uint32(blob.Start), b.Stubs.NameOf))
 	}
-	return result, err
+	return blob, result, err
 }
 
 func (b *Broker) inspect(u *unit, pass string, dump bool) error {
