@@ -241,9 +241,9 @@ func (b *Builder) storeElement(array, index, value ir.ID, kind classfile.Kind) {
 	case kind == classfile.Reference && !b.isZero(value):
 		component := b.metadata(b.classOf(array), unsafe.Offsetof(object.Class{}.Component))
 		if class, isConstant := b.g.Bits(component); isConstant && class != 0 {
-			b.cast(value, arena.Ptr[object.Class](class).In(b.t.Range()))
-		} else {
-			b.guard(b.isSubtype(b.classOf(value), component), compiled.RareCase, value)
+			value = b.cast(value, arena.Ptr[object.Class](class).In(b.t.Range()))
+		} else { // a load that gets this value relies on the check
+			value = b.refine(value, b.guard(b.isSubtype(b.classOf(value), component), compiled.RareCase, value), nil)
 		}
 	}
 	b.store(ir.Value{Op: ir.StoreElement, Kind: kind}, array, index, value)
