@@ -244,7 +244,23 @@ func (b *Builder) call(m *object.Method, args []ir.ID) ir.ID {
 	b.buildBlocks()
 	returns := b.returns
 	b.scope = b.caller
-	return b.resume(b.frameState, returns)
+	result := b.resume(b.frameState, returns)
+	if result != 0 && m.Name() == "valueOf" && len(args) == 1 {
+		b.noteBox(m, result, args[0])
+	}
+	return result
+}
+
+// noteBox remembers what Integer.valueOf and its like have boxed, whether the box is new or from their cache.
+// A box that is only unboxed again is then unused.
+func (b *Builder) noteBox(valueOf *object.Method, box, value ir.ID) {
+	class, kind := valueOf.Class(), classfile.KindOf(valueOf.Descriptor()[1:])
+	if class.Name() != link.BoxName(kind) || kind == classfile.Boolean || b.g.At(box).Op != ir.Phi || b.g.At(box).Block != b.block {
+		return
+	}
+	exactly(class)(b.g.At(box))
+	load := fieldAccess(ir.Load, class.DeclaredField("value", ""))
+	b.note(b.fact(&load, []ir.ID{box}), value)
 }
 
 // The limits of inlining. Sizes are in bytes of bytecode, and frequencies are relative to the compiled method's entry.
