@@ -84,7 +84,7 @@ func (in Instruction) Effect(pool classfile.Pool) (pops int, result classfile.Ki
 	index := classfile.Index(in.Index)
 	switch in.Op {
 	case Ldc, Ldc2W:
-		return 0, constantKind(pool, index)
+		return 0, pool.ConstantKind(index)
 	case Multianewarray:
 		return int(in.Value), classfile.Reference
 	case Getstatic, Getfield, Putstatic, Putfield:
@@ -108,24 +108,6 @@ func (in Instruction) Effect(pool classfile.Pool) (pops int, result classfile.Ki
 			pops += classfile.Kind(operands[i]).Slots()
 		}
 		return pops, result
-	}
-}
-
-func constantKind(pool classfile.Pool, i classfile.Index) classfile.Kind {
-	switch pool.Tag(i) {
-	case classfile.TagInteger:
-		return classfile.Int
-	case classfile.TagFloat:
-		return classfile.Float
-	case classfile.TagLong:
-		return classfile.Long
-	case classfile.TagDouble:
-		return classfile.Double
-	case classfile.TagDynamic:
-		_, _, descriptor := pool.Dynamic(i)
-		return classfile.KindOf(descriptor)
-	default:
-		return classfile.Reference
 	}
 }
 

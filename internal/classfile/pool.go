@@ -166,3 +166,22 @@ func (t Tag) isDynamic() bool { return t == TagDynamic || t == TagInvokeDynamic 
 func (t Tag) IsLoadable() bool {
 	return TagInteger <= t && t <= TagString || TagMethodHandle <= t && t <= TagDynamic
 }
+
+// ConstantKind is the kind of the value that loading a constant pushes.
+func (p Pool) ConstantKind(i Index) Kind {
+	switch p.Tag(i) {
+	case TagInteger:
+		return Int
+	case TagFloat:
+		return Float
+	case TagLong:
+		return Long
+	case TagDouble:
+		return Double
+	case TagDynamic:
+		_, _, descriptor := p.Dynamic(i)
+		return KindOf(descriptor)
+	default:
+		return Reference
+	}
+}

@@ -189,8 +189,8 @@ func (t *translator) instruction(in *bc.Instruction) {
 			t.emitBlank(Op(op), 0)
 			start := t.starts[len(t.starts)-1]
 			t.branches = append(t.branches, branch{start + 1, start, in.Target})
-		case (op == bc.Ldc || op == bc.Ldc2W) && pool.Tag(index) != classfile.TagDynamic && link.ConstantKind(pool, index) != classfile.Reference:
-			t.emitConstant(link.ConstantKind(pool, index), link.Number(pool, index).Bits)
+		case (op == bc.Ldc || op == bc.Ldc2W) && pool.Tag(index) != classfile.TagDynamic && pool.ConstantKind(index) != classfile.Reference:
+			t.emitConstant(pool.ConstantKind(index), link.Number(pool, index).Bits)
 		default:
 			t.emitBlank(Op(op), in.Index)
 		}

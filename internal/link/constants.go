@@ -15,25 +15,6 @@ func Number(pool classfile.Pool, index classfile.Index) object.Value {
 	return object.Int(int32(pool.Bits32(index)))
 }
 
-// ConstantKind is the kind of the value that loading a constant pushes.
-func ConstantKind(pool classfile.Pool, index classfile.Index) classfile.Kind {
-	switch pool.Tag(index) {
-	case classfile.TagInteger:
-		return classfile.Int
-	case classfile.TagFloat:
-		return classfile.Float
-	case classfile.TagLong:
-		return classfile.Long
-	case classfile.TagDouble:
-		return classfile.Double
-	case classfile.TagDynamic:
-		_, _, descriptor := pool.Dynamic(index)
-		return classfile.KindOf(descriptor)
-	default:
-		return classfile.Reference
-	}
-}
-
 // ResolveConstant returns the cell that holds a loadable constant of c. A primitive is boxed.
 func (r *Resolver) ResolveConstant(t *thread.Thread, c *object.Class, index classfile.Index) (object.Cell, error) {
 	if c.Pool().Tag(index) == classfile.TagClass {
@@ -73,7 +54,7 @@ func (r *Resolver) makeConstant(t *thread.Thread, c *object.Class, index classfi
 		}
 		return r.callNatives(t, "linkDynamicConstant", "("+object5+")Ljava/lang/Object;", args...)
 	default:
-		return t.Keep(r.Box(t, ConstantKind(pool, index), Number(pool, index)))
+		return t.Keep(r.Box(t, pool.ConstantKind(index), Number(pool, index)))
 	}
 }
 

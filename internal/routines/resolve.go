@@ -62,7 +62,7 @@ func (x *resolution) constant() (interp.Op, error) {
 	if err != nil {
 		return 0, err
 	}
-	if kind := link.ConstantKind(x.from.Pool(), x.index); kind != classfile.Reference {
+	if kind := x.from.Pool().ConstantKind(x.index); kind != classfile.Reference {
 		value, _ := link.Unbox(cell.In(x.Range()).Get())
 		return x.site.Constant(kind, value), nil
 	}

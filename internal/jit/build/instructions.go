@@ -90,12 +90,12 @@ func (b *Builder) loadConstant(in *bc.Instruction) {
 		b.push(b.g.Const(ir.Double, int64(math.Float64bits(float64(op-bc.Dconst0)))))
 	case !b.site().HasRun():
 		b.trap(compiled.Unexpected)
-	case link.ConstantKind(b.pool, index) == classfile.Reference:
+	case b.pool.ConstantKind(index) == classfile.Reference:
 		b.push(b.constantObject(object.Cell(b.site().Operand(0)).In(b.t.Range()).Get()))
 	case op == bc.Ldc:
-		b.push(b.g.Const(ir.TypeOf(link.ConstantKind(b.pool, index)), int64(b.site().Operand(0))))
+		b.push(b.g.Const(ir.TypeOf(b.pool.ConstantKind(index)), int64(b.site().Operand(0))))
 	default:
-		b.push(b.g.Const(ir.TypeOf(link.ConstantKind(b.pool, index)), int64(b.site().Operand(0))|int64(b.site().Operand(1))<<32))
+		b.push(b.g.Const(ir.TypeOf(b.pool.ConstantKind(index)), int64(b.site().Operand(0))|int64(b.site().Operand(1))<<32))
 	}
 }
 
