@@ -1,6 +1,10 @@
 package intrinsics
 
 import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
 	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/masm"
 	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
@@ -65,6 +69,38 @@ func (g *generator) routine(names ...Name) { g.define(false, names) }
 // pureRoutine begins the routine for methods that only read.
 func (g *generator) pureRoutine(names ...Name) { g.define(true, names) }
 
+// routineWith begins the routine for a method that writes Java memory and needs to know some members.
+func (g *generator) routineWith(name Name, members ...Member) {
+	g.routines[name] = Routine{Entry: g.start("intrinsic: " + name.Method), Members: members}
+}
+
+// argument is where the argument of a position arrives.
+func argument(position int) Operand {
+	if registers := stubs.ArgumentRegisters(); position < len(registers) {
+		return registers[position]
+	}
+	return stubs.Outgoing(position)
+}
+
+// fieldOf is the field of holder whose offset is an argument. It destroys R11.
+func (g *generator) fieldOf(holder Register, position int) Address {
+	g.Mov(S32, R11, argument(position))
+	g.Add(S64, R11, base)
+	return Indexed(R11, holder, 1<<object.RefShift, 0)
+}
+
+// table emits constants, aligned for any instruction. Each is repeated to fill a narrow vector.
+func (g *generator) table(vectors ...[]byte) Label {
+	g.Align(narrow)
+	start := g.Here()
+	for _, v := range vectors {
+		for word := range slices.Chunk(bytes.Repeat(v, max(narrow/len(v), 1)), 8) {
+			g.Data64(binary.LittleEndian.Uint64(word))
+		}
+	}
+	return start
+}
+
 func (g *generator) define(pure bool, names []Name) {
 	entry := g.start("intrinsic: " + names[0].Method)
 	for _, name := range names {
@@ -128,6 +164,18 @@ func (g *generator) checkEnd(array Register, v view, end Register) {
 func (g *generator) checkRange(array Register, v view, from, count Register) {
 	g.Lea(S64, R11, Indexed(from, count, 1, 0))
 	g.checkEnd(array, v, R11)
+}
+
+// checkRoom is checkRange for a constant count.
+func (g *generator) checkRoom(array, from Register, count int32) {
+	g.Lea(S64, R11, At(from, count))
+	g.checkEnd(array, latin1(), R11)
+}
+
+// checkLength falls back unless the array has so many elements. It destroys R13.
+func (g *generator) checkLength(array Register, least Imm) {
+	g.loadLength(R13, array, latin1())
+	g.branch(Below, S32, R13, least, g.fallBack)
 }
 
 // checkShort falls back if count elements are too many to do without a poll.

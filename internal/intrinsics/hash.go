@@ -114,11 +114,7 @@ func (g *generator) hashVectors(h hashed, weights Label) {
 	g.WideUpperHalf(X1, X0)
 	g.leaveVectors()
 	g.Packed(Paddd, X0, X1)
-	for _, swap := range []uint8{0b01_00_11_10, 0b10_11_00_01} {
-		g.PackedSelect(Pshufd, X1, X0, swap)
-		g.Packed(Paddd, X0, X1)
-	}
-	g.Movd(S32, RCX, X0)
+	g.sumLanes(RCX, X0, X1)
 	g.Add(S32, hash, RCX)
 	g.Bind(done)
 }

@@ -25,9 +25,12 @@ type Name struct{ Class, Method, Descriptor string }
 type Routine struct {
 	Entry arena.Code
 	Pure  bool // writes no Java memory
-	// Field, if set, names a reference field of the receiver that the caller passes as one more argument.
-	Field string
+	// Members are passed as more arguments, because no class is laid out yet when the routines are generated.
+	Members []Member
 }
+
+// Member stands for the offset of a field of the boot loader, or with no Field for the class itself.
+type Member struct{ Class, Field string }
 
 // Generate emits the routines into a range. With baseline set, they use plain x86-64 only.
 // Like the stubs, they must be generated before any method is compiled.
@@ -47,6 +50,15 @@ func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[Name]Routine, 
 	if g.width == wide && hasSHA() {
 		g.sha1()
 		g.sha256()
+	}
+	if g.width == wide {
+		g.sha512()
+		g.checksums()
+		g.base64()
+	}
+	if g.width == wide && cpu.X86.HasAES && cpu.X86.HasPCLMULQDQ {
+		g.aes()
+		g.ghash()
 	}
 
 	code := g.Finish()

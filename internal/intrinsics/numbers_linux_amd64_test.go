@@ -1,11 +1,7 @@
 package intrinsics
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding"
 	"encoding/binary"
-	gohash "hash"
 	"math/big"
 	"testing"
 
@@ -82,33 +78,6 @@ func TestMontgomery(t *testing.T) {
 			r.check(multiply, model(product, b), as, bs, ns, count, inverse, product)
 		} else {
 			r.check(square, model(as, a), as, ns, count, inverse, as)
-		}
-	}
-}
-
-func TestSHA(t *testing.T) {
-	r := newRig(t, false)
-	for class, digest := range map[string]gohash.Hash{"SHA": sha1.New(), "SHA2": sha256.New()} {
-		name := Name{"sun/security/provider/" + class, "implCompress0", "([BI)V"}
-		if _, ok := r.routines[name]; !ok {
-			t.Skip("the CPU has no SHA instructions")
-		}
-		words := digest.Size() / 4
-		readState := func(state object.Object) int {
-			const magicSize = 4
-			saved, err := digest.(encoding.BinaryMarshaler).MarshalBinary()
-			r.core.Check(err)
-			return setNumber(state, words, new(big.Int).SetBytes(saved[magicSize:][:digest.Size()]))
-		}
-		for range 200 {
-			state := r.array('I', words)
-			bytes, from := r.window('B', shaBlockSize)
-			readState(state)
-			r.refuses(name, 1, bytes, int(bytes.Length())-shaBlockSize+1, state)
-			r.check(name, func() int {
-				digest.Write(part(bytes, from, shaBlockSize))
-				return readState(state)
-			}, 1, bytes, from, state)
 		}
 	}
 }

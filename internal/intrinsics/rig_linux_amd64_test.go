@@ -30,7 +30,7 @@ type rig struct {
 const (
 	scratchStart = arena.OldStart - 64<<20
 	// The slots of the thread's Outgoing that the rig uses.
-	slotEntry, slotMethod, slotArguments, slotSeen, slotFellBack = 8, 9, 10, 16, 22
+	slotEntry, slotMethod, slotArguments, slotSeen, slotFellBack = 12, 13, 14, 20, 26
 )
 
 // onEachCPU runs a test with and without the optional instructions.
@@ -82,13 +82,17 @@ func (r *rig) try(name Name, args ...any) (result int32, finished bool) {
 		passed[i] = r.Uint64()
 	}
 	for i, arg := range args {
+		word := &t.Outgoing[i]
+		if i < len(passed) {
+			word = &passed[i]
+		}
 		switch arg := arg.(type) {
 		case int:
-			passed[i] = uint64(uint32(arg))
+			*word = uint64(uint32(arg))
 		case uint64:
-			passed[i] = arg
+			*word = arg
 		case object.Object:
-			passed[i] = uint64(arg.Ref())
+			*word = uint64(arg.Ref())
 		}
 	}
 	t.Outgoing[slotEntry], t.Outgoing[slotFellBack] = uint64(routine.Entry.Address(t.Range())), 0
@@ -99,7 +103,8 @@ func (r *rig) try(name Name, args ...any) (result int32, finished bool) {
 		}
 		return int32(t.Result), true
 	}
-	if seen := t.Outgoing[slotSeen:][:len(args)]; t.Outgoing[slotFellBack] != slotMethod || !slices.Equal(seen, passed[:len(args)]) {
+	passed = passed[:min(len(args), len(passed))]
+	if seen := t.Outgoing[slotSeen:][:len(passed)]; t.Outgoing[slotFellBack] != slotMethod || !slices.Equal(seen, passed) {
 		r.Fatalf("%v fell back with %x in place of %x", name, seen, passed)
 	}
 	return 0, false
@@ -159,6 +164,24 @@ func (r *rig) arrayOf(class *object.Class, length int) object.Object {
 	return o
 }
 
+// holder makes an object with some references, and the field of each is at slotOffset.
+func (r *rig) holder(fields ...object.Object) object.Object {
+	o := r.array('I', len(fields))
+	for i, field := range fields {
+		o.Refs()[i] = field.Ref()
+	}
+	return o
+}
+
+func slotOffset(i int) int { return object.ElementsOffset + object.RefSize*i }
+
+// needs skips the test if the CPU lacks what a routine is made of.
+func (r *rig) needs(name Name) {
+	if _, ok := r.routines[name]; !ok {
+		r.Skipf("this CPU has no routine for %v", name)
+	}
+}
+
 // window makes an array that has count elements from the index that it returns, and often more on either side.
 func (r *rig) window(kind classfile.Kind, count int) (object.Object, int) {
 	from := r.IntN(2) * r.IntN(40)
@@ -186,7 +209,12 @@ func truth(b bool) int {
 
 func TestEveryRoutineNamesAMethod(t *testing.T) {
 	r := newRig(t, false)
-	for name := range r.routines {
+	for name, routine := range r.routines {
+		for _, m := range routine.Members {
+			if class := r.core.Class(m.Class); m.Field != "" && class.DeclaredField(m.Field, "") == nil {
+				t.Errorf("the JDK has no %v", m)
+			}
+		}
 		if r.core.Class(name.Class).DeclaredMethod(name.Method, name.Descriptor) == nil {
 			t.Errorf("the JDK has no %v", name)
 		}

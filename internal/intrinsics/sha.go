@@ -1,7 +1,7 @@
 package intrinsics
 
-// One block of SHA-1 and of SHA-256 (FIPS 180-4), with the CPU's SHA instructions. Both take (digest, bytes, offset)
-// and the digest's state. The message schedule lives in four vectors of four words, which take turns.
+// One block of SHA-1 and of SHA-256 (FIPS 180-4), with the CPU's SHA instructions. Both take (digest, bytes, offset).
+// The message schedule lives in four vectors of four words, which take turns.
 
 import (
 	"math"
@@ -17,17 +17,21 @@ const (
 
 func schedule(quarter int) XMM { return X8 + XMM(quarter&3) }
 
-// beginSHA starts a routine whose table begins with the order of a message vector's bytes, and loads the block.
-func (g *generator) beginSHA(class string, stateWords Imm, table Label) {
-	const bytes, offset, state = arg1, arg2, arg3
-	name := Name{"sun/security/provider/" + class, "implCompress0", "([BI)V"}
-	g.routines[name] = Routine{Entry: g.start("intrinsic: " + class), Field: "state"}
-	g.Mov(S32, RAX, Imm(shaBlockSize))
-	g.checkRange(bytes, latin1(), offset, RAX)
-	g.Mov(S32, RAX, stateWords)
-	g.checkEnd(state, elementsOf(2), RAX)
+// beginDigest starts a routine for one block, and sets shaBlock and shaState.
+func (g *generator) beginDigest(class string, blockSize int32, stateWords Imm) {
+	const digest, bytes, offset, state = arg0, arg1, arg2, RAX
+	class = "sun/security/provider/" + class
+	g.routineWith(Name{class, "implCompress0", "([BI)V"}, Member{class, "state"})
+	g.checkRoom(bytes, offset, blockSize)
+	g.Mov(S32, state, g.fieldOf(digest, 3))
+	g.checkLength(state, stateWords)
 	g.elementAddress(shaBlock, bytes, latin1(), offset)
 	g.Lea(S64, shaState, firstElement(state))
+}
+
+// beginSHA starts a routine whose table begins with the order of a message vector's bytes, and loads the block.
+func (g *generator) beginSHA(class string, stateWords Imm, table Label) {
+	g.beginDigest(class, shaBlockSize, stateWords)
 	g.LeaLabel(shaTable, table)
 	for i := range 4 {
 		g.Movups(schedule(i), At(shaBlock, int32(narrow*i)))
@@ -74,18 +78,27 @@ func (g *generator) sha1() {
 	g.Ret()
 }
 
-// sha256Constants emits the fractional bits of the cube roots of the first 64 primes.
-func (g *generator) sha256Constants() {
-	for n, found := 2, 0; found < 64; n++ {
+// sha2Constants are the first 64 fractional bits of the cube roots of the first 80 primes.
+func sha2Constants() (constants [80]uint64) {
+	for n, found := 2, 0; found < len(constants); n++ {
 		divisor := 2
 		for divisor*divisor <= n && n%divisor != 0 {
 			divisor++
 		}
 		if divisor*divisor > n {
-			g.Data32(uint32(uint64(math.Cbrt(float64(n)) * (1 << 32))))
+			constants[found] = cubeRootFraction(float64(n))
 			found++
 		}
 	}
+	return constants
+}
+
+// cubeRootFraction doubles the precision of Cbrt with a step of Newton's method, whose residue FMA makes exact.
+func cubeRootFraction(n float64) uint64 {
+	x := math.Cbrt(n)
+	square := x * x
+	residue := math.FMA(-square, x, n) - math.FMA(x, x, -square)*x
+	return uint64(x*(1<<52))<<12 + uint64(int64(math.Floor(residue/(3*square)*(1<<64))))
 }
 
 // sha256 keeps the state as the instruction wants it: from the top word down, a b e f and c d g h.
@@ -95,7 +108,10 @@ func (g *generator) sha256() {
 	table := g.Here()
 	g.Data64(0x04050607_00010203)
 	g.Data64(0x0c0d0e0f_08090a0b)
-	g.sha256Constants()
+	constants := sha2Constants()
+	for _, k := range constants[:64] {
+		g.Data32(uint32(k >> 32))
+	}
 
 	g.beginSHA("SHA2", 8, table)
 	g.Movups(low, At(shaState, 0))

@@ -69,3 +69,12 @@ func (g *generator) leaveVectors() {
 		g.Vzeroupper()
 	}
 }
+
+// sumLanes adds up the four ints of x, which it destroys, as it does spare.
+func (g *generator) sumLanes(dst Register, x, spare XMM) {
+	for _, swap := range []uint8{0b01_00_11_10, 0b10_11_00_01} {
+		g.PackedSelect(Pshufd, spare, x, swap)
+		g.Packed(Paddd, x, spare)
+	}
+	g.Movd(S32, dst, x)
+}

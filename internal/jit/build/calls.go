@@ -203,8 +203,8 @@ func (b *Builder) callOutOfLine(v ir.Value, m *object.Method, args []ir.ID) ir.I
 		if b.g.Routines[arena.PtrTo(m)] = routine.Entry; routine.Pure {
 			v.Flags |= ir.ReadOnly
 		}
-		if routine.Field != "" {
-			args = append(slices.Clip(args), b.loadField(args[0], m.Class().DeclaredField(routine.Field, "")))
+		for _, member := range routine.Members {
+			args = append(slices.Clip(args), b.member(member))
 		}
 	}
 	return b.emitCall(v, m, args)
@@ -216,6 +216,19 @@ func (b *Builder) routine(m *object.Method) (intrinsics.Routine, bool) {
 	}
 	routine, ok := b.Routines[intrinsics.Name{Class: m.Class().Name(), Method: m.Name(), Descriptor: m.Descriptor()}]
 	return routine, ok
+}
+
+// member is an offset that a routine needs. A class that is not loaded is zero, which no object has for its class.
+func (b *Builder) member(m intrinsics.Member) ir.ID {
+	c := b.Loaders.Loaded(b.Loaders.Boot(), m.Class)
+	switch {
+	case c == nil:
+		return b.integer(0)
+	case m.Field == "":
+		return b.integer(int64(arena.PtrTo(c)))
+	default:
+		return b.integer(int64(c.FieldOffset(m.Class, m.Field)))
+	}
 }
 
 // call calls exactly m.

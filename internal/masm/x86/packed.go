@@ -6,6 +6,10 @@ type Packed opcode
 // The operations. A suffix names the lanes: b, w, d and q are 8, 16, 32 and 64 bits wide.
 const (
 	Movdqa     = Packed(prefix66 | 0x0f6f)
+	Paddb      = Packed(prefix66 | 0x0ffc)
+	Paddq      = Packed(prefix66 | 0x0fd4)
+	Pmullw     = Packed(prefix66 | 0x0fd5)
+	Pcmpgtb    = Packed(prefix66 | 0x0f64)
 	Paddd      = Packed(prefix66 | 0x0ffe)
 	Paddusw    = Packed(prefix66 | 0x0fdd)
 	Pand       = Packed(prefix66 | 0x0fdb)

@@ -11,6 +11,7 @@ func TestPacked(t *testing.T) {
 		"PADDD": Paddd, "PADDUSW": Paddusw, "PAND": Pand, "POR": Por, "PXOR": Pxor, "PCMPEQB": Pcmpeqb, "PCMPEQW": Pcmpeqw,
 		"PACKUSWB": Packuswb, "PUNPCKLBW": Punpcklbw, "PUNPCKHBW": Punpckhbw, "PUNPCKLQDQ": Punpcklqdq,
 		"PUNPCKHQDQ": Punpckhqdq, "PSHUFB": Pshufb, "PMULLD": Pmulld,
+		"PADDB": Paddb, "PADDQ": Paddq, "PMULLW": Pmullw, "PCMPGTB": Pcmpgtb,
 	}
 	unary := map[string]Packed{
 		"MOVDQA": Movdqa, "PMOVSXBD": Pmovsxbd, "PMOVSXWD": Pmovsxwd, "PMOVZXBD": Pmovzxbd, "PMOVZXWD": Pmovzxwd,
