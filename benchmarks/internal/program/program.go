@@ -1,0 +1,52 @@
+// Package program runs a Java program of one source file on Bromo and on HotSpot.
+package program
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/jdk"
+)
+
+// Program is a compiled class with a main method.
+type Program struct {
+	// HotSpot is the JDK's own java command.
+	HotSpot            string
+	home, folder, name string
+}
+
+// With compiles a program, and removes it when use returns.
+func With(name string, source []byte, use func(Program) error) error {
+	home, err := jdk.Search()
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "bromo-benchmark-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	file := filepath.Join(folder, name+".java")
+	if err := os.WriteFile(file, source, 0o600); err != nil {
+		return err
+	}
+	if output, err := exec.Command(filepath.Join(home, "bin", "javac"), file).CombinedOutput(); err != nil {
+		return fmt.Errorf("javac: %w\n%s", err, output)
+	}
+	return use(Program{filepath.Join(home, "bin", "java"), home, folder, name})
+}
+
+// Run returns the lines that the program prints. A VM is a command and its options.
+func (p Program) Run(vm []string, args ...string) ([]string, error) {
+	cmd := exec.Command(vm[0], slices.Concat(vm[1:], []string{"-cp", p.folder, p.name}, args)...)
+	cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), "JAVA_HOME="+p.home)
+	output, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", cmd, err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n"), nil
+}
