@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/javatest"
 )
 
@@ -87,7 +87,7 @@ func TestOptionsTakeEffect(t *testing.T) {
 // Without the verifier, a method can have no reference map. The collector cannot finish, and no handler may run.
 func TestAFailedCollectionEndsTheVM(t *testing.T) {
 	folder := t.TempDir()
-	class := classtest.New(classfile.Java5, "Unsound").Method(classfile.Public|classfile.Static, "main:([Ljava/lang/String;)V", 2, 1,
+	class := classgen.New(classfile.Java5, "Unsound").Method(classfile.Public|classfile.Static, "main:([Ljava/lang/String;)V", 2, 1,
 		"a: invokestatic M=java/lang/System.gc:()V b: pop return caught: return try=a,b,caught,any")
 	check(t, os.WriteFile(filepath.Join(folder, "Unsound.class"), class.Bytes(), 0o644))
 	got := javatest.Command{Args: bromo(t, "-Xverify:none", "Unsound"), Dir: folder}.Run(t)
@@ -116,7 +116,7 @@ func writeJar(t *testing.T, path, manifest, class string, padding int) {
 		check(t, err)
 	}
 	add("META-INF/MANIFEST.MF", []byte(manifest)) // the JDK's JarInputStream finds it only in first place
-	add(class+".class", append(classtest.New(classfile.Java25, class).Bytes(), make([]byte, padding)...))
+	add(class+".class", append(classgen.New(classfile.Java25, class).Bytes(), make([]byte, padding)...))
 	check(t, archive.Close())
 	check(t, os.WriteFile(path, jar.Bytes(), 0o644))
 }

@@ -12,7 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/javatest"
 )
 
@@ -37,10 +37,10 @@ func jarOf(t *testing.T, files fs.FS) string {
 // oddJar has names that would be code, if they reached the source as they are.
 func oddJar(t *testing.T) string {
 	const static = classfile.Public | classfile.Static
-	odd := classtest.New(classfile.Java8, "Odd").Method(static, "\"`\nfunc\tinit{panic}\n:()I", 1, 0, "bipush #42 ireturn").
+	odd := classgen.New(classfile.Java8, "Odd").Method(static, "\"`\nfunc\tinit{panic}\n:()I", 1, 0, "bipush #42 ireturn").
 		Field(static, "a\n*\ufeff:L%s\nvar*/x;").Field(static, "a*:I").Field(static, "火:I").Field(static, "$:I")
-	return jarOf(t, fstest.MapFS{"Odd.class": {Data: odd.Bytes()}, "b/1\"\n.class": {Data: classtest.New(classfile.Java8, "b/1\"\n").Bytes()},
-		"b/Shop.class": {Data: classtest.New(classfile.Java8, "b/Shop").Bytes()}})
+	return jarOf(t, fstest.MapFS{"Odd.class": {Data: odd.Bytes()}, "b/1\"\n.class": {Data: classgen.New(classfile.Java8, "b/1\"\n").Bytes()},
+		"b/Shop.class": {Data: classgen.New(classfile.Java8, "b/Shop").Bytes()}})
 }
 
 // TestOutsideModule is also the test that another module can use Bromo without cgo.

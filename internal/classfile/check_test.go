@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 )
 
@@ -23,7 +24,7 @@ func TestEveryClassOfTheJDKIsWellFormed(t *testing.T) {
 }
 
 func TestFormatChecks(t *testing.T) {
-	type builder = *classtest.Builder
+	type builder = *classgen.Builder
 	const static = classfile.Static
 	field := func(flags classfile.Flags, member string) func(builder) {
 		return func(b builder) { b.Field(flags, member) }
@@ -32,17 +33,17 @@ func TestFormatChecks(t *testing.T) {
 		return func(b builder) { b.Method(flags, member, 1, 1, code) }
 	}
 	class := func(name string, values ...int) func(builder) {
-		return func(b builder) { b.Attribute(name, classtest.U2(values...)) }
+		return func(b builder) { b.Attribute(name, classgen.U2(values...)) }
 	}
 	for _, c := range []struct {
 		want string // "" if the class is legal
 		edit func(builder)
 	}{
-		{"Invalid constant pool index 500", func(b builder) { b.Entry(classfile.TagString, classtest.U2(500)) }},
+		{"Invalid constant pool index 500", func(b builder) { b.Entry(classfile.TagString, classgen.U2(500)) }},
 		{"Illegal UTF8", func(b builder) { b.UTF8("a\x00") }},
 		{"Bad method handle kind", func(b builder) { b.Entry(classfile.TagMethodHandle, []byte{0, 0, 1}) }},
-		{"Missing BootstrapMethods", func(b builder) { b.Entry(classfile.TagDynamic, classtest.U2(0, b.NameAndType("x:I"))) }},
-		{"does not support constant tag 16", func(b builder) { b.Major = 50; b.Entry(classfile.TagMethodType, classtest.U2(b.UTF8("()V"))) }},
+		{"Missing BootstrapMethods", func(b builder) { b.Entry(classfile.TagDynamic, classgen.U2(0, b.NameAndType("x:I"))) }},
+		{"does not support constant tag 16", func(b builder) { b.Major = 50; b.Entry(classfile.TagMethodType, classgen.U2(b.UTF8("()V"))) }},
 		{`Illegal class name "a.b"`, func(b builder) { b.Class("a.b") }},
 		{"more than 255 dimensions", func(b builder) { b.Class(strings.Repeat("[", 256) + "I") }},
 		{"illegal signature", func(b builder) { b.Ref(classfile.TagFieldref, "T.f:()V") }},
@@ -78,7 +79,7 @@ func TestFormatChecks(t *testing.T) {
 		{"", class("Code", 1)},
 		{"", class("RuntimeVisibleAnnotations", 9)},
 	} {
-		b := classtest.New(classfile.Java17, "T")
+		b := classgen.New(classfile.Java17, "T")
 		c.edit(b)
 		if err := classtest.Parse(t, b.Bytes()).Check(); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)

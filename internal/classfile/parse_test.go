@@ -7,30 +7,31 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 )
 
-func attribute(name string, values ...classfile.Index) classtest.Attribute {
-	return classtest.Attribute{Name: name, Body: classtest.U2(values...)}
+func attribute(name string, values ...classfile.Index) classgen.Attribute {
+	return classgen.Attribute{Name: name, Body: classgen.U2(values...)}
 }
 
 // rich builds a valid class with most kinds of entry and attribute.
 func rich() []byte {
-	b := classtest.New(classfile.Java25, "p/T")
+	b := classgen.New(classfile.Java25, "p/T")
 	b.Interfaces = []string{"p/I"}
-	long := b.Entry(classfile.TagLong, classtest.U2(0, 1, 0, 2))
-	handle := b.Entry(classfile.TagMethodHandle, append([]byte{byte(classfile.RefInvokeStatic)}, classtest.U2(b.Ref(classfile.TagMethodref, "p/B.make:()V"))...))
-	b.Entry(classfile.TagInvokeDynamic, classtest.U2(1, b.NameAndType("site:()V")))
+	long := b.Entry(classfile.TagLong, classgen.U2(0, 1, 0, 2))
+	handle := b.Entry(classfile.TagMethodHandle, append([]byte{byte(classfile.RefInvokeStatic)}, classgen.U2(b.Ref(classfile.TagMethodref, "p/B.make:()V"))...))
+	b.Entry(classfile.TagInvokeDynamic, classgen.U2(1, b.NameAndType("site:()V")))
 	b.Field(classfile.Static, "f:J", attribute("ConstantValue", long), attribute("Synthetic"))
 	b.Declare(classfile.Static, "m:(I)V",
 		b.Code(1, 2, "a: nop nop return h: athrow try=a,h,h,p/E",
 			attribute("LineNumberTable", 1, 2, 20), attribute("LineNumberTable", 1, 0, 10),
 			attribute("LocalVariableTable", 1, 0, 1, b.UTF8("count"), b.UTF8("I"), 0)),
 		attribute("Exceptions", 1, b.Class("p/E")),
-		classtest.Attribute{Name: "MethodParameters", Body: append([]byte{1}, classtest.U2(b.UTF8("count"), 0x10)...)},
-		classtest.Attribute{Name: "RuntimeVisibleAnnotations", Body: slices.Concat(
-			classtest.U2(2, b.UTF8("LA;"), 1, b.UTF8("value")), []byte("[\x00\x01e\x00\x01\x00\x01"), classtest.U2(b.UTF8("LB;"), 0))})
-	for _, a := range []classtest.Attribute{
+		classgen.Attribute{Name: "MethodParameters", Body: append([]byte{1}, classgen.U2(b.UTF8("count"), 0x10)...)},
+		classgen.Attribute{Name: "RuntimeVisibleAnnotations", Body: slices.Concat(
+			classgen.U2(2, b.UTF8("LA;"), 1, b.UTF8("value")), []byte("[\x00\x01e\x00\x01\x00\x01"), classgen.U2(b.UTF8("LB;"), 0))})
+	for _, a := range []classgen.Attribute{
 		attribute("SourceFile", b.UTF8("T.java")),
 		attribute("Signature", b.UTF8("<X:Lp/I;>")),
 		attribute("NestHost", b.Class("p/Host")),
@@ -114,7 +115,7 @@ site 6 [p/B] make ()V 1
 }
 
 func TestOldFilesAreReadAsOld(t *testing.T) {
-	b := classtest.New(48, "T").Method(classfile.Public, "<clinit>:()V", 0, 0, "return").Attribute("NestHost", classtest.U2(1))
+	b := classgen.New(48, "T").Method(classfile.Public, "<clinit>:()V", 0, 0, "return").Attribute("NestHost", classgen.U2(1))
 	b.Flags = classfile.Interface | classfile.Native
 	c := classtest.Parse(t, b.Bytes())
 	if c.Flags != classfile.Interface|classfile.Abstract || c.Methods[0].Flags != classfile.Static || c.Pool.NestHost(c.Attributes) != 0 {
@@ -139,7 +140,7 @@ func TestVersions(t *testing.T) {
 		{45, 3}: "", {55, 7}: "", {69, 0}: "", {69, classfile.PreviewMinor}: "",
 		{44, 0}: "invalid major", {70, 0}: "T has been compiled by a more recent", {56, 1}: "non-zero minor", {68, classfile.PreviewMinor}: "preview",
 	} {
-		b := classtest.New(version[0], "T")
+		b := classgen.New(version[0], "T")
 		b.Minor = version[1]
 		if _, err := classfile.Parse(b.Bytes()); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%v: got %v, want %q", version, err, want)
@@ -165,7 +166,7 @@ func TestDescriptors(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(rich())
-	f.Add(classtest.New(classfile.Java1, "T").Constructor().Bytes())
+	f.Add(classgen.New(classfile.Java1, "T").Constructor().Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c, err := classfile.Parse(data)
 		if err == nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/jdk"
@@ -151,15 +151,15 @@ func (c *Core) Go(body func(t *thread.Thread)) (t *thread.Thread) {
 func (c *Core) Join() { c.Blocking(c.others.Wait) }
 
 // File starts a public class file of the current version.
-func File(name, super string, interfaces ...string) *classtest.Builder {
-	b := classtest.New(classfile.Java25, name)
+func File(name, super string, interfaces ...string) *classgen.Builder {
+	b := classgen.New(classfile.Java25, name)
 	b.Super, b.Interfaces = super, interfaces
 	return b
 }
 
 // InterfaceFile is File for an interface.
-func InterfaceFile(name string, interfaces ...string) *classtest.Builder {
-	b := File(name, classtest.Object, interfaces...)
+func InterfaceFile(name string, interfaces ...string) *classgen.Builder {
+	b := File(name, classgen.Object, interfaces...)
 	b.Flags = classfile.Public | classfile.Interface | classfile.Abstract
 	return b
 }

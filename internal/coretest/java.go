@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/loader"
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
@@ -20,7 +20,7 @@ type Loader struct {
 }
 
 // NewLoader makes a class loader, which a new handle keeps alive.
-func (c *Core) NewLoader(parent *object.Loader, files ...*classtest.Builder) *Loader {
+func (c *Core) NewLoader(parent *object.Loader, files ...*classgen.Builder) *Loader {
 	l := &Loader{c.Loaders.Of(c.Instance("java/net/URLClassLoader").Get()), c, parent, map[string][]byte{}}
 	l.Add(files...)
 	c.sources.Store(l.Unnamed.Get().Serial, l)
@@ -28,7 +28,7 @@ func (c *Core) NewLoader(parent *object.Loader, files ...*classtest.Builder) *Lo
 }
 
 // Add gives the loader more files.
-func (l *Loader) Add(files ...*classtest.Builder) {
+func (l *Loader) Add(files ...*classgen.Builder) {
 	for _, file := range files {
 		l.files[file.Name] = file.Bytes()
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/bytecode"
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 	"github.com/bromovm/bromo/internal/flow"
 )
@@ -28,7 +29,7 @@ func methods(c *classfile.Class) iter.Seq2[string, flow.Method] {
 }
 
 func assemble(t *testing.T, maxLocals int, source string) flow.Method {
-	c := classtest.Parse(t, classtest.New(classfile.Java5, "T").Method(classfile.Static, "m:()V", 8, maxLocals, source).Bytes())
+	c := classtest.Parse(t, classgen.New(classfile.Java5, "T").Method(classfile.Static, "m:()V", 8, maxLocals, source).Bytes())
 	code, _ := c.Pool.Code(c.Methods[0].Attributes)
 	return flow.Method{Pool: c.Pool, Code: code, Descriptor: "()V", Static: true}
 }

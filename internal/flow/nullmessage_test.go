@@ -11,6 +11,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/bytecode"
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 	"github.com/bromovm/bromo/internal/flow"
 	"github.com/bromovm/bromo/internal/javatest"
@@ -81,7 +82,7 @@ func TestNullMessagesInTangledCode(t *testing.T) {
 	var sources, messages []string
 	for i := range 1000 {
 		source := tangle(random)
-		data := classtest.New(classfile.Java5, "T").Field(classfile.Static, "f:Ljava/lang/Object;").
+		data := classgen.New(classfile.Java5, "T").Field(classfile.Static, "f:Ljava/lang/Object;").
 			Method(classfile.Public|classfile.Static, "m:(Ljava/lang/Object;Ljava/lang/Object;)V", 2, 2, source).Bytes()
 		if err := os.WriteFile(filepath.Join(folder, fmt.Sprintf("%04d", i)), data, 0o600); err != nil {
 			t.Fatal(err)

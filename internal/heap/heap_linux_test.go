@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/object"
@@ -126,7 +126,7 @@ func TestWhatKeepsAClassLoaded(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := coretest.New(t, heap.Config{})
-			holder := hold(c, c.NewLoader(c.Loaders.Boot(), coretest.File("Guest", classtest.Object)).Class("Guest"))
+			holder := hold(c, c.NewLoader(c.Loaders.Boot(), coretest.File("Guest", classgen.Object)).Class("Guest"))
 			c.ReleaseHandles(0)
 			c.Handle(holder)
 			c.Collect()
@@ -198,7 +198,7 @@ func TestVerifierFindsAMissingCardMark(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
 	old := c.Hold(c.NewArray(c.Class("[Ljava/lang/Object;"), 1))
 	c.Collect()
-	young := c.Instance(classtest.Object)
+	young := c.Instance(classgen.Object)
 	old.Get().Refs()[0] = young.Get().Ref()
 	defer func() {
 		if recover() == nil {

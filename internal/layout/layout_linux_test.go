@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/object"
@@ -46,7 +46,7 @@ func TestFieldPacking(t *testing.T) {
 	mirrorEnd := int(c.Globals.Classes.Class.Get().InstanceSize)
 	descriptors := rapid.SliceOfN(rapid.SampledFrom([]string{"Z", "B", "C", "S", "I", "F", "J", "D", "[I", "Ljava/lang/Object;"}), 0, 12)
 	rapid.Check(t, func(t *rapid.T) {
-		l, super := c.NewLoader(c.Loaders.Boot()), classtest.Object
+		l, super := c.NewLoader(c.Loaders.Boot()), classgen.Object
 		var instance []*object.Field
 		for depth := range 4 {
 			file := coretest.File(fmt.Sprint("C", depth), super)
@@ -98,7 +98,7 @@ func TestSubtypeChecks(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
 	rapid.Check(t, func(t *rapid.T) {
 		l := c.NewLoader(c.Loaders.Boot())
-		classes, interfaces := []string{classtest.Object}, []string{"java/io/Serializable", "java/lang/Cloneable"}
+		classes, interfaces := []string{classgen.Object}, []string{"java/io/Serializable", "java/lang/Cloneable"}
 		someInterfaces := func() []string {
 			return rapid.SliceOfNDistinct(rapid.SampledFrom(interfaces), 0, 2, rapid.ID).Draw(t, "interfaces")
 		}
@@ -147,7 +147,7 @@ func TestVtablesFollowOverriding(t *testing.T) {
 	const absent = classfile.Strict
 	access := rapid.SampledFrom([]classfile.Flags{0, 0, classfile.Public, classfile.Protected, classfile.Private, absent})
 	rapid.Check(t, func(t *rapid.T) {
-		l, super := c.NewLoader(c.Loaders.Boot()), classtest.Object
+		l, super := c.NewLoader(c.Loaders.Boot()), classgen.Object
 		var chain []*object.Method
 		for depth := range 7 {
 			file := coretest.File(fmt.Sprintf("p%d/C%d", rapid.IntRange(0, 2).Draw(t, "package"), depth), super)
@@ -179,7 +179,7 @@ func TestVtablesFollowOverriding(t *testing.T) {
 func TestFinalMethods(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
 	l := c.NewLoader(c.Loaders.Boot(),
-		coretest.File("a/Base", classtest.Object).Declare(classfile.Final|classfile.Native, "m:()V"),
+		coretest.File("a/Base", classgen.Object).Declare(classfile.Final|classfile.Native, "m:()V"),
 		coretest.File("a/Inside", "a/Base").Declare(classfile.Native, "m:()V"),
 		coretest.File("b/Outside", "a/Base").Declare(classfile.Native, "m:()V"))
 	if _, err := l.Try("a/Inside"); !throw.Is(err, throw.IncompatibleClassChange) {

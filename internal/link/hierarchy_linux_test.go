@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/link"
@@ -22,7 +22,7 @@ func TestALadderOfDiamonds(t *testing.T) {
 		l.Add(coretest.InterfaceFile(rung[0], above...), coretest.InterfaceFile(rung[1], above...))
 		above = rung
 	}
-	l.Add(coretest.File("Base", classtest.Object).Field(classfile.Public, "f:I"), coretest.File("Bottom", "Base", above...))
+	l.Add(coretest.File("Base", classgen.Object).Field(classfile.Public, "f:I"), coretest.File("Bottom", "Base", above...))
 	bottom := l.Class("Bottom")
 	c.Check(c.Resolver.Initialize(c.Thread, bottom))
 	if f := link.LookUpField(bottom, "f", "I"); f == nil || f.Class() != l.Class("Base") || bottom.State() != object.Initialized {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/object"
@@ -15,13 +15,13 @@ import (
 	"github.com/bromovm/bromo/internal/throw"
 )
 
-const root = classtest.Object
+const root = classgen.Object
 
-func withInitializer(file *classtest.Builder) *classtest.Builder {
+func withInitializer(file *classgen.Builder) *classgen.Builder {
 	return file.Method(classfile.Static, "<clinit>:()V", 0, 0, "return")
 }
 
-func withDefault(file *classtest.Builder) *classtest.Builder {
+func withDefault(file *classgen.Builder) *classgen.Builder {
 	return file.Method(classfile.Public, "m:()V", 0, 1, "return")
 }
 
@@ -50,8 +50,8 @@ func TestInitializationOrder(t *testing.T) {
 func TestConstantsComeBeforeTheInitializer(t *testing.T) {
 	c := coretest.New(t, heap.Config{Stress: 1})
 	file := withInitializer(coretest.File("C", root))
-	text := file.Entry(classfile.TagString, classtest.U2(file.UTF8("constant")))
-	file.Field(classfile.Static, "s:Ljava/lang/String;", classtest.Attribute{Name: "ConstantValue", Body: classtest.U2(text)})
+	text := file.Entry(classfile.TagString, classgen.U2(file.UTF8("constant")))
+	file.Field(classfile.Static, "s:Ljava/lang/String;", classgen.Attribute{Name: "ConstantValue", Body: classgen.U2(text)})
 	var seen string
 	c.Initializer = func(_ *thread.Thread, class *object.Class) error {
 		seen = class.Mirror().Get().Object(class.FieldOffset("C", "s")).Text()

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/object"
@@ -49,10 +49,10 @@ func TestMemberAccess(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
 	holder := coretest.File("a/Holder", root).Field(classfile.Public, "public:I").Field(classfile.Protected, "protected:I").
 		Field(classfile.Protected|classfile.Static, "static:I").Field(0, "package:I").Field(classfile.Private, "private:I")
-	holder.Attribute("NestMembers", classtest.U2(1, holder.Class("a/Mate")))
-	claimsNest := func(name string) *classtest.Builder {
+	holder.Attribute("NestMembers", classgen.U2(1, holder.Class("a/Mate")))
+	claimsNest := func(name string) *classgen.Builder {
 		file := coretest.File(name, root)
-		return file.Attribute("NestHost", classtest.U2(file.Class("a/Holder")))
+		return file.Attribute("NestHost", classgen.U2(file.Class("a/Holder")))
 	}
 	parent := c.NewLoader(c.Loaders.Boot(), holder, claimsNest("a/Mate"), claimsNest("a/Pretender"),
 		coretest.File("b/Child", "a/Holder"), coretest.File("b/Sibling", "a/Holder"), coretest.File("b/Stranger", root))

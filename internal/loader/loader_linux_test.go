@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/loader"
@@ -18,17 +18,17 @@ import (
 	"github.com/bromovm/bromo/internal/throw"
 )
 
-const root = classtest.Object
+const root = classgen.Object
 
 func TestFaultyDefinitions(t *testing.T) {
 	c := coretest.New(t, heap.Config{Stress: 1})
 	internal, sealed := coretest.File("other/Internal", root), coretest.File("Sealed", root)
 	internal.Flags = 0
-	sealed.Attribute("PermittedSubclasses", classtest.U2(1, sealed.Class("Permitted")))
+	sealed.Attribute("PermittedSubclasses", classgen.U2(1, sealed.Class("Permitted")))
 	preview := coretest.File("Preview", root)
 	preview.Minor = classfile.PreviewMinor
 	l := c.NewLoader(c.Loaders.Boot(), internal, sealed, coretest.File("Permitted", "Sealed"), coretest.File("Egg", "Hen"))
-	for file, want := range map[*classtest.Builder]string{
+	for file, want := range map[*classgen.Builder]string{
 		coretest.File("Hen", "Egg"):                       throw.ClassCircularity,
 		coretest.File("Orphan", "Gone"):                   throw.NoClassDefFound,
 		coretest.File("Text", "java/lang/String"):         throw.IncompatibleClassChange,
@@ -211,7 +211,7 @@ func TestRepeatedFailuresKeepNoMetadata(t *testing.T) {
 	l.Class("Twice")
 	before := c.Heap().Arena().MetadataUsed()
 	for range 1000 {
-		for _, file := range []*classtest.Builder{coretest.File("Orphan", "Gone"), coretest.File("Twice", root)} {
+		for _, file := range []*classgen.Builder{coretest.File("Orphan", "Gone"), coretest.File("Twice", root)} {
 			if _, err := c.Loaders.Define(c.Thread, loader.Request{Loader: l.Loader, Bytes: file.Bytes()}); !throw.Is(err, throw.Linkage) {
 				t.Fatalf("%s gave %v", file.Name, err)
 			}

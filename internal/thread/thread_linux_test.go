@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/object"
@@ -40,7 +40,7 @@ func isQueued(t *thread.Thread) func() bool {
 func TestLocksExcludeWhileObjectsMove(t *testing.T) {
 	const threads, rounds = 6, 3000
 	c := coretest.New(t, heap.Config{Stress: 100})
-	lock := c.Instance(classtest.Object)
+	lock := c.Instance(classgen.Object)
 	var count atomic.Int32 // read and written apart; atomic only because the race detector cannot see a Java lock
 	hash := c.IdentityHash(lock.Get())
 	for range threads {
@@ -66,7 +66,7 @@ func TestLocksExcludeWhileObjectsMove(t *testing.T) {
 func TestWaitAndNotifyPassEveryTurn(t *testing.T) {
 	const threads, rounds = 4, 1000
 	c := coretest.New(t, heap.Config{Stress: 200})
-	lock := c.Instance(classtest.Object)
+	lock := c.Instance(classgen.Object)
 	var turn atomic.Int32
 	for id := range threads {
 		c.Go(func(me *thread.Thread) {
@@ -90,7 +90,7 @@ func TestWaitAndNotifyPassEveryTurn(t *testing.T) {
 
 func TestNotifyWakesTheLongestWaiter(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
-	lock := c.Instance(classtest.Object)
+	lock := c.Instance(classgen.Object)
 	var woken []int
 	for id := range 3 {
 		awaitAtSafepoint(c, isQueued(c.Go(func(me *thread.Thread) {
@@ -111,7 +111,7 @@ func TestNotifyWakesTheLongestWaiter(t *testing.T) {
 
 func TestTheLockStack(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
-	a, b := c.Instance(classtest.Object), c.Instance(classtest.Object)
+	a, b := c.Instance(classgen.Object), c.Instance(classgen.Object)
 	for _, err := range []error{c.Unlock(a.Get()), c.Notify(a.Get(), true), c.Wait(a, 0)} {
 		if !throw.Is(err, throw.IllegalMonitorState) {
 			t.Errorf("using a monitor without owning it gave %v", err)
@@ -152,7 +152,7 @@ func TestParkKeepsOnePermit(t *testing.T) {
 
 func TestInterrupts(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
-	lock, self := c.Instance(classtest.Object), c.Instance("java/lang/Thread")
+	lock, self := c.Instance(classgen.Object), c.Instance("java/lang/Thread")
 	for name, wait := range map[string]func(*thread.Thread) error{
 		"sleep": func(me *thread.Thread) error { return me.Sleep(time.Hour) },
 		"wait":  func(me *thread.Thread) error { return me.Wait(lock, thread.Forever) },
@@ -180,7 +180,7 @@ func TestInterrupts(t *testing.T) {
 
 func TestAbortLeavesTheLockToOthers(t *testing.T) {
 	c := coretest.New(t, heap.Config{})
-	lock, cause := c.Instance(classtest.Object), errors.New("stop")
+	lock, cause := c.Instance(classgen.Object), errors.New("stop")
 	var ended atomic.Int32
 	aborted := func(block func(*thread.Thread) error) *thread.Thread {
 		victim := c.Go(func(me *thread.Thread) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 	"github.com/bromovm/bromo/internal/javatest"
 )
@@ -32,11 +33,11 @@ func originals(t *testing.T, jdk classtest.JDK, boot *world) [][]byte {
 	for file := range jdk.Classes(t) {
 		data := file.Pool.Data
 		if strings.HasPrefix(file.Name(), "java") || len(data) < 800 || len(data) > 4000 ||
-			file.Pool.ClassName(file.Super) != classtest.Object || len(file.Interfaces) > 0 {
+			file.Pool.ClassName(file.Super) != classgen.Object || len(file.Interfaces) > 0 {
 			continue
 		}
 		add(data)
-		add(slices.Concat(data[:6], classtest.U2(classfile.Java5), data[8:]))
+		add(slices.Concat(data[:6], classgen.U2(classfile.Java5), data[8:]))
 	}
 	for _, c := range cases() {
 		for _, version := range c.versions() {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 )
 
@@ -31,7 +32,7 @@ func shapes(n int) map[string]string {
 const largestShape = 4095 // fills a method
 
 func bigClass(version uint16, code string) []byte {
-	return classtest.New(version, "T").Method(static, "m:(I)V", 2, 65535, code).Bytes()
+	return classgen.New(version, "T").Method(static, "m:(I)V", 2, 65535, code).Bytes()
 }
 
 func TestLargestMethodsVerify(t *testing.T) {
@@ -64,7 +65,7 @@ func TestHostileMethodsAreRefused(t *testing.T) {
 
 func TestDeepConflictingStacksAreRefused(t *testing.T) {
 	code := repeat(5000, "iconst_0 ifeq >a% iconst_0 goto >b% a%: aconst_null b%:") + "return"
-	data := classtest.New(classfile.Java5, "T").Method(static, "m:()V", 65535, 0, code).Bytes()
+	data := classgen.New(classfile.Java5, "T").Method(static, "m:()V", 65535, 0, code).Bytes()
 	if _, err := link(newWorld(nil, classtest.OpenJDK(t).Find), data); outcome(err) != illTyped || !strings.Contains(err.Error(), "limit") {
 		t.Error(err)
 	}

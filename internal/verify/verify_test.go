@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 	"github.com/bromovm/bromo/internal/verify"
 )
@@ -49,7 +50,7 @@ func (c testCase) build(version uint16) []byte {
 	if strings.HasPrefix(c.method, "s:") {
 		flags = static
 	}
-	return classtest.New(version, "T").Field(0, "f:I").Method(flags, c.method, 4, 4, c.code).Bytes()
+	return classgen.New(version, "T").Field(0, "f:I").Method(flags, c.method, 4, 4, c.code).Bytes()
 }
 
 func cases() []testCase {
@@ -201,8 +202,8 @@ func TestHiddenClassIsNotItsNamesake(t *testing.T) {
 		{"m:()Ljava/lang/Long;", "aload_0 areturn", illTyped},
 		{"m:(Ljava/lang/Long;)I", "aload_1 getfield F=java/lang/Long.f:I ireturn", illTyped},
 	} {
-		file := classtest.Parse(t, classtest.New(classfile.Java17, "java/lang/Long").Field(0, "f:I").Method(0, c.method, 1, 2, c.code).Bytes())
-		object, _ := boot.load(classtest.Object)
+		file := classtest.Parse(t, classgen.New(classfile.Java17, "java/lang/Long").Field(0, "f:I").Method(0, c.method, 1, 2, c.code).Bytes())
+		object, _ := boot.load(classgen.Object)
 		if err := verify.Class(file, &environment{self: &class{file, boot, object}, hidden: true}); outcome(err) != c.want {
 			t.Errorf("%s: got %v, want %s", c.method, err, c.want)
 		}

@@ -7,12 +7,12 @@ import (
 
 	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 )
 
 // code assembles one method. Each instruction is on the line numbered as its index, so a stack trace shows it.
 type code struct {
-	class    *classtest.Builder
+	class    *classgen.Builder
 	bytes    []byte
 	lines    []byte
 	labels   []int
@@ -39,7 +39,7 @@ type handler struct {
 
 func (c *code) op(ops ...Op) {
 	for _, op := range ops {
-		c.lines = append(c.lines, classtest.U2(len(c.bytes), len(c.bytes))...)
+		c.lines = append(c.lines, classgen.U2(len(c.bytes), len(c.bytes))...)
 		c.bytes = append(c.bytes, byte(op))
 	}
 }
@@ -216,20 +216,20 @@ func (c *code) invoke(op Op, ref string) {
 }
 
 // attribute finishes the Code attribute.
-func (c *code) attribute(maxLocals int) classtest.Attribute {
+func (c *code) attribute(maxLocals int) classgen.Attribute {
 	for _, j := range c.jumps {
 		copy(c.bytes[j.field:], binary.BigEndian.AppendUint32(nil, uint32(c.labels[j.target]-j.instruction))[4-j.width:])
 	}
-	table := classtest.U2(len(c.handlers))
+	table := classgen.U2(len(c.handlers))
 	for _, h := range c.handlers {
 		class := 0
 		if h.class != "" {
 			class = int(c.class.Class(h.class))
 		}
-		table = append(table, classtest.U2(c.labels[h.start], c.labels[h.end], c.labels[h.entry], class)...)
+		table = append(table, classgen.U2(c.labels[h.start], c.labels[h.end], c.labels[h.entry], class)...)
 	}
 	size := 2 + len(c.lines)
-	lines := classtest.U2(1, int(c.class.UTF8("LineNumberTable")), size>>16, size, len(c.lines)/4)
-	return classtest.Attribute{Name: "Code", Body: slices.Concat(
-		classtest.U2(c.maxDepth+stackMargin, maxLocals, len(c.bytes)>>16, len(c.bytes)), c.bytes, table, lines, c.lines)}
+	lines := classgen.U2(1, int(c.class.UTF8("LineNumberTable")), size>>16, size, len(c.lines)/4)
+	return classgen.Attribute{Name: "Code", Body: slices.Concat(
+		classgen.U2(c.maxDepth+stackMargin, maxLocals, len(c.bytes)>>16, len(c.bytes)), c.bytes, table, lines, c.lines)}
 }

@@ -6,7 +6,7 @@ import (
 
 	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 )
 
 const (
@@ -244,5 +244,5 @@ func (g *generator) literal(t jtype) {
 }
 
 func (g *generator) text() {
-	g.constant(tObject, classfile.TagString, classtest.U2(g.class.UTF8(oneOf(g.program, "", "a", "some text"))))
+	g.constant(tObject, classfile.TagString, classgen.U2(g.class.UTF8(oneOf(g.program, "", "a", "some text"))))
 }

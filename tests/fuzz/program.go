@@ -22,7 +22,7 @@ import (
 
 	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 )
 
 // Rounds is how often the driver runs a program.
@@ -44,7 +44,7 @@ const (
 type program struct {
 	*rand.Rand
 	seed    uint64
-	classes map[string]*classtest.Builder
+	classes map[string]*classgen.Builder
 
 	types           []jtype // of variables, with repeats for weight
 	arrays          []jtype
@@ -63,10 +63,10 @@ type method struct {
 
 // Generate returns the program of a seed.
 func Generate(seed uint64) (classes []Class) {
-	p := &program{Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, classes: map[string]*classtest.Builder{}}
+	p := &program{Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, classes: map[string]*classgen.Builder{}}
 	names := []string{"P", "I", "A", "B", "C", "D"}
 	for _, name := range names {
-		p.classes[name] = classtest.New(inferredVersion, name)
+		p.classes[name] = classgen.New(inferredVersion, name)
 	}
 	p.classes["P"].Interfaces = []string{"Fuzz$Program"}
 	p.classes["I"].Flags = classfile.Public | classfile.Interface | classfile.Abstract
@@ -137,7 +137,7 @@ func (p *program) constructors() {
 		p.define(class, classfile.Public, "<init>:(I)V", func(g *generator) {
 			this, id := g.locals[0], g.locals[1]
 			if g.load(this); class == "A" {
-				g.invoke(Invokespecial, classtest.Object+".<init>:()V")
+				g.invoke(Invokespecial, classgen.Object+".<init>:()V")
 			} else {
 				g.load(id)
 				g.invoke(Invokespecial, p.classes[class].Super+".<init>:(I)V")

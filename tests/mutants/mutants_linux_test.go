@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/classfile/classtest"
 	"github.com/bromovm/bromo/internal/javatest"
 	"github.com/bromovm/bromo/internal/launcher"
@@ -48,11 +49,11 @@ func originals(t *testing.T, folder string) [][]byte {
 		data, err := os.ReadFile(path)
 		check(t, err)
 		if list = append(list, data); !bytes.Contains(data, []byte("BootstrapMethods")) {
-			list = append(list, slices.Concat(data[:6], classtest.U2(classfile.Java5), data[8:]))
+			list = append(list, slices.Concat(data[:6], classgen.U2(classfile.Java5), data[8:]))
 		}
 	}
 	const allocate = " iconst_2 anewarray C=java/lang/Object "
-	return append(list, classtest.New(classfile.Java5, "Subroutines").Method(classfile.Static, "run:(I)Ljava/lang/Object;", 4, 4,
+	return append(list, classgen.New(classfile.Java5, "Subroutines").Method(classfile.Static, "run:(I)Ljava/lang/Object;", 4, 4,
 		"top: iload_0 istore_1 jsr >outer iload_1 pop"+allocate+"astore_1 jsr >outer iinc #0 #255 iload_0 ifgt >top aload_1 areturn "+
 			"outer: astore_2 iload_0 iconst_1 iand ifeq >out jsr >inner out: ret #2 inner: astore_3"+allocate+"pop ret #3").Bytes())
 }

@@ -1,3 +1,4 @@
+// Package classtest gives tests real class files, sound and damaged.
 package classtest
 
 import (

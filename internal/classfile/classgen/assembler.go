@@ -1,4 +1,4 @@
-package classtest
+package classgen
 
 import (
 	"slices"
@@ -57,7 +57,7 @@ func (a *assembler) emit(b ...byte) { a.code = append(a.code, b...) }
 func (a *assembler) label(name string) int {
 	bci, ok := a.labels[name]
 	if !ok && a.final {
-		panic("classtest: unknown label " + name)
+		panic("classgen: unknown label " + name)
 	}
 	return bci
 }
@@ -92,7 +92,7 @@ func (a *assembler) word(w string) {
 		digits := strings.TrimLeft(w, "#")
 		n, err := strconv.Atoi(digits)
 		if err != nil || digits == w {
-			panic("classtest: unknown word " + w)
+			panic("classgen: unknown word " + w)
 		}
 		a.emit(u4(n)[4-(len(w)-len(digits)):]...)
 	}

@@ -1,8 +1,8 @@
-// Package classtest builds class files for tests. It checks nothing, so it can
+// Package classgen builds class files, for tests and warm-up. It checks nothing, so it can
 // build broken ones as easily as sound ones; a mistake in its own notation panics.
 //
 // Members are written "name:descriptor", and references to them "Class.name:descriptor".
-package classtest
+package classgen
 
 import (
 	"encoding/binary"
