@@ -61,7 +61,11 @@ func run() error {
 		}
 		outcome <- err
 	}()
-	return <-outcome
+	err = <-outcome
+	if failure := machine.FinishDiagnostics(); failure != nil {
+		fmt.Fprintln(os.Stderr, failure)
+	}
+	return err
 }
 
 func printFullVersion(options *launcher.Options) error {

@@ -23,25 +23,30 @@ func (m *Maps) Forget() { *m = Maps{} }
 // VisitRoots shows v the references and classes that a stack holds.
 func (m *Maps) VisitRoots(base arena.Base, a Anchor, v heap.Visitor) {
 	for f := range Walk(base, a) {
-		switch f.Kind() {
-		case Entry:
-			v.Slot(&f.Wrapper().Receiver)
-			v.Class(f.Wrapper().Callee.In(base).Class())
-		case Interpreted:
-			v.Class(f.Method().Class())
-			// A map describes the frame before its instruction, which may have popped some operands by now.
-			size := f.LocalCount() + f.Depth()
-			for _, i := range m.references(f) {
-				if i < size {
-					v.Slot(At[object.Ref](f.slot(i)))
-				}
+		m.VisitFrame(f, v)
+	}
+}
+
+// VisitFrame is VisitRoots for one frame.
+func (m *Maps) VisitFrame(f Frame, v heap.Visitor) {
+	switch f.Kind() {
+	case Entry:
+		v.Slot(&f.Wrapper().Receiver)
+		v.Class(f.Wrapper().Callee.In(f.base).Class())
+	case Interpreted:
+		v.Class(f.Method().Class())
+		// A map describes the frame before its instruction, which may have popped some operands by now.
+		size := f.LocalCount() + f.Depth()
+		for _, i := range m.references(f) {
+			if i < size {
+				v.Slot(At[object.Ref](f.slot(i)))
 			}
-		case Compiled:
-			site := f.Site()
-			v.Keep(site.Blob.Get().Objects.Get())
-			for _, l := range site.Refs() {
-				v.Slot(At[object.Ref](f.Locate(l)))
-			}
+		}
+	case Compiled:
+		site := f.Site()
+		v.Keep(site.Blob.Get().Objects.Get())
+		for _, l := range site.Refs() {
+			v.Slot(At[object.Ref](f.Locate(l)))
 		}
 	}
 }

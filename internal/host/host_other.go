@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"time"
 )
 
 // Host has no instances on this platform. Its methods exist so that the module compiles.
@@ -61,3 +62,6 @@ func (*Host) PhysicalMemory() int64 { return 0 }
 
 // MemoryFile is documented for Linux.
 func (*Host) MemoryFile(func(io.Writer) error) (string, error) { return "", errors.ErrUnsupported }
+
+// CPUTime returns zero.
+func (*Host) CPUTime() time.Duration { return 0 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bromovm/bromo/internal/compiled"
@@ -43,6 +44,10 @@ type Config struct {
 // Broker is a VM's compiler.
 type Broker struct {
 	Config
+	// OnInstall, if set before any thread runs, hears of each new piece of code on the thread that compiled it.
+	OnInstall  func(*compiled.Blob)
+	statistics atomic.Pointer[Statistics]
+
 	interpreter *interp.Interpreter
 	routines    map[intrinsics.Name]intrinsics.Routine
 	started     time.Time

@@ -64,6 +64,7 @@ func (b *Broker) compileNext(t *thread.Thread) bool {
 	if err == nil {
 		err = b.install(u, blob, result)
 	}
+	b.noteOutcome(blob, time.Since(start), err)
 	if err == nil {
 		b.print(u, "(%d bytes, %d inlined): %d bytes of code in %.2f ms", len(u.method.Code().Bytes), result.Inlined, blob.Size, time.Since(start).Seconds()*1000)
 	} else {

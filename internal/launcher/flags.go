@@ -59,7 +59,7 @@ func (p *vmParser) switchFlag(name string) func(on bool) {
 	case name == "IgnoreUnrecognizedVMOptions" || listed(inertSwitches, name):
 		return func(bool) {}
 	}
-	return nil
+	return p.Diagnostics.switchFlag(name)
 }
 
 // valueFlag returns the setter of a Name=value flag, or nil if name is not one.
@@ -130,6 +130,11 @@ func (p *vmParser) valueFlag(name, text string) func(value string) error {
 		})
 	case name == "CompileCommand":
 		return checked(p.Compiler.command)
+	case p.Diagnostics.pathFlag(name) != nil:
+		return checked(func(value string) bool {
+			*p.Diagnostics.pathFlag(name) = value
+			return value != "" || name == "HeapDumpPath"
+		})
 	case listed(inertNumbers, name):
 		return checked(func(value string) bool {
 			_, isSize := parseSize(value)

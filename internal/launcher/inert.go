@@ -9,7 +9,7 @@ const (
 	CrashOnOutOfMemoryError CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism DisplayVMOutputToStderr
 	DisplayVMOutputToStdout DoEscapeAnalysis DontCompileHugeMethods EliminateLocks EnableContended
 	EnableDynamicAgentLoading EnableJVMCI ErrorFileToStderr ErrorFileToStdout ExplicitGCInvokesConcurrent
-	FlightRecorder G1PeriodicGCInvokesConcurrent G1UseAdaptiveIHOP HeapDumpOnOutOfMemoryError LogVMOutput MaxFDLimit
+	FlightRecorder G1PeriodicGCInvokesConcurrent G1UseAdaptiveIHOP LogVMOutput MaxFDLimit
 	NeverActAsServerClassMachine OptimizeFill OptimizeStringConcat ParallelRefProcEnabled PerfDisableSharedMem
 	PreserveFramePointer PrintClassHistogram PrintCommandLineFlags PrintConcurrentLocks PrintFlagsFinal PrintGC
 	PrintGCDetails PrintNMTStatistics PrintVMOptions PrintWarnings ResizeTLAB RestrictContended SafepointTimeout
@@ -41,6 +41,6 @@ const (
 
 	inertTexts = `
 	AOTCache AOTCacheOutput AOTConfiguration AOTMode ArchiveClassesAtExit CompileCommandFile ErrorFile
-	FlightRecorderOptions HeapDumpPath LogFile NativeMemoryTracking OnError OnOutOfMemoryError SharedArchiveFile
+	FlightRecorderOptions LogFile NativeMemoryTracking OnError OnOutOfMemoryError SharedArchiveFile
 	SharedClassListFile ShenandoahGCHeuristics ShenandoahGCMode`
 )

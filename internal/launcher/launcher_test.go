@@ -71,14 +71,22 @@ func TestOptions(t *testing.T) {
 			Action: Usage, GCStress: 7, VerifyHeap: true, KeepStackTraces: true},
 		"-XX:MaxRAMPercentage=12.5 -XX:ActiveProcessorCount=3": {Action: Usage, MaxRAMPercentage: 12.5, ActiveProcessorCount: 3},
 		"-Xshare:off -noverify -verbose -verbose:gc --enable-preview --finalization=disabled": {
-			Action: Usage, ColdBoot: true, Verify: VerifyNone, VerboseClass: true, VerboseGC: true,
+			Action: Usage, ColdBoot: true, Verify: VerifyNone, VerboseClass: true, Diagnostics: Diagnostics{GCLog: "stdout"},
 			EnablePreview: true, DisableFinalization: true},
 		"-Xbootclasspath/a:x:y --patch-module m=a:b": {
 			Action: Usage, BootClassPath: []string{"x", "y"}, Patches: []Patch{{"m", []string{"a", "b"}}}},
 		"-ea -da:a.b... -ea:... -da:a.C -esa": {Action: Usage, Assertions: Assertions{
 			User: true, System: true, Classes: []Directive{{"a.C", false}}, Packages: []Directive{{"a.b", false}, {"", true}}}},
-		"-server -XX:+UseG1GC -XX:MaxMetaspaceSize=1g -XX:HeapDumpPath=/x -Xlog:gc* -Xmn8m": {Action: Usage},
-		"-XX:+Odd -Xodd -XX:+IgnoreUnrecognizedVMOptions":                                   {Action: Usage},
+		"-server -XX:+UseG1GC -XX:MaxMetaspaceSize=1g -XX:ErrorFile=/x -Xlog:safepoint -Xmn8m": {Action: Usage},
+		"-XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=/x -XX:CPUProfile=c -XX:AllocationProfile=a": {
+			Action: Usage, Diagnostics: Diagnostics{DumpOnOutOfMemory: true, HeapDumpPath: "/x", CPUProfile: "c", AllocationProfile: "a"}},
+		"-Xlog:gc*":                                       {Action: Usage, Diagnostics: Diagnostics{GCLog: "stdout"}},
+		"-Xlog:safepoint,gc=debug:stderr:time":            {Action: Usage, Diagnostics: Diagnostics{GCLog: "stderr"}},
+		"-Xlog:gc*:file=gc.log:time,tags":                 {Action: Usage, Diagnostics: Diagnostics{GCLog: "gc.log"}},
+		"-Xloggc:gc.log":                                  {Action: Usage, Diagnostics: Diagnostics{GCLog: "gc.log"}},
+		"-Xlog:gc -Xlog:gc=off":                           {Action: Usage},
+		"-Xlog:gc -Xlog:disable":                          {Action: Usage},
+		"-XX:+Odd -Xodd -XX:+IgnoreUnrecognizedVMOptions": {Action: Usage},
 	} {
 		got, err := parseLine(line, nil)
 		if err != nil {

@@ -55,12 +55,12 @@ type Options struct {
 	// KeepStackTraces is -XX:-OmitStackTraceInFastThrow.
 	KeepStackTraces bool
 	VerboseClass    bool
-	VerboseGC       bool
 	// GCStress, if not zero, asks for a collection at every GCStress-th allocation.
 	GCStress   int
 	VerifyHeap bool
 
-	Compiler Compiler
+	Compiler    Compiler
+	Diagnostics Diagnostics
 }
 
 // Action is what the command is asked to do.

@@ -1,6 +1,7 @@
 package launcher
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -145,7 +146,11 @@ func (p *vmParser) apply(option string) error {
 		return vmError("Unrecognized verification option: %s", option)
 	case "-javaagent", "-agentlib", "-agentpath", "-Xrunjdwp":
 		return vmError("Bromo does not support agents: %s", option)
-	case "-verbose", "-Xlog", "-Xloggc":
+	case "-Xlog":
+		p.Diagnostics.log(cmp.Or(value, "all"))
+	case "-Xloggc":
+		p.Diagnostics.GCLog = value
+	case "-verbose":
 	default:
 		return p.unrecognized("Unrecognized option: %s", option)
 	}
@@ -173,7 +178,7 @@ func (p *vmParser) simpleOption(option string) (known bool) {
 	case "-verbose", "-verbose:class":
 		p.VerboseClass = true
 	case "-verbose:gc":
-		p.VerboseGC = true
+		p.Diagnostics.GCLog = "stdout"
 	case "-esa", "-enablesystemassertions":
 		p.Assertions.System = true
 	case "-dsa", "-disablesystemassertions":

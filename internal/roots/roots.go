@@ -113,6 +113,14 @@ func (t *Table) sweep() {
 	}
 }
 
+// Len is the number of roots that Go's collector has not found dead.
+func (t *Table) Len() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.sweepIfCollected()
+	return t.used
+}
+
 // Visit shows the roots to Java's collector.
 func (t *Table) Visit(v heap.Visitor) {
 	t.mu.Lock()

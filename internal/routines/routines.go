@@ -68,7 +68,14 @@ func (r *Runtime) guard(routine masm.Routine) (err error) {
 			err = panicError(recover())
 		}
 	}()
-	err = r.run(routine)
+	if r.IsObserved() {
+		err = r.runObserved(routine)
+	} else {
+		err = r.run(routine)
+	}
+	if r.IsObserved() {
+		r.sampleAfter(routine)
+	}
 	returned = true
 	return err
 }

@@ -18,6 +18,13 @@ const longestArray = math.MaxInt32 - 2
 
 // Allocate makes a zeroed object of any size. The caller must give it whatever Object.Size needs at once.
 func (t *Thread) Allocate(c *object.Class, size uint64) (object.Object, error) {
+	if t.sampling.hidden > 0 || t.World.Observers.Allocation.Load() != nil {
+		return t.allocateSampling(c, size)
+	}
+	return t.allocate(c, size)
+}
+
+func (t *Thread) allocate(c *object.Class, size uint64) (object.Object, error) {
 	at, ok := t.Heap().Allocate(&t.Buffer, size)
 	if !ok {
 		t.StopTheWorld(func() { at, ok = t.Heap().CollectAndAllocate(&t.Buffer, size) })

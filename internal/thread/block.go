@@ -58,6 +58,7 @@ const Unwinding object.Ref = 1
 const (
 	Safe    = 0 // touches neither the heap nor its frames, so a collection need not wait for it
 	Running = 1
+	Polling = 2 // safe, but in a poll, so it has work to do
 )
 
 // The bits of Block.Requests.
@@ -65,6 +66,7 @@ const (
 	requestSafepoint = 1 << iota
 	requestAbort
 	requestNudge
+	requestSample
 )
 
 // LockEntry is an entry of the lock stack: one monitorenter that has not been undone.

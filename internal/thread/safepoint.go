@@ -88,7 +88,9 @@ func (t *Thread) StopTheWorld(f func()) {
 	t.Blocking(w.mu.Lock)
 	resumed := make(chan struct{})
 	w.resumed.Store(&resumed)
+	w.stopper.Store(t)
 	defer func() {
+		w.stopper.Store(nil)
 		t.Synchronize()
 		for _, other := range w.threads {
 			other.Requests.And(^uint32(requestSafepoint))

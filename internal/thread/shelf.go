@@ -38,4 +38,4 @@ func (t *Thread) Take() bool {
 }
 
 // isStopped reports whether a thread that was asked for a safepoint has reached it.
-func (t *Thread) isStopped() bool { return t.shelf.Load() != beingTaken && t.State.Load() == Safe }
+func (t *Thread) isStopped() bool { return t.shelf.Load() != beingTaken && t.State.Load() != Running }

@@ -56,6 +56,7 @@ type Thread struct {
 	Suspension
 	shelf     atomic.Uint32
 	usage     usage
+	sampling  sampling
 	abort     atomic.Pointer[throw.Unwind]
 	mu        sync.Mutex // guards what follows, and the Block against release while another goroutine aborts
 	cancelled chan struct{}

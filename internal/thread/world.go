@@ -17,13 +17,15 @@ import (
 type World struct {
 	Heap *heap.Heap
 	// HeapFull, if set, gives the error of an allocation that finds no room, in place of an OutOfMemoryError.
-	HeapFull func(*Thread) error
+	HeapFull  func(*Thread) error
+	Observers Observers
 
 	// mu guards threads and closed, and is held while the world is stopped. Only a safe thread may wait for it.
 	mu      sync.Mutex
 	threads []*Thread
 	closed  *throw.Unwind
 	resumed atomic.Pointer[chan struct{}] // closed when the current safepoint ends
+	stopper atomic.Pointer[Thread]        // whose safepoint it is
 
 	allocatedByDetached uint64 // guarded by mu
 

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -82,28 +83,18 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 	return s
 }
 
-func (vm *VM) log(tag, format string, args ...any) {
+func (vm *VM) log(w io.Writer, tag, format string, args ...any) {
 	uptime := time.Since(vm.Settings.Start).Seconds()
-	_, _ = fmt.Fprintf(vm.Host.Stdout(), "[%.3fs][info][%s] %s\n", uptime, tag, fmt.Sprintf(format, args...)) // a log must not stop the program
+	_, _ = fmt.Fprintf(w, "[%.3fs][info][%s] %s\n", uptime, tag, fmt.Sprintf(format, args...)) // a log must not stop the program
 }
 
 func (vm *VM) heapConfig(o *launcher.Options) heap.Config {
 	const defaultPercentage = 25
-	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt}
+	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt,
+		Observe: vm.collected}
 	if c.Max == 0 {
 		share := float64(vm.Host.PhysicalMemory()) * cmp.Or(o.MaxRAMPercentage, defaultPercentage) / 100
 		c.Max = min(max(uint64(share), c.Initial, heap.MinSize), heap.MaxSize)
-	}
-	if o.VerboseGC {
-		count := 0
-		c.Observe = func(gc heap.Collection) {
-			kind := "Young"
-			if gc.Full {
-				kind = "Full"
-			}
-			vm.log("gc", "GC(%d) Pause %s %dM->%dM %.3fms", count, kind, gc.Before>>20, gc.After>>20, gc.Pause.Seconds()*1000)
-			count++
-		}
 	}
 	return c
 }
@@ -125,7 +116,9 @@ func (vm *VM) loaderConfig(o *launcher.Options) (c loader.Config, err error) {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
 	}
 	if o.VerboseClass {
-		c.Observe = func(class *object.Class, source string) { vm.log("class,load", "%s source: %s", class, source) }
+		c.Observe = func(class *object.Class, source string) {
+			vm.log(vm.Host.Stdout(), "class,load", "%s source: %s", class, source)
+		}
 	}
 	c.Image, err = vm.openImage()
 	return c, err

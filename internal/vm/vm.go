@@ -52,11 +52,12 @@ type VM struct {
 	// OnUnload, if set before Boot, is called with the world stopped when classes are unloaded.
 	OnUnload func()
 
-	arena   *arena.Arena
-	world   thread.World
-	code    routines.Code
-	closers []io.Closer
-	census  census
+	arena       *arena.Arena
+	world       thread.World
+	code        routines.Code
+	closers     []io.Closer
+	census      census
+	diagnostics diagnostics
 	// families maps the thread.ID of each member of a Family to it.
 	families sync.Map
 
@@ -104,7 +105,10 @@ func New(config Config) (_ *VM, err error) {
 	vm.Resolver = link.New(vm.Loaders)
 	vm.Calls = &javacalls.Calls{Resolver: vm.Resolver}
 	vm.Loaders.Java, vm.Resolver.Java = vm.Calls, vm.Calls
-	return vm, vm.generate(config.Options)
+	if err := vm.generate(config.Options); err != nil {
+		return nil, err
+	}
+	return vm, vm.startDiagnostics(config.Options.Diagnostics)
 }
 
 func (vm *VM) openImage() (*jimage.Image, error) {
@@ -176,7 +180,8 @@ func (vm *VM) Close() error {
 	return vm.release()
 }
 
-func (vm *VM) release() (err error) {
+func (vm *VM) release() error {
+	err := vm.FinishDiagnostics()
 	for _, c := range vm.closers {
 		err = errors.Join(err, c.Close())
 	}

@@ -3,6 +3,7 @@
 package management
 
 import (
+	"github.com/bromovm/bromo/internal/diag/threads"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/natives/trace"
 	"github.com/bromovm/bromo/internal/object"
@@ -22,7 +23,7 @@ func createSnapshot(e *native.Env, javaThread object.Handle) (object.Object, err
 	var s *snapshot
 	e.StopTheWorld(func() {
 		if t := e.World.Find(javaThread.Get()); t != nil {
-			s = takeSnapshot(e, t, findMonitorOwners(e), trace.MaxDepth)
+			s = takeSnapshot(e, t, threads.FindMonitorOwners(e.World), trace.MaxDepth)
 			s.addMonitors(e, t)
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/diag/threads"
 	"github.com/bromovm/bromo/internal/frame"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/natives/trace"
@@ -21,7 +22,7 @@ type snapshot struct {
 	status                thread.Status
 	blocked, waited       int64
 	stack                 []frame.Activation
-	waiting               waitKind
+	waiting               threads.WaitKind
 	monitors              []heldMonitor
 	synchronizers         []object.Handle
 }
@@ -32,12 +33,12 @@ type heldMonitor struct {
 }
 
 // takeSnapshot leaves out the locks that the thread holds. The world must be stopped.
-func takeSnapshot(e *native.Env, t *thread.Thread, owners monitorOwners, depth int) *snapshot {
-	o := owners.obstacleOf(t)
-	s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.lock), waiting: o.waiting, status: statusOf(t), stack: trace.Capture(e, t, depth, true)}
+func takeSnapshot(e *native.Env, t *thread.Thread, owners threads.MonitorOwners, depth int) *snapshot {
+	o := owners.ObstacleOf(t)
+	s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.Lock), waiting: o.Waiting, status: threads.StatusOf(t), stack: trace.Capture(e, t, depth, true)}
 	s.blocked, s.waited = t.WaitCounts()
-	if o.owner != nil {
-		s.lockOwner = e.Handle(o.owner.Self().Get())
+	if o.Owner != nil {
+		s.lockOwner = e.Handle(o.Owner.Self().Get())
 	}
 	return s
 }
@@ -48,16 +49,16 @@ func takeSnapshots(e *native.Env, ids object.Handle, depth int32, withMonitors, 
 		depth = math.MaxInt32
 	}
 	e.StopTheWorld(func() {
-		threads, owners := platformThreads(e), findMonitorOwners(e)
+		chosen, owners := platformThreads(e), threads.FindMonitorOwners(e.World)
 		if !ids.IsNull() {
-			threads = threadsByID(e, object.Elements[int64](ids.Get()))
+			chosen = threadsByID(e, object.Elements[int64](ids.Get()))
 		}
 		var synchronizers map[object.Ref][]object.Handle
 		if withSynchronizers {
 			synchronizers = ownedSynchronizers(e)
 		}
-		snapshots = make([]*snapshot, len(threads))
-		for i, t := range threads {
+		snapshots = make([]*snapshot, len(chosen))
+		for i, t := range chosen {
 			if t == nil {
 				continue
 			}
@@ -84,13 +85,13 @@ func (s *snapshot) addMonitors(e *native.Env, t *thread.Thread) {
 // ownedSynchronizers searches the heap for the java.util.concurrent locks of each Thread. The world must be stopped.
 func ownedSynchronizers(e *native.Env) map[object.Ref][]object.Handle {
 	owned := map[object.Ref][]object.Handle{}
-	ownable := e.Loaders.Loaded(e.Loaders.Boot(), ownableClass)
+	ownable := e.Loaders.Loaded(e.Loaders.Boot(), threads.OwnableClass)
 	if ownable == nil {
 		return owned
 	}
 	for o := range e.Heap().Objects() {
 		if o.IsInstanceOf(ownable) {
-			if owner := exclusiveOwner(o); !owner.IsNull() {
+			if owner := threads.ExclusiveOwner(o); !owner.IsNull() {
 				owned[owner.Ref()] = append(owned[owner.Ref()], e.Handle(o))
 			}
 		}

@@ -3,8 +3,10 @@
 package management
 
 import (
+	"slices"
+
+	"github.com/bromovm/bromo/internal/diag/threads"
 	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/natives/reflection"
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
 )
@@ -35,7 +37,7 @@ func bindThreads(r *native.Registry) {
 
 	c = r.Class(threadBean)
 	c.Bind("getThreads", "()"+threadArray, native.Func0(func(e *native.Env) (object.Object, error) {
-		return selectThreads(e, func(threads []*thread.Thread) []*thread.Thread { return threads })
+		return selectThreads(e, func(all []*thread.Thread) []*thread.Thread { return all })
 	}))
 	c.Bind("resetPeakThreadCount0", "()V", native.Proc0(func(e *native.Env) error {
 		e.Machine.ThreadCounts(true)
@@ -56,13 +58,7 @@ func bindThreads(r *native.Registry) {
 
 // platformThreads lists the threads that the beans know: those alive and not virtual. The world must be stopped.
 func platformThreads(e *native.Env) []*thread.Thread {
-	var threads []*thread.Thread
-	for _, t := range e.World.Threads() {
-		if self := t.Self().Get(); !self.IsNull() && e.World.Find(self) == t && !reflection.Extends(self.Class(), "java/lang/BaseVirtualThread") {
-			threads = append(threads, t)
-		}
-	}
-	return threads
+	return slices.DeleteFunc(threads.Alive(e.World), threads.IsVirtual)
 }
 
 // threadsByID finds platform threads by Thread.threadId, with nil for one that is gone. The world must be stopped.
@@ -71,11 +67,11 @@ func threadsByID(e *native.Env, ids []int64) []*thread.Thread {
 	for _, t := range platformThreads(e) {
 		known[native.Get[int64](t.Self().Get(), native.Field{Class: threadClass, Name: "tid"})] = t
 	}
-	threads := make([]*thread.Thread, len(ids))
+	found := make([]*thread.Thread, len(ids))
 	for i, id := range ids {
-		threads[i] = known[id]
+		found[i] = known[id]
 	}
-	return threads
+	return found
 }
 
 // holderOf is where a platform thread keeps its status and its daemon flag.

@@ -1,0 +1,147 @@
+package profile
+
+// A goroutine wakes a hundred times a second, and shares the processor time that has passed among the threads that
+// are busy. Each answers at its next poll, or as it enters or leaves a runtime routine. A thread that waits costs
+// nothing and is not seen.
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/bromovm/bromo/internal/bytecode"
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/masm"
+	"github.com/bromovm/bromo/internal/stubs"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+const (
+	period = 10 * time.Millisecond
+	// threadsPerPeriod slows the sampling down among very many threads, since each round looks at them all.
+	threadsPerPeriod = 2000
+)
+
+// ErrBusy refuses a second profile of one kind.
+var ErrBusy = errors.New("such a profile is being taken already")
+
+// Stop ends a profile and writes it. Any goroutine may call it, even after the VM was closed, but only once.
+type Stop func(io.Writer) error
+
+// Clocks are running totals of time.
+type Clocks struct {
+	Process  func() time.Duration // on all processors
+	Compiler func() time.Duration // in the background, where there is no Java stack to sample
+}
+
+type cpuProfile struct {
+	recording
+	world  *thread.World
+	clocks Clocks
+}
+
+// StartCPU starts a CPU profile. The sampling stops by itself once ended is closed.
+func StartCPU(w *thread.World, ended <-chan struct{}, clocks Clocks) (Stop, error) {
+	cpu := unit{"cpu", "nanoseconds"}
+	p := &cpuProfile{world: w, clocks: clocks,
+		recording: recording{start: time.Now(), units: [2]unit{{"samples", "count"}, cpu}, periodUnit: cpu, period: int64(period)}}
+	if !w.Observers.CPU.CompareAndSwap(nil, new(thread.CPUObserver(p.sample))) {
+		return nil, ErrBusy
+	}
+	done, compiling := make(chan struct{}), clocks.Compiler()
+	var ticking sync.WaitGroup
+	ticking.Go(func() { p.tick(done, ended) })
+	return func(out io.Writer) error {
+		close(done)
+		ticking.Wait()
+		w.Observers.CPU.Store(nil)
+		p.mu.Lock()
+		if spent := clocks.Compiler() - compiling; spent > 0 {
+			p.pushNote("compiler")
+			p.commit(float64(spent/period), float64(spent), label{"mode", "runtime"})
+		}
+		p.mu.Unlock()
+		return p.write(out)
+	}, nil
+}
+
+// tick charges no thread more than the time that has passed, nor all of them more than the process has used.
+func (p *cpuProfile) tick(done, ended <-chan struct{}) {
+	var busy []*thread.Thread
+	var uncharged time.Duration // carried over, because the system brings other processors' times up to date late
+	timer, last, used := time.NewTimer(period), time.Now(), p.clocks.Process()
+	defer timer.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ended:
+			return
+		case <-timer.C:
+		}
+		now, nowUsed := time.Now(), p.clocks.Process()
+		elapsed := now.Sub(last)
+		uncharged = min(uncharged, period*time.Duration(runtime.GOMAXPROCS(0))) + nowUsed - used
+		last, used, busy = now, nowUsed, p.world.Busy(busy[:0])
+		share := min(elapsed, uncharged/time.Duration(max(len(busy), 1)))
+		for _, t := range busy {
+			t.Charge(share)
+			uncharged -= share
+		}
+		timer.Reset(period * time.Duration(1+p.world.Count()/threadsPerPeriod))
+	}
+}
+
+func (p *cpuProfile) sample(t *thread.Thread, routine int, charged thread.Charges) {
+	name := label{"thread", t.Name()}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if charged.Stopping > 0 {
+		p.pushNote("GC or safepoint")
+		p.walk(t, false)
+		p.commit(1, float64(charged.Stopping), name, label{"mode", "runtime"})
+	}
+	if charged.Running == 0 {
+		return
+	}
+	top, mode, entering := t.LastFrame(), "runtime", false
+	switch r := masm.Routine(routine); r {
+	case 0, stubs.Poll:
+		if entering = isEntering(t); entering {
+			top = top.Caller()
+		}
+		if mode = "interpreted"; top.Kind() != frame.Interpreted {
+			mode = "compiled"
+		}
+	case stubs.CallNative:
+		mode = "native"
+	default:
+		p.pushNote(stubs.RoutineName(r))
+	}
+	p.walk(t, entering)
+	p.commit(1, float64(charged.Running), name, label{"mode", mode})
+}
+
+// isEntering reports whether a thread stands at the very start of a method that Java called. The time before that was
+// the caller's.
+func isEntering(t *thread.Thread) bool {
+	top := t.LastFrame()
+	if top.IsEntry() || top.Kind() == frame.Adapter || top.Caller().IsEntry() || top.Kind() == frame.Compiled && top.Site().Scopes > 1 {
+		return false
+	}
+	for a := range t.Activations() {
+		return a.BCI == 0 && !startsWithLoop(a.Method.Code().Bytes)
+	}
+	return false
+}
+
+func startsWithLoop(code []byte) bool {
+	for in, err := bytecode.Decode(code, 0); err == nil; in, err = bytecode.Decode(code, in.Next) {
+		if in.Op.IsBranch() && in.Target == 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,54 @@
+package jit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/bromovm/bromo/internal/compiled"
+)
+
+// Statistics are a broker's totals.
+type Statistics struct {
+	Compiled, Failed int64
+	Time             time.Duration
+}
+
+// Statistics returns the totals so far. Any goroutine may call it.
+func (b *Broker) Statistics() Statistics {
+	if s := b.statistics.Load(); s != nil {
+		return *s
+	}
+	return Statistics{}
+}
+
+// noteOutcome needs b.compiling.
+func (b *Broker) noteOutcome(blob *compiled.Blob, took time.Duration, err error) {
+	s := b.Statistics()
+	if s.Time += took; err != nil {
+		s.Failed++
+	} else {
+		s.Compiled++
+	}
+	b.statistics.Store(&s)
+	if err == nil && b.OnInstall != nil {
+		b.OnInstall(blob)
+	}
+}
+
+// Blobs lists all compiled code. The caller must be a running thread, unless none runs.
+func (b *Broker) Blobs() []*compiled.Blob {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Collect(maps.Keys(b.all))
+}
+
+// BlobName is what tools call a piece of compiled code.
+func BlobName(blob *compiled.Blob) string {
+	name := nameOf(blob.Method.Get()) + blob.Method.Get().Descriptor()
+	if blob.LoopBCI != compiled.NoLoop {
+		name += fmt.Sprintf(" from the loop at %d", blob.LoopBCI)
+	}
+	return name
+}

@@ -1,0 +1,134 @@
+package vm
+
+// Looks at a VM from outside. They use a thread with no java.lang.Thread, so they work when the heap is full.
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/bromovm/bromo/internal/diag/hprof"
+	"github.com/bromovm/bromo/internal/diag/threads"
+	"github.com/bromovm/bromo/internal/heap"
+	"github.com/bromovm/bromo/internal/jit"
+	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/throw"
+)
+
+// inspect runs look on a running thread of its own. The caller must not be a running thread.
+func (vm *VM) inspect(look func(*thread.Thread) error) error {
+	vm.diagnostics.inspecting.RLock()
+	defer vm.diagnostics.inspecting.RUnlock()
+	t, err := vm.world.Attach(thread.MinStackSize)
+	if err != nil {
+		return err
+	}
+	defer t.Detach()
+	t.LeaveSafe()
+	defer t.EnterSafe()
+	return unwinding(func() error { return look(t) })
+}
+
+// unwinding returns the forced unwind that a panic at a safepoint becomes, so that the host lives on.
+func unwinding(f func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			unwind, ok := value.(*throw.Unwind)
+			if err = unwind; !ok {
+				panic(value)
+			}
+		}
+	}()
+	return f()
+}
+
+// Statistics are a VM's figures at one moment.
+type Statistics struct {
+	Heap                     heap.Usage
+	Collector                heap.Statistics
+	LongestPause             time.Duration
+	Compiler                 jit.Statistics
+	MetadataBytes, CodeBytes uint64
+	DefinedClasses           int64
+	Threads, PeakThreads     int64
+	Handles                  int
+}
+
+// Statistics stops no thread. The caller must not be a running thread.
+func (vm *VM) Statistics() (s Statistics, err error) {
+	err = vm.inspect(func(t *thread.Thread) error {
+		h := t.Heap()
+		s = Statistics{Heap: h.Total(), Collector: h.Statistics(), LongestPause: vm.diagnostics.longestPause,
+			MetadataBytes: h.Usage(heap.MetadataPool).Used, CodeBytes: h.Usage(heap.CodePool).Used,
+			DefinedClasses: vm.Loaders.Defined(), Handles: vm.Roots.Len()}
+		if vm.code.Broker != nil {
+			s.Compiler = vm.code.Broker.Statistics()
+		}
+		vm.census.mu.Lock()
+		defer vm.census.mu.Unlock()
+		s.Threads, s.PeakThreads = vm.census.alive, vm.census.peak
+		return nil
+	})
+	return s, err
+}
+
+// DumpThreads implements native.Machine.
+func (vm *VM) DumpThreads() (dump []byte, err error) {
+	properties := map[string]string{}
+	for _, p := range vm.Settings.Properties {
+		properties[p.Key] = p.Value
+	}
+	title := fmt.Sprintf("%s (%s %s)", properties["java.vm.name"], properties["java.vm.version"], properties["java.vm.info"])
+	err = vm.inspect(func(t *thread.Thread) error {
+		t.StopTheWorld(func() { dump = threads.Dump(&vm.world, title) })
+		return nil
+	})
+	return dump, err
+}
+
+// DumpHeap implements native.Machine.
+func (vm *VM) DumpHeap(path string) error {
+	return vm.inspect(func(t *thread.Thread) (err error) {
+		var file *os.File
+		// A heap holds the program's secrets. O_EXCL also refuses a link that someone has planted.
+		t.Blocking(func() { file, err = os.OpenFile(vm.inDir(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) })
+		if err != nil {
+			return err
+		}
+		t.StopTheWorld(func() {
+			t.Heap().Collect()
+			err = hprof.Write(file, &vm.world, vm.Roots.Visit)
+		})
+		if err = errors.Join(err, file.Close()); err != nil {
+			return errors.Join(err, os.Remove(file.Name()))
+		}
+		return nil
+	})
+}
+
+// dumpOnFullHeap is -XX:+HeapDumpOnOutOfMemoryError. Like java, it dumps once, and says so on standard output.
+func (vm *VM) dumpOnFullHeap(path string) {
+	const message, defaultName = "Java heap space", "java_pid%p.hprof"
+	dump := sync.OnceFunc(func() {
+		if info, err := os.Stat(vm.inDir(withPID(path))); err == nil && info.IsDir() {
+			path = filepath.Join(path, defaultName)
+		}
+		out, start, path := vm.Host.Stdout(), time.Now(), withPID(path)
+		fmt.Fprintf(out, "java.lang.OutOfMemoryError: %s\nDumping heap to %s ...\n", message, path)
+		if err := vm.DumpHeap(path); err != nil {
+			fmt.Fprintf(out, "Unable to create %s: %v\n", path, err)
+		} else if info, err := os.Stat(vm.inDir(path)); err == nil {
+			fmt.Fprintf(out, "Heap dump file created [%d bytes in %.3f secs]\n", info.Size(), time.Since(start).Seconds())
+		}
+	})
+	next := vm.world.HeapFull
+	vm.world.HeapFull = func(t *thread.Thread) error {
+		if t.Blocking(dump); next != nil {
+			return next(t)
+		}
+		return throw.New(throw.OutOfMemory, message)
+	}
+}
