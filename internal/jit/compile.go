@@ -97,7 +97,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	b.mu.Lock()
 	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
 	options := opt.Options{Hoist: u.record.hoistFailures < mostHoistFailures, ShortLoops: u.record.hoistFailures == 0 && u.loopBCI == compiled.NoLoop,
-		Without: b.without}
+		CanRun: b.pipeline.emitter.CanRun, Without: b.without}
 	b.mu.Unlock()
 
 	p, dump := b.pipeline, matches(b.Dump, u.method)

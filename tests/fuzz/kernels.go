@@ -11,19 +11,26 @@ const longestKernel = 48
 
 type kernel struct {
 	*generator
-	array            jtype
 	operands         []local
 	counter, shifted local
+	margin           int
 }
 
 func (g *generator) kernel() {
 	g.cost += longestKernel * g.repeats
 	g.scoped(func() {
 		k := kernel{generator: g}
-		k.array, _ = pick(g, g.arrays, func(t jtype) bool { return !t.element().isReference() })
-		for range 1 + g.IntN(3) {
-			g.expression(k.array, g.IntN(2))
-			k.operands = append(k.operands, g.keep(k.array, true))
+		var array jtype
+		for i := range 1 + g.IntN(3) {
+			if i == 0 || g.oneIn(3) {
+				array, _ = pick(g, g.arrays, func(t jtype) bool { return !t.element().isReference() })
+			}
+			if g.oneIn(2) {
+				g.field(Getstatic, g.staticOf(array))
+			} else {
+				g.expression(array, g.IntN(2))
+			}
+			k.operands = append(k.operands, g.keep(array, true))
 		}
 		g.either(g.rarely, func() { g.leaf(tInt) }, func() { g.masked(0, 1) })
 		k.shifted = g.keep(tInt, true)
@@ -52,9 +59,14 @@ func (g *generator) kernel() {
 }
 
 func (k *kernel) loop(limit local, margin int) {
-	t, stride, done := k.array.element().widened(), oneOf(k.program, 1, 1, 1, 1, -1, 2, -3), k.newLabel()
-	k.leaf(t)
-	sum := k.keep(t, true)
+	stride, done := oneOf(k.program, 1, 1, 1, 1, 1, 1, -1, 2, -3), k.newLabel()
+	var sums []local
+	for range 1 + k.IntN(2) {
+		t := oneOf(k.program, k.operands[0].element().widened(), k.operands[0].element().widened(), tInt, tLong)
+		k.leaf(t)
+		sums = append(sums, k.keep(t, true))
+	}
+	k.margin = margin
 	if stride > 0 {
 		k.int(margin / 2)
 	} else {
@@ -65,55 +77,148 @@ func (k *kernel) loop(limit local, margin int) {
 	head := k.here()
 	if k.load(k.counter); stride > 0 {
 		k.load(limit)
-		k.jump(IfIcmpge, done)
+		k.jump(oneOf(k.program, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, []Op{IfIcmpge, IfIcmpge, IfIcmpgt}[margin]), done)
 	} else {
 		k.int(margin / 2)
 		k.jump(IfIcmplt, done)
 	}
-	for range 1 + k.IntN(3) {
+	for range oneOf(k.program, 1, 1, 2, 3) {
 		depth := k.depth
 		if k.oneIn(3) {
-			k.load(sum)
-			k.value(t, margin, 2)
-			k.combine(t)
-			k.store(sum)
+			k.gather(oneOf(k.program, sums...))
 		} else {
-			k.place(margin)
-			k.value(t, margin, 2)
-			k.op(k.array.element().arrayOp(Iastore))
+			element := k.place()
+			k.value(element.widened(), k.IntN(3))
+			k.op(element.arrayOp(Iastore))
 		}
 		k.depth = depth
 	}
 	k.increment(k.counter, stride)
 	k.jump(Goto, head)
 	k.bind(done)
-	k.observe(t, func() { k.load(sum) })
+	for _, sum := range append(sums, k.counter) {
+		k.observe(sum.jtype, func() { k.load(sum) })
+	}
 }
 
-// place pushes an array and an index that is no further from the counter than the loop's margin usually allows.
-func (k *kernel) place(margin int) {
-	k.load(oneOf(k.program, k.operands...))
-	if k.load(k.counter); margin > 0 && k.oneIn(2) {
+// gather updates a variable as a reduction does, perhaps in only some iterations.
+func (k *kernel) gather(sum local) {
+	update := func() {
+		k.load(sum)
+		k.value(sum.jtype, k.IntN(2))
+		k.combine(sum.jtype)
+		k.store(sum)
+	}
+	k.scoped(func() {
+		k.choose(
+			choice{6, update},
+			choice{1, func() { k.provided(k.compare, update) }},
+			choice{when(sum.jtype == tInt, 2), func() {
+				k.value(tInt, 1)
+				v := k.keep(tInt, true)
+				other := oneOf(k.program, func() { k.load(sum) }, func() { k.int(0) })
+				k.provided(func(no label) {
+					k.load(v)
+					other()
+					k.jump(IfIcmpeq+Op(k.IntN(6)), no)
+				}, func() {
+					if k.load(v); k.oneIn(2) {
+						k.load(sum)
+						k.combine(tInt)
+					}
+					k.store(sum)
+				})
+			}},
+		)
+	})
+}
+
+func (k *kernel) compare(no label) {
+	t := oneOf(k.program, tInt, tInt, tInt, tLong)
+	k.value(t, 0)
+	if k.value(t, 0); t == tLong {
+		k.op(Lcmp)
+		k.jump(Ifeq+Op(k.IntN(6)), no)
+	} else {
+		k.jump(IfIcmpeq+Op(k.IntN(6)), no)
+	}
+}
+
+// place pushes an array and an index that is no further from the counter than the loop's margin usually allows, or
+// that stays the same. It returns the type of the element.
+func (k *kernel) place() jtype {
+	array := oneOf(k.program, k.operands...)
+	if k.load(array); k.oneIn(16) {
+		k.int(k.IntN(leastLength))
+	} else if k.load(k.counter); k.margin > 0 && k.oneIn(2) {
 		oneOf(k.program, func() { k.int(1) }, func() { k.load(k.shifted) })()
-		k.op(oneOf(k.program, []Op{Iadd, Isub}[:margin]...))
+		k.op(oneOf(k.program, []Op{Iadd, Isub}[:k.margin]...))
 	}
+	return array.element()
 }
 
-func (k *kernel) value(t jtype, margin, level int) {
-	switch n := k.IntN(6 + 4*level); {
-	case n < 4:
-		k.place(margin)
-		k.op(k.array.element().arrayOp(Iaload))
-	case n == 4:
-		k.leaf(t)
-	case n == 5:
-		k.load(k.counter)
-		k.convert(tInt, t)
-	default:
-		k.value(t, margin, level-1)
-		k.value(t, margin, level-1)
-		k.combine(t)
-	}
+func (k *kernel) value(t jtype, level int) {
+	isInteger, operand := t == tInt || t == tLong, func() { k.value(t, level-1) }
+	defer k.pushed(t)
+	k.choose(
+		choice{8, func() {
+			element := k.place()
+			if k.op(element.arrayOp(Iaload)); element == "B" && k.oneIn(2) {
+				k.int(0xff)
+				k.op(Iand)
+			}
+			k.convert(element.widened(), t)
+		}},
+		choice{2, func() { k.leaf(t) }},
+		choice{2, func() {
+			k.load(k.counter)
+			k.convert(tInt, t)
+		}},
+		choice{8 * level, func() {
+			operand()
+			operand()
+			k.combine(t)
+		}},
+		choice{2 * level, func() {
+			operand()
+			k.unary(t)
+		}},
+		choice{when(isInteger, 2*level), func() {
+			operand()
+			oneOf(k.program, func() { k.int(k.IntN(70)) }, func() { k.value(tInt, 0) })()
+			if k.oneIn(6) {
+				k.invoke(Invokestatic, "java/lang/"+map[jtype]string{tInt: "Integer", tLong: "Long"}[t]+".rotateLeft:("+string(t+"I)"+t))
+			} else {
+				k.op(t.op(oneOf(k.program, Ishl, Ishr, Iushr)))
+			}
+		}},
+		choice{level, func() {
+			from := oneOf(k.program, numbers()...)
+			k.value(from, level-1)
+			k.convert(from, t)
+		}},
+		choice{when(isInteger, level), func() { k.either(k.compare, func() { k.leaf(t) }, func() { k.leaf(t) }) }},
+		choice{when(!isInteger, level), func() {
+			operand()
+			operand()
+			operand()
+			k.invoke(Invokestatic, "java/lang/Math.fma:("+string(t+t+t+")"+t))
+		}},
+	)
+}
+
+func (k *kernel) unary(t jtype) {
+	math := func(name string) { k.invoke(Invokestatic, "java/lang/Math."+name+":("+string(t+")"+t)) }
+	k.choose(
+		choice{1, func() { k.op(t.op(Ineg)) }},
+		choice{1, func() { math("abs") }},
+		choice{when(t == tInt, 2), func() { k.op(oneOf(k.program, I2b, I2c, I2s)) }},
+		choice{when(t == tInt, 1), func() {
+			k.int(oneOf(k.program, 3, 4, -10))
+			k.op(oneOf(k.program, Idiv, Irem))
+		}},
+		choice{when(t == tDouble, 2), func() { math(oneOf(k.program, "sqrt", "floor", "ceil", "rint")) }},
+	)
 }
 
 func (k *kernel) combine(t jtype) {
@@ -122,6 +227,8 @@ func (k *kernel) combine(t jtype) {
 		k.invoke(Invokestatic, "java/lang/Math."+oneOf(k.program, "min", "max")+":("+string(t+t+")"+t))
 	case (t == tInt || t == tLong) && k.oneIn(3):
 		k.op(t.op(oneOf(k.program, Iand, Ior, Ixor)))
+	case (t == tFloat || t == tDouble) && k.oneIn(5):
+		k.op(t.op(Idiv))
 	default:
 		k.op(t.op(oneOf(k.program, Iadd, Iadd, Isub, Imul)))
 	}

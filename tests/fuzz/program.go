@@ -246,7 +246,11 @@ func (g *generator) initialize(all bool) {
 			node()
 			g.invoke(Invokestatic, "java/util/Arrays.fill:([Ljava/lang/Object;Ljava/lang/Object;)V")
 		case f.isArray():
-			g.int(leastLength + g.IntN(oneOf(g.program, 1, 5, 40)))
+			if g.seed%3 == 0 { // long enough for a vector of bytes
+				g.int(longestKernel - g.IntN(12))
+			} else {
+				g.int(leastLength + g.IntN(oneOf(g.program, 1, 5, 40)))
+			}
 			g.newArray(f.jtype)
 			g.op(Dup)
 			salt()

@@ -231,6 +231,9 @@ func (e *Emitter) truncate(to, from Size, dst Register, x XMM) {
 	back()
 }
 
+// quietly keeps a rounding from raising the inexact flag.
+const quietly = 8
+
 func (e *Emitter) floating(v *ir.Value, dst XMM, args []regalloc.Operand) {
 	size, x := sizeOf(v.Type), xmm(args[0])
 	signBit := Imm(-1) << (8*size - 1)
@@ -249,7 +252,6 @@ func (e *Emitter) floating(v *ir.Value, dst XMM, args []regalloc.Operand) {
 		e.move(v.Type, dst, x)
 		e.Sqrts(size, dst, dst)
 	case ir.Round:
-		const quietly = 8
 		e.move(v.Type, dst, x)
 		e.Rounds(size, dst, dst, uint8(v.Aux)|quietly)
 	case ir.Fma:

@@ -43,6 +43,10 @@ func (e *Emitter) control(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.markSite(in, compiled.NoTrap)
 	case ir.Remainder:
 		e.remainder(v.Type, args)
+	case ir.Vectors:
+		e.vectors(&e.g.VectorLoops[v.Aux], args)
+	case ir.Lane:
+		e.move(v.Type, register(in.Result), laneResults(int(v.Aux)))
 	case ir.Jump:
 		e.edge(v.Block)
 	case ir.If:

@@ -145,6 +145,8 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 		d.Temp = true
 	case ir.Call, ir.CallIndirect, ir.Remainder, ir.NewMultiArray:
 		d.InPlace, d.Call, d.Result = math.MaxUint8, true, resultRegister(value.Type)
+	case ir.Vectors:
+		d.InPlace, d.Clobbers = math.MaxUint8, vectorClobbers(&g.VectorLoops[value.Aux])
 	case ir.Return, ir.Throw, ir.Keep:
 		d.InPlace = 1
 	}

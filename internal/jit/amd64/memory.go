@@ -68,7 +68,7 @@ func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
 	case ir.Load, ir.Store:
 		return stubs.Field(holder, int(int32(v.Aux)))
 	case ir.LoadElement, ir.StoreElement:
-		scale, first = v.Kind.Size(), object.ElementsOffset
+		scale, first = v.Kind.Size(), object.ElementsOffset+int(v.Aux)*v.Kind.Size()
 	}
 	if args[1].Reg == regalloc.NoReg {
 		return stubs.Field(holder, first+scale*int(e.g.At(args[1].Value).Aux))

@@ -88,6 +88,7 @@ type Graph struct {
 	Order []BlockID
 	// Tables map a Switch's index to the position of a successor, and Layouts a Virtual's argument to its field's offset.
 	Tables, Layouts [][]int32
+	VectorLoops     []VectorLoop
 	// Routines has the machine code that stands in for some methods.
 	Routines map[arena.Ptr[object.Method]]arena.Code
 
@@ -108,7 +109,7 @@ const Entry BlockID = 1
 func (g *Graph) Reset() {
 	g.Values, g.States = append(g.Values[:0], Value{}), append(g.States[:0], State{})
 	g.Blocks, g.Order, g.operands, g.Tables, g.Layouts = g.Blocks[:0], g.Order[:0], g.operands[:0], g.Tables[:0], g.Layouts[:0]
-	if g.constants == nil {
+	if g.VectorLoops = nil; g.constants == nil {
 		g.constants, g.Routines = map[constant]ID{}, map[arena.Ptr[object.Method]]arena.Code{}
 	}
 	clear(g.constants)

@@ -75,7 +75,7 @@ const (
 
 	// Load (object) and Store (object, value) access the field at offset Aux, of that Kind.
 	Load
-	// LoadElement (array, index) and StoreElement (array, index, value).
+	// LoadElement (array, index) and StoreElement (array, index, value) reach Aux elements past the index.
 	LoadElement
 	// Selected (class) is the method that the class runs for the interface method Aux, or zero if that is not known yet.
 	Selected
@@ -117,6 +117,10 @@ const (
 	NewMultiArray
 	// Remainder (x, y) is floating-point %, of two values' bits.
 	Remainder
+	// Vectors runs Graph.VectorLoops[Aux].
+	Vectors
+	// Lane is what the last Vectors left at Aux bytes into its results.
+	Lane
 
 	// The operations from here on end a block.
 

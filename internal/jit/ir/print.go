@@ -42,6 +42,9 @@ func (g *Graph) Describe(v ID) string {
 	if value.Aux != 0 {
 		text += fmt.Sprintf(" #%d", value.Aux)
 	}
+	if value.Op == Vectors {
+		text += g.VectorLoops[value.Aux].String()
+	}
 	for s := value.State; s != 0; s = g.States[s].Caller {
 		text += fmt.Sprintf(" {@%d%s}", g.States[s].BCI, g.names(g.Slots(s)))
 	}

@@ -66,6 +66,17 @@ func threadJumps(g *ir.Graph, _ *Options) {
 	}
 }
 
+// isCheap reports whether a block's work can be done whether or not it is needed: it is little, and cannot fail.
+func isCheap(g *ir.Graph, block *ir.Block) bool {
+	const mostValues = 2
+	work := block.Values[:len(block.Values)-1]
+	return len(work) <= mostValues && !slices.ContainsFunc(work, func(v ir.ID) bool {
+		op := g.At(v).Op
+		isSimple := op == ir.Add || op == ir.Sub || ir.And <= op && op <= ir.Max || op == ir.Neg || op == ir.Narrow || op == ir.Convert
+		return !isSimple || g.At(v).Type.IsFloat() || g.At(g.Arg(v, 0)).Type.IsFloat()
+	})
+}
+
 // convertDiamonds replaces a branch that only chooses between values, and is hard to predict, with Selects.
 func convertDiamonds(g *ir.Graph, _ *Options) {
 	const leastShare, mostPhis = 0.15, 2
@@ -76,7 +87,7 @@ func convertDiamonds(g *ir.Graph, _ *Options) {
 			continue
 		}
 		left, right := g.Block(join.Preds[0]), g.Block(join.Preds[1])
-		if len(left.Values) != 1 || len(right.Values) != 1 || len(left.Preds) != 1 || !slices.Equal(left.Preds, right.Preds) ||
+		if !isCheap(g, left) || !isCheap(g, right) || len(left.Preds) != 1 || !slices.Equal(left.Preds, right.Preds) ||
 			min(left.Frequency, right.Frequency) < leastShare*(left.Frequency+right.Frequency) {
 			continue
 		}
@@ -84,6 +95,11 @@ func convertDiamonds(g *ir.Graph, _ *Options) {
 		branch := g.End(fork)
 		if g.At(branch).Op != ir.If || g.At(g.Arg(branch, 0)).Type.IsFloat() {
 			continue
+		}
+		for _, way := range []*ir.Block{left, right} {
+			for _, v := range way.Values[:len(way.Values)-1] {
+				g.MoveToEnd(fork, v)
+			}
 		}
 		yes := slices.Index(join.Preds, g.Block(fork).Succs[0])
 		for _, phi := range phis {

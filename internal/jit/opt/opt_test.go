@@ -12,7 +12,8 @@ import (
 // sketch builds a graph in a few lines.
 type sketch struct {
 	ir.Graph
-	at ir.BlockID
+	at      ir.BlockID
+	results []ir.ID
 }
 
 func newSketch() *sketch {
@@ -78,8 +79,9 @@ func (s *sketch) choose(x, y ir.ID) ir.ID {
 // run returns the operations inside loops, and all of them.
 func (s *sketch) run(t *testing.T, without string) (inLoops, all []ir.Op) {
 	t.Helper()
-	err := Run(&s.Graph, Options{Hoist: true, ShortLoops: true, Without: func(name string) bool { return name == without },
-		After: func(string) error { return s.Check() }})
+	err := Run(&s.Graph, Options{Hoist: true, ShortLoops: true, CanRun: func(*ir.VectorLoop) bool { return true },
+		Without: func(name string) bool { return name == without },
+		After:   func(string) error { return s.Check() }})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, &s.Graph)
 	}

@@ -14,6 +14,8 @@ type Options struct {
 	Hoist bool
 	// ShortLoops allows the guess that a counted loop is short enough to need no poll.
 	ShortLoops bool
+	// CanRun, if set, reports whether the CPU can run a loop on vectors.
+	CanRun func(*ir.VectorLoop) bool
 	// Without reports whether an optional pass is switched off.
 	Without func(name string) bool
 	// After, if set, sees the graph after each pass, and can stop the compilation.
@@ -39,6 +41,8 @@ func passes() []pass {
 		{"escape", replaceScalars, false},
 		{"thread", threadJumps, false},
 		{"select", convertDiamonds, false},
+		{"vectors", vectorize, false}, // after select, which straightens loops
+		{"unroll", unroll, false},
 		{"polls", removeEntryPoll, false},
 		{"dead", removeDead, true},
 	}

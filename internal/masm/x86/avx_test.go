@@ -1,0 +1,77 @@
+package x86
+
+import "testing"
+
+func TestVectorsWithTwoSources(t *testing.T) {
+	c := newChecker(t)
+	for name, op := range map[string]AVX{
+		"VPADDB": Vpaddb, "VPADDW": Vpaddw, "VPADDD": Vpaddd, "VPADDQ": Vpaddq, "VPSUBB": Vpsubb, "VPSUBW": Vpsubw,
+		"VPSUBD": Vpsubd, "VPSUBQ": Vpsubq, "VPMULLW": Vpmullw, "VPMULLD": Vpmulld, "VPMULDQ": Vpmuldq, "VPMULUDQ": Vpmuludq,
+		"VPAND": Vpand, "VPOR": Vpor, "VPXOR": Vpxor, "VPMINSD": Vpminsd, "VPMAXSD": Vpmaxsd, "VPCMPEQD": Vpcmpeqd,
+		"VPCMPEQQ": Vpcmpeqq, "VPCMPGTD": Vpcmpgtd, "VPCMPGTQ": Vpcmpgtq, "VPSLLVD": Vpsllvd, "VPSLLVQ": Vpsllvq,
+		"VPSRLVD": Vpsrlvd, "VPSRLVQ": Vpsrlvq, "VPSRAVD": Vpsravd, "VPACKSSDW": Vpackssdw, "VPACKSSWB": Vpacksswb,
+		"VADDPS": Vaddps, "VADDPD": Vaddpd, "VSUBPS": Vsubps, "VSUBPD": Vsubpd, "VMULPS": Vmulps, "VMULPD": Vmulpd,
+		"VDIVPS": Vdivps, "VDIVPD": Vdivpd, "VFMADD231PS": Vfmadd231ps, "VFMADD231PD": Vfmadd231pd,
+	} {
+		for _, x := range xmms {
+			for _, rm := range floatPlaces {
+				c.Vector(op, x, 15-x, rm)
+				c.expect(name, arg{32, x}, arg{32, 15 - x}, arg{32, rm})
+			}
+		}
+	}
+	for _, x := range xmms {
+		c.VectorBlend(x, x^1, x^8, 15-x)
+		c.expect("VPBLENDVB", arg{32, x}, arg{32, 15 - x}, arg{32, x ^ 8}, arg{32, x ^ 1})
+	}
+}
+
+func TestVectorsWithOneSource(t *testing.T) {
+	c := newChecker(t)
+	for _, in := range []struct {
+		name     string
+		op       AVX
+		dst, src Size
+	}{
+		{"VMOVDQU", Vmovdqu, 32, 32}, {"VPABSD", Vpabsd, 32, 32}, {"VSQRTPS", Vsqrtps, 32, 32}, {"VSQRTPD", Vsqrtpd, 32, 32},
+		{"VPMOVSXBD", Vpmovsxbd, 32, 0}, {"VPMOVSXWD", Vpmovsxwd, 32, 0}, {"VPMOVSXDQ", Vpmovsxdq, 32, 0},
+		{"VPMOVZXBD", Vpmovzxbd, 32, 0}, {"VPMOVZXWD", Vpmovzxwd, 32, 0}, {"VCVTDQ2PS", Vcvtdq2ps, 32, 32},
+		{"VCVTDQ2PD", Vcvtdq2pd, 32, 0}, {"VCVTPS2PD", Vcvtps2pd, 32, 0}, {"VCVTPD2PS", Vcvtpd2ps, 16, 32},
+		{"VPBROADCASTB", Vpbroadcastb, 32, 0}, {"VPBROADCASTW", Vpbroadcastw, 32, 0},
+		{"VPBROADCASTD", Vpbroadcastd, 32, 0}, {"VPBROADCASTQ", Vpbroadcastq, 32, 0},
+	} {
+		for _, x := range xmms {
+			for _, rm := range floatPlaces {
+				c.VectorUnary(in.op, x, rm)
+				c.expect(in.name, arg{in.dst, x}, arg{in.src, rm})
+			}
+		}
+	}
+	for name, op := range map[string]AVX{
+		"VPSHUFD": Vpshufd, "VPERMQ": Vpermq, "VROUNDPD": Vroundpd, "VPSLLW": Vpsllw, "VPSLLD": Vpslld, "VPSLLQ": Vpsllq,
+		"VPSRLD": Vpsrld, "VPSRLQ": Vpsrlq, "VPSRAD": Vpsrad,
+	} {
+		for _, x := range xmms {
+			c.VectorImmediate(op, x, 15-x, 9)
+			c.expect(name, arg{32, x}, arg{32, 15 - x}, arg{S8, Imm(9)})
+		}
+	}
+}
+
+func TestVectorMoves(t *testing.T) {
+	c := newChecker(t)
+	for size, name := range map[Size]string{4: "VMOVD", 8: "VMOVQ", 16: "VMOVDQU", 32: "VMOVDQU"} {
+		for _, x := range xmms {
+			for _, at := range someAddresses {
+				c.VectorLoad(int(size), x, at)
+				c.expect(name, arg{size, x}, arg{size, at})
+				c.VectorStore(int(size), at.(Address), x)
+				c.expect(name, arg{size, at}, arg{size, x})
+			}
+			if size <= S64 {
+				c.VectorLoad(int(size), x, Register(15-x))
+				c.expect(name, arg{size, x}, arg{size, Register(15 - x)})
+			}
+		}
+	}
+}
