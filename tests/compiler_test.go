@@ -23,8 +23,13 @@ public class Hot {
     static int dynamic() throws Throwable { return (int) INVOKER.invokeExact(); }
     static int rare(int x) { return x < 0 ? -1 : 1; }
 
+    static final RuntimeException ODD = new RuntimeException();
+    static void check(int x) { if (x % 2 != 0) throw ODD; }
+    static int caught(int x) { try { check(x); return 0; } catch (RuntimeException e) { return 1; } }
+
     public static void main(String[] args) throws Throwable {
-        long sum = 0;
+        long sum = -15_000;
+        for (int i = 0; i < 30_000; i++) sum += caught(i);
         for (int i = 0; i < 30_000; i++) sum += square(i & 7) + virtual() + dynamic() + rare(i);
         base = (Base) Class.forName("Hot$Late").getDeclaredConstructor().newInstance();
         for (int round = 0; round < 200; round++) {
@@ -46,6 +51,11 @@ func TestCompilerFlags(t *testing.T) {
 		{"", `Hot.virtual is invalid: a method was overridden`, 1, 1},
 		{"", `Hot.dynamic is invalid: a call site was retargeted`, 1, 10}, // not once for each of 200 targets
 		{"", `Hot.rare keeps trapping`, 1, 1},
+		{"", `Hot.caught keeps trapping`, 0, 0},
+		{"-XX:CompileCommand=dontinline,Hot::check", `Hot.caught keeps trapping`, 0, 0},
+		{"-XX:DisablePass=catch", `Hot.caught keeps trapping`, 1, 20},
+		{"-XX:CompileCommand=print,Hot::caught", `= Caught|Throw v|Throw o`, 0, 0}, // the throw is a jump
+		{"-XX:CompileCommand=print,Hot::caught -XX:CompileCommand=dontinline,Hot::check", `(?s)after order.*Ref = Caught`, 1, 1},
 		{"-Xint", `bytes of code`, 0, 0},
 		{"-Xcomp", `Hot.main \(`, 1, 10},
 		{"-XX:CompileCommand=exclude,Hot::sq*", `Hot.square`, 0, 0},

@@ -88,7 +88,7 @@ const (
 	NoTrap Reason = iota
 	// RareCase is something that the interpreter does on the code's behalf, such as throwing.
 	RareCase
-	// Unexpected is a path or a receiver that the profile had not seen.
+	// Unexpected is a path, a receiver or a handler that the profile had not seen.
 	Unexpected
 	// Hoisted is a check that failed before a loop, and might never have failed inside.
 	Hoisted
@@ -118,6 +118,8 @@ type Site struct {
 	Reason     Reason
 	Resumption Resumption
 	Result     uint8 // the classfile.Kind of an AfterCall's result
+	// Catches says that the code after the call looks for an exception in the thread's block.
+	Catches bool
 }
 
 // SiteOffset is where, in the no-op at a return address, the Site's offset lies.
@@ -152,27 +154,35 @@ func (s *Site) Refs() []Location {
 }
 
 // Objects yields the removed objects that the state refers to, with their fields.
-func (s *Site) Objects(yield func(*Object, []Location) bool) { s.objects(yield) }
-
-func (s *Site) objects(yield func(*Object, []Location) bool) unsafe.Pointer {
+func (s *Site) Objects(yield func(*Object, []Location) bool) {
 	_, next := after(s, int(s.References))
 	for range s.Virtuals {
 		o := (*Object)(next)
 		var fields []Location
-		if fields, next = after(o, int(o.Values)); yield != nil && !yield(o, fields) {
-			break
+		if fields, next = after(o, int(o.Values)); !yield(o, fields) {
+			return
 		}
 	}
-	return next
+}
+
+// Innermost is the first of the site's scopes.
+func (s *Site) Innermost() *Scope {
+	next := unsafe.Add(unsafe.Pointer(s), unsafe.Sizeof(*s)+4*uintptr(s.References))
+	for range s.Virtuals {
+		next = unsafe.Add(next, unsafe.Sizeof(Object{})+4*uintptr((*Object)(next).Values))
+	}
+	return (*Scope)(next)
+}
+
+// Outer is the scope after s, if the site has one more.
+func (s *Scope) Outer() *Scope {
+	return (*Scope)(unsafe.Add(unsafe.Pointer(s), unsafe.Sizeof(*s)+4*uintptr(s.Values)))
 }
 
 // State yields the scopes with their values.
 func (s *Site) State(yield func(*Scope, []Location) bool) {
-	next := s.objects(nil)
-	for range s.Scopes {
-		scope := (*Scope)(next)
-		var values []Location
-		if values, next = after(scope, int(scope.Values)); !yield(scope, values) {
+	for scope, left := s.Innermost(), s.Scopes; left > 0; scope, left = scope.Outer(), left-1 {
+		if values, _ := after(scope, int(scope.Values)); !yield(scope, values) {
 			return
 		}
 	}

@@ -85,8 +85,9 @@ func Activations(base arena.Base, a Anchor) iter.Seq[Activation] {
 					return
 				}
 			case Compiled:
-				for scope := range f.Site().State {
-					if !yield(Activation{scope.Method.Get(), int(scope.BCI)}) {
+				site := f.Site()
+				for scope, left := site.Innermost(), site.Scopes; left > 0; scope, left = scope.Outer(), left-1 {
+					if !yield(Activation{scope.Method.In(base), int(scope.BCI)}) {
 						return
 					}
 				}

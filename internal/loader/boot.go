@@ -119,6 +119,8 @@ func (r *Registry) Bootstrap(t *thread.Thread) error {
 	find(&offsets.MemberMethod, "java/lang/invoke/MemberName", "method")
 	find(&offsets.MethodTarget, "java/lang/invoke/ResolvedMethodName", "vmtarget")
 	known.Throwable.Set(load("java/lang/Throwable"))
+	find(&offsets.Backtrace, "java/lang/Throwable", "backtrace")
+	find(&offsets.BacktraceDepth, "java/lang/Throwable", "depth")
 	known.ClassLoader.Set(load("java/lang/ClassLoader"))
 	known.Thread.Set(load("java/lang/Thread"))
 	known.MethodHandle.Set(load("java/lang/invoke/MethodHandle"))

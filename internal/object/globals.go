@@ -45,6 +45,8 @@ type KnownOffsets struct {
 
 	StringValue, StringCoder Offset
 
+	Backtrace, BacktraceDepth Offset // of a Throwable
+
 	Referent, ReferenceNext, ReferenceDiscovered Offset
 
 	ThreadHolder, ThreadInterrupted, ThreadEetop, HolderStatus Offset

@@ -84,6 +84,8 @@ type Method struct {
 	ArgCount   uint8
 	// Overridden says that a class which overrides the method has been defined. The compiler keeps it.
 	Overridden bool
+	// Unwound says that an exception has reached a frame of the method. It is a hint to the compiler.
+	Unwound bool
 
 	Member
 	// VtableIndex is the method's slot in a vtable or, if an interface declares it, in [Supertype.Selected].
@@ -96,6 +98,8 @@ type Method struct {
 type Handler struct {
 	classfile.Handler
 	Word uint32 // the target, in the threaded code
+	// Entries counts how often the interpreter has entered the handler. Threads race on it.
+	Entries uint32
 }
 
 // Covers reports whether the handler applies to a bytecode.

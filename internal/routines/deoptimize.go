@@ -16,7 +16,6 @@ import (
 	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/frame"
 	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/link"
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
 )
@@ -160,24 +159,4 @@ func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, failure e
 		i++
 	}
 	return objects, failure
-}
-
-// needsInterpreter reports whether an exception that passes a compiled frame has anything to do there:
-// a lock to release, or a handler that might take it. A null exception is a forced unwind.
-func needsInterpreter(f frame.Frame, exception object.Handle) bool {
-	for s := range f.Site().State {
-		m := s.Method.Get()
-		if s.Locks > 0 {
-			return true
-		}
-		for _, h := range m.Handlers.Get() {
-			if exception.IsNull() || !h.Covers(int(s.BCI)) {
-				continue
-			}
-			if caught := link.Resolved[object.Class](m.Class(), h.Catch); caught == nil || exception.Class().IsSubtypeOf(caught) {
-				return true
-			}
-		}
-	}
-	return false
 }

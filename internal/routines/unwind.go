@@ -2,13 +2,16 @@ package routines
 
 // An exception costs one trip into Go however many frames it passes. The unwinder pops a frame by moving the
 // thread's anchor above it, and ends by writing the address to resume at where CallVM will return to. It stops at
-// an entry frame, and JavaCalls hands the exception to the Go code that made the call. Compiled code has no
-// handlers: a compiled frame that might catch the exception, or holds a lock, is deoptimized first.
+// an entry frame, and JavaCalls hands the exception to the Go code that made the call. A compiled frame that
+// might catch the exception, or holds a lock, gets it as the outcome of its call if its code expects that, and is
+// otherwise deoptimized first.
 
 import (
 	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/link"
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
 	"github.com/bromovm/bromo/internal/throw"
@@ -23,16 +26,26 @@ func (r *Runtime) unwind(f frame.Frame) {
 	r.Pending = 0
 	for ; !f.IsEntry(); f = f.Caller() {
 		r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
-		kind := f.Kind()
-		if kind == frame.Compiled && needsInterpreter(f, exception) {
-			var err error
-			if f, err = r.rebuild(f, r.code.Interpreter.Handler, true); err != nil && !exception.IsNull() {
-				exception = r.Calls.Exception(r.Thread, err)
+		switch f.Kind() {
+		case frame.Compiled:
+			site := f.Site()
+			if !hasWorkFor(site, exception) {
+				continue
 			}
-		} else if kind != frame.Interpreted || !f.HasStarted() {
+			if site.Catches && !f.IsRedirected() && !exception.IsNull() {
+				r.Caught = exception.Get().Ref()
+				r.rearm(f)
+				return
+			}
+			f = r.interpretToCatch(f, &exception)
+		case frame.Interpreted:
+			if f.Method().Unwound = true; !f.HasStarted() {
+				continue
+			}
+			f.DropOperands()
+		default:
 			continue
 		}
-		f.DropOperands()
 		if r.findHandler(f, &exception) {
 			r.resumeAt(f, r.code.Interpreter.Handler, exception.Get().Ref())
 			return
@@ -48,9 +61,51 @@ func (r *Runtime) unwind(f frame.Frame) {
 	}
 }
 
+// hasWorkFor reports whether an exception that passes a compiled frame has anything to do there: a lock to release,
+// or a handler that might take it.
+func hasWorkFor(site *compiled.Site, exception object.Handle) bool {
+	for s, left := site.Innermost(), site.Scopes; left > 0; s, left = s.Outer(), left-1 {
+		m := s.Method.Get()
+		if m.Unwound = true; s.Locks > 0 {
+			return true
+		}
+		for _, h := range m.Handlers.Get() {
+			if !h.Covers(int(s.BCI)) || exception.IsNull() {
+				continue
+			} else if h.Catch == 0 {
+				return true
+			}
+			if caught := link.Resolved[object.Class](m.Class(), h.Catch); caught == nil || exception.Class().IsSubtypeOf(caught) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// interpretToCatch deoptimizes a frame, and returns the innermost of the new ones. Code that keeps meeting exceptions
+// at a call or a throw is compiled again, with the handlers that have run by then.
+func (r *Runtime) interpretToCatch(f frame.Frame, exception *object.Handle) frame.Frame {
+	site := f.Site()
+	compileAgain := (site.Resumption == compiled.AfterCall || site.Reason == compiled.Unexpected) && !exception.IsNull() &&
+		r.code.Broker.Trapped(site.Blob.Get(), compiled.Unexpected)
+	f, err := r.rebuild(f, r.code.Interpreter.Handler, true)
+	if f.DropOperands(); err != nil && !exception.IsNull() {
+		*exception = r.Calls.Exception(r.Thread, err)
+	}
+	if compileAgain {
+		r.code.Broker.Serve(r.Thread)
+	}
+	return f
+}
+
 func (r *Runtime) resumeAt(f frame.Frame, code arena.Code, exception object.Ref) {
 	r.Anchor, r.VMResult = frame.Anchor{SP: f.Resume, FP: f.FP}, exception
 	*frame.At[uintptr](f.Resume) = code.Address(r.Range())
+	r.rearm(f)
+}
+
+func (r *Runtime) rearm(f frame.Frame) {
 	if r.Failures == 0 {
 		r.RearmYellowZone(f.FP, 0)
 	}
@@ -60,7 +115,7 @@ func (r *Runtime) resumeAt(f frame.Frame, code arena.Code, exception object.Ref)
 // replaces the exception.
 func (r *Runtime) findHandler(f frame.Frame, exception *object.Handle) bool {
 	m := f.Method()
-	for _, h := range m.Handlers.Get() {
+	for i, h := range m.Handlers.Get() {
 		if exception.IsNull() || !h.Covers(f.BCI()) {
 			continue
 		}
@@ -74,6 +129,7 @@ func (r *Runtime) findHandler(f frame.Frame, exception *object.Handle) bool {
 			}
 		}
 		f.SetWord(int(h.Word))
+		m.Handlers.Get()[i].Entries++
 		return true
 	}
 	return false

@@ -29,6 +29,8 @@ type Block struct {
 	Pending  object.Ref // the exception that CallVM is to throw, or Unwinding
 	VMResult object.Ref // the reference that a runtime routine returns
 	Object   object.Ref // the java.lang.Thread
+	// Caught is an exception on its way from the unwinder to compiled code, which takes it before any safepoint.
+	Caught object.Ref
 
 	// Arguments and Result are the other inputs and output of a runtime routine.
 	Arguments [2]uint64

@@ -37,6 +37,11 @@ func (e *Emitter) control(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.unlock(Register(in.Temp))
 	case ir.Call, ir.CallIndirect:
 		e.call(in, args)
+	case ir.Caught:
+		caught := inThread(unsafe.Offsetof(thread.Block{}.Caught))
+		if e.Mov(S32, Register(in.Result), caught); v.Type == ir.Ref {
+			e.Mov(S32, caught, Imm(0))
+		}
 	case ir.NewMultiArray:
 		e.request(stubs.NewMultiArrayOf, e.operand(args[0]), e.operand(args[1]))
 		e.callStub(e.Stubs.CallVM)
@@ -71,7 +76,7 @@ func (e *Emitter) control(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.move(ir.Ref, stubs.PendingException(), e.operand(args[0]))
 		e.request(stubs.Unwind)
 		e.callStub(e.Stubs.SaveAndCallVM)
-		e.markSite(in, compiled.NoTrap)
+		e.markSite(in, compiled.Unexpected)
 	default:
 		panic("amd64: no code for " + v.Op.String())
 	}

@@ -174,7 +174,7 @@ func (e *Emitter) markSite(in *regalloc.Instruction, reason compiled.Reason) {
 	case v.Op == ir.Lock:
 		site.Resumption = compiled.Locking
 	case (v.Op == ir.Call || v.Op == ir.CallIndirect) && v.Flags&ir.Repeats == 0:
-		site.Resumption, site.Result = compiled.AfterCall, uint8(v.Kind)
+		site.Resumption, site.Result, site.Catches = compiled.AfterCall, uint8(v.Kind), v.Flags&ir.Catches != 0
 	default:
 		site.Result = uint8(classfile.Void)
 	}

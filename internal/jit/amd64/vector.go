@@ -19,11 +19,15 @@ import (
 	"github.com/bromovm/bromo/internal/thread"
 )
 
-func streamRegisters() [8]Register { return [...]Register{R13, R11, R9, R8, RDI, RSI, RBX, RDX} }
+const mostStreams = 8
+
+func streamRegister(i int) Register {
+	return [mostStreams]Register{R13, R11, R9, R8, RDI, RSI, RBX, RDX}[i]
+}
 
 // CanRun reports whether the CPU has the instructions and the registers for a loop.
 func (m Machine) CanRun(l *ir.VectorLoop) bool {
-	if m.Baseline || !cpu.X86.HasAVX2 || len(l.Streams) > len(streamRegisters()) || len(l.Results)*ir.VectorBytes > 8*thread.MaxCompiledArguments {
+	if m.Baseline || !cpu.X86.HasAVX2 || len(l.Streams) > mostStreams || len(l.Results)*ir.VectorBytes > 8*thread.MaxCompiledArguments {
 		return false
 	}
 	_, used := assignVectors(l)
@@ -35,7 +39,7 @@ func (m Machine) CanRun(l *ir.VectorLoop) bool {
 
 func vectorClobbers(l *ir.VectorLoop) (clobbers regalloc.RegSet) {
 	for i := range l.Streams {
-		clobbers |= regalloc.SetOf(regalloc.Reg(streamRegisters()[i]))
+		clobbers |= regalloc.SetOf(regalloc.Reg(streamRegister(i)))
 	}
 	_, used := assignVectors(l)
 	return clobbers | (1<<used-1)<<(firstFloat+int(floatScratch)-used)
@@ -154,7 +158,7 @@ func (e *Emitter) vectors(l *ir.VectorLoop, args []regalloc.Operand) {
 	registers, _ := assignVectors(l)
 	once, repeated := schedule(l)
 	for i, size := range l.Streams {
-		pointer := streamRegisters()[i]
+		pointer := streamRegister(i)
 		e.move(ir.Ref, pointer, e.operand(args[1+2*i]))
 		e.move(ir.Int, scratch, e.operand(args[2+2*i]))
 		e.Lea(S64, pointer, stubs.Field(pointer, object.ElementsOffset))
@@ -230,7 +234,7 @@ func (e *Emitter) vectorStep(l *ir.VectorLoop, id ir.StepID, registers []XMM) {
 }
 
 func lanesAt(s *ir.Step) Address {
-	return Indexed(streamRegisters()[s.Stream], scratch, uint8(s.Size), int32(s.Aux)*int32(s.Size))
+	return Indexed(streamRegister(s.Stream), scratch, uint8(s.Size), int32(s.Aux)*int32(s.Size))
 }
 
 func (e *Emitter) loadLanes(s *ir.Step, lanes int, dst XMM) {

@@ -31,10 +31,11 @@ func (s localSet) union(other localSet) (changed bool) {
 	return changed
 }
 
-// bytecodeBlock is a basic block. Exception handlers are not its successors: compiled code never enters one.
+// bytecodeBlock is a basic block. Exception handlers are not among its successors: each plan adds those that it wants.
 type bytecodeBlock struct {
 	start, end int
 	succs      []int
+	throwers   []int // its calls and athrows, if the method has handlers
 	stores     localSet
 }
 
@@ -46,12 +47,17 @@ type analysis struct {
 	words   int
 	live    []uint64 // a localSet for each bytecode index: the locals that are read before they are written
 	plan    plan     // from the method's start
-	err     error
+	// catching is the plan for the handlers that had been entered when last asked.
+	catching plan
+	entered  []int
+	err      error
 }
 
 // plan is the order in which to build the blocks that one block leads to.
 type plan struct {
 	order []int
+	// handlers are the entries of the exception table that it includes.
+	handlers []int
 	// changes is, for a loop's header, the locals that the loop writes, and else nil.
 	changes []localSet
 }
@@ -85,9 +91,12 @@ func analyze(m *object.Method) *analysis {
 		starts[in.Next] = starts[in.Next] || in.Op.IsBranch() || !in.Op.FallsThrough()
 		code, bci = append(code, in), in.Next
 	}
+	for h := range a.Handlers.Len() {
+		starts[a.Handlers.At(h).Target] = true
+	}
 	a.findBlocks(code, starts)
 	a.findLiveness(code)
-	a.plan, a.err = a.planFrom(0)
+	a.plan, a.err = a.planFrom(0, nil)
 	return a
 }
 
@@ -106,6 +115,9 @@ func (a *analysis) findBlocks(code []bc.Instruction, starts []bool) {
 		}
 		if block.end = in.Next; in.Op.Stored() > 0 || in.Op == bc.Iinc {
 			block.stores.add(in.Index)
+		}
+		if a.Handlers.Len() > 0 && (in.Op == bc.Athrow || bc.Invokevirtual <= in.Op && in.Op <= bc.Invokedynamic) {
+			block.throwers = append(block.throwers, in.BCI)
 		}
 		for target := range in.Targets() {
 			block.succs = append(block.succs, int(a.blockAt[target]))
@@ -150,15 +162,27 @@ func (a *analysis) findLiveness(code []bc.Instruction) {
 	}
 }
 
-func (a *analysis) planFrom(entry int) (plan, error) {
-	p := plan{changes: make([]localSet, len(a.blocks))}
+// successors lists where a block leads, with those of some handlers that it can throw to.
+func (a *analysis) successors(b int, handlers []int) []int {
+	succs := slices.Clip(a.blocks[b].succs)
+	for _, i := range handlers {
+		h := object.Handler{Handler: a.Handlers.At(i)}
+		if slices.ContainsFunc(a.blocks[b].throwers, h.Covers) {
+			succs = append(succs, int(a.blockAt[h.Target]))
+		}
+	}
+	return succs
+}
+
+func (a *analysis) planFrom(entry int, handlers []int) (plan, error) {
+	p := plan{handlers: handlers, changes: make([]localSet, len(a.blocks))}
 	const open, closed = 1, 2
 	seen, preds := make([]uint8, len(a.blocks)), make([][]int, len(a.blocks))
 	var backEdges [][2]int
 	var search func(int)
 	search = func(b int) {
 		seen[b] = open
-		for _, next := range slices.Backward(a.blocks[b].succs) {
+		for _, next := range slices.Backward(a.successors(b, handlers)) {
 			preds[next] = append(preds[next], b)
 			switch seen[next] {
 			case open:

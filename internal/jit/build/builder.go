@@ -40,7 +40,7 @@ type Config struct {
 	CodeSize func(*object.Method) int
 	// IsOverridden reads Method.Overridden, which the broker guards.
 	IsOverridden func(*object.Method) bool
-	// Without turns off "inline", "fold", "number" or "loads".
+	// Without turns off "inline", "fold", "number", "loads" or "catch".
 	Without func(optimization string) bool
 }
 
@@ -68,8 +68,8 @@ type Result struct {
 // Builder builds one graph at a time.
 type Builder struct {
 	Config
-	analyses                         map[*object.Method]*analysis
-	inlines, folds, numbers, forward bool
+	analyses                                  map[*object.Method]*analysis
+	inlines, folds, numbers, forward, catches bool
 
 	t       *thread.Thread
 	g       *ir.Graph
@@ -102,12 +102,14 @@ type scope struct {
 	pending [][]edge // by bytecode block
 	loops   []*loop  // likewise
 	returns []edge
+	throws  []edge
 }
 
 // New makes a builder.
 func New(config Config) *Builder {
 	return &Builder{Config: config, analyses: map[*object.Method]*analysis{}, inlines: !config.Without("inline"),
-		folds: !config.Without("fold"), numbers: !config.Without("number"), forward: !config.Without("loads")}
+		folds: !config.Without("fold"), numbers: !config.Without("number"), forward: !config.Without("loads"),
+		catches: !config.Without("catch")}
 }
 
 // Forget drops what the builder knows of methods, because some are being unloaded.
@@ -169,7 +171,7 @@ func (b *Builder) Build(t *thread.Thread, g *ir.Graph, request Request) (_ Resul
 
 func (b *Builder) enterScope(m *object.Method, callerState ir.StateID) {
 	code := b.analysis(m)
-	s := &scope{caller: b.scope, callerState: callerState, method: m, code: code, pool: m.Class().Pool(), plan: code.plan,
+	s := &scope{caller: b.scope, callerState: callerState, method: m, code: code, pool: m.Class().Pool(), plan: b.planFor(m, code),
 		stackBytes: int(m.FrameBytes + m.ArgBytes), scale: b.frequency() / float32(max(m.Calls, 1)),
 		pending: make([][]edge, len(code.blocks)), loops: make([]*loop, len(code.blocks))}
 	s.slots, s.top = b.newSlots(int(code.MaxLocals)+int(code.MaxStack)), int(code.MaxLocals)
@@ -230,7 +232,7 @@ func (b *Builder) startLoop() {
 	b.locks, b.bci = b.request.Locks, bci
 	if block := int(b.code.blockAt[bci]); !slices.Contains(b.plan.order, block) { // the loop is in a handler
 		var err error
-		if b.plan, err = b.code.planFrom(block); err != nil {
+		if b.plan, err = b.code.planFrom(block, nil); err != nil {
 			panic(refusal{err})
 		}
 	}

@@ -138,7 +138,7 @@ func (b *Builder) either(r relation, share float32, yes, no func() ir.ID) ir.ID 
 	way := func(build func() ir.ID) func() {
 		return func() {
 			if result := build(); b.block != 0 {
-				edges = append(edges, edge{from: b.block, frameState: frameState{slots: append(b.newSlots(1)[:0], result), top: 1, memory: b.memory}})
+				edges = append(edges, b.leaveWith(result))
 			}
 		}
 	}
@@ -188,7 +188,18 @@ func (b *Builder) emitCall(v ir.Value, m *object.Method, args []ir.ID) ir.ID {
 	if v.Flags&ir.ReadOnly == 0 {
 		b.forgetMemory()
 	}
+	callee := m
+	if v.Op == ir.CallIndirect || m.Is(object.Polymorphic) {
+		callee = nil
+	}
+	thrown := b.thrownShare(callee)
+	if thrown > 0 && v.Flags&ir.Repeats == 0 {
+		v.Flags |= ir.Catches
+	}
 	id := b.effect(b.declared(v, m.Class(), classfile.Result(m.Descriptor())), words...)
+	if v.Flags&ir.Catches != 0 {
+		b.catchAfterCall(thrown)
+	}
 	if v.Type == ir.None {
 		return 0
 	}
@@ -255,8 +266,9 @@ func (b *Builder) call(m *object.Method, args []ir.ID) ir.ID {
 		b.pending[0][0].checkpoint = before
 	}
 	b.buildBlocks()
-	returns := b.returns
+	returns, throws := b.returns, b.throws
 	b.scope = b.caller
+	b.catchFromInlined(throws)
 	result := b.resume(b.frameState, returns)
 	if result != 0 && m.Name() == "valueOf" && len(args) == 1 {
 		b.noteBox(m, result, args[0])

@@ -171,8 +171,14 @@ func (b *Builder) returnFromMethod() {
 		b.end(ir.Value{Op: ir.Return}, result...)
 		return
 	}
-	b.returns = append(b.returns, edge{from: b.block, frameState: frameState{slots: result, top: len(result), memory: b.memory}})
+	b.returns = append(b.returns, b.leaveWith(result...))
+}
+
+// leaveWith ends the current block with an edge that carries at most one value, and no frame.
+func (b *Builder) leaveWith(result ...ir.ID) edge {
+	e := edge{from: b.block, frameState: frameState{slots: append(b.newSlots(len(result))[:0], result...), top: len(result), memory: b.memory}}
 	b.block = 0
+	return e
 }
 
 // lock takes a monitor. If that must wait, the interpreter may have to go on from next.

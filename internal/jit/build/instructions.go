@@ -46,8 +46,11 @@ func (b *Builder) instruction(in *bc.Instruction) {
 	case op == bc.Arraylength:
 		b.push(b.length(b.checkNull(b.pop())))
 	case op == bc.Athrow:
-		exception := b.checkNull(b.pop())
-		b.end(ir.Value{Op: ir.Throw, State: b.stateAt(b.bci, int(b.code.MaxLocals))}, exception)
+		if exception := b.checkNull(b.pop()); b.catches {
+			b.dispatch(exception, 0)
+		} else {
+			b.throw(exception)
+		}
 	case op == bc.Monitorenter:
 		b.lock(b.checkNull(b.pop()), in.Next)
 	case op == bc.Monitorexit:

@@ -3,8 +3,8 @@
 // Values, their arguments and frame states are numbers into slices with no pointers, which the next compilation
 // reuses, so compiling leaves the host's garbage collector little to do.
 //
-// There are no exception edges. Whatever is rare or unforeseen, throwing and catching included, is left to the
-// interpreter: a Guard, a Trap and each call carry the State from which it can take over.
+// There are no exception edges: a call that Catches is followed by a plain branch. Whatever is rare or unforeseen is
+// left to the interpreter: a Guard, a Trap and each call carry the State from which it can take over.
 package ir
 
 import (
@@ -33,6 +33,7 @@ const (
 	Immutable       // a load of something that no call changes once it can be seen
 	ReadOnly        // a call that writes nothing
 	Repeats         // a call after which the interpreter would run its bytecode again
+	Catches         // a call that returns even if its callee throws, and is followed by a Caught
 )
 
 // Value is an operation and its result.

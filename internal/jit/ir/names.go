@@ -75,21 +75,22 @@ func _() {
 	_ = x[Unlock-64]
 	_ = x[Call-65]
 	_ = x[CallIndirect-66]
-	_ = x[NewMultiArray-67]
-	_ = x[Remainder-68]
-	_ = x[Vectors-69]
-	_ = x[Lane-70]
-	_ = x[Jump-71]
-	_ = x[If-72]
-	_ = x[Switch-73]
-	_ = x[Return-74]
-	_ = x[Trap-75]
-	_ = x[Throw-76]
+	_ = x[Caught-67]
+	_ = x[NewMultiArray-68]
+	_ = x[Remainder-69]
+	_ = x[Vectors-70]
+	_ = x[Lane-71]
+	_ = x[Jump-72]
+	_ = x[If-73]
+	_ = x[Switch-74]
+	_ = x[Return-75]
+	_ = x[Trap-76]
+	_ = x[Throw-77]
 }
 
-const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectClassOfLengthMetadataIsSubtypeMirrorCurrentThreadLoadLoadElementSelectedLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreCompareAndSwapFetchAndAddExchangeFenceKeepGuardAssumePollLockUnlockCallCallIndirectNewMultiArrayRemainderVectorsLaneJumpIfSwitchReturnTrapThrow"
+const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectClassOfLengthMetadataIsSubtypeMirrorCurrentThreadLoadLoadElementSelectedLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreCompareAndSwapFetchAndAddExchangeFenceKeepGuardAssumePollLockUnlockCallCallIndirectCaughtNewMultiArrayRemainderVectorsLaneJumpIfSwitchReturnTrapThrow"
 
-var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 206, 212, 220, 229, 235, 248, 252, 263, 271, 281, 284, 292, 297, 309, 316, 324, 338, 349, 357, 362, 366, 371, 377, 381, 385, 391, 395, 407, 420, 429, 436, 440, 444, 446, 452, 458, 462, 467}
+var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 206, 212, 220, 229, 235, 248, 252, 263, 271, 281, 284, 292, 297, 309, 316, 324, 338, 349, 357, 362, 366, 371, 377, 381, 385, 391, 395, 407, 413, 426, 435, 442, 446, 450, 452, 458, 464, 468, 473}
 
 func (i Op) String() string {
 	idx := int(i) - 0

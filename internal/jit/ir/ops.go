@@ -113,6 +113,8 @@ const (
 	Call
 	// CallIndirect (arguments, method).
 	CallIndirect
+	// Caught, as an Int, is nonzero if the last call threw. As a Ref it takes the exception.
+	Caught
 	// NewMultiArray (class, lengths) takes an int array.
 	NewMultiArray
 	// Remainder (x, y) is floating-point %, of two values' bits.

@@ -89,7 +89,7 @@ const (
 // The instructions with one source and an immediate. The shifts take their source in a register.
 const (
 	Vpshufd  = ymm66 | 0x70
-	Vpermq   = ymm663A | vexW | 0x00
+	Vpermq   = ymm663A | vexW // its opcode is zero
 	Vroundpd = ymm663A | 0x09
 	Vpsllw   = 6<<24 | ymm66 | 0x71
 	Vpslld   = 6<<24 | ymm66 | 0x72

@@ -32,13 +32,9 @@ func unpack(e *native.Env, word int64) frame.Activation {
 	return frame.Activation{Method: arena.Ptr[object.Method](word).In(e.Range()), BCI: int(uint16(word >> bciShift))}
 }
 
-func throwableField(e *native.Env, name string) object.Offset {
-	return e.Globals.Classes.Throwable.Get().FieldOffset(throwableClass, name)
-}
-
 func fillInStackTrace(e *native.Env, this object.Handle, _ int32) (object.Object, error) {
-	const usualDepth = 64
-	words, mortal := make([]int64, 0, usualDepth), make([]*object.Class, 0, usualDepth)
+	const usualDepth, usualClasses = 48, 4
+	words, mortal := make([]int64, 0, usualDepth), make([]*object.Class, 0, usualClasses)
 	class, filling, constructing, mark := this.Class(), true, true, int64(0)
 	for a := range e.Activations() {
 		m := a.Method
@@ -66,8 +62,8 @@ func fillInStackTrace(e *native.Env, this object.Handle, _ int32) (object.Object
 		backtrace, words = object.Object{}, nil
 	}
 	throwable := this.Get()
-	throwable.SetObject(throwableField(e, "backtrace"), backtrace)
-	object.Set(throwable, throwableField(e, "depth"), int32(len(words)))
+	throwable.SetObject(e.Globals.Offsets.Backtrace, backtrace)
+	object.Set(throwable, e.Globals.Offsets.BacktraceDepth, int32(len(words)))
 	return throwable, nil
 }
 
@@ -117,7 +113,7 @@ func initElements(e *native.Env, elements, backtrace object.Handle, depth int32)
 
 // nullMessage explains the null at the top of the trace, if that is where the exception was raised.
 func nullMessage(e *native.Env, this object.Handle) (object.Object, error) {
-	words := wordsOf(this.Get().Object(throwableField(e, "backtrace")))
+	words := wordsOf(this.Get().Object(e.Globals.Offsets.Backtrace))
 	if len(words) == 0 || words[0]&belowHidden != 0 {
 		return object.Object{}, nil
 	}
