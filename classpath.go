@@ -6,28 +6,30 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/native"
+	jvm "github.com/bromovm/bromo/internal/vm"
 )
 
-// setClassPath appends the files of an fs.FS to the class path. They become jars in memory, so that the JDK's own
-// application loader serves them, with manifests, services and multi-release entries.
-func (vm *VM) setClassPath(onDisk string, files fs.FS) error {
-	entries := filepath.SplitList(onDisk)
-	for _, entry := range entries {
-		if _, err := os.Stat(entry); err != nil {
-			vm.missing = append(vm.missing, entry)
+// missingEntries lists those of a class path that do not exist.
+func missingEntries(h *host.Host, classPath []string) (missing []string) {
+	for _, entry := range classPath {
+		if _, err := h.Stamp(entry); err != nil {
+			missing = append(missing, entry)
 		}
 	}
-	if files == nil {
-		return nil
-	}
+	return missing
+}
+
+// mountClassFS turns the files of an fs.FS into jars that only the VM sees, so that the JDK's own application loader
+// serves them, with manifests, services and multi-release entries. It returns their paths.
+func mountClassFS(files fs.FS, mounted host.Files) (entries []string, err error) {
+	const root = host.MountPoint + "/fs"
 	var loose, jars []string
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
 		case !entry.IsDir() && strings.EqualFold(path.Ext(name), ".jar"):
@@ -39,24 +41,21 @@ func (vm *VM) setClassPath(onDisk string, files fs.FS) error {
 		}
 		return err
 	})
-	add := func(fill func(io.Writer) error) {
+	add := func(entry string, fill func(io.Writer) error) {
 		if err == nil {
-			var entry string
-			entry, err = vm.machine.Host.MemoryFile(fill)
-			entries = append(entries, entry)
+			var jar bytes.Buffer
+			err = fill(&jar)
+			mounted[entry], entries = jvm.NewFile(jar.Bytes()), append(entries, entry)
 		}
 	}
-	add(func(w io.Writer) error { return writeJar(w, files, loose) })
+	add(root+".jar", func(w io.Writer) error { return writeJar(w, files, loose) })
 	for _, name := range jars {
-		add(func(w io.Writer) error { return copyJar(w, files, name) })
+		add(path.Join(root, strings.ReplaceAll(name, ":", "%3A")), func(w io.Writer) error { return copyJar(w, files, name) })
 	}
 	if err != nil {
-		return fmt.Errorf("ClassFS: %w", err)
+		return nil, fmt.Errorf("ClassFS: %w", err)
 	}
-	settings := vm.machine.Settings
-	settings.Properties = append(settings.Properties,
-		native.Property{Key: "java.class.path", Value: strings.Join(entries, string(filepath.ListSeparator))})
-	return nil
+	return entries, nil
 }
 
 // copyJar refuses a damaged jar, which the JDK would pass over in silence.

@@ -1,6 +1,7 @@
 package bromo
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -44,6 +45,13 @@ type Config struct {
 	Dir string
 	// Env is the environment, as "name=value" strings. Nil means the process's own at the time of New.
 	Env []string
+
+	// Snapshot, if set, is where the VM starts. It brings its JDK, class path, properties, MaxHeap and Options, so
+	// those can be left out. Properties, MaxHeap and options that are not about classes or code may differ.
+	Snapshot *Snapshot
+	// CacheDir is a folder in which New may keep a snapshot of the booted JDK, which makes later starts many times
+	// quicker. Empty means that New writes nothing, and boots the JDK each time.
+	CacheDir string
 }
 
 // machine translates c. Writes to Go writers are counted in busy while they last.
@@ -51,7 +59,8 @@ func (c Config) machine(busy *atomic.Int64) (vm.Config, error) {
 	if c.MaxHeap < 0 {
 		return vm.Config{}, fmt.Errorf("MaxHeap is negative: %d", c.MaxHeap)
 	}
-	words, err := c.words()
+	files := host.Files{}
+	words, err := c.words(files)
 	if err != nil {
 		return vm.Config{}, err
 	}
@@ -64,6 +73,9 @@ func (c Config) machine(busy *atomic.Int64) (vm.Config, error) {
 	if options.Action != launcher.Run || options.Mode != launcher.ModeClass || options.What != placeholder || len(options.Args) > 0 {
 		return vm.Config{}, fmt.Errorf("bad Options: %q holds more than options for the VM", c.Options)
 	}
+	if options.Snapshot != "" {
+		return vm.Config{}, errors.New("bad Options: in place of -XX:Snapshot, set Snapshot")
+	}
 	options.Properties = slices.DeleteFunc(options.Properties, func(p launcher.Property) bool { return p.Name == "sun.java.command" })
 	for _, name := range slices.Sorted(maps.Keys(c.Properties)) {
 		options.Properties = append(options.Properties, launcher.Property{Name: name, Value: c.Properties[name]})
@@ -72,11 +84,11 @@ func (c Config) machine(busy *atomic.Int64) (vm.Config, error) {
 		options.MaxHeap = uint64(c.MaxHeap)
 	}
 	return vm.Config{JavaHome: c.JavaHome, Options: options,
-		Host: host.Config{Stdin: c.Stdin, Stdout: counted(c.Stdout, busy), Stderr: counted(c.Stderr, busy), Dir: c.Dir, Env: c.Env}}, nil
+		Host: host.Config{Stdin: c.Stdin, Stdout: counted(c.Stdout, busy), Stderr: counted(c.Stderr, busy), Dir: c.Dir, Env: c.Env, Files: files}}, nil
 }
 
-// words spells as much of c as a command line can.
-func (c Config) words() ([]string, error) {
+// words spells as much of c as a command line can, and adds the files that it names.
+func (c Config) words(files host.Files) ([]string, error) {
 	words := []string{"-Dstdin.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"}
 	var entries []string
 	for _, entry := range c.ClassPath {
@@ -92,7 +104,14 @@ func (c Config) words() ([]string, error) {
 		}
 		entries = append(entries, entry)
 	}
-	if entries != nil || c.ClassFS != nil {
+	if c.ClassFS != nil {
+		mounted, err := mountClassFS(c.ClassFS, files)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, mounted...)
+	}
+	if entries != nil {
 		words = append(words, "-cp", strings.Join(entries, string(filepath.ListSeparator)))
 	}
 	return append(words, c.Options...), nil

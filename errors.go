@@ -78,6 +78,9 @@ func (vm *VM) export(t *thread, err error) error {
 		if known := vm.rethrown.Swap(nil); known != nil && known.Object.root.Get(t.Range()).Ref() == err.Exception.Get().Ref() {
 			return known
 		}
+		if throw.Is(err, throw.OutOfMemory) {
+			vm.outOfMemory.Store(true)
+		}
 		exception := vm.describe(t, err.Exception, nil)
 		if unwind := t.Aborted(); unwind != nil {
 			return vm.export(t, unwind)

@@ -4,6 +4,7 @@ package bromo
 // number. A phantom reference tells when that instance has died, and then Go's side is dropped.
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/bromovm/bromo/internal/loader"
@@ -78,13 +79,33 @@ func (vm *VM) newPeer(t *thread, class *object.Class, value any) (object.Handle,
 	return instance, nil
 }
 
-func (vm *VM) defineOwnClasses(e *native.Env) (err error) {
+// checkNone fails if Java holds a Go value. The heap has just been collected.
+func (p *peers) checkNone(t *thread) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, held := range p.byID {
+		if o := held.phantom.Get(t.Range()).Object(t.Globals.Offsets.Referent); !o.IsNull() {
+			return fmt.Errorf("Java holds a Go value, as a %s", o.Class()) //nolint:staticcheck // a name
+		}
+	}
+	return nil
+}
+
+// prepareLoader readies the application loader for calls from Go, unless the VM of a snapshot did.
+func (vm *VM) prepareLoader(e *native.Env) (err error) {
+	const exception, caller = "bromo/GoException", "bromo/GoCaller"
+	vm.peers.byID = map[int64]*peer{}
+	if vm.peers.exception, e.HostClass = e.Loaders.Loaded(vm.loader, exception), e.Loaders.Loaded(vm.loader, caller); e.HostClass != nil {
+		return nil
+	}
+	if err := openClassPath(e); err != nil {
+		return err
+	}
 	define := func(name, super string) (*object.Class, error) {
 		return e.Loaders.Define(e.Thread, loader.Request{Loader: vm.loader, Bytes: shell.Class{Name: name, Super: super}.Bytes(), Source: "Go"})
 	}
-	vm.peers.byID = map[int64]*peer{}
-	if vm.peers.exception, err = define("bromo/GoException", "java/lang/RuntimeException"); err == nil {
-		e.HostClass, err = define("bromo/GoCaller", "java/lang/Object")
+	if vm.peers.exception, err = define(exception, "java/lang/RuntimeException"); err == nil {
+		e.HostClass, err = define(caller, "java/lang/Object")
 	}
 	return err
 }

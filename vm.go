@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bromovm/bromo/internal/bootcache"
 	"github.com/bromovm/bromo/internal/hostcall"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
@@ -29,6 +30,8 @@ type VM struct {
 	peers    peers
 	rethrown atomic.Pointer[Exception] // the last that a callback passed on, so that it is not described anew
 
+	outOfMemory atomic.Bool // a call has ended with that error
+
 	lifetime context.Context // ends when the VM stops
 	inGo     atomic.Int64    // how many Java threads wait for the program's own Go code
 	close    func() error
@@ -45,20 +48,22 @@ func New(ctx context.Context, cfg Config) (*VM, error) {
 	vm := new(VM)
 	config, err := cfg.machine(&vm.inGo)
 	if err == nil {
-		vm.machine, err = jvm.New(config)
+		err = cfg.Snapshot.use(func(saved *jvm.Snapshot) (err error) {
+			config.Snapshot = saved
+			vm.machine, err = bootcache.New(config, cfg.CacheDir)
+			return err
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("bromo: %w", err)
 	}
 	vm.machine.OnUnload, vm.machine.Natives.Application = vm.sites.Clear, vm.nativeOf
 
-	classPath, _ := config.Options.Property("java.class.path")
-	if err = vm.setClassPath(classPath, cfg.ClassFS); err == nil {
-		stop := context.AfterFunc(ctx, func() { vm.machine.Stop(hostcall.Cancellation(ctx)) })
-		err = vm.machine.Boot(vm.start)
-		if !stop() {
-			return nil, errors.Join(hostcall.Cancellation(ctx), vm.machine.Close())
-		}
+	vm.missing = missingEntries(vm.machine.Host, vm.machine.ClassPath())
+
+	stop := context.AfterFunc(ctx, func() { vm.machine.Stop(hostcall.Cancellation(ctx)) })
+	if err = vm.machine.Boot(vm.start); !stop() {
+		return nil, errors.Join(hostcall.Cancellation(ctx), vm.machine.Close())
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("bromo: %w", err), vm.machine.Close())
@@ -83,10 +88,7 @@ func (vm *VM) start(e *native.Env) error {
 	if err := vm.boxes.load(e); err != nil {
 		return err
 	}
-	if err := openClassPath(e); err != nil {
-		return err
-	}
-	return vm.defineOwnClasses(e)
+	return vm.prepareLoader(e)
 }
 
 // Close stops all Java code, without running shutdown hooks, and releases the VM's memory, descriptors, child

@@ -15,6 +15,6 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "bromoctl", Short: "Tools for the Bromo Java virtual machine", SilenceUsage: true}
-	root.AddCommand(newBind(), newNatives())
+	root.AddCommand(newBind(), newNatives(), newSnapshot())
 	return root
 }

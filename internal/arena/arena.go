@@ -55,6 +55,8 @@ type Arena struct {
 	chunks   *chunkState
 	freeCode []codeRun // in order; losing it loses only room
 	codeEnd  Code
+	// frozenEnd ends the code that came from a snapshot, which has no writable view.
+	frozenEnd Code
 }
 
 // New reserves a range and commits everything below the old space.

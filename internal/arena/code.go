@@ -45,6 +45,9 @@ func (a *Arena) ReserveCode(size int) (Code, []byte, error) {
 func (a *Arena) FreeCode(at Code, size int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if at < a.frozenEnd {
+		return
+	}
 	run := codeRun{at, at + alignCode(size)}
 	from, _ := slices.BinarySearchFunc(a.freeCode, at, func(r codeRun, at Code) int { return int(r.start) - int(at) })
 	to := from

@@ -102,6 +102,8 @@ type Heap struct {
 	globals *object.Globals
 	config  Config
 	world   World
+	// mappedEnd ends the part of the old space that is a snapshot's file, where discarding a page does not zero it.
+	mappedEnd uint64
 
 	mu           sync.Mutex // guards allocation in the old space, cells, the loader list, strings and pending
 	youngCells   []*object.Ref
@@ -122,7 +124,7 @@ type Statistics struct {
 	UnloadedClasses     int64
 }
 
-// New lays a heap out in a range.
+// New lays a heap out in a range, around any objects that a snapshot brought.
 func New(a *arena.Arena, config Config, world World) (*Heap, error) {
 	if config.Max < MinSize || config.Max > MaxSize {
 		return nil, fmt.Errorf("the maximum heap size must be between %d MiB and %d GiB", MinSize>>20, MaxSize>>30)

@@ -26,9 +26,10 @@ const (
 
 func (h *Heap) layOut() {
 	at := func(start uint64) area { return area{start, start, start} }
-	h.eden, h.old = at(arena.YoungStart), at(arena.OldStart)
+	restored := max(h.old.top, arena.OldStart)
+	h.eden, h.old, h.mappedEnd = at(arena.YoungStart), area{arena.OldStart, restored, restored}, vmem.PageUp(restored)
 	h.from, h.to = at(arena.YoungStart+edenReserve), at(arena.YoungStart+edenReserve+survivorReserve)
-	h.oldTouched, h.tenureAge = arena.OldStart, oldestAge
+	h.oldTouched, h.tenureAge = h.mappedEnd, oldestAge
 	for _, space := range [][2]uint64{{h.eden.start, edenReserve}, {h.from.start, survivorReserve},
 		{h.to.start, survivorReserve}, {h.old.start, h.config.Max + edenReserve}} {
 		h.arena.Part(space[0]+hugePagesFrom, space[0]+space[1]).PreferHugePages()
@@ -69,8 +70,8 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration) {
 func (h *Heap) resizeOld() {
 	h.setEden(max(h.edenSize(), firstEden))
 	h.old.end = h.old.start + min(max(2*h.old.used(), h.old.used()+2*h.edenSize(), firstOld, h.config.Initial), h.oldLimit())
-	if keep := (h.old.end + vmem.PageSize - 1) &^ (vmem.PageSize - 1); h.oldTouched > keep && h.old.top <= keep {
-		h.arena.Part(keep, (h.oldTouched+vmem.PageSize-1)&^(vmem.PageSize-1)).Discard()
+	if keep := max(vmem.PageUp(h.old.end), h.mappedEnd); h.oldTouched > keep && h.old.top <= keep {
+		h.arena.Part(keep, vmem.PageUp(h.oldTouched)).Discard()
 		h.oldTouched = keep
 	}
 	metadata := h.Usage(MetadataPool)

@@ -9,9 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// FD is a descriptor as Java sees it: an index into its Host's table, never one of the process's own numbers.
-type FD int32
-
 // The descriptors that every Host starts with.
 const (
 	StdinFD FD = iota
@@ -30,7 +27,7 @@ const (
 	kindFile   kind = iota // always ready
 	kindOwned              // non-blocking in the kernel, whatever mode Java chose: try, then wait
 	kindShared             // others use the open file too, so its mode is left alone: wait, then try
-	kindStream             // a Go reader or writer, without a system descriptor
+	kindStream             // a Go reader or writer, or a folder of Files: there is no system descriptor
 )
 
 // A descriptor is counted, so that closing it during a call cannot hand its number to a stranger.
@@ -40,6 +37,13 @@ type descriptor struct {
 	mode        atomic.Uint32 // a kind
 	nonblocking atomic.Bool   // Java's choice
 	shut        atomic.Bool   // closed, or about to be
+
+	// path and readOnly tell how a file was opened.
+	path     string
+	readOnly bool
+	// unopened gives sys to one of the Host's Files when it is first used, at this position.
+	unopened func() error
+	position int64
 
 	source  *source
 	sink    *sink
@@ -71,7 +75,7 @@ func (d *descriptor) retain() bool {
 }
 
 func (h *Host) release(d *descriptor) error {
-	if d.refs.Add(-1) > 0 || d.kind() == kindStream {
+	if d.refs.Add(-1) > 0 || d.sys < 0 {
 		return nil
 	}
 	h.poller.forget(d)
@@ -142,6 +146,12 @@ func (h *Host) acquire(fd FD) (*descriptor, error) {
 	}
 	if d == nil || !d.retain() {
 		return nil, unix.EBADF
+	}
+	if d.unopened != nil {
+		if err := d.unopened(); err != nil {
+			h.done(d)
+			return nil, err
+		}
 	}
 	return d, nil
 }
@@ -231,7 +241,7 @@ func (h *Host) duplicate(fd FD) (*descriptor, error) {
 
 func (d *descriptor) duplicate() (twin *descriptor, err error) {
 	twin = newDescriptor(-1, d.kind())
-	twin.source, twin.sink = d.source, d.sink
+	twin.source, twin.sink, twin.path, twin.readOnly = d.source, d.sink, d.path, d.readOnly
 	twin.nonblocking.Store(d.nonblocking.Load())
 	if d.kind() != kindStream {
 		if twin.sys, err = unix.FcntlInt(uintptr(d.sys), unix.F_DUPFD_CLOEXEC, 0); err != nil {

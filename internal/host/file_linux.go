@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,6 +24,9 @@ func (h *Host) Open(dir FD, path string, flags int, mode uint32) (FD, error) {
 
 // OpenStat is Open for a file that may be a named pipe, which waits for its other end. It also describes the file.
 func (h *Host) OpenStat(c Caller, dir FD, path string, flags int, mode uint32) (FD, unix.Stat_t, error) {
+	if whole, ok := h.mounted(dir, path); ok {
+		return h.openMounted(whole, flags)
+	}
 	var stat unix.Stat_t
 	sys, err := With(h, dir, func(at int) (int, error) {
 		if flags&(unix.O_EXCL|unix.O_DIRECTORY) == 0 && unix.Fstatat(at, path, &stat, 0) == nil && stat.Mode&unix.S_IFMT == unix.S_IFIFO {
@@ -40,7 +44,9 @@ func (h *Host) OpenStat(c Caller, dir FD, path string, flags int, mode uint32) (
 	if err != nil {
 		return -1, stat, errors.Join(err, unix.Close(sys))
 	}
-	fd, err := h.install(newDescriptor(sys, k))
+	d := newDescriptor(sys, k)
+	d.path, d.readOnly = h.pathFrom(dir, path), flags&unix.O_ACCMODE == unix.O_RDONLY
+	fd, err := h.install(d)
 	return fd, stat, err
 }
 
@@ -73,7 +79,37 @@ func (h *Host) openNamedPipe(c Caller, dir FD, path string, flags int, mode uint
 }
 
 // ReadFile returns a file's contents.
-func (h *Host) ReadFile(path string) ([]byte, error) { return os.ReadFile(h.absolute(path)) }
+func (h *Host) ReadFile(path string) ([]byte, error) {
+	if f := h.files[path]; f != nil {
+		return slices.Clone(f.Data), nil
+	}
+	return os.ReadFile(h.absolute(path))
+}
+
+// pathOf is the path by which a descriptor was opened, or empty.
+func (h *Host) pathOf(fd FD) string {
+	if fd == WorkingDir {
+		return h.dir
+	}
+	h.table.mu.RLock()
+	defer h.table.mu.RUnlock()
+	if d := h.table.get(fd); d != nil {
+		return d.path
+	}
+	return ""
+}
+
+// pathFrom is absolute for a path that is relative to any directory.
+func (h *Host) pathFrom(dir FD, path string) string {
+	switch {
+	case strings.HasPrefix(path, "/"):
+		return path
+	case path == "":
+		return h.pathOf(dir)
+	default:
+		return h.pathOf(dir) + "/" + path
+	}
+}
 
 // absolute serves the system calls that have no form relative to a directory. It must not clean the path, because
 // ".." after a symbolic link is not lexical.
@@ -86,6 +122,9 @@ func (h *Host) absolute(path string) string {
 
 // Fstat describes an open file. A standard stream that is a Go value is described as a pipe.
 func (h *Host) Fstat(fd FD) (stat unix.Stat_t, err error) {
+	if whole, ok := h.mounted(fd, ""); ok {
+		return h.statMounted(whole)
+	}
 	err = h.Control(fd, func(sys int) error { return unix.Fstat(sys, &stat) })
 	if errors.Is(err, unix.ESPIPE) {
 		return unix.Stat_t{Mode: unix.S_IFIFO | 0o600}, nil
@@ -128,12 +167,15 @@ func (h *Host) NextName(dir FD) (string, error) {
 	}
 	defer h.done(d)
 	if d.listing.Load() == nil {
-		d.listing.CompareAndSwap(nil, new(listing))
+		d.listing.CompareAndSwap(nil, &listing{names: h.listMounted(d.path)})
 	}
 	l := d.listing.Load()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for len(l.names) == 0 {
+		if d.sys < 0 {
+			return "", nil
+		}
 		n, err := restart(func() (int, error) { return unix.Getdents(d.sys, l.buffer[:]) })
 		if errors.Is(err, fs.ErrNotExist) { // the directory was removed
 			return "", nil

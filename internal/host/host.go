@@ -10,6 +10,7 @@ package host
 import (
 	"errors"
 	"io"
+	"os"
 	"unsafe"
 )
 
@@ -23,6 +24,7 @@ type Config struct {
 	Dir    string
 	Env    []string
 	Memory Region
+	Files  Files
 
 	// KeepChildren lets child processes outlive Close, as they outlive the java command. Otherwise Close kills them.
 	KeepChildren bool
@@ -49,3 +51,45 @@ type Caller struct {
 
 // ErrCanceled ends a call whose Caller was cancelled, or whose Host has stopped.
 var ErrCanceled = errors.New("the call was canceled")
+
+// FD is a descriptor as Java sees it: an index into its Host's table, never one of the process's own numbers.
+type FD int32
+
+// MountPoint is the folder in which a VM sees its Files. It need not exist.
+const MountPoint = "/.bromo"
+
+// Files are read-only files that only the VM sees, by their clean paths under MountPoint.
+type Files map[string]*File
+
+// File is one of Files.
+type File struct {
+	Data []byte
+	Sum  uint32 // a checksum of Data
+	// Backing, if set, holds Data at a page-aligned Offset, so that MapFile need not copy it.
+	Backing *os.File
+	Offset  int64
+}
+
+// Stamp tells one version of a file from another.
+type Stamp struct {
+	Path          string
+	Size, Version int64
+}
+
+// Saved is what a VM has open in a snapshot.
+type Saved struct {
+	Files    []savedFile
+	Mappings []savedMapping
+}
+
+type savedFile struct {
+	Stamp
+	FD       FD
+	Position int64
+}
+
+type savedMapping struct {
+	Stamp
+	Start          Address
+	Offset, Length int64
+}

@@ -19,6 +19,7 @@ type Host struct {
 	dir            string
 	workdir        *descriptor
 	env            []string
+	files          Files
 	stdout, stderr *descriptor // the VM's own hold on the streams, which Java may close
 	limits         func() Limits
 	bootTime       func() time.Time
@@ -37,6 +38,7 @@ type Host struct {
 func New(cfg Config) (*Host, error) {
 	h := &Host{
 		env:      slices.Clone(cfg.Env),
+		files:    cfg.Files,
 		limits:   sync.OnceValue(readLimits),
 		bootTime: sync.OnceValue(readBootTime),
 		stopped:  make(chan struct{}),
@@ -70,6 +72,7 @@ func (h *Host) enter(dir string) error {
 		return err
 	}
 	h.workdir = newDescriptor(sys, kindFile)
+	h.workdir.path = h.dir
 	return nil
 }
 

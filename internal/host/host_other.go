@@ -60,8 +60,23 @@ func (*Host) Processors() int { return 0 }
 // PhysicalMemory is documented for Linux.
 func (*Host) PhysicalMemory() int64 { return 0 }
 
-// MemoryFile is documented for Linux.
-func (*Host) MemoryFile(func(io.Writer) error) (string, error) { return "", errors.ErrUnsupported }
-
 // CPUTime returns zero.
 func (*Host) CPUTime() time.Duration { return 0 }
+
+// Stamp is documented for Linux.
+func (*Host) Stamp(string) (Stamp, error) { return Stamp{}, errors.ErrUnsupported }
+
+// Check is documented for Linux.
+func (*Host) Check(Stamp) error { return errors.ErrUnsupported }
+
+// Save is documented for Linux.
+func (*Host) Save() (Saved, error) { return Saved{}, errors.ErrUnsupported }
+
+// Restore is documented for Linux.
+func (*Host) Restore(*Saved) error { return errors.ErrUnsupported }
+
+// MemoryEnd is documented for Linux.
+func (*Host) MemoryEnd() Address { return 0 }
+
+// Environ is documented for Linux.
+func (*Host) Environ() []string { return nil }

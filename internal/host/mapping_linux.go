@@ -12,11 +12,19 @@ import (
 type mapping struct {
 	start Address
 	size  int64 // whole pages
+
+	path     string
+	offset   int64
+	writable bool
 }
 
 // MapFile maps a whole file read-only, until Unmap or Close, and returns its address and size.
 // An empty file has the address 0.
 func (h *Host) MapFile(path string) (a Address, size int64, err error) {
+	if f := h.files[path]; f != nil && f.Backing != nil {
+		a, err = h.memory.add(int(f.Backing.Fd()), f.Offset, mapping{size: int64(len(f.Data)), path: path}, unix.PROT_READ, unix.MAP_SHARED)
+		return a, int64(len(f.Data)), err
+	}
 	fd, err := h.Open(WorkingDir, path, unix.O_RDONLY, 0)
 	if err != nil {
 		return 0, 0, &fs.PathError{Op: "open", Path: path, Err: err}
@@ -34,31 +42,36 @@ func (h *Host) MapFile(path string) (a Address, size int64, err error) {
 // Map is mmap. Mappings fill the upper half of the Region from the top down; one that does not fit there lies
 // outside the VM's range, and its address may be negative.
 func (h *Host) Map(fd FD, offset, length int64, protection, flags int) (Address, error) {
-	return With(h, fd, func(sys int) (Address, error) {
-		m := &h.memory
-		size := roundUp(length, int64(unix.Getpagesize()))
-		if size <= 0 {
-			return 0, unix.EINVAL
-		}
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		a, index, fits := m.findGap(size)
-		if !fits {
-			p, err := unix.MmapPtr(sys, offset, nil, uintptr(size), protection, flags)
-			if err != nil {
-				return 0, err
-			}
-			a = Address(uintptr(p) - uintptr(m.Base))
-			m.outside = append(m.outside, mapping{a, size})
-			return a, nil
-		}
-		if _, err := unix.MmapPtr(sys, offset, m.pointer(a), uintptr(size), protection, flags|unix.MAP_FIXED); err != nil {
-			_ = m.reserve(mapping{a, size}) // a failed fixed mapping may have left a hole in the range
+	x := mapping{size: length, path: h.pathOf(fd), offset: offset, writable: protection&unix.PROT_WRITE != 0}
+	return With(h, fd, func(sys int) (Address, error) { return h.memory.add(sys, offset, x, protection, flags) })
+}
+
+// add makes a mapping, and finds a place for it unless it comes from a snapshot with one.
+func (m *memory) add(sys int, offset int64, x mapping, protection, flags int) (Address, error) {
+	if x.size = roundUp(x.size, int64(unix.Getpagesize())); x.size <= 0 {
+		return 0, unix.EINVAL
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	index, fits := len(m.inside), true
+	if x.start == 0 {
+		x.start, index, fits = m.findGap(x.size)
+	}
+	if !fits {
+		p, err := unix.MmapPtr(sys, offset, nil, uintptr(x.size), protection, flags)
+		if err != nil {
 			return 0, err
 		}
-		m.inside = slices.Insert(m.inside, index, mapping{a, size})
-		return a, nil
-	})
+		x.start = Address(uintptr(p) - uintptr(m.Base))
+		m.outside = append(m.outside, x)
+		return x.start, nil
+	}
+	if _, err := unix.MmapPtr(sys, offset, m.pointer(x.start), uintptr(x.size), protection, flags|unix.MAP_FIXED); err != nil {
+		_ = m.reserve(x) // a failed fixed mapping may have left a hole in the range
+		return 0, err
+	}
+	m.inside = slices.Insert(m.inside, index, x)
+	return x.start, nil
 }
 
 // Unmap removes the mapping that starts at a.

@@ -10,6 +10,10 @@ import (
 
 // Stat is statx, which alone knows a file's time of birth. With AT_EMPTY_PATH it describes dir itself.
 func (h *Host) Stat(dir FD, path string, flags int) (stat unix.Statx_t, err error) {
+	if whole, ok := h.mounted(dir, path); ok {
+		s, err := h.statMounted(whole)
+		return unix.Statx_t{Mode: uint16(s.Mode), Ino: s.Ino, Size: uint64(s.Size), Nlink: 1}, err
+	}
 	err = h.Control(dir, func(at int) error {
 		return unix.Statx(at, path, flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &stat)
 	})
@@ -26,6 +30,13 @@ func (h *Host) StatFS(path string) (stat unix.Statfs_t, err error) {
 
 // Access checks the real user's permissions.
 func (h *Host) Access(path string, mode uint32) error {
+	if whole, ok := h.mounted(WorkingDir, path); ok {
+		stat, err := h.statMounted(whole)
+		if err == nil && mode&^stat.Mode != 0 {
+			return unix.EACCES
+		}
+		return err
+	}
 	return h.Control(WorkingDir, func(at int) error { return unix.Faccessat(at, path, mode, 0) })
 }
 
@@ -75,6 +86,9 @@ func (h *Host) RealPath(path string) (string, error) {
 	// The kernel's verdict comes first, because EvalSymlinks has no error number for a loop.
 	if _, err := h.Stat(WorkingDir, path, 0); err != nil {
 		return "", err
+	}
+	if whole, ok := h.mounted(WorkingDir, path); ok {
+		return whole, nil
 	}
 	return filepath.EvalSymlinks(h.absolute(path))
 }

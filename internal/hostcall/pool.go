@@ -229,13 +229,18 @@ func (t *Thread) giveBack(sound bool) {
 	t.Shelve()
 }
 
+// RetireIdle ends the threads that serve no call.
+func (p *Pool) RetireIdle() {
+	for t := p.claim(); t != nil; t = p.claim() {
+		t.retire()
+	}
+}
+
 // Drain retires the threads of a VM that was stopped, as their calls end. It returns once done is closed.
 func (p *Pool) Drain(done <-chan struct{}) {
 	p.nudger.Stop()
 	for pause := 50 * time.Microsecond; ; pause = min(2*pause, time.Second) {
-		for t := p.claim(); t != nil; t = p.claim() {
-			t.retire()
-		}
+		p.RetireIdle()
 		select {
 		case <-done:
 			return

@@ -17,10 +17,12 @@ import (
 )
 
 type entries struct {
-	native, abstract             arena.Code
-	plain, locking, synchronized arena.Code
-	linkers                      map[string]arena.Code
-	intrinsics                   map[intrinsic]arena.Code
+	Native, Abstract             arena.Code
+	Plain, Locking, Synchronized arena.Code
+	// Observed leads on to one of the last three, by way of the runtime.
+	Observed   map[arena.Code]arena.Code
+	Linkers    map[string]arena.Code
+	Intrinsics map[intrinsic]arena.Code
 }
 
 // Prepare gives a method its entry, and translates its bytecode if it has any.
@@ -31,23 +33,26 @@ func (in *Interpreter) Prepare(m *object.Method) error {
 	if m.InterpreterEntry != object.GlobalsOf(in.arena.Base()).UnpreparedEntry {
 		return nil
 	}
-	entry, isIntrinsic := e.intrinsics[intrinsic{m.Class().Name(), m.Name(), m.Descriptor()}]
+	entry, isIntrinsic := e.Intrinsics[intrinsic{m.Class().Name(), m.Name(), m.Descriptor()}]
 	switch {
 	case isIntrinsic && m.Class().DefiningLoader().IsBoot():
-	case m.Is(object.Polymorphic) && e.linkers[m.Name()] != 0:
-		entry = e.linkers[m.Name()]
+	case m.Is(object.Polymorphic) && e.Linkers[m.Name()] != 0:
+		entry = e.Linkers[m.Name()]
 	case m.IsNative():
-		entry = e.native
+		entry = e.Native
 	case m.IsAbstract():
-		entry = e.abstract
+		entry = e.Abstract
 	default:
 		if err := in.translate(m); err != nil {
 			return err
 		}
-		if entry = e.plain; m.Flags.Has(classfile.Synchronized) {
-			entry = e.synchronized
+		if entry = e.Plain; m.Flags.Has(classfile.Synchronized) {
+			entry = e.Synchronized
 		} else if m.Is(object.TakesLocks) {
-			entry = e.locking
+			entry = e.Locking
+		}
+		if m.Is(object.Observed) {
+			entry = e.Observed[entry]
 		}
 	}
 	m.SetEntry(entry)
@@ -61,23 +66,32 @@ func (g *generator) methodEntries() (e entries) {
 		g.Move(S32, Tos, stubs.LockTop())
 		g.Move(S32, At(FP, frame.LockTopOffset), Tos)
 	}
-	e.plain = g.bytecodeEntry("entry: plain", func() {})
-	e.locking = g.bytecodeEntry("entry: takes locks", recordLocks)
-	e.synchronized = g.bytecodeEntry("entry: synchronized", func() {
+	e.Plain = g.bytecodeEntry("entry: plain", func() {})
+	e.Locking = g.bytecodeEntry("entry: takes locks", recordLocks)
+	e.Synchronized = g.bytecodeEntry("entry: synchronized", func() {
 		recordLocks()
 		g.lockReceiver()
 	})
 
-	e.native = g.Start("entry: native")
+	e.Observed = map[arena.Code]arena.Code{}
+	for _, next := range []arena.Code{e.Plain, e.Locking, e.Synchronized} {
+		e.Observed[next] = g.Start("entry: observed")
+		g.CallWithArguments(stubs.Observe)
+		g.Move(S32, Method, At(FP, frame.MethodOffset))
+		g.Leave()
+		g.Jump(g.Label(next))
+	}
+
+	e.Native = g.Start("entry: native")
 	g.CallWithArguments(stubs.CallNative)
 	g.returnToCaller()
 
-	e.abstract = g.Start("entry: abstract")
+	e.Abstract = g.Start("entry: abstract")
 	g.loadReceiver(Tos)
 	g.LoadClass(Tos, Tos)
 	g.JumpToVM(stubs.ThrowAbstractMethod, Tos, Method)
 
-	e.linkers, e.intrinsics = g.linkers(), g.intrinsics(g.Label(e.native))
+	e.Linkers, e.Intrinsics = g.linkers(), g.intrinsics(g.Label(e.Native))
 	return e
 }
 

@@ -40,14 +40,28 @@ type Interpreter struct {
 	translator translator
 }
 
+// The tables of templates, with profiles and without, never change once they are made, so all VMs share them.
+var tables = map[bool]func() []template{false: lazyTable(false), true: lazyTable(true)}
+
+func lazyTable(profiling bool) func() []template {
+	return sync.OnceValue(func() []template {
+		in := Interpreter{templates: templateTable(lengthsFor(profiling))}
+		in.addFusions()
+		return in.templates
+	})
+}
+
+func newInterpreter(a *arena.Arena, thresholds Thresholds) *Interpreter {
+	profiling := thresholds != Thresholds{}
+	in := &Interpreter{arena: a, lengths: lengthsFor(profiling), templates: tables[profiling](), dispatch: new([states][maxOps]uintptr)}
+	in.translator = translator{templates: in.templates, thresholds: thresholds}
+	return in
+}
+
 // Generate emits the interpreter into a range. Unless the thresholds are zero it feeds a compiler: see profile.go.
 func Generate(a *arena.Arena, s *stubs.Stubs, thresholds Thresholds) (*Interpreter, error) {
-	profiling := thresholds != Thresholds{}
-	in := &Interpreter{arena: a, lengths: lengthsFor(profiling), dispatch: new([states][maxOps]uintptr)}
-	in.templates = templateTable(in.lengths)
-	in.translator = translator{templates: in.templates, thresholds: thresholds}
-	in.addFusions()
-	g := &generator{Generator: stubs.NewGenerator(a, s), profiling: profiling, lengths: in.lengths}
+	in := newInterpreter(a, thresholds)
+	g := &generator{Generator: stubs.NewGenerator(a, s), profiling: thresholds != Thresholds{}, lengths: in.lengths}
 	in.entries, in.Handler, in.Resumptions = g.methodEntries(), g.handlerEntry(), g.resumptions()
 
 	illegal := g.Start("illegal state")

@@ -12,7 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/thread"
 )
 
-type intrinsic struct{ class, name, descriptor string }
+type intrinsic struct{ Class, Name, Descriptor string }
 
 // argument is a slot of the arguments, counted from the last.
 func argument(i int) Address { return At(SP, (i+1)*object.SlotSize) }

@@ -107,13 +107,13 @@ func (g *generator) hotLoop(otherwise Label) {
 // Resumptions are where an interpreted frame that deoptimization has built goes on.
 type Resumptions struct {
 	// Again runs the frame's instruction.
-	Again     arena.Code
-	afterCall [states]arena.Code
+	Again      arena.Code
+	AfterCalls [states]arena.Code
 }
 
 // AfterCall finishes the frame's call instruction, with a result of that kind.
 func (r *Resumptions) AfterCall(result classfile.Kind) arena.Code {
-	return r.afterCall[stateOf(result)]
+	return r.AfterCalls[stateOf(result)]
 }
 
 func (g *generator) resumptions() (r Resumptions) {
@@ -126,7 +126,7 @@ func (g *generator) resumptions() (r Resumptions) {
 	}
 	r.Again = resume(void, 0)
 	for s := range states {
-		r.afterCall[s] = resume(s, g.call*wordSize)
+		r.AfterCalls[s] = resume(s, g.call*wordSize)
 	}
 	return r
 }
@@ -192,5 +192,5 @@ func (s Site) SetCountdown(iterations int32) {
 // HasTranslated reports whether a method has threaded code, which it gets when it is first called.
 func (in *Interpreter) HasTranslated(m *object.Method) bool {
 	entry := arena.Code(atomic.LoadUint32((*uint32)(&m.InterpreterEntry)))
-	return entry == in.entries.plain || entry == in.entries.locking || entry == in.entries.synchronized
+	return entry == in.entries.Plain || entry == in.entries.Locking || entry == in.entries.Synchronized
 }

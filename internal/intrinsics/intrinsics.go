@@ -70,3 +70,6 @@ func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[Name]Routine, 
 	object.GlobalsOf(a.Base()).FirstCompiled = a.NextCode()
 	return g.routines, nil
 }
+
+// UsesSHA reports whether the routines use the CPU's SHA instructions.
+func UsesSHA() bool { return cpu.X86.HasAVX2 && hasSHA() }

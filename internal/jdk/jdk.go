@@ -31,6 +31,9 @@ func Find(home string) (string, error) {
 	return Search()
 }
 
+// IsNamed reports whether Find would be told the JDK, and so not search.
+func IsNamed(home string) bool { return home != "" || os.Getenv("JAVA_HOME") != "" }
+
 // Search returns the first usable JDK in the usual install folders. It passes
 // over unusable ones, JAVA_HOME included.
 func Search() (string, error) {
@@ -43,13 +46,18 @@ func Release(home string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseRelease(text), nil
+}
+
+// ParseRelease is Release for the file's text.
+func ParseRelease(text []byte) map[string]string {
 	entries := make(map[string]string)
 	for line := range strings.Lines(string(text)) {
 		if key, value, ok := strings.Cut(line, "="); ok {
 			entries[strings.TrimSpace(key)] = strings.Trim(strings.TrimSpace(value), `"`)
 		}
 	}
-	return entries, nil
+	return entries
 }
 
 func named(home, source, fix string) (string, error) {

@@ -59,6 +59,8 @@ type Broker struct {
 	codeTable
 	background     *thread.Thread
 	startingThread bool
+	// frozen holds the records and the code of a snapshot, until they are first needed.
+	frozen *Saved
 
 	// compiling guards pipeline. A thread waits for it in the safe state.
 	compiling sync.Mutex
@@ -134,7 +136,7 @@ func (b *Broker) excluded(m *object.Method) bool {
 	if m.Name() == "runWith" && m.Class().Package() == "java/lang" {
 		return true
 	}
-	return matches(b.Exclude, m) || len(b.Only) > 0 && !matches(b.Only, m)
+	return m.Is(object.Observed) || matches(b.Exclude, m) || len(b.Only) > 0 && !matches(b.Only, m)
 }
 
 // unitOf needs b.mu.
@@ -149,12 +151,18 @@ func (b *Broker) unitOf(m *object.Method, loopBCI int) *unit {
 		return &r.whole
 	}
 	if r.loops[loopBCI] == nil {
-		if r.loops == nil {
-			r.loops = map[int]*unit{}
-		}
-		r.loops[loopBCI] = &unit{record: r, method: m, loopBCI: loopBCI, refused: b.excluded(m)}
+		*r.loop(loopBCI) = unit{record: r, method: m, loopBCI: loopBCI, refused: b.excluded(m)}
 	}
 	return r.loops[loopBCI]
+}
+
+// loop adds an empty unit for a loop.
+func (r *record) loop(bci int) *unit {
+	if r.loops == nil {
+		r.loops = map[int]*unit{}
+	}
+	r.loops[bci] = new(unit)
+	return r.loops[bci]
 }
 
 // enqueue needs b.mu. The caller must go on to serve.
@@ -171,7 +179,7 @@ func (b *Broker) serve(t *thread.Thread) {
 		}
 		return
 	}
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	if b.background != nil {
 		b.background.Wake()
@@ -190,7 +198,7 @@ func (b *Broker) work() {
 	defer t.Detach()
 	t.LeaveSafe()
 	defer t.EnterSafe()
-	b.mu.Lock()
+	b.lock()
 	b.background = t
 	b.mu.Unlock()
 	for t.Await(thread.Forever, b.hasWork) == nil {
@@ -202,14 +210,14 @@ func (b *Broker) work() {
 func (b *Broker) Wait() { b.stopped.Wait() }
 
 func (b *Broker) hasWork() bool {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return len(b.queue) > 0
 }
 
 // hottest takes the unit that has run most while it waited, or returns nil.
 func (b *Broker) hottest() *unit {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	if len(b.queue) == 0 {
 		return nil

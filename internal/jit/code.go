@@ -48,7 +48,7 @@ func newCodeTable() codeTable {
 var errOutdated = errors.New("an assumption failed meanwhile")
 
 func (b *Broker) codeSize(m *object.Method) int {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	if r := b.methods[m]; r != nil && r.whole.code != nil {
 		return int(r.whole.code.blob.Size)
@@ -57,13 +57,13 @@ func (b *Broker) codeSize(m *object.Method) int {
 }
 
 func (b *Broker) isOverridden(m *object.Method) bool {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return m.Overridden
 }
 
 func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) error {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	c := &code{blob: blob, unit: u, methods: result.NotOverridden}
 	if slices.ContainsFunc(c.methods, func(m *object.Method) bool { return m.Overridden }) {
@@ -80,15 +80,8 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 	for i, h := range result.Objects {
 		blob.Objects.Get()[i] = h.Get().Ref()
 	}
-	b.all[blob], b.young = c, append(b.young, c)
-	for _, m := range c.methods {
-		if list := b.dependents[m]; len(list) == 0 || list[len(list)-1] != c {
-			b.dependents[m] = append(list, c)
-		}
-	}
-	if len(c.callSites) > 0 {
-		b.withSites = append(b.withSites, c)
-	}
+	b.add(c)
+	b.young = append(b.young, c)
 	if u.code != nil {
 		b.retiredBytes += u.code.blob.Size
 	}
@@ -97,6 +90,18 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 		setEntries(u.method, blob.Start, blob.Entry)
 	}
 	return nil
+}
+
+func (t *codeTable) add(c *code) {
+	t.all[c.blob] = c
+	for _, m := range c.methods {
+		if list := t.dependents[m]; len(list) == 0 || list[len(list)-1] != c {
+			t.dependents[m] = append(list, c)
+		}
+	}
+	if len(c.callSites) > 0 {
+		t.withSites = append(t.withSites, c)
+	}
 }
 
 func setEntries(m *object.Method, fromInterpreted, fromCompiled arena.Code) {
@@ -129,14 +134,14 @@ func (b *Broker) eachFrame(yield func(frame.Frame) bool) {
 // invalidate makes sure that no thread runs another instruction of the code that doomed lists.
 // doomed runs under b.mu, and forgets the code if it is told to.
 func (b *Broker) invalidate(t *thread.Thread, why string, doomed func(forget bool) []*code) {
-	b.mu.Lock()
+	b.lock()
 	some := len(doomed(false)) > 0
 	b.mu.Unlock()
 	if !some {
 		return
 	}
 	t.StopTheWorld(func() {
-		b.mu.Lock()
+		b.lock()
 		defer b.mu.Unlock()
 		invalid := map[*compiled.Blob]bool{}
 		for _, c := range doomed(true) {
@@ -157,6 +162,9 @@ func (b *Broker) ClassDefined(t *thread.Thread, c *object.Class) {
 	if c.Super == 0 || c.IsInterface() {
 		return
 	}
+	if !b.overridesAnew(c) {
+		return
+	}
 	b.invalidate(t, "a method was overridden", func(forget bool) (doomed []*code) {
 		for slot, inherited := range c.Super.Get().Vtable() {
 			if c.Vtable()[slot] != inherited {
@@ -169,6 +177,18 @@ func (b *Broker) ClassDefined(t *thread.Thread, c *object.Class) {
 		}
 		return doomed
 	})
+}
+
+// overridesAnew reports whether a class overrides a method that code may rely on. Most do not, and leave frozen alone.
+func (b *Broker) overridesAnew(c *object.Class) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for slot, inherited := range c.Super.Get().Vtable() {
+		if c.Vtable()[slot] != inherited && (b.frozen == nil || !inherited.In(arena.BaseOf(c)).Overridden) {
+			return true
+		}
+	}
+	return false
 }
 
 // CallSiteChanged must hear of each call site that has been given a new target.
@@ -196,7 +216,7 @@ func (b *Broker) free(blob *compiled.Blob) {
 
 func (b *Broker) shouldReclaim(full bool) bool {
 	const worthwhile = 4 << 20
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return b.retiredBytes > worthwhile || full && b.retiredBytes > 0
 }
@@ -238,6 +258,7 @@ func (b *Broker) VisitWeakRoots(v heap.Visitor, youngOnly bool) {
 		b.young = slices.DeleteFunc(b.young, visit)
 		return
 	}
+	b.thaw()
 	for _, c := range b.all {
 		visit(c)
 	}
@@ -245,6 +266,7 @@ func (b *Broker) VisitWeakRoots(v heap.Visitor, youngOnly bool) {
 
 // Sweep frees the code that holds a dead object, which no frame can be running, and forgets dead methods.
 func (b *Broker) Sweep(alive func(object.Ref) bool) {
+	b.thaw()
 	for _, c := range b.all {
 		if slices.ContainsFunc(c.blob.Objects.Get(), func(r object.Ref) bool { return !alive(r) }) {
 			b.retire(c)

@@ -94,7 +94,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 			err = fmt.Errorf("%w: %v\n%s", errFault, p, debug.Stack())
 		}
 	}()
-	b.mu.Lock()
+	b.lock()
 	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
 	options := opt.Options{Hoist: u.record.hoistFailures < mostHoistFailures, ShortLoops: u.record.hoistFailures == 0 && u.loopBCI == compiled.NoLoop,
 		CanRun: b.pipeline.emitter.CanRun, Without: b.without}
@@ -134,7 +134,7 @@ func (b *Broker) inspect(u *unit, pass string, dump bool) error {
 
 // giveUp leaves a unit to the interpreter: for a while if the cause may pass, and else for good.
 func (b *Broker) giveUp(u *unit, cause error) {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	if u.code != nil {
 		b.retire(u.code)

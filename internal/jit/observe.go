@@ -39,7 +39,7 @@ func (b *Broker) noteOutcome(blob *compiled.Blob, took time.Duration, err error)
 
 // Blobs lists all compiled code. The caller must be a running thread, unless none runs.
 func (b *Broker) Blobs() []*compiled.Blob {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return slices.Collect(maps.Keys(b.all))
 }

@@ -53,7 +53,7 @@ func isReady(m *object.Method) bool { return m.Class().State() == object.Initial
 
 // HotMethod hears that a method has passed its call limit, and reports whether it has compiled code now.
 func (b *Broker) HotMethod(t *thread.Thread, m *object.Method) bool {
-	b.mu.Lock()
+	b.lock()
 	u := b.unitOf(m, compiled.NoLoop)
 	if m.CallLimit = math.MaxUint32; !isReady(m) {
 		b.callLater(u)
@@ -76,7 +76,7 @@ func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 	if m.Is(object.TakesLocks) {
 		locks = int((t.LockTop - f.LockTop()) / thread.LockEntrySize)
 	}
-	b.mu.Lock()
+	b.lock()
 	whole, loop := b.unitOf(m, compiled.NoLoop), b.unitOf(m, f.BCI())
 	queued := len(b.queue)
 	if whole.code == nil && m.Calls > 1 {
@@ -94,7 +94,7 @@ func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 	if len(b.queue) > queued {
 		b.mu.Unlock()
 		b.serve(t)
-		b.mu.Lock()
+		b.lock()
 	}
 	defer b.mu.Unlock()
 	if loop.code == nil || loop.locks != locks {
@@ -109,7 +109,7 @@ func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServ
 	if reason != compiled.Unexpected && reason != compiled.Hoisted {
 		return false
 	}
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	c := b.all[blob]
 	u := c.unit

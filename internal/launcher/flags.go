@@ -46,6 +46,8 @@ func (p *vmParser) switchFlag(name string) func(on bool) {
 		return func(on bool) { p.ExitOnOutOfMemory = on }
 	case name == "ReduceSignalUsage":
 		return func(on bool) { p.ReduceSignalUsage = on }
+	case name == "RequireBootSnapshot":
+		return func(on bool) { p.RequireBootSnapshot = on }
 	case name == "VerifyHeap":
 		return func(on bool) { p.VerifyHeap = on }
 	case name == "PrintCompilation":
@@ -126,6 +128,11 @@ func (p *vmParser) valueFlag(name, text string) func(value string) error {
 	case name == "DisablePass":
 		return checked(func(value string) bool {
 			p.Compiler.DisabledPasses = append(p.Compiler.DisabledPasses, strings.Split(value, ",")...)
+			return value != ""
+		})
+	case name == "Snapshot":
+		return checked(func(value string) bool {
+			p.Snapshot = value
 			return value != ""
 		})
 	case name == "CompileCommand":

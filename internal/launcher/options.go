@@ -50,8 +50,10 @@ type Options struct {
 	ExitOnOutOfMemory   bool
 	// ReduceSignalUsage is -Xrs.
 	ReduceSignalUsage bool
-	// ColdBoot is -Xshare:off.
-	ColdBoot bool
+	// ColdBoot is -Xshare:off. RequireBootSnapshot makes the reason for any other cold boot an error.
+	ColdBoot, RequireBootSnapshot bool
+	// Snapshot is the file of -XX:Snapshot.
+	Snapshot string
 	// KeepStackTraces is -XX:-OmitStackTraceInFastThrow.
 	KeepStackTraces bool
 	VerboseClass    bool

@@ -64,7 +64,9 @@ func (b Builder) Class(d Definition) (*object.Class, error) {
 	c.Resolved.Get()[c.This] = uint32(arena.PtrTo(c)) // a hidden class could not find itself by name
 	c.Methods = arena.SpanOf(methods)
 	for i := range methods {
-		methods[i].Holder = arena.PtrTo(c)
+		if methods[i].Holder = arena.PtrTo(c); isObserved(&methods[i]) {
+			methods[i].Marks |= object.Observed
+		}
 		if !methods[i].Flags.Has(classfile.Abstract | classfile.Static) {
 			c.Traits |= object.HasDefaults
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/object"
 )
 
-// injectedField names the int field that the VM adds to a class of the JDK, to hold a metadata offset.
+// injectedField names the int field that the VM adds to a class of the JDK, to hold a metadata offset or a note.
 func injectedField(c *object.Class) string {
 	if !c.DefiningLoader().IsBoot() {
 		return ""
@@ -20,9 +20,17 @@ func injectedField(c *object.Class) string {
 		return "vmtarget"
 	case "java/lang/invoke/MemberName":
 		return "vmindex"
+	case "java/util/Random", "java/util/SplittableRandom", "sun/security/provider/SecureRandom":
+		return "vmseeding"
 	default:
 		return ""
 	}
+}
+
+// isObserved reports whether a method of the JDK decides if a random generator has an explicit seed: see package renew.
+func isObserved(m *object.Method) bool {
+	return injectedField(m.Class()) == "vmseeding" &&
+		(m.IsConstructor() && m.Descriptor() == "()V" || m.Name() == "setSeed" || m.Name() == "engineSetSeed")
 }
 
 func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.Traits) object.Member {

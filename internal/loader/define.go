@@ -255,6 +255,6 @@ func (r *Registry) publish(c *object.Class) (*object.Class, error) {
 	}
 	c.Next, l.FirstClass = l.FirstClass, arena.PtrTo(c)
 	r.defined.Add(1)
-	r.live[arena.PtrTo(c)] = true
+	r.noteLive(c)
 	return c, nil
 }

@@ -29,6 +29,9 @@ type Config struct {
 	Patches map[string][]Place // searched before the image, by module
 	Append  []Place            // searched for packages of no module
 
+	// Restored counts the classes that a snapshot brought.
+	Restored int64
+
 	EnablePreview        bool
 	VerifyBoot, NoVerify bool
 	// Observe, if set, is told of each class that is defined, and where it came from.
@@ -48,19 +51,19 @@ type Registry struct {
 	// mu guards the tables of every loader and module. It is never held across a safepoint.
 	mu      sync.Mutex
 	defined atomic.Int64
-	live    map[arena.Ptr[object.Class]]bool
+	live    map[arena.Ptr[object.Class]]bool // nil until Live needs it
 }
 
-// New makes the registry. Bootstrap must run before anything else.
+// New makes the registry. Unless the range comes from a snapshot, Bootstrap must run before anything else.
 func New(h *heap.Heap, config Config) *Registry {
-	return &Registry{config: config, live: map[arena.Ptr[object.Class]]bool{}, heap: h, arena: h.Arena(), globals: object.GlobalsOf(h.Arena().Base())}
+	return &Registry{config: config, heap: h, arena: h.Arena(), globals: object.GlobalsOf(h.Arena().Base())}
 }
 
 // Boot is the boot loader.
 func (r *Registry) Boot() *object.Loader { return r.globals.BootLoader.Get() }
 
 // Defined counts the classes that were ever defined.
-func (r *Registry) Defined() int64 { return r.defined.Load() }
+func (r *Registry) Defined() int64 { return r.config.Restored + r.defined.Load() }
 
 // Of returns the Loader of a java.lang.ClassLoader; that of null is the boot loader.
 func (r *Registry) Of(classLoader object.Object) *object.Loader {
@@ -94,10 +97,40 @@ func (r *Registry) Loaded(l *object.Loader, name string) *object.Class {
 func (r *Registry) Live(c arena.Ptr[object.Class]) *object.Class {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.live == nil {
+		r.live = map[arena.Ptr[object.Class]]bool{}
+		for class := range r.Classes {
+			for ; class != nil; class = class.ArrayClass.Get() {
+				r.noteLive(class)
+			}
+		}
+	}
 	if !r.live[c] {
 		return nil
 	}
 	return c.In(r.arena.Base())
+}
+
+func (r *Registry) noteLive(c *object.Class) {
+	if r.live != nil {
+		r.live[arena.PtrTo(c)] = true
+	}
+}
+
+// Classes yields the primitive types and every class that was defined. The world must be stopped, or r.mu held.
+func (r *Registry) Classes(yield func(*object.Class) bool) {
+	for _, primitive := range r.globals.Classes.Primitives {
+		if primitive != 0 && !yield(primitive.In(r.arena.Base())) {
+			return
+		}
+	}
+	for l := r.Boot(); l != nil; l = l.Next.Get() {
+		for c := l.FirstClass.Get(); c != nil; c = c.Next.Get() {
+			if !yield(c) {
+				return
+			}
+		}
+	}
 }
 
 // Unload forgets the classes of a loader that is being freed. The world must be stopped.
@@ -238,7 +271,7 @@ func (r *Registry) ArrayOf(t *thread.Thread, component *object.Class) (*object.C
 	defer r.mu.Unlock()
 	if component.ArrayClass == 0 {
 		component.ArrayClass.Set(c)
-		r.live[arena.PtrTo(c)] = true
+		r.noteLive(c)
 	}
 	return component.ArrayClass.Get(), nil
 }

@@ -92,18 +92,10 @@ func (r *Registry) DefineModule(module object.Object, open bool, version string,
 // patchMirrors gives java.base to the classes that were made before it.
 func (r *Registry) patchMirrors(module object.Object) {
 	field := r.mirrorField("module")
-	patch := func(c *object.Class) {
+	for c := range r.Classes {
 		for ; c != nil; c = c.ArrayClass.Get() {
 			c.Mirror().Get().SetObject(field, module)
 		}
-	}
-	for l := r.Boot(); l != nil; l = l.Next.Get() {
-		for c := l.FirstClass.Get(); c != nil; c = c.Next.Get() {
-			patch(c)
-		}
-	}
-	for _, primitive := range r.globals.Classes.Primitives {
-		patch(primitive.In(r.arena.Base()))
 	}
 }
 

@@ -13,6 +13,8 @@ type Machine interface {
 	StartThread(e *Env, javaThread object.Handle) error
 	// Run runs Go code on a new daemon thread of that name, in the calling goroutine.
 	Run(name string, body func(*Env) error) error
+	// BeforeExit hears that the program asks to exit, before any shutdown hook runs.
+	BeforeExit(e *Env) error
 	// Halt stops every thread, and returns the forced unwind for the caller's own.
 	Halt(e *Env, status int) error
 	// CallSiteChanged invalidates the compiled code that relied on a call site's old target.
@@ -51,6 +53,7 @@ type Settings struct {
 	Properties []Property // a later one wins
 	Arguments  []string   // the VM's flags, as typed
 	Start      time.Time
+	Clock      int64 // System.nanoTime at Start
 	Processors int
 	StackSize  uint64
 
@@ -65,3 +68,6 @@ type Settings struct {
 
 	Signals Signals // may be nil
 }
+
+// NanoTime is the monotonic clock that Java sees.
+func (s *Settings) NanoTime() int64 { return s.Clock + int64(time.Since(s.Start)) }

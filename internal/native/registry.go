@@ -17,10 +17,12 @@ type Name struct{ Class, Method, Descriptor string }
 
 func (n Name) String() string { return n.Class + "." + n.Method + n.Descriptor }
 
-// Registry holds a VM's natives. It is filled before the VM starts, and only read afterwards.
+// Registry holds a VM's natives. It is filled before the VM starts, and only read afterwards. A method
+// remembers its function's index, in snapshots too, so natives must always be bound in the same order.
 type Registry struct {
 	functions []Function
 	index     map[Name]uint32
+	kept      []keeper
 
 	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
 	// It is asked on each call, by any thread.
@@ -57,11 +59,15 @@ func (b Binder) Setup(methods ...string) {
 	}
 }
 
-// All yields every binding.
+// All yields every binding, in the order in which they were made.
 func (r *Registry) All() iter.Seq2[Name, Function] {
+	names := make([]Name, len(r.functions))
+	for name, i := range r.index {
+		names[i-1] = name
+	}
 	return func(yield func(Name, Function) bool) {
-		for name, i := range r.index {
-			if !yield(name, r.functions[i-1]) {
+		for i, name := range names {
+			if !yield(name, r.functions[i]) {
 				return
 			}
 		}

@@ -41,3 +41,21 @@ func TestBindingsMatchTheJDK(t *testing.T) {
 		}
 	}
 }
+
+// The methods in a snapshot remember their natives by number.
+func TestBindingsHaveOneOrder(t *testing.T) {
+	order := func() (names []string) {
+		for name := range All().All() {
+			names = append(names, name.String())
+		}
+		return names
+	}
+	first := order()
+	for range 50 { // a loop over a small map often repeats its order
+		for i, name := range order() {
+			if name != first[i] {
+				t.Fatalf("native %d is %s, and was %s", i, name, first[i])
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package natives
 
 import (
+	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/natives/channel"
 	"github.com/bromovm/bromo/internal/natives/javaio"
@@ -23,3 +24,6 @@ func registerOS(r *native.Registry) {
 	zip.Register(r)
 	management.Register(r)
 }
+
+// PlatformProperties are what the JDK learns of the machine and its user as it boots.
+func PlatformProperties(h *host.Host) map[string]string { return platform.Properties(h) }

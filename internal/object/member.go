@@ -33,6 +33,7 @@ const (
 	Injected    // added by the VM, and invisible to reflection
 	TakesLocks  // synchronized, or has a monitor instruction; known once the method is prepared
 	Polymorphic // one descriptor's copy of a method-handle linker
+	Observed    // the runtime hears of each call, so it is never compiled
 )
 
 // Class is the declaring class.

@@ -19,6 +19,7 @@ import (
 	"github.com/bromovm/bromo/internal/masm"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/renew"
 	"github.com/bromovm/bromo/internal/stubs"
 	"github.com/bromovm/bromo/internal/thread"
 	"github.com/bromovm/bromo/internal/throw"
@@ -172,6 +173,9 @@ func (r *Runtime) run(routine masm.Routine) error {
 		return r.give(t.NewMultiArray(r.class(0), slices.Clone(object.Elements[int32](r.object(1)))))
 	case stubs.RegisterFinalizer:
 		return r.RegisterFinalizer(f.Handle(f.Local(0)))
+	case stubs.Observe:
+		renew.Observe(f.Method(), f.Handle(f.Local(0)).Get())
+		return nil
 
 	case stubs.MonitorEnter:
 		return t.Lock(t.Handle(r.object(0)))

@@ -38,6 +38,8 @@ const (
 
 	// RegisterFinalizer registers the frame's receiver, for Object's constructor.
 	RegisterFinalizer
+	// Observe hears of a call of the frame's method, which is object.Observed.
+	Observe
 
 	// MonitorEnter (object) locks an object.
 	MonitorEnter

@@ -29,6 +29,9 @@ func (t *Thread) allocate(c *object.Class, size uint64) (object.Object, error) {
 	if !ok {
 		t.StopTheWorld(func() { at, ok = t.Heap().CollectAndAllocate(&t.Buffer, size) })
 	}
+	if !ok {
+		t.World.HeapWasFull.Store(true)
+	}
 	if !ok && t.World.HeapFull != nil {
 		return object.Object{}, t.World.HeapFull(t)
 	}

@@ -74,7 +74,9 @@ func tryLock(o object.Object) bool {
 func (t *Thread) acquire(h object.Handle) error {
 	monitors := &t.World.monitors
 	for {
-		if err := t.awaitAs(Blocked, Blocked, Forever, func() bool { return !monitors.isQueued(t) }); err != nil {
+		t.SetStatus(Blocked)
+		err := t.Await(Forever, func() bool { return !monitors.isQueued(t) })
+		if t.SetStatus(Runnable); err != nil {
 			monitors.leave(t)
 			monitors.wakeOne(h.Get()) // this thread may have been the one that was woken
 			return err
@@ -135,22 +137,19 @@ func errNotOwner() error { return throw.New(throw.IllegalMonitorState, "current 
 
 // Wait is Object.wait. The lock stack keeps its entries meanwhile, so the count of nested locks needs no saving.
 func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
-	if !t.HoldsLock(h.Get()) {
-		return errNotOwner()
-	}
-	if err := t.takeInterrupt(""); err != nil {
-		return err
-	}
 	monitors := &t.World.monitors
-	status := TimedWaiting
-	if timeout == Forever {
-		status = Waiting
+	if !t.Suspending { // else it comes from a snapshot, and has been waiting
+		if !t.HoldsLock(h.Get()) {
+			return errNotOwner()
+		}
+		if err := t.takeInterrupt(""); err != nil {
+			return err
+		}
+		t.setWaiting(Waiting, TimedWaiting, timeout)
+		monitors.enterWaitSet(t, h.Get())
+		t.release(h.Get())
 	}
-	t.SetStatus(status)
-	t.usage.waits++
-	monitors.enterWaitSet(t, h.Get())
-	t.release(h.Get())
-	_ = t.Await(timeout, func() bool { return !monitors.isQueued(t) || t.IsInterrupted() }) // acquire sees an abort too
+	_ = t.AwaitRestartably(timeout, func() bool { return !monitors.isQueued(t) || t.IsInterrupted() }) // acquire sees an abort too
 	notified := !monitors.leaveWaitSet(t)
 	if err := t.acquire(h); err != nil {
 		t.disown(h.Get())

@@ -40,30 +40,41 @@ type Suspension struct {
 	SuspendStub, ContinueStub uintptr
 
 	resumeStub uintptr
-	deadline   time.Time // zero for none
 	alarm      *time.Timer
 	proceed    func()
 	packed     []uint64 // the frames, the Block and the lock stack, while the thread has no stack
 }
 
 func (t *Thread) canSuspend() bool {
-	return t.MaySuspend && t.Nesting == 1 && t.Embedder == nil && t.World.count.Load() >= crowd &&
+	return t.World.count.Load() >= crowd && t.hasOnlyJavaFrames()
+}
+
+// hasOnlyJavaFrames reports whether the thread's goroutine holds nothing but the call of one native.
+func (t *Thread) hasOnlyJavaFrames() bool {
+	return t.MaySuspend && t.Nesting == 1 && t.Embedder == nil &&
 		t.LastFrame().Kind() == frame.Interpreted && t.LastFrame().Method().IsNative()
 }
 
-// awaitOrSuspend is awaitAs for a native that can be called again. If Suspending is set afterwards, it must just return.
+// restart returns what is left of a timeout, if the native is being called again.
+func (t *Thread) restart(timeout time.Duration) time.Duration {
+	if !t.Suspending {
+		return timeout
+	}
+	if t.Suspending, t.Resume = false, t.resumeStub; timeout == Forever {
+		return Forever
+	}
+	return time.Until(t.deadline)
+}
+
+// awaitOrSuspend is AwaitRestartably, with a status. If Suspending is set afterwards, the native must just return.
 func (t *Thread) awaitOrSuspend(untimed, timed Status, timeout time.Duration, done func() bool) error {
-	if t.Suspending {
-		t.Suspending, t.Resume = false, t.resumeStub
-		t.usage.waits--
-		if timeout != Forever {
-			timeout = time.Until(t.deadline)
-		}
+	if !t.Suspending {
+		t.setWaiting(untimed, timed, timeout)
 	}
-	if timeout <= 0 || !t.canSuspend() {
-		return t.awaitAs(untimed, timed, timeout, done)
+	if timeout = t.restart(timeout); timeout <= 0 || !t.canSuspend() {
+		defer t.SetStatus(Runnable)
+		return t.AwaitRestartably(timeout, done)
 	}
-	t.usage.waits++
 	select {
 	case <-t.wake:
 	default:
@@ -72,14 +83,13 @@ func (t *Thread) awaitOrSuspend(untimed, timed Status, timeout time.Duration, do
 		t.SetStatus(Runnable)
 		return err
 	}
-	t.Suspending, t.resumeStub, t.Resume = true, t.Resume, t.SuspendStub
-	if t.deadline = (time.Time{}); timeout == Forever {
-		t.SetStatus(untimed)
-	} else {
-		t.deadline = time.Now().Add(timeout)
-		t.SetStatus(timed)
-	}
+	t.setDeadline(timeout)
+	t.startSuspending()
 	return nil
+}
+
+func (t *Thread) startSuspending() {
+	t.Suspending, t.resumeStub, t.Resume = true, t.Resume, t.SuspendStub
 }
 
 // Suspend follows ErrSuspended, and is the last thing that the goroutine does with the thread.
@@ -133,7 +143,7 @@ func (t *Thread) moveTo(block *Block) {
 func (t *Thread) pack() {
 	t.World.mu.Lock()
 	defer t.World.mu.Unlock()
-	if below, size := t.extent(); size <= largestPacked {
+	if below, size := t.extent(); size <= largestPacked && t.packed == nil {
 		t.packed = make([]uint64, size/8+1) // Go allows no pointer past the end, where the free lock entry would be
 		t.moveTo((*Block)(unsafe.Pointer(&t.packed[below/8])))
 		t.World.stacks.give(t.stack)

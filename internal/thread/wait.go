@@ -20,6 +20,9 @@ type waiter struct {
 	awaited *monitor
 	// inWaitSet tells which queue: it is true from wait until notify.
 	inWaitSet bool
+	// restartable is true during a wait that its native would take up again if it were called anew.
+	restartable bool
+	deadline    time.Time // of such a wait, or zero for none
 }
 
 // Forever is the timeout that never passes.
@@ -62,18 +65,28 @@ func (t *Thread) Await(timeout time.Duration, done func() bool) error {
 	}
 }
 
-// awaitAs is Await with a status for Thread.getState to report meanwhile.
-func (t *Thread) awaitAs(untimed, timed Status, timeout time.Duration, done func() bool) error {
-	if untimed != Blocked {
-		t.usage.waits++
+// AwaitRestartably is Await for a native that does nothing before it, so that a snapshot can save the thread meanwhile.
+func (t *Thread) AwaitRestartably(timeout time.Duration, done func() bool) error {
+	timeout = t.restart(timeout)
+	t.setDeadline(timeout)
+	t.restartable = true
+	defer func() { t.restartable = false }()
+	return t.Await(timeout, done)
+}
+
+func (t *Thread) setDeadline(timeout time.Duration) {
+	if t.deadline = (time.Time{}); timeout != Forever {
+		t.deadline = time.Now().Add(timeout)
 	}
-	if timeout == Forever {
+}
+
+// setWaiting counts a wait, and sets the status that Thread.getState reports during it.
+func (t *Thread) setWaiting(untimed, timed Status, timeout time.Duration) {
+	if t.usage.waits++; timeout == Forever {
 		t.SetStatus(untimed)
 	} else {
 		t.SetStatus(timed)
 	}
-	defer t.SetStatus(Runnable)
-	return t.Await(timeout, done)
 }
 
 // IsInterrupted reads the thread's interrupt flag.

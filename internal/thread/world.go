@@ -17,8 +17,10 @@ import (
 type World struct {
 	Heap *heap.Heap
 	// HeapFull, if set, gives the error of an allocation that finds no room, in place of an OutOfMemoryError.
-	HeapFull  func(*Thread) error
-	Observers Observers
+	HeapFull func(*Thread) error
+	// HeapWasFull is true once an allocation has found no room.
+	HeapWasFull atomic.Bool
+	Observers   Observers
 
 	// mu guards threads and closed, and is held while the world is stopped. Only a safe thread may wait for it.
 	mu      sync.Mutex
@@ -49,19 +51,24 @@ func (w *World) Attach(stackSize uint64) (*Thread, error) {
 	if err != nil {
 		return nil, throw.New(throw.OutOfMemory, "unable to create native thread: %v", err)
 	}
+	t := w.add(ID(w.lastID.Add(1)), s.block(), s)
+	t.LockTop, t.LockEnd = firstLock, uint32(s.Size-s.size-blockInPage-uint64(unsafe.Sizeof(LockEntry{})))
+	t.RearmYellowZone(t.StackTop(), 0)
+	return t, nil
+}
+
+// add needs w.mu.
+func (w *World) add(id ID, block *Block, s stack) *Thread {
 	base := w.Heap.Arena().Base()
-	t := &Thread{Block: s.block(), ID: ID(w.lastID.Add(1)), World: w, Globals: object.GlobalsOf(base),
-		base: base, stack: s, index: len(w.threads)}
+	t := &Thread{Block: block, ID: id, World: w, Globals: object.GlobalsOf(base), base: base, stack: s, index: len(w.threads)}
 	t.hashes = uint32(t.ID)*0x9e3779b9 | 1
 	t.usage.born = time.Now()
 	t.wake = make(chan struct{}, 1)
 	t.Base = uintptr(base.Pointer)
-	t.LockTop, t.LockEnd = firstLock, uint32(s.Size-s.size-blockInPage-uint64(unsafe.Sizeof(LockEntry{})))
-	t.RearmYellowZone(t.StackTop(), 0)
 	w.threads = append(w.threads, t)
 	w.byID.Store(t.ID, t)
 	w.count.Add(1)
-	return t, nil
+	return t
 }
 
 // Detach ends a thread that is in the safe state and has no frames.

@@ -10,15 +10,19 @@ import (
 	"github.com/bromovm/bromo/internal/throw"
 )
 
-// Boot starts the JDK on a new thread named main, in the calling goroutine, and then runs body on that thread.
-// The error is body's, or says why the JDK did not start. It holds no handle.
+// Boot starts the JDK, or resumes that of a snapshot, on a new thread named main, in the calling goroutine, and then
+// runs body on that thread. The error is body's, or says why the JDK did not start. It holds no handle.
 func (vm *VM) Boot(body func(*native.Env) error) error {
+	start := vm.boot
+	if vm.restored != nil {
+		start, vm.resting = vm.resume, vm.world.Restore(vm.restored.Threads)
+	}
 	e, err := vm.attach(vm.Settings.StackSize, false)
 	if err != nil {
 		return err
 	}
 	return vm.live(e, false, func() error {
-		if err := vm.boot(e); err != nil {
+		if err := start(e); err != nil {
 			if errors.Is(err, ErrBootLayer) || throw.IsUnwind(err) {
 				return errors.Join(ErrBoot, err)
 			}
@@ -122,6 +126,14 @@ func prepareErrors(e *native.Env) error {
 		*spare.cell = e.Heap().NewCell(e.Loaders.Boot(), exception.Get())
 	}
 	return nil
+}
+
+// Explain turns an exception into an error that holds no handle.
+func Explain(e *native.Env, err error) error {
+	if _, thrown := errors.AsType[*throw.Thrown](err); !thrown {
+		return err
+	}
+	return errors.New(describe(e, err))
 }
 
 // describe spells out an exception, its frames and its causes, without needing the JDK's streams.

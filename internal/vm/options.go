@@ -18,6 +18,7 @@ import (
 	"github.com/bromovm/bromo/internal/loader"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/renew"
 	"github.com/bromovm/bromo/internal/thread"
 )
 
@@ -35,15 +36,17 @@ func Version() string {
 }
 
 // vmVersion starts with the JDK's version, because programs parse it as one.
-func vmVersion(home string) string {
-	release, _ := jdk.Release(home) // jdk.Find has read it
+func vmVersion(home string, h *host.Host) string {
+	text, _ := h.ReadFile(home + "/release") // whoever chose the JDK has read it
+	release := jdk.ParseRelease(text)
 	own := strings.NewReplacer("(", "", ")", "", "+", ".").Replace(Version())
 	return cmp.Or(release["JAVA_RUNTIME_VERSION"], release["JAVA_VERSION"]) + "-bromo-" + own
 }
 
 func settings(config Config, home string, start time.Time, h *host.Host) *native.Settings {
 	o := config.Options
-	s := &native.Settings{JavaHome: home, Arguments: o.VMArguments, Start: start, Signals: config.Signals,
+	// The clock starts far from zero, which some programs take for "never".
+	s := &native.Settings{JavaHome: home, Arguments: o.VMArguments, Start: start, Clock: start.UnixNano(), Signals: config.Signals,
 		Processors: cmp.Or(o.ActiveProcessorCount, h.Processors()), StackSize: cmp.Or(o.StackSize, thread.DefaultStackSize),
 		UserAssertions: o.Assertions.User, SystemAssertions: o.Assertions.System,
 		EnablePreview: o.EnablePreview, DisableFinalization: o.DisableFinalization, DisableExplicitGC: o.DisableExplicitGC}
@@ -70,7 +73,7 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 		{Key: "java.vm.specification.version", Value: "25"},
 		{Key: "java.vm.name", Value: "Bromo 64-Bit VM"},
 		{Key: "java.vm.vendor", Value: "Bromo"},
-		{Key: "java.vm.version", Value: vmVersion(home)},
+		{Key: "java.vm.version", Value: vmVersion(home, h)},
 		{Key: "java.vm.info", Value: [...]string{launcher.Mixed: "mixed", launcher.Interpreted: "interpreted", launcher.Compiled: "compiled"}[o.Execution] + " mode"},
 		{Key: "jdk.debug", Value: "release"},
 	}
@@ -109,8 +112,8 @@ func (vm *VM) exitOnFullHeap(t *thread.Thread) error {
 	return t.Aborted()
 }
 
-func (vm *VM) loaderConfig(o *launcher.Options) (c loader.Config, err error) {
-	c = loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == launcher.VerifyAll, NoVerify: o.Verify == launcher.VerifyNone,
+func (vm *VM) loaderConfig(o *launcher.Options) loader.Config {
+	c := loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == launcher.VerifyAll, NoVerify: o.Verify == launcher.VerifyNone,
 		Append: vm.openPath(o.BootClassPath), Patches: map[string][]loader.Place{}}
 	for _, patch := range o.Patches {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
@@ -120,8 +123,22 @@ func (vm *VM) loaderConfig(o *launcher.Options) (c loader.Config, err error) {
 			vm.log(vm.Host.Stdout(), "class,load", "%s source: %s", class, source)
 		}
 	}
-	c.Image, err = vm.openImage()
-	return c, err
+	return c
+}
+
+// absoluteClassPath lists the jars and folders that the application loader searches.
+func absoluteClassPath(o *launcher.Options, dir string) (entries []string) {
+	path, _ := o.Property(renew.ClassPath)
+	if path == "" && o.Mode == launcher.ModeModule {
+		return nil
+	}
+	for entry := range strings.SplitSeq(path, string(filepath.ListSeparator)) {
+		if !filepath.IsAbs(entry) {
+			entry = filepath.Join(dir, entry)
+		}
+		entries = append(entries, filepath.Clean(entry))
+	}
+	return entries
 }
 
 // openPath opens folders and jars for the boot loader. Like java, it passes over entries that are neither.

@@ -116,7 +116,7 @@ func (vm *VM) liveOn(e *native.Env, daemon bool, start thread.Checkpoint, body f
 // reportHandlerFailure names the exception of an uncaught-exception handler, which is otherwise dropped.
 func reportHandlerFailure(e *native.Env, err error) {
 	if thrown, ok := errors.AsType[*throw.Thrown](err); ok {
-		class, name := thrown.Exception.Class().String(), native.Field{Class: "java/lang/Thread", Name: "name"}.Object(e.Self().Get()).Text()
+		class, name := thrown.Exception.Class().String(), threadName(e.Thread)
 		e.Blocking(func() {
 			fmt.Fprintf(e.Host.Stderr(), "\nException: %s thrown from the UncaughtExceptionHandler in thread %q\n", class, name)
 		})
@@ -186,6 +186,15 @@ func holderField(name string) native.Field {
 	return native.Field{Class: "java/lang/Thread$FieldHolder", Name: name}
 }
 
+func threadName(t *thread.Thread) string {
+	return native.Field{Class: "java/lang/Thread", Name: "name"}.Object(t.Self().Get()).Text()
+}
+
+func isDaemon(t *thread.Thread, javaThread object.Object) bool {
+	holder := javaThread.Object(t.Globals.Offsets.ThreadHolder)
+	return holder.IsNull() || native.Get[bool](holder, holderField("daemon"))
+}
+
 // bind makes a java.lang.Thread the object of a thread.
 func bind(t *thread.Thread, javaThread object.Object) {
 	t.Object = javaThread.Ref()
@@ -242,6 +251,9 @@ func makeThreadObject(e *native.Env, name string, daemon bool) error {
 
 // Run implements native.Machine.
 func (vm *VM) Run(name string, body func(*native.Env) error) error { return vm.run(name, true, body) }
+
+// RunAsMain is Run on a thread named main that is no daemon.
+func (vm *VM) RunAsMain(body func(*native.Env) error) error { return vm.run("main", false, body) }
 
 func (vm *VM) run(name string, daemon bool, body func(*native.Env) error) error {
 	e, err := vm.attach(vm.Settings.StackSize, daemon)

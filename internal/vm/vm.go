@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,6 +35,11 @@ type Config struct {
 	Options  *launcher.Options // the VM's part of a command line
 	Host     host.Config       // all but Memory
 	Signals  native.Signals    // may be nil
+
+	// Snapshot, if set, is where the VM starts.
+	Snapshot *Snapshot
+	// BootSnapshot, if set, is asked otherwise, once there are Settings and a Host. New closes the result.
+	BootSnapshot func(*native.Services) (*Snapshot, error)
 }
 
 // ErrClosed is the cause with which Close unwinds the threads.
@@ -52,6 +58,15 @@ type VM struct {
 	// OnUnload, if set before Boot, is called with the world stopped when classes are unloaded.
 	OnUnload func()
 
+	// OnExit, if set, hears that the program asks to exit, and may unwind the caller instead.
+	OnExit func(*native.Env) error
+
+	options   *launcher.Options
+	files     host.Files
+	classPath []string         // absolute
+	restored  *state           // nil after a cold boot
+	resting   []*thread.Thread // of the snapshot, until Boot takes them up
+
 	arena       *arena.Arena
 	world       thread.World
 	code        routines.Code
@@ -67,17 +82,24 @@ type VM struct {
 	cause            error
 }
 
-// New makes a VM that has generated its code but run nothing: see Boot.
+// New makes a VM that has its code but has run nothing: see Boot.
 func New(config Config) (_ *VM, err error) {
 	if runtime.GOOS != "linux" || !stubs.Supported {
 		return nil, fmt.Errorf("this is %s/%s, and Bromo runs only on linux/amd64", runtime.GOOS, runtime.GOARCH)
 	}
-	start := time.Now()
-	home, err := jdk.Find(config.JavaHome)
-	if err != nil {
-		return nil, err
+	start, saved := time.Now(), config.Snapshot
+	if saved != nil {
+		if config, err = config.under(saved); err != nil {
+			return nil, Unusable(saved.Name(), err)
+		}
 	}
-	vm := &VM{ended: make(chan struct{})}
+	home := config.JavaHome
+	if !isMounted(home) {
+		if home, err = jdk.Find(home); err != nil {
+			return nil, err
+		}
+	}
+	vm := &VM{ended: make(chan struct{}), options: config.Options, files: config.Host.Files}
 	if vm.arena, err = arena.New(); err != nil {
 		return nil, err
 	}
@@ -91,24 +113,47 @@ func New(config Config) (_ *VM, err error) {
 		return nil, err
 	}
 	vm.Settings, vm.Machine, vm.Natives = settings(config, home, start, vm.Host), vm, natives.All()
-	if vm.world.Heap, err = heap.New(vm.arena, vm.heapConfig(config.Options), collectorView{&vm.world, vm}); err != nil {
-		return nil, err
-	}
+	vm.classPath = absoluteClassPath(config.Options, vm.Host.Dir())
 	if config.Options.ExitOnOutOfMemory {
 		vm.world.HeapFull = vm.exitOnFullHeap
 	}
-	classes, err := vm.loaderConfig(config.Options)
+	if saved == nil && config.BootSnapshot != nil {
+		if saved, err = config.BootSnapshot(&vm.Services); err != nil {
+			return nil, Unusable("of the boot", err)
+		}
+		defer saved.Close()
+	}
+	if saved == nil {
+		err = vm.build()
+	} else if err = vm.mapSnapshot(saved); err != nil {
+		err = Unusable(saved.Name(), err)
+	}
 	if err != nil {
 		return nil, err
 	}
-	vm.Loaders = loader.New(vm.world.Heap, classes)
-	vm.Resolver = link.New(vm.Loaders)
+	return vm, vm.startDiagnostics(config.Options.Diagnostics)
+}
+
+// isMounted reports whether a JDK is among the Host's own Files.
+func isMounted(home string) bool { return strings.HasPrefix(home, host.MountPoint+"/") }
+
+// build makes the heap, the first classes and the code from nothing.
+func (vm *VM) build() (err error) {
+	if vm.world.Heap, err = heap.New(vm.arena, vm.heapConfig(vm.options), collectorView{&vm.world, vm}); err != nil {
+		return err
+	}
+	classes := vm.loaderConfig(vm.options)
+	if classes.Image, err = vm.openImage(); err != nil {
+		return err
+	}
+	vm.wire(loader.New(vm.world.Heap, classes))
+	return vm.generate(vm.options)
+}
+
+func (vm *VM) wire(loaders *loader.Registry) {
+	vm.Loaders, vm.Resolver = loaders, link.New(loaders)
 	vm.Calls = &javacalls.Calls{Resolver: vm.Resolver}
 	vm.Loaders.Java, vm.Resolver.Java = vm.Calls, vm.Calls
-	if err := vm.generate(config.Options); err != nil {
-		return nil, err
-	}
-	return vm, vm.startDiagnostics(config.Options.Diagnostics)
 }
 
 func (vm *VM) openImage() (*jimage.Image, error) {
@@ -145,6 +190,15 @@ func (vm *VM) generate(o *launcher.Options) (err error) {
 	return vm.generateInterpreter()
 }
 
+// Heap is the Java heap.
+func (vm *VM) Heap() *heap.Heap { return vm.world.Heap }
+
+// HeapWasFull reports whether an allocation has ever found no room.
+func (vm *VM) HeapWasFull() bool { return vm.world.HeapWasFull.Load() }
+
+// ClassPath lists the jars and folders that the application loader searches, by absolute paths.
+func (vm *VM) ClassPath() []string { return vm.classPath }
+
 // Stop unwinds every thread. The first cause is the one that counts. The caller must not be a running thread.
 func (vm *VM) Stop(cause error) {
 	vm.end.Do(func() {
@@ -153,6 +207,14 @@ func (vm *VM) Stop(cause error) {
 		close(vm.ended)
 		vm.Host.Stop()
 	})
+}
+
+// BeforeExit implements native.Machine.
+func (vm *VM) BeforeExit(e *native.Env) error {
+	if vm.OnExit == nil {
+		return nil
+	}
+	return vm.OnExit(e)
 }
 
 // Halt implements native.Machine.
@@ -222,5 +284,5 @@ func (v collectorView) ReferencesPending() {
 // AwaitPendingReferences implements native.Machine.
 func (vm *VM) AwaitPendingReferences(e *native.Env) error {
 	vm.referenceHandler.Store(e.Thread)
-	return e.Await(thread.Forever, e.Heap().HasPendingReferences)
+	return e.AwaitRestartably(thread.Forever, e.Heap().HasPendingReferences)
 }

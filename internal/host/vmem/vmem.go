@@ -19,3 +19,6 @@ func (m Mapping) Part(from, to uint64) Mapping {
 
 // Bytes views the mapping as a slice.
 func (m Mapping) Bytes() []byte { return unsafe.Slice((*byte)(m.Start), m.Size) }
+
+// PageUp rounds a size or an offset up to whole pages.
+func PageUp(n uint64) uint64 { return (n + PageSize - 1) &^ (PageSize - 1) }

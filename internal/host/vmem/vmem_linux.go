@@ -3,6 +3,7 @@ package vmem
 import (
 	"errors"
 	"fmt"
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -72,4 +73,15 @@ func (m Mapping) MapCode() (Mapping, error) {
 // AvoidHugePages hints that the pages will be used sparsely.
 func (m Mapping) AvoidHugePages() {
 	_ = unix.Madvise(m.Bytes(), unix.MADV_NOHUGEPAGE) // only a hint: the kernel may lack the feature
+}
+
+// MapFile replaces the pages with part of a file: either executable, or writable with changes kept private.
+// Discard brings such pages back to the file's content, not to zero.
+func (m Mapping) MapFile(file *os.File, offset int64, executable bool) error {
+	protection := unix.PROT_READ | unix.PROT_WRITE
+	if executable {
+		protection = unix.PROT_READ | unix.PROT_EXEC
+	}
+	_, err := unix.MmapPtr(int(file.Fd()), offset, m.Start, uintptr(m.Size), protection, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_NORESERVE)
+	return err
 }

@@ -2,7 +2,10 @@
 
 package vmem
 
-import "errors"
+import (
+	"errors"
+	"os"
+)
 
 // Reserve fails: only Linux is supported.
 func Reserve(_, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
@@ -24,3 +27,6 @@ func (Mapping) MapCode() (Mapping, error) { return Mapping{}, errors.ErrUnsuppor
 
 // AvoidHugePages is a hint that this platform ignores.
 func (Mapping) AvoidHugePages() {}
+
+// MapFile fails: only Linux is supported.
+func (Mapping) MapFile(*os.File, int64, bool) error { return errors.ErrUnsupported }

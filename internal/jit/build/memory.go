@@ -100,7 +100,7 @@ func isTrusted(f *object.Field) bool {
 		return f.IsTrustedFinal()
 	}
 	switch name := holder.Name(); {
-	case name == "java/lang/System", name == "java/lang/invoke/CallSite": // the VM writes these
+	case name == "java/lang/System", name == "java/lang/invoke/CallSite", name == "jdk/internal/util/StaticProperty": // the VM writes these
 		return false
 	case name == "java/lang/String", holder.Super.Get().Name() == "java/lang/Number" && holder.Package() == "java/lang":
 		return true

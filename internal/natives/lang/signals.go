@@ -34,6 +34,13 @@ func registerSignals(r *native.Registry) {
 		return signalNumber(name.Text()), nil
 	}))
 	handlers := map[int32]int64{} // the Java side synchronizes
+	native.Keep(r, func() map[int32]int64 { return handlers }, func(e *native.Env, saved map[int32]int64) {
+		for number, handler := range saved {
+			if setHandler(e, number, handler) {
+				handlers[number] = handler
+			}
+		}
+	})
 	c.Bind("handle0", "(IJ)J", native.Func2(func(e *native.Env, number int32, handler int64) (int64, error) {
 		if !setHandler(e, number, handler) {
 			return refused, nil

@@ -15,7 +15,7 @@ func registerSystem(r *native.Registry) {
 	c.Bind("setOut0", "(Ljava/io/PrintStream;)V", setStream("out"))
 	c.Bind("setErr0", "(Ljava/io/PrintStream;)V", setStream("err"))
 	c.Bind("currentTimeMillis", "()J", query(func(*native.Env) int64 { return time.Now().UnixMilli() }))
-	c.Bind("nanoTime", "()J", query(nanoTime))
+	c.Bind("nanoTime", "()J", query(func(e *native.Env) int64 { return e.Settings.NanoTime() }))
 	c.Bind("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", native.Proc5(arraycopy))
 	c.Bind("identityHashCode", "(Ljava/lang/Object;)I", native.Func1(identityHash))
 	c.Bind("mapLibraryName", "(Ljava/lang/String;)Ljava/lang/String;", native.Func1(func(e *native.Env, name object.Handle) (object.Object, error) {
@@ -46,13 +46,8 @@ func registerSystem(r *native.Registry) {
 	}))
 
 	c = r.Class("java/lang/Shutdown")
-	c.Setup("beforeHalt")
+	c.Bind("beforeHalt", "()V", native.Proc0(func(e *native.Env) error { return e.Machine.BeforeExit(e) }))
 	c.Bind("halt0", "(I)V", native.Proc1(func(e *native.Env, status int32) error { return e.Machine.Halt(e, int(status)) }))
-}
-
-// nanoTime is monotonic, and starts from the wall clock so that it is far from zero, which some programs take for "never".
-func nanoTime(e *native.Env) int64 {
-	return e.Settings.Start.UnixNano() + int64(time.Since(e.Settings.Start))
 }
 
 // setStream writes one of System's final fields.

@@ -11,9 +11,13 @@ import (
 func registerVM(r *native.Registry) {
 	c := r.Class("jdk/internal/misc/VM")
 	c.Setup("initialize")
-	for name, id := range map[string]func() int{"getuid": os.Getuid, "geteuid": os.Geteuid, "getgid": os.Getgid, "getegid": os.Getegid} {
+	account := func(name string, id func() int) {
 		c.Bind(name, "()J", query(func(*native.Env) int64 { return int64(id()) }))
 	}
+	account("getuid", os.Getuid)
+	account("geteuid", os.Geteuid)
+	account("getgid", os.Getgid)
+	account("getegid", os.Getegid)
 	c.Bind("getNanoTimeAdjustment", "(J)J", pure(nanosSince))
 	c.Bind("getRuntimeArguments", "()[Ljava/lang/String;", native.Func0(func(e *native.Env) (object.Object, error) {
 		return e.NewStrings(e.Settings.Arguments)

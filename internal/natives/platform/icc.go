@@ -30,6 +30,12 @@ type iccProfiles struct {
 
 func registerICC(r *native.Registry) {
 	p, c := &iccProfiles{numbers: map[string]int64{}}, r.Class("sun/java2d/cmm/lcms/LCMS")
+	native.Keep(r, func() map[string]int64 { return p.numbers }, func(_ *native.Env, numbers map[string]int64) {
+		p.numbers, p.all = numbers, make([]string, len(numbers))
+		for profile, number := range numbers {
+			p.all[number-1] = profile
+		}
+	})
 	c.Bind("loadProfileNative", "([BLjava/lang/Object;)J", native.Func2(p.load))
 	c.Bind("getProfileDataNative", "(J)[B", native.Func1(func(e *native.Env, number int64) (object.Object, error) {
 		return e.NewBytes(p.data(number))

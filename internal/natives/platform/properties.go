@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
 )
@@ -23,7 +24,9 @@ func platformProperties(e *native.Env) (object.Object, error) {
 		return object.Get[int32](raw.Mirror().Get(), raw.FieldOffset(rawProperties, name))
 	}
 	values := make([]string, constant("FIXED_LENGTH"))
-	for name, value := range properties(e) {
+	var properties map[string]string
+	e.Blocking(func() { properties = Properties(e.Host) })
+	for name, value := range properties {
 		values[constant("_"+name+"_NDX")] = value
 	}
 	return native.NewArrayOf(e, "java/lang/String", values, func(value string) (object.Object, error) {
@@ -34,10 +37,10 @@ func platformProperties(e *native.Env) (object.Object, error) {
 	})
 }
 
-func properties(e *native.Env) map[string]string {
-	h := e.Host
+// Properties are what the JDK learns of the machine and its user as it boots.
+func Properties(h *host.Host) map[string]string {
 	name, home := "?", cmp.Or(h.Getenv("HOME"), "?")
-	if u := account(e); u != nil {
+	if u, err := h.User(h.UserID()); err == nil && u != nil {
 		if name = u.Username; len(u.HomeDir) > 1 {
 			home = u.HomeDir
 		}

@@ -27,7 +27,8 @@ func bindConstantPool(r *native.Registry) {
 	}))
 	methods := []classfile.Tag{classfile.TagMethodref, classfile.TagInterfaceMethodref}
 	members := append([]classfile.Tag{classfile.TagFieldref}, methods...)
-	for suffix, load := range map[string]bool{"At0": true, "AtIfLoaded0": false} {
+	for _, suffix := range []string{"At0", "AtIfLoaded0"} {
+		load := suffix == "At0"
 		bindConstant(c, "getClass"+suffix, aClass, func(k constant) (object.Object, error) {
 			return mirrorOf(k.classAt(k.index, load))
 		}, classfile.TagClass)

@@ -21,6 +21,21 @@ func (t *deflaters) get(stream int64) *zlib.Deflater {
 	return d.(*zlib.Deflater)
 }
 
+func (t *deflaters) save() map[int64]*zlib.Deflater {
+	all := map[int64]*zlib.Deflater{}
+	for stream, d := range t.streams.Range {
+		all[stream.(int64)] = d.(*zlib.Deflater)
+	}
+	return all
+}
+
+func (t *deflaters) restore(_ *native.Env, all map[int64]*zlib.Deflater) {
+	for stream, d := range all {
+		t.streams.Store(stream, d)
+		t.last.Store(max(t.last.Load(), stream))
+	}
+}
+
 func (t *deflaters) register(c native.Binder) {
 	c.Bind("init", "(IIZ)J", native.Func3(t.open))
 	c.Bind("reset", "(J)V", native.Proc1(func(_ *native.Env, stream int64) error {

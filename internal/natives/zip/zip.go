@@ -17,7 +17,9 @@ import (
 // Register binds the package's natives.
 func Register(r *native.Registry) {
 	registerInflater(r.Class("java/util/zip/Inflater"))
-	new(deflaters).register(r.Class("java/util/zip/Deflater"))
+	streams := new(deflaters)
+	streams.register(r.Class("java/util/zip/Deflater"))
+	native.Keep(r, streams.save, streams.restore)
 	registerChecksum(r.Class("java/util/zip/Adler32"), "", zlib.Adler32)
 	registerChecksum(r.Class("java/util/zip/CRC32"), "0", func(sum uint32, p []byte) uint32 {
 		return crc32.Update(sum, crc32.IEEETable, p)

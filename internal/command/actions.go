@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"github.com/bromovm/bromo/internal/launcher"

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bromovm/bromo/internal/command"
+	"github.com/bromovm/bromo/internal/launcher"
+)
+
+func newSnapshot() *cobra.Command {
+	var output string
+	var runs uint
+	c := &cobra.Command{
+		Use:   "snapshot -o file -- java-arguments...",
+		Short: "Run a program to warm it up, and save the VM for bromo -XX:Snapshot",
+		Example: "  bromoctl snapshot -o app.snapshot --runs 10 -- -jar app.jar sample.xml\n" +
+			"  bromo -XX:Snapshot=app.snapshot -jar app.jar input.xml",
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if output == "" {
+				return errors.New("name the file to write with -o")
+			}
+			options, err := launcher.Parse(args, os.Getenv, os.Stderr)
+			if err != nil {
+				return err
+			}
+			return command.Record(options, int(runs), output)
+		},
+	}
+	c.Flags().StringVarP(&output, "output", "o", "", "the file to write")
+	c.Flags().UintVar(&runs, "runs", 1, "how often to call main; its static fields last from run to run")
+	return c
+}

@@ -1,0 +1,85 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+
+	"github.com/bromovm/bromo/internal/frame"
+	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/renew"
+	"github.com/bromovm/bromo/internal/snapshot"
+	"github.com/bromovm/bromo/internal/vm"
+)
+
+// Record runs a program some times in one VM, and saves that VM at path.
+func Record(options *launcher.Options, runs int, path string) error {
+	if options.Action != launcher.Run {
+		return errors.New("the command line names no program to run")
+	}
+	machine, err := start(vm.Config{Options: options, Signals: vm.NoSignals{}})
+	if err != nil {
+		return err
+	}
+	r := &recorder{machine: machine}
+	machine.OnExit = r.exit
+	// The file comes first, so that a bad path costs no run.
+	err = snapshot.WriteAtomically(path, 0o600, func(file *os.File) error {
+		var outcome error
+		err := machine.Boot(func(e *native.Env) error {
+			for i := 0; i < runs && outcome == nil; i++ {
+				if e.Blocking(func() { outcome = r.run(options) }); outcome == nil {
+					outcome = renew.Streams(e)
+				}
+			}
+			if outcome == nil {
+				outcome = machine.Save(e, file, vm.Saving{})
+			}
+			outcome = vm.Explain(e, outcome)
+			return nil
+		})
+		return errors.Join(err, outcome)
+	})
+	return errors.Join(err, machine.Close())
+}
+
+// recorder makes System.exit end one run, and not the VM.
+type recorder struct {
+	machine *vm.VM
+	family  atomic.Pointer[vm.Family]
+	status  atomic.Pointer[vm.Exit]
+}
+
+func (r *recorder) run(options *launcher.Options) error {
+	r.status.Store(nil)
+	err := r.machine.RunAsMain(func(e *native.Env) error {
+		r.family.Store(r.machine.FoundFamily(e.Thread))
+		return act(e, options)
+	})
+	if err == nil || r.status.Load() != nil {
+		r.family.Load().Wait(context.Background())
+	}
+	switch exit := r.status.Load(); {
+	case exit != nil && exit.Status != 0:
+		return fmt.Errorf("the warm-up run exited with status %d", exit.Status)
+	case exit == nil && err != nil:
+		return fmt.Errorf("the warm-up run failed: %s", err.Error())
+	default:
+		return nil
+	}
+}
+
+// exit is called from Shutdown.exit or Runtime.halt, whose last parameter is the status.
+func (r *recorder) exit(e *native.Env) error {
+	exit := new(vm.Exit)
+	if caller := e.LastFrame().Caller(); caller.Kind() == frame.Interpreted { // it is, unless options force compilation
+		exit.Status = int(*frame.At[int32](caller.Local(caller.Method().ArgSlots() - 1)))
+	}
+	r.status.CompareAndSwap(nil, exit)
+	r.family.Load().Cancel(exit)
+	e.Abort(exit)
+	return e.Aborted()
+}

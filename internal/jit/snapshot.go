@@ -1,0 +1,101 @@
+package jit
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/intrinsics"
+	"github.com/bromovm/bromo/internal/object"
+)
+
+// Saved is what a broker keeps outside the range. Many VMs may share one.
+type Saved struct {
+	Routines map[intrinsics.Name]intrinsics.Routine
+	Units    []savedUnit
+	Code     []savedCode
+}
+
+type savedUnit struct {
+	Method                                      arena.Ptr[object.Method]
+	LoopBCI, Locks, Compilations, HoistFailures int
+	Refused                                     bool
+}
+
+type savedCode struct {
+	Blob      arena.Ptr[compiled.Blob]
+	Retired   bool
+	Methods   []arena.Ptr[object.Method]
+	CallSites []int
+}
+
+// IsIdle reports whether nothing is queued or being compiled. The world must be stopped.
+func (b *Broker) IsIdle() bool {
+	if len(b.queue) > 0 || !b.compiling.TryLock() {
+		return false
+	}
+	b.compiling.Unlock()
+	return true
+}
+
+// Save describes an idle broker, just after a full collection. The world must be stopped.
+func (b *Broker) Save() *Saved {
+	s := &Saved{Routines: b.routines}
+	for _, r := range b.methods {
+		for _, u := range append(slices.Collect(maps.Values(r.loops)), &r.whole) {
+			s.Units = append(s.Units, savedUnit{arena.PtrTo(u.method), u.loopBCI, u.locks, u.compilations, r.hoistFailures, u.refused})
+		}
+	}
+	for blob, c := range b.all {
+		saved := savedCode{Blob: arena.PtrTo(blob), Retired: c.isRetired(), CallSites: c.callSites}
+		for _, m := range c.methods {
+			saved.Methods = append(saved.Methods, arena.PtrTo(m))
+		}
+		s.Code = append(s.Code, saved)
+	}
+	return s
+}
+
+// Restore stands in for Generate in a range that comes from a snapshot.
+func (b *Broker) Restore(in *interp.Interpreter, s *Saved) {
+	b.interpreter, b.routines, b.frozen = in, s.Routines, s
+}
+
+// lock takes b.mu, for whoever needs the records or the code.
+func (b *Broker) lock() {
+	b.mu.Lock()
+	b.thaw()
+}
+
+// thaw needs b.mu, or a stopped world.
+func (b *Broker) thaw() {
+	if b.frozen == nil {
+		return
+	}
+	saved, base := b.frozen, b.World.Heap.Arena().Base()
+	b.frozen, b.methods, b.all = nil, make(map[*object.Method]*record, len(saved.Units)), make(map[*compiled.Blob]*code, len(saved.Code))
+	for _, s := range saved.Units {
+		r := b.methods[s.Method.In(base)]
+		if r == nil {
+			r = &record{hoistFailures: s.HoistFailures}
+			b.methods[s.Method.In(base)] = r
+		}
+		u := &r.whole
+		if s.LoopBCI != compiled.NoLoop {
+			u = r.loop(s.LoopBCI)
+		}
+		*u = unit{record: r, method: s.Method.In(base), loopBCI: s.LoopBCI, locks: s.Locks, compilations: s.Compilations, refused: s.Refused}
+	}
+	for _, s := range saved.Code {
+		blob := s.Blob.In(base)
+		c := &code{blob: blob, unit: b.unitOf(blob.Method.Get(), int(blob.LoopBCI)), callSites: s.CallSites}
+		for _, m := range s.Methods {
+			c.methods = append(c.methods, m.In(base))
+		}
+		if b.add(c); !s.Retired {
+			c.unit.code = c
+		}
+	}
+}

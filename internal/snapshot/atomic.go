@@ -1,0 +1,34 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// PartialSuffix ends the name of a file that is being written.
+const PartialSuffix = ".partial"
+
+// WriteAtomically replaces the file at path with one that fill has written, or else leaves it as it is. A VM that has
+// the old file mapped keeps it.
+func WriteAtomically(path string, mode fs.FileMode, fill func(*os.File) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s exists, and is not a plain file", path)
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*"+PartialSuffix)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	if err = fill(file); err == nil {
+		err = errors.Join(file.Chmod(mode), file.Sync())
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}

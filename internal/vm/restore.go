@@ -1,0 +1,144 @@
+package vm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/heap"
+	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/jdk"
+	"github.com/bromovm/bromo/internal/jimage"
+	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/loader"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/renew"
+	"github.com/bromovm/bromo/internal/routines"
+)
+
+// under completes a Config that names a snapshot.
+func (c Config) under(s *Snapshot) (_ Config, err error) {
+	if c.Options, err = c.Options.Under(s.state.Frozen); err != nil {
+		return c, err
+	}
+	c.Options.MaxHeap, c.Options.StackSize = cmp.Or(c.Options.MaxHeap, s.state.MaxHeap), cmp.Or(c.Options.StackSize, s.state.StackSize)
+	c.Options.Properties = slices.DeleteFunc(c.Options.Properties, func(p launcher.Property) bool {
+		return p.Name == renew.ClassPath && (p.Value == "" || p.Value == ".") // the defaults give way to the snapshot's
+	})
+	if len(s.state.Files) > 0 {
+		files := host.Files{}
+		for name, f := range s.state.Files {
+			files[name] = &host.File{Data: f.Data, Sum: f.Sum}
+		}
+		maps.Copy(files, c.Host.Files)
+		c.Host.Files = files
+	}
+	switch {
+	case isMounted(s.state.JavaHome) && !isMounted(c.JavaHome):
+		return c, errors.New("it needs the bundle that it was taken with")
+	case !jdk.IsNamed(c.JavaHome):
+		c.JavaHome = s.state.JavaHome
+	}
+	return c, nil
+}
+
+// mapSnapshot stands in for loading the first classes and generating the code.
+func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
+	saved := &s.state
+	if err := vm.checkInputs(saved); err != nil {
+		return err
+	}
+	if err := s.MapInto(vm.arena); err != nil {
+		return err
+	}
+	if err := vm.Host.Restore(&saved.Host); err != nil {
+		return err
+	}
+	vm.restored, vm.Settings.Image, vm.Settings.ImageSize = saved, saved.Image, saved.ImageSize
+	if !saved.BootOnly || saved.Clock > vm.Settings.Clock {
+		vm.Settings.Clock = saved.Clock // deadlines in the heap keep what was left of them
+	}
+	config := vm.heapConfig(vm.options)
+	if vm.world.Heap, err = heap.New(vm.arena, config, collectorView{&vm.world, vm}); err != nil {
+		return err
+	}
+	if old := vm.world.Heap.Old(); old.Used > old.Max {
+		return fmt.Errorf("its objects take %d MiB, too much for a heap of %d MiB", old.Used>>20, config.Max>>20)
+	}
+	classes := vm.loaderConfig(vm.options)
+	if classes.Image, err = jimage.Open(vm.Host.Bytes(saved.Image, int(saved.ImageSize))); err != nil {
+		return err
+	}
+	classes.Restored = saved.Classes
+	vm.wire(loader.New(vm.world.Heap, classes))
+	vm.code.Stubs, vm.code.Interpreter = saved.Stubs, interp.Restore(vm.arena, &saved.Interpreter)
+	if err = vm.makeBroker(vm.options); vm.code.Broker != nil {
+		vm.code.Broker.Restore(vm.code.Interpreter, saved.Broker)
+	}
+	return err
+}
+
+func (vm *VM) checkInputs(saved *state) error {
+	if saved.JavaHome != vm.Settings.JavaHome {
+		return fmt.Errorf("it was taken with the JDK in %s, not %s", saved.JavaHome, vm.Settings.JavaHome)
+	}
+	if saved.BootOnly {
+		return nil
+	}
+	if _, given := vm.options.Property(renew.ClassPath); given && !slices.Equal(vm.classPath, saved.ClassPath) {
+		return fmt.Errorf("it was taken with the class path %s", strings.Join(saved.ClassPath, ":"))
+	}
+	vm.classPath = saved.ClassPath
+	for _, stamp := range saved.Stamps {
+		if err := vm.Host.Check(stamp); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resume stands in for the JDK's boot. The threads of the snapshot stay where they are until their inputs are new.
+func (vm *VM) resume(e *native.Env) error {
+	saved := vm.restored
+	bind(e.Thread, saved.Main.In(e.Range()).Get())
+	e.Heap().FillCell(saved.Main, object.Object{})
+	saved.Entropy.Draw(e.Range())
+	changes := renew.Changes{NewClassPath: saved.BootOnly, NewSignals: !saved.HadSignals && vm.Settings.Signals != nil}
+	for _, p := range vm.options.Properties {
+		if !saved.BootOnly || !p.ShapesBoot() {
+			changes.Properties = append(changes.Properties, native.Property{Key: p.Name, Value: p.Value})
+		}
+	}
+	err := vm.Natives.Restore(e, saved.Natives)
+	if err == nil {
+		err = renew.Inputs(e, changes)
+	}
+	for _, t := range vm.resting {
+		daemon := isDaemon(t, t.Self().Get())
+		if t.ID == saved.ReferenceHandler {
+			vm.referenceHandler.Store(t)
+		}
+		vm.census.add(1, daemon)
+		vm.suspend(routines.Attach(t, &vm.Services, &vm.code), daemon, t.ResumeAsSuspended())
+	}
+	if vm.resting = nil; e.Heap().HasPendingReferences() {
+		collectorView{&vm.world, vm}.ReferencesPending()
+	}
+	return err
+}
+
+// Restored reports whether the VM comes from a snapshot.
+func (vm *VM) Restored() bool { return vm.restored != nil }
+
+// SavedObject returns one of the Objects of the VM's snapshot.
+func (vm *VM) SavedObject(name string) (_ object.Handle, found bool) {
+	if vm.restored == nil || vm.restored.Objects[name] == 0 {
+		return object.Handle{}, false
+	}
+	return vm.restored.Objects[name].In(vm.arena.Base()), true
+}

@@ -1,0 +1,200 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/renew"
+	"github.com/bromovm/bromo/internal/snapshot"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// Saving says what is special about one snapshot.
+type Saving struct {
+	// BootOnly promises that no class has come from the class path.
+	BootOnly bool
+	// Objects are for the new VMs to find by name.
+	Objects map[string]object.Handle
+	// Check, if set, may refuse. It runs with the world stopped, just after a full collection.
+	Check func() error
+}
+
+// patience is how long Save waits for the other threads to come to rest.
+const patience = time.Second
+
+// errUnsettled says that the VM has work of its own left, which is sure to end.
+var errUnsettled = errors.New("the VM is busy")
+
+// busyError names a thread that may yet come to rest.
+type busyError struct{ name, place string }
+
+func (b *busyError) Error() string {
+	return fmt.Sprintf("thread %q is busy%s; only a thread that parks, sleeps or waits, with no native method or class "+
+		"initializer further up its stack, can be resumed", b.name, b.place)
+}
+
+// Save writes a snapshot to an empty file, and the VM goes on. The caller has no Java frames, and its Thread object
+// becomes that of each new VM's first thread.
+func (vm *VM) Save(e *native.Env, file *os.File, saving Saving) (err error) {
+	s := state{BootOnly: saving.BootOnly, Objects: map[string]object.Cell{}}
+	if err := vm.describe(&s); err != nil {
+		return fmt.Errorf("cannot take a snapshot: %w", err)
+	}
+	s.Main = e.Heap().NewCell(vm.Loaders.Boot(), e.Self().Get())
+	for name, h := range saving.Objects {
+		s.Objects[name] = e.Heap().NewCell(vm.Loaders.Boot(), h.Get())
+	}
+	defer func() {
+		e.Heap().FillCell(s.Main, object.Object{})
+		for _, cell := range s.Objects {
+			e.Heap().FillCell(cell, object.Object{})
+		}
+	}()
+	for deadline, collections := time.Now().Add(patience), 0; ; {
+		e.StopTheWorld(func() {
+			var others []*thread.Thread
+			if others, err = vm.settle(e, &collections); err == nil {
+				err = vm.write(e, file, &s, others, saving.Check)
+			}
+		})
+		if _, busy := errors.AsType[*busyError](err); errors.Is(err, errUnsettled) {
+			deadline = time.Now().Add(patience)
+		} else if !busy || time.Now().After(deadline) {
+			break
+		}
+		if err := e.Await(time.Millisecond, func() bool { return false }); err != nil {
+			return err
+		}
+	}
+	if _, busy := errors.AsType[*busyError](err); busy { // the thread may wait for a socket or a child
+		_, open := vm.Host.Save()
+		err = errors.Join(open, err)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot take a snapshot: %w", err)
+	}
+	return nil
+}
+
+// SaveInMemory is Save for a snapshot that is on no disk.
+func (vm *VM) SaveInMemory(e *native.Env, saving Saving) (*Snapshot, error) {
+	file, err := snapshot.MemoryFile()
+	if err != nil {
+		return nil, err
+	}
+	if err := vm.Save(e, file, saving); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return readSnapshot(file)
+}
+
+// describe fills in what is fixed for the VM's life.
+func (vm *VM) describe(s *state) error {
+	o := vm.options
+	if len(o.BootClassPath)+len(o.Patches) > 0 {
+		return fmt.Errorf("the VM has %s", launcher.BootPaths)
+	}
+	s.JavaHome, s.Frozen, s.MaxHeap, s.StackSize = vm.Settings.JavaHome, o.Frozen(), o.MaxHeap, o.StackSize
+	s.HadSignals, s.Image, s.ImageSize = vm.Settings.Signals != nil, vm.Settings.Image, vm.Settings.ImageSize
+	s.Stubs, s.Interpreter, s.ClassPath, s.Files = vm.code.Stubs, vm.code.Interpreter.Save(), vm.classPath, map[string]savedFile{}
+	for name, f := range vm.files {
+		if f.Backing == nil && !s.BootOnly { // the others belong to a bundle, which each VM brings
+			s.Files[name] = savedFile{f.Data, f.Sum}
+		}
+	}
+	return nil
+}
+
+// settle collects the heap of a VM that has nothing left to do, and returns the other threads. The world is stopped.
+func (vm *VM) settle(e *native.Env, collections *int) ([]*thread.Thread, error) {
+	others, err := vm.restingThreads(e.Thread)
+	if err != nil {
+		return nil, err
+	}
+	if broker := vm.code.Broker; broker != nil && !broker.IsIdle() {
+		return nil, errUnsettled
+	}
+	// Cleaners may yet close files that the program dropped. Some libraries leave a new reference after each collection.
+	const mostCollections = 4
+	e.Heap().Collect()
+	if *collections++; e.Heap().HasPendingReferences() && *collections < mostCollections {
+		return nil, errUnsettled
+	}
+	return others, nil
+}
+
+func (vm *VM) write(e *native.Env, file *os.File, s *state, others []*thread.Thread, check func() error) (err error) {
+	broker, heap := vm.code.Broker, e.Heap()
+	if check != nil {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	if s.Host, err = vm.Host.Save(); err != nil {
+		return err
+	}
+	if s.Natives, err = vm.Natives.Save(); err != nil {
+		return err
+	}
+	if broker != nil {
+		s.Broker = broker.Save()
+	}
+	if t := vm.referenceHandler.Load(); t != nil {
+		s.ReferenceHandler = t.ID
+	}
+	if !s.BootOnly {
+		s.Stamps = vm.stampClassPath()
+	}
+	s.Threads, s.Entropy, s.Classes, s.Clock = vm.world.Save(others), renew.FindEntropy(heap), vm.Loaders.Defined(), vm.Settings.NanoTime()
+	offHeap := arena.ExtentOf(arena.OffHeapStart, uint64(vm.Host.MemoryEnd()))
+	return snapshot.Write(file, vm.arena.Base(), slices.Concat(vm.arena.Extents(), heap.Extents(), []arena.Extent{offHeap}), s)
+}
+
+// restingThreads returns the Java threads but one, if all of them can be saved.
+func (vm *VM) restingThreads(self *thread.Thread) (others []*thread.Thread, err error) {
+	for _, t := range vm.world.Threads() {
+		if t == self || t.Self().IsNull() {
+			continue
+		}
+		if !t.CanSave() {
+			busy := &busyError{name: threadName(t)}
+			for a := range t.Activations() {
+				busy.place = fmt.Sprintf(" in %s.%s", a.Method.Class(), a.Method.Name())
+				break
+			}
+			return nil, busy
+		}
+		others = append(others, t)
+	}
+	return others, nil
+}
+
+// stampClassPath describes the class path's jars, and the class files that may have been loaded from its folders.
+func (vm *VM) stampClassPath() (stamps []host.Stamp) {
+	for _, entry := range vm.classPath {
+		stamp, err := vm.Host.Stamp(entry)
+		if err != nil {
+			continue
+		}
+		if stamps = append(stamps, stamp); stamp != (host.Stamp{Path: entry}) {
+			continue
+		}
+		for c := range vm.Loaders.Classes {
+			if !c.Is(object.Trusted) {
+				if stamp, err := vm.Host.Stamp(filepath.Join(entry, c.Name()+".class")); err == nil {
+					stamps = append(stamps, stamp)
+				}
+			}
+		}
+	}
+	return stamps
+}

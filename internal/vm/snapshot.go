@@ -1,0 +1,115 @@
+package vm
+
+// A snapshot is the VM's range, and a state for what the VM keeps outside it. save.go takes one, and restore.go
+// starts a VM from it. docs/snapshots.md is the guide.
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+
+	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/jit"
+	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/renew"
+	"github.com/bromovm/bromo/internal/snapshot"
+	"github.com/bromovm/bromo/internal/stubs"
+	"github.com/bromovm/bromo/internal/thread"
+)
+
+// Snapshot is a saved VM, from which any number can start. They share it, and none changes it.
+type Snapshot struct {
+	*snapshot.File
+	state state
+}
+
+type state struct {
+	JavaHome           string
+	Frozen             launcher.Frozen
+	MaxHeap, StackSize uint64 // as the options gave them
+	// BootOnly says that the application loader has loaded nothing, and can take any class path.
+	BootOnly   bool
+	ClassPath  []string // absolute
+	Stamps     []host.Stamp
+	Files      map[string]savedFile
+	HadSignals bool
+
+	Stubs       *stubs.Stubs
+	Interpreter interp.Saved
+	Broker      *jit.Saved
+	Host        host.Saved
+	Natives     [][]byte
+	Image       host.Address
+	ImageSize   int64
+	Classes     int64
+	Clock       int64
+	Entropy     renew.Entropy
+
+	Threads          thread.SavedWorld
+	ReferenceHandler thread.ID
+	Main             object.Cell
+	Objects          map[string]object.Cell
+}
+
+type savedFile struct {
+	Data []byte
+	Sum  uint32
+}
+
+// NewFile makes one of a Host's Files that snapshots carry with them.
+func NewFile(data []byte) *host.File { return &host.File{Data: data, Sum: crc32.ChecksumIEEE(data)} }
+
+// ErrSnapshot marks an error that is about a snapshot, and not about the VM that was to start from it.
+var ErrSnapshot = errors.New("cannot use the snapshot")
+
+// Unusable wraps ErrSnapshot.
+func Unusable(name string, reason error) error {
+	return fmt.Errorf("%w %s: %w", ErrSnapshot, name, reason)
+}
+
+// OpenSnapshot checks as much of a file as is quick. Verify checks the rest.
+func OpenSnapshot(path string) (*Snapshot, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|snapshot.NoWait, 0)
+	if err != nil {
+		return nil, Unusable(path, errors.Unwrap(err))
+	}
+	return readSnapshot(file)
+}
+
+// readSnapshot takes over the file.
+func readSnapshot(file *os.File) (_ *Snapshot, err error) {
+	s := new(Snapshot)
+	if s.File, err = snapshot.Read(file, &s.state); err != nil {
+		return nil, errors.Join(Unusable(file.Name(), err), file.Close())
+	}
+	return s, nil
+}
+
+// Verify checks the whole content.
+func (s *Snapshot) Verify() error {
+	if err := s.File.Verify(); err != nil {
+		return Unusable(s.Name(), err)
+	}
+	return nil
+}
+
+// JavaHome is the JDK that the snapshot needs.
+func (s *Snapshot) JavaHome() string { return s.state.JavaHome }
+
+// ClassPath lists the jars and folders that the snapshot needs.
+func (s *Snapshot) ClassPath() []string { return s.state.ClassPath }
+
+// NoSignals are the Signals of a VM that runs to be saved: its handlers are noted, for the VMs that start from it.
+type NoSignals struct{}
+
+// Handle implements native.Signals.
+func (NoSignals) Handle(int, func()) {}
+
+// Ignore implements native.Signals.
+func (NoSignals) Ignore(int) {}
+
+// Raise implements native.Signals.
+func (NoSignals) Raise(int) error { return errors.ErrUnsupported }

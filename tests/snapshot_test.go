@@ -1,0 +1,155 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/bromovm/bromo/internal/bootcache"
+	"github.com/bromovm/bromo/internal/javatest"
+)
+
+const inputsSource = `
+import java.io.*;
+import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.file.*;
+import java.util.*;
+import java.util.concurrent.ForkJoinPool;
+
+public class Inputs {
+    public static void main(String[] args) throws Exception {
+        System.setProperty("user.timezone", "Asia/Tokyo");
+        System.out.println(TimeZone.getDefault().getID());
+        new TreeMap<>(System.getProperties()).forEach((name, value) -> System.out.println(name + "=" + value));
+        System.out.println(new TreeMap<>(System.getenv()) + " " + List.of(args));
+        System.out.println(new File("a").getAbsolutePath() + " " + Path.of("b").toAbsolutePath());
+        Path temporary = Files.createTempFile(null, null);
+        Files.delete(temporary);
+        System.out.println(temporary.getParent() + " " + Inputs.class.getResource("Inputs.class"));
+        System.out.println(Locale.getDefault() + " " + Charset.defaultCharset() + String.format(" %,.2f \u00e9", 1234.5) + "i".toUpperCase());
+        Runtime runtime = Runtime.getRuntime();
+        System.out.println(runtime.maxMemory() + " " + runtime.availableProcessors() + " " + ForkJoinPool.getCommonPoolParallelism());
+        try {
+            ByteBuffer.allocateDirect(200 << 20);
+        } catch (OutOfMemoryError e) {
+            System.out.println(e.getMessage().replaceAll("allocated: [0-9]+", ""));
+        }
+        System.out.println(Inputs.class.desiredAssertionStatus() + " " + (Integer.valueOf(500) == Integer.valueOf(500)));
+        System.out.println(Thread.currentThread() + " " + new Thread() + " " + Thread.currentThread().getContextClassLoader().getName());
+        System.out.println(Thread.getAllStackTraces().keySet().stream().map(Thread::getName).sorted().toList());
+        System.out.println(ManagementFactory.getGarbageCollectorMXBeans().getLast().getCollectionCount() > 100);
+    }
+}`
+
+const required = "-XX:+RequireBootSnapshot"
+
+func TestBootSnapshotBehavesAsAColdBoot(t *testing.T) {
+	classes, cache, other := javatest.CompileText(t, "Inputs", inputsSource).ClassPath, t.TempDir(), t.TempDir()
+	for _, c := range []struct {
+		options, env string
+		// snapshots is how many the cache holds afterwards. Cold says that none may be used.
+		snapshots int
+		cold      bool
+	}{
+		{snapshots: 1},
+		{options: "-Xmx128m -Xss2m -Dcolour=green -Djava.io.tmpdir=" + other, env: "COLOUR=green", snapshots: 1},
+		{options: "-Djava.util.concurrent.ForkJoinPool.common.parallelism=5", snapshots: 1},
+		{options: "-Dline.separator=;", snapshots: 1, cold: true},
+		{options: "-Duser.dir=" + other, snapshots: 1, cold: true},
+		{options: "-Duser.home=" + other, snapshots: 1, cold: true},
+		{options: "-Xmx8m", snapshots: 1, cold: true},
+		{env: "LC_ALL=tr_TR.ISO-8859-9", snapshots: 2},
+		{options: "-XX:ActiveProcessorCount=7 -ea -Duser.language=de -Dfile.encoding=ISO-8859-1 -XX:MaxDirectMemorySize=1m " +
+			"-Djava.lang.Integer.IntegerCache.high=1000", snapshots: 3},
+	} {
+		dir := t.TempDir()
+		run := func(option string) javatest.Result {
+			args := slices.Concat([]string{option, "-cp", classes}, strings.Fields(c.options), []string{"Inputs", "argument"})
+			return javatest.Command{Args: bromo(t, args...), Dir: dir, Env: strings.Fields(c.env + " XDG_CACHE_HOME=" + cache)}.Run(t)
+		}
+		want, got := run("-Xshare:off"), run(required)
+		if c.cold {
+			if !strings.Contains(got.Stderr, "cannot use the snapshot") {
+				t.Errorf("%s: the snapshot was used", c.options)
+			}
+			got = run("-Xshare:auto")
+		}
+		if diff := cmp.Diff(want, got); diff != "" || want.Status != 0 {
+			t.Errorf("%s%s: status %d, %s(-cold +snapshot):\n%s", c.options, c.env, want.Status, want.Stderr, diff)
+		}
+		if files := cached(t, cache); len(files) != c.snapshots {
+			t.Errorf("%s%s: the cache holds %v, want %d files", c.options, c.env, files, c.snapshots)
+		}
+	}
+}
+
+func snapshotsIn(cache string) string { return filepath.Join(cache, "bromo", "snapshots") }
+
+func cached(t *testing.T, cache string) []string {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(snapshotsIn(cache), "*"))
+	check(t, err)
+	return files
+}
+
+func TestBootCacheNeverStopsAProgram(t *testing.T) {
+	classes := javatest.CompileText(t, "Hello", `public class Hello { void main() { System.out.print("hello"); } }`).ClassPath
+	run := func(cache string, options ...string) javatest.Result {
+		return javatest.Command{Args: bromo(t, append(options, "-cp", classes, "Hello")...), Env: []string{"XDG_CACHE_HOME=" + cache}}.Run(t)
+	}
+	greets := func(cache string, options ...string) {
+		t.Helper()
+		if got := run(cache, options...); got != (javatest.Result{Stdout: "hello"}) {
+			t.Errorf("got %+v", got)
+		}
+	}
+	cache := t.TempDir()
+	var racers sync.WaitGroup
+	for range 4 {
+		racers.Go(func() { greets(cache) })
+	}
+	racers.Wait()
+	files := cached(t, cache)
+	if len(files) != 1 {
+		t.Fatalf("racing runs left %v", files)
+	}
+	path := files[0]
+	isPrivate := func() {
+		t.Helper()
+		for _, name := range []string{path, snapshotsIn(cache)} {
+			if info, err := os.Stat(name); err != nil || info.Mode()&0o077 != 0 {
+				t.Errorf("%s is not private (%v)", name, err)
+			}
+		}
+	}
+	isPrivate()
+
+	// A writer was killed, the file is cut short, and other builds have filled the cache.
+	check(t, os.WriteFile(path+".1.partial", []byte("half"), 0o600))
+	check(t, os.Truncate(path, 1<<20))
+	old := filepath.Join(snapshotsIn(cache), "boot-old.snapshot")
+	check(t, os.WriteFile(old, nil, 0o600))
+	check(t, os.Truncate(old, bootcache.Limit))
+	greets(cache, required)
+	if files := cached(t, cache); !slices.Equal(files, []string{path}) {
+		t.Errorf("the cache holds %v", files)
+	}
+
+	check(t, os.Chmod(path, 0o666))
+	greets(cache, required)
+	isPrivate()
+
+	check(t, os.Chmod(snapshotsIn(cache), 0o777))
+	if got := run(cache, required); !strings.Contains(got.Stderr, "other users can write") {
+		t.Errorf("got %+v", got)
+	}
+	greets(cache)
+	greets(path) // no folder can be made in a file, even by root
+}
