@@ -5,6 +5,7 @@ package heap
 // To find the slots of a dirty card, a third table gives the object that covers the card's first byte.
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/arena"
@@ -31,10 +32,10 @@ func (h *Heap) recordObject(at, size uint64) {
 	}
 }
 
-// cleanCards cleans the dirty cards below top, and passes each object on one to visit, with the card's bounds.
-func (h *Heap) cleanCards(top uint64, visit func(o object.Object, from, to uint64)) {
+// takeDirtyCards cleans the dirty cards, and appends their numbers to a list.
+func (h *Heap) takeDirtyCards(list []uint32) []uint32 {
 	const shift = arena.CardShift + arena.SummaryShift
-	for group := uint64(arena.OldStart >> shift); group<<shift < top; group += 8 {
+	for group := uint64(arena.OldStart >> shift); group<<shift < h.old.top; group += 8 {
 		if *(*uint64)(unsafe.Pointer(h.summary(group))) == 0 {
 			continue
 		}
@@ -46,20 +47,26 @@ func (h *Heap) cleanCards(top uint64, visit func(o object.Object, from, to uint6
 			for card := s * cardsPerSummary; card < (s+1)*cardsPerSummary; card++ {
 				if *h.card(card) != 0 {
 					*h.card(card) = 0
-					h.visitCard(card, top, visit)
+					list = append(list, uint32(card))
 				}
 			}
 		}
 	}
+	return list
 }
 
-func (h *Heap) visitCard(card, top uint64, visit func(o object.Object, from, to uint64)) {
-	from := card << arena.CardShift
-	to := min(from+cardSize, top)
-	for at := h.firstObject(card).Offset(); from < to && at < to; {
-		o := h.objectAt(at)
-		visit(o, from, to)
-		at += o.Size()
+// objectsIn yields the objects that start between two offsets. Zeros between them are the unused ends of buffers.
+func (h *Heap) objectsIn(at, end uint64) iter.Seq[object.Object] {
+	return func(yield func(object.Object) bool) {
+		for at < end {
+			if o := h.objectAt(at); *headerOf(o) == 0 {
+				at += object.HeaderSize
+			} else if yield(o) {
+				at += o.Size()
+			} else {
+				return
+			}
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ type graph struct {
 }
 
 func newGraph(t *rapid.T) *graph {
-	g := &graph{Core: coretest.New(t, heap.Config{Max: 16 << 20, Stress: rapid.SampledFrom([]uint64{0, 0, 7}).Draw(t, "stress")})}
+	g := &graph{Core: coretest.New(t, heap.Config{Max: 16 << 20, Workers: 3, Stress: rapid.SampledFrom([]uint64{0, 0, 7}).Draw(t, "stress")})}
 	file := coretest.File("Pair", classgen.Object).Field(0, "a:Ljava/lang/Object;").Field(0, "n:J").Field(0, "b:Ljava/lang/Object;").
 		Field(classfile.Static, "root:Ljava/lang/Object;")
 	g.pair = g.NewLoader(g.Loaders.Boot(), file).Class("Pair")

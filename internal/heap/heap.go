@@ -32,6 +32,8 @@ const (
 // Config sizes a heap and turns on its self-checks.
 type Config struct {
 	Initial, Max uint64
+	// Workers is the most goroutines that share a scavenge.
+	Workers int
 	// Stress makes every Nth allocation collect, and fills freed memory with rubbish.
 	Stress uint64
 	// Verify checks the whole heap after each collection.
@@ -111,6 +113,7 @@ type Heap struct {
 
 	allocations atomic.Uint64 // counted under stress only
 	stack       []object.Ref  // the collector's work list, kept for its capacity
+	dirty       []uint32      // the cards that a scavenge scans, likewise
 	lastEnd     time.Time
 	history     poolHistory
 	statistics  atomic.Pointer[Statistics]
@@ -165,8 +168,11 @@ func (h *Heap) Total() Usage {
 	return Usage{min(young.Used+old.Used, limit), min(young.Committed+old.Committed, limit), limit}
 }
 
-// Collect runs a full collection. The world must be stopped.
-func (h *Heap) Collect() { h.collect(full) }
+// Collect runs a full collection, and gives memory back to the system. The world must be stopped.
+func (h *Heap) Collect() {
+	h.collect(full)
+	h.shrinkYoung()
+}
 
 // effort is how hard a collection tries.
 type effort int

@@ -4,11 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"unsafe"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/classfile/classgen"
 	"github.com/bromovm/bromo/internal/coretest"
 	"github.com/bromovm/bromo/internal/heap"
+	"github.com/bromovm/bromo/internal/host/vmem"
 	"github.com/bromovm/bromo/internal/object"
 	"github.com/bromovm/bromo/internal/thread"
 	"github.com/bromovm/bromo/internal/throw"
@@ -206,4 +211,31 @@ func TestVerifierFindsAMissingCardMark(t *testing.T) {
 		}
 	}()
 	c.Scavenge()
+}
+
+func TestMemoryGoesBackToTheSystem(t *testing.T) {
+	c := coretest.New(t, heap.Config{Max: 512 << 20})
+	resident := func() (size int) {
+		space := c.Heap().Arena().Part(arena.YoungStart, arena.OldStart+512<<20).Bytes()
+		pages := make([]byte, len(space)/vmem.PageSize)
+		if _, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&space[0])), uintptr(len(space)), uintptr(unsafe.Pointer(&pages[0]))); errno != 0 {
+			t.Fatal(errno)
+		}
+		for _, page := range pages {
+			size += int(page&1) * vmem.PageSize
+		}
+		return size
+	}
+	height := c.Handles()
+	for range 5000 {
+		c.Hold(c.NewPrimitiveArray(classfile.Byte, 50<<10))
+	}
+	before := resident()
+	c.ReleaseHandles(height)
+	for range 5 {
+		c.Collect()
+	}
+	if after := resident(); before < 240<<20 || after > 48<<20 {
+		t.Errorf("%d MiB were resident with the arrays, and %d MiB without", before>>20, after>>20)
+	}
 }

@@ -79,13 +79,8 @@ func (h *Heap) noteCollected(e effort) {
 func (h *Heap) Objects() iter.Seq[object.Object] {
 	return func(yield func(object.Object) bool) {
 		for _, a := range []area{h.old, h.from, h.eden} {
-			for at := a.start; at < a.top; {
-				if (*header)(h.base.At(at)).class == 0 { // the unused end of a buffer
-					at += object.HeaderSize
-					continue
-				}
-				o := h.objectAt(at)
-				if at += o.Size(); !yield(o) {
+			for o := range h.objectsIn(a.start, a.top) {
+				if !yield(o) {
 					return
 				}
 			}

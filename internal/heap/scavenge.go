@@ -3,53 +3,76 @@ package heap
 // A scavenge copies each young object that it reaches, leaves the new address in the old header, and puts the copy
 // on a work list to have its own slots visited. The list is a stack, so that an object's children end up near it.
 // The roots are the world's, the cells and interned strings that were given young objects, and the dirty cards.
+// A long scavenge is shared among several scavengers (crew.go).
 
 import (
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
+	"golang.org/x/sys/cpu"
+
+	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/object"
 )
 
-// header is an object's first word. In an object that was copied, class is zero and mark is the copy.
-type header struct{ mark, class uint32 }
+// header is an object's first word: its class above its mark. In an object that was copied, the class is zero and the
+// mark is the copy.
+type header uint64
+
+func (w header) class() arena.Ptr[object.Class] { return arena.Ptr[object.Class](w >> 32) }
+
+func (w header) age() uint32 { return uint32(w) & object.AgeMask >> object.AgeShift }
+
+func headerOf(o object.Object) *uint64 { return (*uint64)(o.At(0)) }
 
 type scavenger struct {
 	*Heap
-	tenureAge uint32
-	found     discovered
+	crew                 *crew
+	survivors, promotion copyBuffer
+	work                 []object.Ref
+	found                discovered
+	tenureAge            uint32
+	leading              bool   // may start helpers
+	racing               bool   // others may be copying the same objects
+	again                uint64 // the bytes that had survived before
+	_                    cpu.CacheLinePad
 }
 
 func (h *Heap) scavenge(promoteAll bool) {
-	s := &scavenger{Heap: h, tenureAge: h.tenureAge}
-	if promoteAll {
-		s.tenureAge = 0
-	}
 	h.to.top, h.to.end = h.to.start, h.to.start+h.edenSize()/4
-	oldTop := h.old.top
+	h.dirty = h.takeDirtyCards(h.dirty[:0])
+	s := h.newCrew(promoteAll).newScavenger()
+	s.work = h.stack
 
-	h.cleanCards(oldTop, s.scanCard)
 	h.world.VisitRoots(s)
 	h.world.VisitWeakRoots(s, true)
 	s.Slot(&h.pending)
 	h.youngCells = slices.DeleteFunc(h.youngCells, s.visitAndTellOld)
 	entries := h.strings.entries.Get()
 	h.youngStrings = slices.DeleteFunc(h.youngStrings, func(i uint32) bool { return s.visitAndTellOld(&entries[i].ref) })
-	s.drain()
+	s.lead()
 	h.processReferences(&s.found, s)
+	s.retireBuffers()
+	h.stack = s.work
 
 	if h.config.Stress > 0 {
 		h.poison(h.eden)
 		h.poison(h.from)
 	}
-	// When survivors crowd their space they are long-lived, and copying them again is wasted.
-	h.tenureAge = oldestAge
-	if h.to.used() > (h.to.end-h.to.start)/2 {
-		h.tenureAge = 1
-	}
+	h.adaptTenuring(s.again)
 	h.oldTouched = max(h.oldTouched, h.old.top)
 	h.eden.top, h.from.top = h.eden.start, h.from.start
 	h.from, h.to = h.to, h.from
+}
+
+// adaptTenuring stops copying survivors again when that is wasted: they crowd their space, or hardly any of the last
+// ones have died.
+func (h *Heap) adaptTenuring(survivedAgain uint64) {
+	h.tenureAge = oldestAge
+	if room := h.to.end - h.to.start; h.to.used() > room/2 || survivedAgain > max(h.from.used()*7/8, room/8) {
+		h.tenureAge = 1
+	}
 }
 
 func (s *scavenger) visitAndTellOld(slot *object.Ref) bool {
@@ -82,30 +105,45 @@ func (s *scavenger) field(slot *object.Ref) {
 // forward returns the copy of a young object, making it if need be.
 func (s *scavenger) forward(r object.Ref) object.Ref {
 	o := r.In(s.base)
-	original := (*header)(o.At(0))
-	if original.class == 0 {
-		return object.Ref(original.mark)
+	original := header(atomic.LoadUint64(headerOf(o)))
+	if original.class() == 0 {
+		return object.Ref(original)
 	}
-	c := o.Class()
+	c := original.class().In(s.base)
 	size := uint64(c.InstanceSize)
 	if c.Shape != object.Instance {
-		size = o.Size()
+		size = o.SizeAs(c)
 	}
-	mark, at := original.mark, s.to.top
-	if mark&object.AgeMask>>object.AgeShift < s.tenureAge && at+size <= s.to.end {
-		s.to.top += size
-		mark += 1 << object.AgeShift
-	} else {
-		at = s.old.top
-		s.old.top += size
+	b, aged := &s.promotion, original
+	if original.age() < s.tenureAge {
+		b, aged = &s.survivors, original+1<<object.AgeShift
+	}
+	at := b.top
+	if at+size <= b.end {
+		b.top += size
+	} else if at = s.refill(b, size); at == 0 {
+		if b, aged = &s.promotion, original; size < cardSize {
+			s.tenureAge = 0 // the survivor space is full
+		}
+		at = s.refill(b, size)
+	}
+	*(*header)(s.base.At(at)) = aged
+	copyWords(s.base.At(at+object.HeaderSize), o.At(object.HeaderSize), size-object.HeaderSize)
+	moved := object.Ref(at >> object.RefShift)
+	if !s.racing {
+		*headerOf(o) = uint64(moved)
+	} else if !atomic.CompareAndSwapUint64(headerOf(o), uint64(original), uint64(moved)) {
+		s.undo(b, at, size)
+		return object.Ref(atomic.LoadUint64(headerOf(o)))
+	}
+	if moved >= object.FirstOld {
 		s.recordObject(at, size)
 	}
-	copyWords(s.base.At(at), o.At(0), size)
-	(*header)(s.base.At(at)).mark = mark
-	moved := object.Ref(at >> object.RefShift)
-	*original = header{mark: uint32(moved)}
+	if original.age() > 0 {
+		s.again += size
+	}
 	if c.RefOffsets.Len != 0 || c.Shape == object.ObjectArray {
-		s.stack = append(s.stack, moved)
+		s.work = append(s.work, moved)
 	}
 	return moved
 }
@@ -121,9 +159,11 @@ func copyWords(to, from unsafe.Pointer, size uint64) {
 }
 
 func (s *scavenger) drain() {
-	for n := len(s.stack); n > 0; n = len(s.stack) {
-		o := s.stack[n-1].In(s.base)
-		s.stack = s.stack[:n-1]
+	for n := len(s.work); n > 0; n = len(s.work) {
+		o := s.work[n-1].In(s.base)
+		if s.work = s.work[:n-1]; s.racing && n > 1 && s.crew.hungry.Load() {
+			s.share()
+		}
 		c := o.Class()
 		for _, at := range c.RefOffsets.Get() {
 			if slot := o.Slot(at); slot.IsYoung() {
@@ -166,8 +206,8 @@ func (s *scavenger) scanCard(o object.Object, from, to uint64) {
 }
 
 func (s *scavenger) survivor(r object.Ref) (object.Ref, bool) {
-	h := (*header)(r.In(s.base).At(0))
-	return object.Ref(h.mark), h.class == 0
+	w := header(*headerOf(r.In(s.base)))
+	return object.Ref(w), w.class() == 0
 }
 
 func (s *scavenger) revive(r object.Ref) object.Ref { return s.forward(r) }

@@ -1,8 +1,9 @@
 package heap
 
 // Eden starts small, so that a short program stays small, and doubles while scavenges take more than their share
-// of the time. The old space may double its live data before the next full collection. Near the heap's limit eden
-// shrinks to leave the old space the room.
+// of the time. It halves, and gives its pages back, when it is slow to fill or the program asks for a collection.
+// The old space may double its live data before the next full collection. Near the heap's limit eden shrinks to leave
+// the old space the room.
 
 import (
 	"time"
@@ -21,6 +22,7 @@ const (
 	hugePagesFrom   = 4 << 20 // a program that needs less of a space is not charged a huge page for it
 
 	scavengeShare = 30 // eden grows while scavenges take more than one part in this many
+	slowToFill    = time.Second
 	oldestAge     = 4
 )
 
@@ -63,8 +65,23 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration) {
 	size := max(h.edenSize(), firstEden)
 	if pause*scavengeShare > sinceLast && h.config.Stress == 0 {
 		size *= 2
+	} else if sinceLast > max(slowToFill, 8*pause*scavengeShare) {
+		h.shrinkYoung()
+		return
 	}
 	h.setEden(size)
+}
+
+// shrinkYoung halves eden, which must be empty, and releases the young pages that are no longer needed.
+func (h *Heap) shrinkYoung() {
+	before := h.edenSize()
+	if h.setEden(max(before/2, firstEden, h.config.Initial/4)); h.edenSize() >= before {
+		return
+	}
+	h.arena.Part(h.eden.end, h.eden.start+edenReserve).Discard()
+	for _, a := range []area{h.from, h.to} {
+		h.arena.Part((a.top+sizeStep-1)&^(sizeStep-1), a.start+survivorReserve).Discard()
+	}
 }
 
 func (h *Heap) resizeOld() {

@@ -38,8 +38,7 @@ func (h *Heap) verify() {
 		v.Slot(&e.ref)
 	}
 	for _, a := range []area{h.old, h.from} {
-		for at := a.start; at < a.top; at += v.holder.Size() {
-			v.holder = h.objectAt(at)
+		for v.holder = range h.objectsIn(a.start, a.top) {
 			h.eachSlot(v.holder, v.field)
 		}
 	}
@@ -52,11 +51,12 @@ func inMap(a area, at uint64) object.Ref {
 
 func (v *verifier) findObjects(a area) liveMap {
 	starts := make(liveMap, a.used()>>object.RefShift/64+1)
-	for at := a.start; at < a.top; at += v.objectAt(at).Size() {
-		if class := (*header)(v.base.At(at)).class; class < arena.MetadataStart || class >= arena.CardsStart {
+	for o := range v.objectsIn(a.start, a.top) {
+		at := o.Ref().Offset()
+		if class := header(*headerOf(o)).class(); class < arena.MetadataStart || class >= arena.CardsStart {
 			panic(fmt.Sprintf("heap: the object at %#x has class %#x", at, class))
 		}
-		v.Class(v.objectAt(at).Class())
+		v.Class(o.Class())
 		starts.add(inMap(a, at), 1)
 	}
 	return starts

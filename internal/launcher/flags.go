@@ -114,6 +114,8 @@ func (p *vmParser) valueFlag(name, text string) func(value string) error {
 			p.ActiveProcessorCount = max(int(count), 0) // HotSpot's default is -1.
 			return err == nil
 		})
+	case name == "ParallelGCThreads":
+		return count(&p.ParallelGCThreads)
 	case name == "GCStress":
 		return count(&p.GCStress)
 	case name == "CompileThreshold":

@@ -69,6 +69,7 @@ func TestOptions(t *testing.T) {
 		"-XX:VMOptionsFile=vm":                        {Action: Usage, MaxHeap: 8 << 20},
 		"-XX:GCStress=7 -XX:+VerifyHeap -XX:-OmitStackTraceInFastThrow": {
 			Action: Usage, GCStress: 7, VerifyHeap: true, KeepStackTraces: true},
+		"-XX:ParallelGCThreads=3":                              {Action: Usage, ParallelGCThreads: 3},
 		"-XX:MaxRAMPercentage=12.5 -XX:ActiveProcessorCount=3": {Action: Usage, MaxRAMPercentage: 12.5, ActiveProcessorCount: 3},
 		"-Xshare:off -noverify -verbose -verbose:gc --enable-preview --finalization=disabled": {
 			Action: Usage, ColdBoot: true, Verify: VerifyNone, VerboseClass: true, Diagnostics: Diagnostics{GCLog: "stdout"},

@@ -33,8 +33,8 @@ type Options struct {
 	MaxHeap, InitialHeap, StackSize uint64
 	// MaxRAMPercentage bounds the heap when MaxHeap is zero. It is zero if not given.
 	MaxRAMPercentage float64
-	// ActiveProcessorCount is zero if not given.
-	ActiveProcessorCount int
+	// ActiveProcessorCount and ParallelGCThreads are zero if not given.
+	ActiveProcessorCount, ParallelGCThreads int
 
 	Execution  Execution
 	Verify     Verify

@@ -142,8 +142,11 @@ func (o Object) MarkCards(from, size uint64) {
 }
 
 // Size is the number of bytes that o occupies.
-func (o Object) Size() uint64 {
-	switch c := o.Class(); c.Shape {
+func (o Object) Size() uint64 { return o.SizeAs(o.Class()) }
+
+// SizeAs is Size for a caller that has read the object's class, which a collector may overwrite meanwhile.
+func (o Object) SizeAs(c *Class) uint64 {
+	switch c.Shape {
 	case PrimitiveArray, ObjectArray:
 		return c.ArraySize(o.Length())
 	case MirrorShape:

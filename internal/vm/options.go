@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -92,9 +93,10 @@ func (vm *VM) log(w io.Writer, tag, format string, args ...any) {
 }
 
 func (vm *VM) heapConfig(o *launcher.Options) heap.Config {
-	const defaultPercentage = 25
+	const defaultPercentage, mostWorkers = 25, 8
 	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt,
 		Observe: vm.collected}
+	c.Workers = cmp.Or(o.ParallelGCThreads, min(vm.Settings.Processors, runtime.GOMAXPROCS(0), mostWorkers))
 	if c.Max == 0 {
 		share := float64(vm.Host.PhysicalMemory()) * cmp.Or(o.MaxRAMPercentage, defaultPercentage) / 100
 		c.Max = min(max(uint64(share), c.Initial, heap.MinSize), heap.MaxSize)

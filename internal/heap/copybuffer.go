@@ -1,0 +1,78 @@
+package heap
+
+import (
+	"runtime"
+	"sync/atomic"
+)
+
+const copyBufferSize = 16 << 10
+
+// copyBuffer is the part of a space that one scavenger copies into.
+type copyBuffer struct {
+	top, end uint64
+	space    *area
+	limit    uint64 // of the space
+}
+
+// refill finds room for an object, or returns zero if the space is full. A scavenger that works alone leaves no gap,
+// and otherwise the gaps are at most a sixteenth of the space, and a buffer for each.
+func (s *scavenger) refill(b *copyBuffer, size uint64) uint64 {
+	if b.top+size <= b.end {
+		b.top += size
+		return b.top - size
+	}
+	if s.racing && s.config.Stress > 0 {
+		runtime.Gosched() // makes races likely, even on one processor
+	}
+	apart, extra := s.racing && size > copyBufferSize/16, uint64(0)
+	if !apart {
+		s.retire(b)
+		extra = copyBufferSize
+	}
+	for {
+		at := atomic.LoadUint64(&b.space.top)
+		if at+size > b.limit {
+			return 0
+		}
+		if end := min(at+size+extra, b.limit); atomic.CompareAndSwapUint64(&b.space.top, at, end) {
+			if !apart {
+				b.top, b.end = at+size, end
+			}
+			if s.leading {
+				s.considerHelp()
+			}
+			return at
+		}
+	}
+}
+
+// undo takes back the latest copy.
+func (s *scavenger) undo(b *copyBuffer, at, size uint64) {
+	if b.top == at+size {
+		b.top = at
+	} else {
+		s.giveBack(b.space, at, at+size)
+	}
+}
+
+func (s *scavenger) retire(b *copyBuffer) {
+	if b.top < b.end {
+		s.giveBack(b.space, b.top, b.end)
+	}
+	b.top, b.end = 0, 0
+}
+
+func (s *scavenger) retireBuffers() {
+	s.retire(&s.survivors)
+	s.retire(&s.promotion)
+}
+
+// giveBack shrinks a space, or else leaves a gap in it. Only a race leaves a gap, or spoils the zeros above the top.
+func (s *scavenger) giveBack(space *area, from, to uint64) {
+	if s.racing {
+		clear(s.base.Bytes(from, to-from))
+	}
+	if !atomic.CompareAndSwapUint64(&space.top, to, from) && space == &s.old {
+		s.recordObject(from, to-from)
+	}
+}
