@@ -115,6 +115,7 @@ type Heap struct {
 	stack       []object.Ref  // the collector's work list, kept for its capacity
 	dirty       []uint32      // the cards that a scavenge scans, likewise
 	lastEnd     time.Time
+	overtime    time.Duration // what scavenges have taken beyond their share since eden grew
 	history     poolHistory
 	statistics  atomic.Pointer[Statistics]
 }

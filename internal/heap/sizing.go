@@ -1,7 +1,8 @@
 package heap
 
-// Eden starts small, so that a short program stays small, and doubles while scavenges take more than their share
-// of the time. It halves, and gives its pages back, when it is slow to fill or the program asks for a collection.
+// Eden starts small, so that a short program stays small. It doubles once the time that scavenges take beyond their
+// share has paid for the memory, so a few slow ones at start-up do not inflate it. It halves, and gives its pages
+// back, when it is slow to fill or the program asks for a collection.
 // The old space may double its live data before the next full collection. Near the heap's limit eden shrinks to leave
 // the old space the room.
 
@@ -21,7 +22,8 @@ const (
 	firstMetadata   = 48 << 20
 	hugePagesFrom   = 4 << 20 // a program that needs less of a space is not charged a huge page for it
 
-	scavengeShare = 30 // eden grows while scavenges take more than one part in this many
+	scavengeShare = 30 // scavenges may take one part of the time in this many
+	pricePerMiB   = 500 * time.Microsecond
 	slowToFill    = time.Second
 	oldestAge     = 4
 )
@@ -63,8 +65,9 @@ func (h *Heap) setEden(size uint64) {
 
 func (h *Heap) resizeEden(pause, sinceLast time.Duration) {
 	size := max(h.edenSize(), firstEden)
-	if pause*scavengeShare > sinceLast && h.config.Stress == 0 {
-		size *= 2
+	h.overtime = max(h.overtime+pause-sinceLast/scavengeShare, 0)
+	if h.overtime > time.Duration(size>>20)*pricePerMiB && h.config.Stress == 0 {
+		size, h.overtime = 2*size, 0
 	} else if sinceLast > max(slowToFill, 8*pause*scavengeShare) {
 		h.shrinkYoung()
 		return

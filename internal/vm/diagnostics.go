@@ -100,6 +100,7 @@ func (vm *VM) collected(gc heap.Collection) {
 		vm.log(d.gcLog, "gc", "GC(%d) Pause %s %dM->%dM(%dM) %.3fms",
 			d.collections, kind, gc.Before>>20, gc.After>>20, vm.world.Heap.Total().Committed>>20, gc.Pause.Seconds()*1000)
 	}
+	vm.evictImage()
 	d.collections++
 	d.longestPause = max(d.longestPause, gc.Pause)
 }

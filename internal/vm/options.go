@@ -14,6 +14,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/host"
+	"github.com/bromovm/bromo/internal/host/vmem"
 	"github.com/bromovm/bromo/internal/jdk"
 	"github.com/bromovm/bromo/internal/launcher"
 	"github.com/bromovm/bromo/internal/loader"
@@ -102,6 +103,16 @@ func (vm *VM) heapConfig(o *launcher.Options) heap.Config {
 		c.Max = min(max(uint64(share), c.Initial, heap.MinSize), heap.MaxSize)
 	}
 	return c
+}
+
+// evictImage lets go of the JDK image's pages if more classes were defined since it last did. A class is copied when
+// it is defined, and the kernel maps far more around each than was read.
+func (vm *VM) evictImage() {
+	const step = 1 << 20
+	if used := vm.arena.MetadataUsed(); used > vm.evictedAt+step {
+		vm.evictedAt = used
+		vmem.Evict(vm.Host.Bytes(vm.Settings.Image, int(vm.Settings.ImageSize)))
+	}
 }
 
 // exitOnFullHeap is -XX:+ExitOnOutOfMemoryError.

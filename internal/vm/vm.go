@@ -73,6 +73,7 @@ type VM struct {
 	closers     []io.Closer
 	census      census
 	diagnostics diagnostics
+	evictedAt   uint64 // the size of the metadata at the last evictImage
 	// families maps the thread.ID of each member of a Family to it.
 	families sync.Map
 

@@ -37,6 +37,11 @@ func (m Mapping) Discard() {
 	}
 }
 
+// Evict hints that the pages of a shared file mapping are no longer needed. Their contents stay the file's.
+func Evict(pages []byte) {
+	_ = unix.Madvise(pages, unix.MADV_DONTNEED) // only a hint: the pages may be locked
+}
+
 // PreferHugePages hints that the pages will be used densely.
 func (m Mapping) PreferHugePages() {
 	_ = unix.Madvise(m.Bytes(), unix.MADV_HUGEPAGE) // only a hint: the kernel may lack the feature

@@ -16,6 +16,9 @@ func (Mapping) Commit() error { return errors.ErrUnsupported }
 // Discard zeroes the pages.
 func (m Mapping) Discard() { clear(m.Bytes()) }
 
+// Evict is a hint that this platform ignores.
+func Evict([]byte) {}
+
 // PreferHugePages is a hint that this platform ignores.
 func (Mapping) PreferHugePages() {}
 
