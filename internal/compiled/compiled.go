@@ -132,6 +132,8 @@ type Scope struct {
 	Word   uint32 // the instruction in the threaded code
 	BCI    uint16
 	Depth  uint16 // of the operand stack, without the arguments of a call in progress
+	// Locks counts those on the lock stack. An elided lock is a Location whose slot lies past the operands, by the
+	// lock's position among all that the method holds.
 	Locks  uint16
 	Values uint16
 }
@@ -139,8 +141,13 @@ type Scope struct {
 // Object describes a Virtual, and is followed by the Locations of its fields that are not zero.
 type Object struct {
 	Class  arena.Ptr[object.Class]
-	Values uint32
+	Length uint16 // of an array
+	Values uint16
 }
+
+// RealObject is the offset of a field that no object has. If it is not null, it is the object that the Virtual stands
+// for: paths have merged, and this one did not allocate.
+const RealObject = 0
 
 func after[T any](record *T, n int) ([]Location, unsafe.Pointer) {
 	first := unsafe.Add(unsafe.Pointer(record), unsafe.Sizeof(*record))

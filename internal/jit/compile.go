@@ -100,6 +100,10 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 		CanRun: b.pipeline.emitter.CanRun, Without: b.without}
 	b.mu.Unlock()
 
+	options.HasField = func(c arena.Ptr[object.Class], f arena.Ptr[object.Field]) bool {
+		return c.In(t.Range()).IsSubtypeOf(f.In(t.Range()).Class())
+	}
+
 	p, dump := b.pipeline, matches(b.Dump, u.method)
 	if result, err = p.builder.Build(t, &p.graph, request); err != nil {
 		return nil, result, err

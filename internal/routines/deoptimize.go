@@ -23,7 +23,13 @@ import (
 // scope is an interpreted frame that is yet to be built.
 type scope struct {
 	compiled.Scope
-	slots []uint64 // the locals, then the operands
+	slots  []uint64 // the locals, then the operands
+	elided []elidedLock
+}
+
+type elidedLock struct {
+	position int // among its scope's locks
+	object   object.Handle
 }
 
 // deoptimize serves a trap, or the return to a frame that was redirected.
@@ -87,14 +93,17 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 		size := int(m.ArgBytes+m.LocalBytes)/object.SlotSize + int(s.Depth)
 		r.slots = append(r.slots, make([]uint64, size)...)
 		slots := r.slots[len(r.slots)-size:]
+		var elided []elidedLock
 		for _, l := range values {
-			if l.IsWide() {
+			if l.Slot() >= size {
+				elided = append(elided, elidedLock{l.Slot() - size, objects[l.Index()]})
+			} else if l.IsWide() {
 				slots[l.Slot()+1] = read(f, l, objects)
 			} else {
 				slots[l.Slot()] = read(f, l, objects)
 			}
 		}
-		if r.scopes = append(r.scopes, scope{*s, slots}); len(r.scopes) == 1 && throwing && site.Resumption == compiled.Locking {
+		if r.scopes = append(r.scopes, scope{*s, slots, elided}); len(r.scopes) == 1 && throwing && site.Resumption == compiled.Locking {
 			// The exception belongs to the monitorenter just before, or to the method's entry.
 			r.scopes[0].Locks, r.scopes[0].Word = s.Locks-1, uint32(interp.WordOf(m, int(max(s.BCI, 1)-1)))
 		}
@@ -110,6 +119,14 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 		}
 		f = stack.PushInterpreted(m, s.slots, lockTop, next)
 		f.SetWord(int(s.Word))
+		for _, lock := range s.elided {
+			if err == nil {
+				err = r.LockAt(lockTop+uint32(lock.position)*thread.LockEntrySize, lock.object.Get())
+			}
+			if err == nil {
+				s.Locks++
+			}
+		}
 		lockTop += uint32(s.Locks) * thread.LockEntrySize
 	}
 	r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
@@ -136,27 +153,52 @@ func read(f frame.Frame, l compiled.Location, objects []object.Handle) (bits uin
 // materialize makes the objects that the compiler removed: all of them first, since that may move the others.
 func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, failure error) {
 	site := f.Site()
-	for o := range site.Objects {
-		made, err := r.Keep(r.NewInstance(o.Class.Get()))
-		if objects = append(objects, made); err != nil {
+	for o, fields := range site.Objects {
+		made, err := realObject(f, fields).In(r.Range()), error(nil)
+		if class := o.Class.Get(); class.IsArray() {
+			made, err = r.NewArray(class, int32(o.Length))
+		} else if made.IsNull() {
+			made, err = r.NewInstance(class)
+		}
+		if objects = append(objects, r.Handle(made)); err != nil {
 			failure = err
 		}
 	}
 	i := 0
 	for _, fields := range site.Objects {
-		o := objects[i].Get()
-		for _, l := range fields {
-			if o.IsNull() {
-				break
-			}
-			at, bits := object.Offset(l.Slot()), read(f, l, objects)
-			if kind := o.Class().FieldAt(at).Kind; kind == classfile.Reference {
-				o.SetObject(at, object.Ref(bits).In(r.Range()))
-			} else {
-				o.Store(uint64(at), kind, object.Value{Bits: bits})
+		if o := objects[i].Get(); !o.IsNull() && realObject(f, fields) == 0 {
+			for _, l := range fields {
+				r.fill(o, object.Offset(l.Slot()), read(f, l, objects))
 			}
 		}
 		i++
 	}
 	return objects, failure
+}
+
+func realObject(f frame.Frame, fields []compiled.Location) object.Ref {
+	for _, l := range fields {
+		if l.Slot() == compiled.RealObject {
+			return object.Ref(read(f, l, nil))
+		}
+	}
+	return 0
+}
+
+// fill sets a field or an element of a new object.
+func (r *Runtime) fill(o object.Object, at object.Offset, bits uint64) {
+	var kind classfile.Kind
+	switch class := o.Class(); {
+	case at == compiled.RealObject:
+		return
+	case class.IsArray():
+		kind = class.Component.Get().Kind
+	default:
+		kind = class.FieldAt(at).Kind
+	}
+	if kind == classfile.Reference {
+		o.SetObject(at, object.Ref(bits).In(r.Range()))
+	} else {
+		o.Store(uint64(at), kind, object.Value{Bits: bits})
+	}
 }

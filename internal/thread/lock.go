@@ -65,6 +65,23 @@ func (t *Thread) Lock(h object.Handle) error {
 	return nil
 }
 
+// LockAt locks an object that no other thread can see, as if that had happened when the lock stack had some height.
+// The entries from there on move up, and none of them may be the object's.
+func (t *Thread) LockAt(height uint32, o object.Object) error {
+	if t.LockTop >= t.LockEnd {
+		return throw.Bare(throw.StackOverflow)
+	}
+	entry := LockEntry{Object: o.Ref()}
+	if !tryLock(o) {
+		entry.Nested = 1
+	}
+	t.LockTop += LockEntrySize
+	locks := t.locksFrom(height)
+	copy(locks[1:], locks)
+	locks[0] = entry
+	return nil
+}
+
 func tryLock(o object.Object) bool {
 	mark := o.Mark().Load()
 	return mark&object.Locked == 0 && o.Mark().CompareAndSwap(mark, mark|object.Locked)

@@ -59,6 +59,7 @@ func (g *generator) statement() {
 		choice{when(nests, 3), func() { g.switchStatement(level) }},
 		choice{when(nests && g.cost+30*g.repeats < mostCost, 14), g.loop},
 		choice{when(g.cost+longestKernel*g.repeats < mostCost, 5), g.kernel},
+		choice{when(nests, 5), g.temporaries},
 		choice{when(nests && !g.operands, 7), g.tryCatch},
 		choice{when(nests && !g.operands, 2), g.tryFinally},
 		choice{when(nests && !g.operands, 2), g.synchronized},
@@ -299,19 +300,24 @@ func (g *generator) guarded(body, cleanup func(), coversItself bool) {
 func (g *generator) tryFinally() { g.guarded(g.block, g.block, false) }
 
 func (g *generator) synchronized() {
+	g.holding(func() { g.expression(oneOf(g.program, tNode, tNode, tInts), g.IntN(3)) }, func() {
+		if g.block(); g.oneIn(4) {
+			g.observe(tInt, func() {
+				g.leaf(tObject)
+				g.invoke(Invokestatic, "java/lang/Thread.holdsLock:(Ljava/lang/Object;)Z")
+			})
+		}
+	})
+}
+
+// holding runs body with an object locked.
+func (g *generator) holding(object, body func()) {
 	g.scoped(func() {
-		g.expression(oneOf(g.program, tNode, tNode, tInts), g.IntN(3))
+		object()
 		g.op(Dup)
-		monitor := g.keep(tObject, true)
+		monitor := g.keep(oneOf(g.program, tObject, tHidden), true)
 		g.op(Monitorenter)
-		g.guarded(func() {
-			if g.block(); g.oneIn(4) {
-				g.observe(tInt, func() {
-					g.leaf(tObject)
-					g.invoke(Invokestatic, "java/lang/Thread.holdsLock:(Ljava/lang/Object;)Z")
-				})
-			}
-		}, func() {
+		g.guarded(body, func() {
 			g.load(monitor)
 			g.op(Monitorexit)
 		}, true)

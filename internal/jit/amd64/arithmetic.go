@@ -240,6 +240,8 @@ func (e *Emitter) floating(v *ir.Value, dst XMM, args []regalloc.Operand) {
 	switch from := e.typeOf(args[0]); v.Op {
 	case ir.Add, ir.Sub, ir.Mul, ir.Div:
 		e.floatBinary(v, dst, x, e.operand(args[1]))
+	case ir.Min, ir.Max:
+		e.floatExtreme(v, dst, x, xmm(args[1]))
 	case ir.Neg:
 		e.move(v.Type, floatScratch, signBit)
 		e.move(v.Type, dst, x)
@@ -293,4 +295,33 @@ func (e *Emitter) floatBinary(v *ir.Value, dst, x XMM, y Operand) {
 	default:
 		e.Divs(size, dst, y)
 	}
+}
+
+// floatExtreme is Min or Max. The instructions ignore the sign of a zero, and do not always pass a NaN on.
+func (e *Emitter) floatExtreme(v *ir.Value, dst, x, y XMM) {
+	if dst == y {
+		x, y = y, x
+	}
+	size := sizeOf(v.Type)
+	special, back := e.detour(func() {
+		unordered, done := e.NewLabel(), e.NewLabel()
+		e.JccShort(Parity, unordered)
+		if v.Op == ir.Min {
+			e.Packed(Por, dst, y)
+		} else {
+			e.Packed(Pand, dst, y)
+		}
+		e.Jmp(done)
+		e.Bind(unordered)
+		e.Adds(size, dst, y)
+		e.Bind(done)
+	})
+	e.move(v.Type, dst, x)
+	e.Ucomis(size, dst, y)
+	if e.Jcc(Equal, special); v.Op == ir.Min {
+		e.Mins(size, dst, y)
+	} else {
+		e.Maxs(size, dst, y)
+	}
+	back()
 }

@@ -284,6 +284,9 @@ func (b *Builder) noteBox(valueOf *object.Method, box, value ir.ID) {
 		return
 	}
 	exactly(class)(b.g.At(box))
+	for _, input := range b.g.Args(box) {
+		exactly(class)(b.g.At(b.g.Root(input))) // the cache is full
+	}
 	load := fieldAccess(ir.Load, class.DeclaredField("value", ""))
 	b.note(b.fact(&load, []ir.ID{box}), value)
 }

@@ -3,6 +3,7 @@ package build
 // Methods of the JDK that become operations. Each case returns false to leave the call as it is.
 
 import (
+	"math"
 	"strings"
 	"unsafe"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/link"
 	"github.com/bromovm/bromo/internal/object"
 )
 
@@ -47,8 +49,15 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 			result = b.test(relation{ir.Equal, b.add(referent, args[0]), args[1]})
 		}
 	case "java/lang/reflect/Array":
-		if name == "newArray" {
+		switch name {
+		case "newArray":
 			result = b.newArrayOf(m, args)
+		case "getLength":
+			result = b.lengthOfAny(args[0])
+		}
+	case "jdk/internal/reflect/Reflection":
+		if name == "getCallerClass" {
+			result = b.callerClass()
 		}
 	case "jdk/internal/util/Preconditions":
 		if name == "checkIndex" && b.typeOf(args[0]) == ir.Int {
@@ -118,6 +127,21 @@ func (b *Builder) newArrayOf(m *object.Method, args []ir.ID) ir.ID {
 		func() ir.ID { return b.newArray(class, like, args[1]) }, func() ir.ID { return b.callOutOfLine(ir.Value{}, m, args) })
 }
 
+func (b *Builder) lengthOfAny(array ir.ID) ir.ID {
+	component := b.metadata(b.classOf(array), unsafe.Offsetof(object.Class{}.Component))
+	return b.length(b.refine(array, b.guard(relation{ir.NotEqual, component, b.integer(0)}, compiled.RareCase), nil))
+}
+
+// callerClass is a constant if the method that asks has been inlined in its caller.
+func (b *Builder) callerClass() ir.ID {
+	for s := b.caller; s != nil && b.method.Is(object.CallerSensitive); s = s.caller {
+		if !link.PassesCallOn(s.method) {
+			return b.mirror(s.method.Class())
+		}
+	}
+	return 0
+}
+
 func (b *Builder) classIntrinsic(name string, args []ir.ID) ir.ID {
 	if name != "isInstance" && name != "cast" && name != "isAssignableFrom" {
 		return 0
@@ -163,10 +187,12 @@ func (b *Builder) mathIntrinsic(name string, args []ir.ID) ir.ID {
 		return b.operation(ir.Round, t, 2, args...)
 	case name == "multiplyHigh":
 		return b.binary(ir.MulHigh, args[0], args[1])
-	case name == "min" && !t.IsFloat():
+	case name == "min":
 		return b.binary(ir.Min, args[0], args[1])
-	case name == "max" && !t.IsFloat():
+	case name == "max":
 		return b.binary(ir.Max, args[0], args[1])
+	case name == "pow" && b.g.Root(args[1]) == b.g.Const(ir.Double, int64(math.Float64bits(2))):
+		return b.binary(ir.Mul, args[0], args[0])
 	default:
 		return 0
 	}

@@ -102,7 +102,7 @@ func isTrusted(f *object.Field) bool {
 	switch name := holder.Name(); {
 	case name == "java/lang/System", name == "java/lang/invoke/CallSite", name == "jdk/internal/util/StaticProperty": // the VM writes these
 		return false
-	case name == "java/lang/String", holder.Super.Get().Name() == "java/lang/Number" && holder.Package() == "java/lang":
+	case name == "java/lang/String", name == "java/util/Optional", holder.Super.Get().Name() == "java/lang/Number" && holder.Package() == "java/lang":
 		return true
 	default:
 		return f.IsTrustedFinal() || strings.HasPrefix(name, "java/lang/invoke/") || strings.HasPrefix(name, "sun/invoke/") ||

@@ -34,6 +34,7 @@ const (
 	ReadOnly        // a call that writes nothing
 	Repeats         // a call after which the interpreter would run its bytecode again
 	Catches         // a call that returns even if its callee throws, and is followed by a Caught
+	Elided          // a Lock or an Unlock of an object that has been removed
 )
 
 // Value is an operation and its result.
@@ -78,6 +79,14 @@ type State struct {
 	BCI    uint16
 	Depth  uint16
 	Locks  uint16
+	// ListsLocks says that the slots end with one for each lock, which has its Virtual if the lock was elided.
+	ListsLocks bool
+}
+
+// Layout describes a Virtual.
+type Layout struct {
+	Offsets []int32 // of the field or element that each argument fills
+	Length  int32   // of an array
 }
 
 // Graph is one compilation's code.
@@ -87,9 +96,10 @@ type Graph struct {
 	States []State
 	// Order lists the reachable blocks so that only a loop's back edges go backwards, and each loop is contiguous.
 	Order []BlockID
-	// Tables map a Switch's index to the position of a successor, and Layouts a Virtual's argument to its field's offset.
-	Tables, Layouts [][]int32
-	VectorLoops     []VectorLoop
+	// Tables map a Switch's index to the position of a successor.
+	Tables      [][]int32
+	Layouts     []Layout
+	VectorLoops []VectorLoop
 	// Routines has the machine code that stands in for some methods.
 	Routines map[arena.Ptr[object.Method]]arena.Code
 

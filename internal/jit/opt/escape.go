@@ -1,220 +1,258 @@
 package opt
 
-// Scalar replacement. An object does not escape if it is only ever the holder in a load or a store, or part of a frame
-// state. Each of its fields then becomes a variable, which one walk over the blocks puts in SSA form, and each state
-// gets a Virtual from which deoptimization can make the object after all. Paths that never ran are not in the graph, so
-// an object that escapes only there is replaced too.
+// Escape analysis. An object is local if it is only the holder in accesses to known places, is locked, is asked its
+// class or length or compared with null, or is part of a frame state. Paths that never ran are not in the graph, so
+// what happens to it there does not count.
 //
-// An object that is stored in another escapes until that one has been replaced, so the pass repeats.
+// A phi can be a local object too, which takes over the fields of whichever input arrives. That input must then be
+// dead, or the two would have different identities. Some inputs may be real objects of the same class, such as a
+// cached box: their fields are loaded on the way in, and so must be ones that never change.
 
 import (
 	"slices"
 
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/object"
 )
 
-const (
-	escapeRounds  = 4
-	mostVariables = 200
-	mostReplaced  = 48
-)
+// longestLocalArray is in elements.
+const longestLocalArray = 16
 
-// variable is a field of an object that does not escape.
-type variable struct {
-	holder ir.ID
-	offset int32
-	typ    ir.Type
-}
-
-type replacer struct {
+type escapeAnalysis struct {
 	*ir.Graph
-	local     []bool // by value, as it was when the round began
-	variables []variable
-	current   []ir.ID   // by variable; zero where its object does not exist
-	atEnd     [][]ir.ID // by block
-	loopPhis  map[ir.ID]int
-	// Until a variable changes, states and objects are rewritten only once.
-	states  map[ir.StateID]ir.StateID
-	objects map[ir.ID]ir.ID
+	*Options
+	local []bool // by value, as it was when the round began
+	// merges are the local phis, and classes has the class of each.
+	merges  []ir.ID
+	classes map[ir.ID]arena.Ptr[object.Class]
+	// held has the objects that this code has locked at the start of each block. It is nil if none may be local.
+	held [][]ir.ID
 }
 
-func replaceScalars(g *ir.Graph, o *Options) {
-	for round, count := 0, 0; round < escapeRounds; round++ {
-		r := &replacer{Graph: g}
-		found := r.findLocalObjects(mostReplaced - count)
-		if count += found; found == 0 {
-			return
-		}
-		r.atEnd, r.loopPhis = make([][]ir.ID, len(g.Blocks)), map[ir.ID]int{}
-		r.states, r.objects = map[ir.StateID]ir.StateID{}, map[ir.ID]ir.ID{}
-		for _, b := range g.Order {
-			r.enter(b)
-			for _, v := range g.Block(b).Values {
-				r.rewrite(v)
-			}
-			r.atEnd[b] = r.current
-		}
-		for phi, i := range r.loopPhis {
-			g.SetArgs(phi, r.inputs(g.At(phi).Block, i)...)
-		}
-		removePhis(g, o)
-		removeDead(g, o)
+func (a *escapeAnalysis) isLocal(v ir.ID) bool { return int(v) < len(a.local) && a.local[v] }
+
+func (a *escapeAnalysis) classOf(v ir.ID) arena.Ptr[object.Class] {
+	if a.At(v).Op == ir.Phi && a.isLocal(v) {
+		return a.classes[v]
 	}
+	return a.At(v).Class
 }
 
-func (r *replacer) isLocal(v ir.ID) bool { return int(v) < len(r.local) && r.local[v] }
-
-func isFieldAccess(op ir.Op) bool { return op == ir.Load || op == ir.Store }
-
-func (r *replacer) findLocalObjects(most int) (count int) {
-	r.local = make([]bool, len(r.Values))
-	for v := range each(r.Graph) {
-		r.local[v] = r.At(v).Op == ir.New && r.At(v).Aux <= compiled.MaxSlot
-	}
-	for v := range each(r.Graph) {
-		for i, arg := range r.Args(v) {
-			// The header and a reference's referent are read with no field named.
-			if i > 0 || !isFieldAccess(r.At(v).Op) || r.At(v).Aux>>32 <= 0 {
-				r.local[arg] = false
-			}
+// findLocalObjects finds at most so many, and counts them.
+func (a *escapeAnalysis) findLocalObjects(most int) (count int) {
+	a.local = make([]bool, len(a.Values))
+	hasLocks := false
+	for id := range each(a.Graph) {
+		switch v := a.At(id); v.Op {
+		case ir.New:
+			a.local[id] = v.Aux <= compiled.MaxSlot
+		case ir.NewArray:
+			length, isConstant := a.Bits(a.Arg(id, 1))
+			a.local[id] = isConstant && uint64(length) <= longestLocalArray && v.Flags&ir.Exact != 0 && !a.Without("arrays")
+		case ir.Lock:
+			hasLocks = true
 		}
 	}
-	for v := range each(r.Graph) {
-		if r.local[v] {
-			if r.local[v] = count < most; r.local[v] {
-				count++
-			}
-		} else if value := r.At(v); isFieldAccess(value.Op) && r.local[r.Arg(v, 0)] && r.variableOf(v) < 0 {
-			r.variables = append(r.variables, variable{r.Arg(v, 0), int32(value.Aux), ir.TypeOf(value.Kind)})
-		}
-	}
-	if len(r.variables) > mostVariables {
+	if !slices.Contains(a.local, true) {
 		return 0
+	}
+	if hasLocks && !a.Without("locks") {
+		a.held = followLocks(a.Graph)
+	}
+	if !a.Without("merges") {
+		a.findMerges()
+	}
+	for v := range each(a.Graph) {
+		for i, arg := range a.Args(v) {
+			a.local[arg] = a.local[arg] && a.keepsLocal(v, i)
+		}
+	}
+	for v := range each(a.Graph) {
+		if a.local[v] && a.At(v).Op != ir.Phi {
+			count++
+			a.local[v] = count <= most
+		}
+	}
+	for a.dropMerges() {
+	}
+	count = 0
+	for _, isLocal := range a.local {
+		if isLocal {
+			count++
+		}
 	}
 	return count
 }
 
-func (r *replacer) variableOf(access ir.ID) int {
-	return slices.IndexFunc(r.variables, func(v variable) bool { return v.holder == r.Arg(access, 0) && v.offset == int32(r.At(access).Aux) })
+// keepsLocal reports whether a use of an argument needs no real object.
+func (a *escapeAnalysis) keepsLocal(user ir.ID, position int) bool {
+	v, args := a.At(user), a.Args(user)
+	made := a.At(args[position]).Op
+	switch v.Op {
+	case ir.Load, ir.Store: // the header and a reference's referent are read with no field named
+		return position == 0 && v.Aux>>32 > 0 && (made == ir.New || made == ir.Phi && v.Op == ir.Load)
+	case ir.LoadElement, ir.StoreElement:
+		if position > 0 || made != ir.NewArray {
+			return false
+		}
+		index, isConstant := a.Bits(args[1])
+		return isConstant && 0 <= index && index < a.At(a.Arg(args[0], 1)).Aux && int64(v.Kind.Size()) == 1<<a.At(args[0]).Aux
+	case ir.Length:
+		return made == ir.NewArray
+	case ir.ClassOf:
+		return true
+	case ir.Guard, ir.If, ir.Test:
+		return position == 2 || args[1-position] == a.Const(ir.Ref, 0) || args[0] == args[1]
+	case ir.Lock:
+		return a.held != nil && made != ir.Phi && !slices.ContainsFunc(a.merges, func(phi ir.ID) bool { return slices.Contains(a.Args(phi), args[0]) })
+	case ir.Phi:
+		return a.classes[user] != 0 && made != ir.NewArray
+	default:
+		return false
+	}
 }
 
-func (r *replacer) inputs(b ir.BlockID, variable int) (inputs []ir.ID) {
-	for _, pred := range r.Block(b).Preds {
-		inputs = append(inputs, r.atEnd[pred][variable])
+// findMerges takes each phi that a local instance can reach to be local, and of that instance's class.
+func (a *escapeAnalysis) findMerges() {
+	a.classes = map[ir.ID]arena.Ptr[object.Class]{}
+	for again := true; again; {
+		again = false
+		for _, b := range a.Order {
+			for _, phi := range a.Phis(b) {
+				for _, input := range a.Args(phi) {
+					if !a.local[phi] && a.local[input] && a.At(input).Op != ir.NewArray && a.classOf(input) != 0 {
+						a.local[phi], a.classes[phi], a.merges, again = true, a.classOf(input), append(a.merges, phi), true
+					}
+				}
+			}
+		}
 	}
-	return inputs
 }
 
-// enter finds the variables' values at the start of a block.
-func (r *replacer) enter(b ir.BlockID) {
-	block := r.Block(b)
-	r.changed()
-	if r.current = make([]ir.ID, len(r.variables)); b == ir.Entry {
-		return
+// dropMerges gives up the phis that cannot be local, and their inputs. It reports whether there were any.
+func (a *escapeAnalysis) dropMerges() bool {
+	count := len(a.merges)
+	fresh, mixed := a.reachedBy(func(v ir.ID) bool { return a.local[v] && a.At(v).Op == ir.New }), a.reachedBy(func(v ir.ID) bool { return !a.local[v] })
+	a.merges = slices.DeleteFunc(a.merges, func(phi ir.ID) bool {
+		if a.local[phi] && fresh[phi] && a.inputsFit(phi) && (!mixed[phi] || !a.readsChangingField(phi)) {
+			return false
+		}
+		a.local[phi] = false
+		for _, input := range a.Args(phi) {
+			a.local[input] = false
+		}
+		return true
+	})
+	return len(a.merges) < count
+}
+
+// reachedBy finds the local phis that can stand for a value of some sort.
+func (a *escapeAnalysis) reachedBy(isSource func(ir.ID) bool) map[ir.ID]bool {
+	reached := map[ir.ID]bool{}
+	for count := -1; count < len(reached); {
+		count = len(reached)
+		for _, phi := range a.merges {
+			if slices.ContainsFunc(a.Args(phi), func(v ir.ID) bool { return reached[v] || isSource(v) }) {
+				reached[phi] = true
+			}
+		}
 	}
-	copy(r.current, r.atEnd[block.Preds[0]])
-	for i, first := range r.current {
-		if first == 0 || len(block.Preds) == 1 {
+	return reached
+}
+
+func (a *escapeAnalysis) inputsFit(phi ir.ID) bool {
+	const known = ir.NonNull | ir.Exact
+	b := a.At(phi).Block
+	for i, input := range a.Args(phi) {
+		if a.classOf(input) != a.classes[phi] || !a.local[input] && a.At(input).Flags&known != known {
+			return false
+		}
+		shared := slices.ContainsFunc(a.Phis(b), func(other ir.ID) bool { return other != phi && a.Arg(other, i) == input })
+		if a.local[input] && (shared || a.isLiveAt(input, b)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isLiveAt reports whether a value that reaches a block is used after that, other than by the block's phis.
+func (a *escapeAnalysis) isLiveAt(v ir.ID, start ir.BlockID) bool {
+	seen := make([]bool, len(a.Blocks))
+	for work := []ir.BlockID{start}; len(work) > 0; work = work[1:] {
+		b, used := work[0], false
+		if seen[b] || b == a.At(v).Block {
 			continue
 		}
-		var inputs []ir.ID
-		if block.Loop != b {
-			if inputs = r.inputs(b, i); slices.Contains(inputs, 0) {
-				r.current[i] = 0
-			}
-			if r.current[i] == 0 || !slices.ContainsFunc(inputs, func(v ir.ID) bool { return v != first }) {
-				continue
-			}
+		seen[b] = true
+		for _, user := range a.Block(b).Values[len(a.Phis(b)):] {
+			used = used || slices.Contains(a.Args(user), v)
+			a.EachInState(a.At(user).State, func(held ir.ID) { used = used || held == v })
 		}
-		r.current[i] = r.NewValue(ir.Value{Op: ir.Phi, Type: r.variables[i].typ, Block: b}, inputs...)
-		if block.Values = slices.Insert(block.Values, 0, r.current[i]); block.Loop == b {
-			r.loopPhis[r.current[i]] = i
+		for _, next := range a.Block(b).Succs {
+			edge := slices.Index(a.Block(next).Preds, b)
+			used = used || slices.ContainsFunc(a.Phis(next), func(phi ir.ID) bool { return a.Arg(phi, edge) == v })
 		}
+		if used {
+			return true
+		}
+		work = append(work, a.Block(b).Succs...)
 	}
+	return false
 }
 
-func (r *replacer) changed() {
-	clear(r.states)
-	clear(r.objects)
-}
-
-func (r *replacer) rewrite(id ir.ID) {
-	switch v := *r.At(id); {
-	case r.isLocal(id):
-		for i, field := range r.variables {
-			if field.holder == id {
-				r.current[i] = r.Const(field.typ, 0)
+// readsChangingField reports whether a field that is loaded through a phi might be set after the merge.
+func (a *escapeAnalysis) readsChangingField(phi ir.ID) bool {
+	var read, written []int64
+	for id := range each(a.Graph) {
+		switch v := a.At(id); {
+		case v.Op == ir.Load && a.Arg(id, 0) == phi:
+			if read = append(read, v.Place()); v.Flags&ir.Immutable == 0 {
+				return true
+			}
+		case v.Op == ir.Store && !a.local[a.Arg(id, 0)]:
+			if holder := a.At(a.Arg(id, 0)); holder.Op != ir.New || holder.Block != v.Block {
+				written = append(written, v.Place())
 			}
 		}
-		r.At(id).Op = ir.Removed
-		r.changed()
-	case v.Op == ir.Store && r.isLocal(r.Arg(id, 0)):
-		r.current[r.variableOf(id)] = r.Resolve(r.Arg(id, 1))
-		r.At(id).Op = ir.Removed
-		r.changed()
-	case v.Op == ir.Load && r.isLocal(r.Arg(id, 0)):
-		if value := r.current[r.variableOf(id)]; v.Kind.Size() >= 4 || v.Kind == classfile.Boolean {
-			r.Replace(id, value)
-		} else {
-			r.At(id).Op, r.At(id).Aux, r.At(id).Flags = ir.Narrow, 0, 0
-			r.SetArgs(id, value)
-		}
-	case v.State != 0:
-		state := r.state(v.State)
-		r.At(id).State = state
 	}
+	return slices.ContainsFunc(read, func(place int64) bool { return slices.Contains(written, place) })
 }
 
-func (r *replacer) state(s ir.StateID) ir.StateID {
-	if known, ok := r.states[s]; ok || s == 0 {
-		return known
-	}
-	old, result := r.States[s], s
-	caller := r.state(old.Caller)
-	if slots, changed := r.substitute(r.Slots(s)); changed || caller != old.Caller {
-		old.Caller = caller
-		result = r.NewState(old, slots)
-	}
-	r.states[s] = result
-	return result
-}
-
-// substitute puts Virtuals in the place of local objects.
-func (r *replacer) substitute(values []ir.ID) (_ []ir.ID, changed bool) {
-	for i, v := range values {
-		if with := r.object(v); with != v {
-			if !changed {
-				values, changed = slices.Clone(values), true
-			}
-			values[i] = with
-		}
-	}
-	return values, changed
-}
-
-func (r *replacer) object(v ir.ID) ir.ID {
-	if !r.isLocal(v) && r.At(v).Op != ir.Virtual {
-		return v
-	}
-	result, known := r.objects[v]
-	if known {
-		return result
-	}
-	if result = v; r.isLocal(v) {
-		var fields []ir.ID
-		var layout []int32
-		for i, field := range r.variables {
-			if field.holder == v {
-				fields, layout = append(fields, r.current[i]), append(layout, field.offset)
+// followLocks finds the objects that the code has locked at the start of each block, or nil if paths disagree.
+// It also answers each LastLocked that it can. A lock that has been elided holds null.
+func followLocks(g *ir.Graph) [][]ir.ID {
+	atStart, known := make([][]ir.ID, len(g.Blocks)), make([]bool, len(g.Blocks))
+	answers := map[ir.ID]ir.ID{}
+	for _, b := range g.Order {
+		held := atStart[b]
+		for _, v := range g.Block(b).Values {
+			if held = afterLocking(g, held, v); g.At(v).Op == ir.LastLocked && len(held) > 0 {
+				answers[v] = held[len(held)-1]
 			}
 		}
-		r.Layouts = append(r.Layouts, layout)
-		result = r.NewValue(ir.Value{Op: ir.Virtual, Type: ir.Ref, Class: r.At(v).Class, Aux: int64(len(r.Layouts) - 1)}, fields...)
-	} else if fields, changed := r.substitute(r.Args(v)); changed {
-		result = r.NewValue(*r.At(v), fields...)
+		for _, next := range g.Block(b).Succs {
+			if known[next] && !slices.Equal(atStart[next], held) {
+				return nil
+			}
+			atStart[next], known[next] = held, true
+		}
 	}
-	r.objects[v] = result
-	return result
+	for v, answer := range answers {
+		g.Replace(v, answer)
+	}
+	g.Clean()
+	return atStart
+}
+
+func afterLocking(g *ir.Graph, held []ir.ID, v ir.ID) []ir.ID {
+	switch op := g.At(v).Op; {
+	case op == ir.Lock:
+		return append(slices.Clip(held), g.Arg(v, 0))
+	case op == ir.Unlock && len(held) > 0: // else it was taken by the frame that loop code replaced
+		return held[:len(held)-1]
+	default:
+		return held
+	}
 }

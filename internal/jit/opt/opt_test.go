@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/object"
 )
 
 // sketch builds a graph in a few lines.
@@ -80,8 +82,9 @@ func (s *sketch) choose(x, y ir.ID) ir.ID {
 func (s *sketch) run(t *testing.T, without string) (inLoops, all []ir.Op) {
 	t.Helper()
 	err := Run(&s.Graph, Options{Hoist: true, ShortLoops: true, CanRun: func(*ir.VectorLoop) bool { return true },
-		Without: func(name string) bool { return name == without },
-		After:   func(string) error { return s.Check() }})
+		HasField: func(arena.Ptr[object.Class], arena.Ptr[object.Field]) bool { return true },
+		Without:  func(name string) bool { return name == without },
+		After:    func(string) error { return s.Check() }})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, &s.Graph)
 	}

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/object"
 )
 
 // Options steer the passes.
@@ -16,6 +18,8 @@ type Options struct {
 	ShortLoops bool
 	// CanRun, if set, reports whether the CPU can run a loop on vectors.
 	CanRun func(*ir.VectorLoop) bool
+	// HasField reports whether the instances of a class have a field.
+	HasField func(arena.Ptr[object.Class], arena.Ptr[object.Field]) bool
 	// Without reports whether an optional pass is switched off.
 	Without func(name string) bool
 	// After, if set, sees the graph after each pass, and can stop the compilation.
@@ -48,9 +52,10 @@ func passes() []pass {
 	}
 }
 
-// IsOptional reports whether a pass of that name can be switched off.
+// IsOptional reports whether a pass, or a part of one, of that name can be switched off.
 func IsOptional(name string) bool {
-	return slices.ContainsFunc(passes(), func(p pass) bool { return p.name == name && !p.required })
+	parts := []string{"arrays", "merges", "locks"} // of escape
+	return slices.Contains(parts, name) || slices.ContainsFunc(passes(), func(p pass) bool { return p.name == name && !p.required })
 }
 
 // Run optimizes a graph.

@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -64,15 +65,28 @@ func (w *SiteWriter) Write(site compiled.Site, in *Instruction) uint32 {
 	}
 	for _, v := range w.virtuals {
 		fill := reserve[compiled.Object](w)
-		fill(compiled.Object{Class: g.At(v).Class, Values: uint32(w.values(g.Args(v), g.Layouts[g.At(v).Aux]))})
+		layout := g.Layouts[g.At(v).Aux]
+		fill(compiled.Object{Class: g.At(v).Class, Length: uint16(layout.Length), Values: uint16(w.values(g.Args(v), layout.Offsets))})
 	}
 	for site.Virtuals = uint8(len(w.virtuals)); state != 0; state = g.States[state].Caller {
 		fill, s := reserve[compiled.Scope](w), &g.States[state]
-		fill(compiled.Scope{Method: s.Method, Word: s.Word, BCI: s.BCI, Depth: s.Depth, Locks: s.Locks, Values: uint16(w.values(g.Slots(state), nil))})
+		fill(compiled.Scope{Method: s.Method, Word: s.Word, BCI: s.BCI, Depth: s.Depth, Locks: w.realLocks(state), Values: uint16(w.values(g.Slots(state), nil))})
 		site.Scopes++
 	}
 	fill(site)
+	w.tooBig = w.tooBig || len(w.virtuals) > math.MaxUint8
 	return uint32(start * 4)
+}
+
+func (w *SiteWriter) realLocks(state ir.StateID) uint16 {
+	s, slots := w.g.States[state], w.g.Slots(state)
+	count := s.Locks
+	for i := len(slots) - int(s.Locks); s.ListsLocks && i < len(slots); i++ {
+		if slots[i] != 0 {
+			count--
+		}
+	}
+	return count
 }
 
 // values writes those that are not dead or zero, and counts them. Each fills the slot at its position, or its offset.

@@ -272,6 +272,7 @@ func TestFloatingPoint(t *testing.T) {
 			for _, rm := range floatPlaces {
 				for op, emit := range map[string]func(Size, XMM, Operand){
 					"ADD": c.Adds, "SUB": c.Subs, "MUL": c.Muls, "DIV": c.Divs, "SQRT": c.Sqrts, "UCOMI": c.Ucomis,
+					"MIN": c.Mins, "MAX": c.Maxs,
 				} {
 					emit(size, x, rm)
 					c.expect(op+suffix, reg, arg{size, rm})

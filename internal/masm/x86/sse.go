@@ -63,6 +63,12 @@ func (a *Assembler) Muls(size Size, dst XMM, src Operand) { a.sse(scalar(size, 0
 // Divs sets dst to dst / src.
 func (a *Assembler) Divs(size Size, dst XMM, src Operand) { a.sse(scalar(size, 0x0f5e), dst, src) }
 
+// Mins sets dst to src unless dst is less.
+func (a *Assembler) Mins(size Size, dst XMM, src Operand) { a.sse(scalar(size, 0x0f5d), dst, src) }
+
+// Maxs sets dst to src unless dst is greater.
+func (a *Assembler) Maxs(size Size, dst XMM, src Operand) { a.sse(scalar(size, 0x0f5f), dst, src) }
+
 // Sqrts sets dst to the square root of src.
 func (a *Assembler) Sqrts(size Size, dst XMM, src Operand) { a.sse(scalar(size, 0x0f51), dst, src) }
 
