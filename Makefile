@@ -6,7 +6,7 @@ WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)" && export JAVA_HOME &&
 .PHONY: build run test lint clean
 
 build:
-	go build -trimpath -o bin/bromo ./cmd/bromo
+	go build -trimpath -o bin/ ./cmd/...
 
 # Compiles the example with javac running on Bromo, then runs it.
 run: build

@@ -4,11 +4,11 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/bundle"
 	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/native"
 	jvm "github.com/bromovm/bromo/internal/vm"
@@ -28,64 +28,30 @@ func missingEntries(h *host.Host, classPath []string) (missing []string) {
 // serves them, with manifests, services and multi-release entries. It returns their paths.
 func mountClassFS(files fs.FS, mounted host.Files) (entries []string, err error) {
 	const root = host.MountPoint + "/fs"
-	var loose, jars []string
-	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-		case !entry.IsDir() && strings.EqualFold(path.Ext(name), ".jar"):
+	var jars []string
+	loose, err := bundle.JarOf(files, func(name string) bool {
+		isJar := strings.EqualFold(path.Ext(name), ".jar")
+		if isJar {
 			jars = append(jars, name)
-		case entry.IsDir():
-			loose = append(loose, name+"/")
-		default:
-			loose = append(loose, name)
 		}
-		return err
+		return !isJar
 	})
-	add := func(entry string, fill func(io.Writer) error) {
-		if err == nil {
-			var jar bytes.Buffer
-			err = fill(&jar)
-			mounted[entry], entries = jvm.NewFile(jar.Bytes()), append(entries, entry)
-		}
-	}
-	add(root+".jar", func(w io.Writer) error { return writeJar(w, files, loose) })
-	for _, name := range jars {
-		add(path.Join(root, strings.ReplaceAll(name, ":", "%3A")), func(w io.Writer) error { return copyJar(w, files, name) })
-	}
 	if err != nil {
-		return nil, fmt.Errorf("ClassFS: %w", err)
+		return nil, err
+	}
+	add := func(entry string, data []byte) { mounted[entry], entries = jvm.NewFile(data), append(entries, entry) }
+	add(root+".jar", loose)
+	for _, name := range jars {
+		data, err := fs.ReadFile(files, name)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := zip.NewReader(bytes.NewReader(data), int64(len(data))); err != nil { // the JDK would pass over it in silence
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		add(path.Join(root, strings.ReplaceAll(name, ":", "%3A")), data)
 	}
 	return entries, nil
-}
-
-// copyJar refuses a damaged jar, which the JDK would pass over in silence.
-func copyJar(w io.Writer, files fs.FS, name string) error {
-	data, err := fs.ReadFile(files, name)
-	if err != nil {
-		return err
-	}
-	if _, err := zip.NewReader(bytes.NewReader(data), int64(len(data))); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	_, err = w.Write(data)
-	return err
-}
-
-func writeJar(w io.Writer, files fs.FS, names []string) error {
-	jar := zip.NewWriter(w)
-	for _, name := range names {
-		entry, err := jar.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
-		if err == nil && !strings.HasSuffix(name, "/") {
-			var data []byte
-			if data, err = fs.ReadFile(files, name); err == nil {
-				_, err = entry.Write(data)
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return jar.Close()
 }
 
 // openClassPath has the JDK open every jar, by looking for what none has. Left to itself it does so on demand, and

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/bromovm/bromo/internal/bundle"
 	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/launcher"
 	"github.com/bromovm/bromo/internal/vm"
@@ -21,6 +22,8 @@ import (
 type Config struct {
 	// JavaHome is the folder of a JDK 25. If it is empty, JAVA_HOME is used, or else the usual install folders.
 	JavaHome string
+	// Bundle, if set, holds the JDK. Its jars come before ClassPath, and its options before Options.
+	Bundle *Bundle
 
 	// ClassPath lists jars and folders of classes. An entry such as "lib/*" stands for the jars in a folder.
 	// As with java, no class path at all, and no ClassFS, means the working directory.
@@ -59,6 +62,12 @@ func (c Config) machine(busy *atomic.Int64) (vm.Config, error) {
 	if c.MaxHeap < 0 {
 		return vm.Config{}, fmt.Errorf("MaxHeap is negative: %d", c.MaxHeap)
 	}
+	if c.Bundle != nil {
+		if c.JavaHome != "" || c.Bundle.content == nil {
+			return vm.Config{}, errors.New("a Bundle comes from OpenBundle, and takes the place of JavaHome")
+		}
+		c.JavaHome = bundle.JavaHome
+	}
 	files := host.Files{}
 	words, err := c.words(files)
 	if err != nil {
@@ -91,6 +100,10 @@ func (c Config) machine(busy *atomic.Int64) (vm.Config, error) {
 func (c Config) words(files host.Files) ([]string, error) {
 	words := []string{"-Dstdin.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"}
 	var entries []string
+	if c.Bundle != nil {
+		maps.Copy(files, c.Bundle.content.Files)
+		words, entries = append(words, c.Bundle.content.VMOptions()...), c.Bundle.content.Jars()
+	}
 	for _, entry := range c.ClassPath {
 		if strings.ContainsRune(entry, filepath.ListSeparator) {
 			return nil, fmt.Errorf("ClassPath entry %q holds a %q: give each jar or folder an entry of its own", entry, filepath.ListSeparator)
@@ -107,7 +120,7 @@ func (c Config) words(files host.Files) ([]string, error) {
 	if c.ClassFS != nil {
 		mounted, err := mountClassFS(c.ClassFS, files)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("ClassFS: %w", err)
 		}
 		entries = append(entries, mounted...)
 	}

@@ -35,11 +35,13 @@ func TestPoolReplacesSpoiltVMs(t *testing.T) {
 	equal(t, next(), int32(2))
 
 	for name, spoil := range map[string]func(*bromo.VM) error{
-		"exit":          func(vm *bromo.VM) error { return errOf(vm.CallStatic(t.Context(), "java.lang.System", "exit", 1)) },
-		"full heap":     func(vm *bromo.VM) error { return errOf(vm.CallStatic(t.Context(), "Warm", "survivesExhaustion")) },
-		"direct memory": func(vm *bromo.VM) error { return errOf(vm.CallStatic(t.Context(), "java.nio.ByteBuffer", "allocateDirect", 1<<30)) },
-		"close":         (*bromo.VM).Close,
-		"panic":         func(*bromo.VM) error { panic("in the caller") },
+		"exit":      func(vm *bromo.VM) error { return errOf(vm.CallStatic(t.Context(), "java.lang.System", "exit", 1)) },
+		"full heap": func(vm *bromo.VM) error { return errOf(vm.CallStatic(t.Context(), "Warm", "survivesExhaustion")) },
+		"direct memory": func(vm *bromo.VM) error {
+			return errOf(vm.CallStatic(t.Context(), "java.nio.ByteBuffer", "allocateDirect", 1<<30))
+		},
+		"close": (*bromo.VM).Close,
+		"panic": func(*bromo.VM) error { panic("in the caller") },
 		"cancel": func(vm *bromo.VM) error {
 			ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 			defer cancel()

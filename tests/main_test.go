@@ -49,10 +49,10 @@ func build(folder string) (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(folder, "bromo")
-	cmd := exec.Command("go", "build", "-o", binary, "../cmd/bromo")
+	cmd := exec.Command("go", "build", "-o", folder+"/", "../cmd/...")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building cmd/bromo: %w\n%s", err, output)
+		return "", fmt.Errorf("building the commands: %w\n%s", err, output)
 	}
 	return binary, nil
 }
@@ -68,6 +68,14 @@ func bromo(t *testing.T, args ...string) []string {
 		t.Fatal(err)
 	}
 	return slices.Concat([]string{binary}, args)
+}
+
+// bromoctl returns the command line that runs bromoctl with args.
+func bromoctl(t *testing.T, args ...string) []string {
+	t.Helper()
+	binary, err := buildOnce()
+	check(t, err)
+	return slices.Concat([]string{binary + "ctl"}, args)
 }
 
 func check(t *testing.T, err error) {

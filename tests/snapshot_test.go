@@ -153,3 +153,69 @@ func TestBootCacheNeverStopsAProgram(t *testing.T) {
 	greets(cache)
 	greets(path) // no folder can be made in a file, even by root
 }
+
+const recordedSource = `
+import java.io.PrintWriter;
+import java.net.*;
+
+public class Recorded {
+    static int runs;
+    static final byte[] BALLAST = new byte[20 << 20];
+    static Object held;
+
+    public static void main(String[] args) throws Exception {
+        if (args[0].equals("socket")) held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        if (args[0].equals("throw")) throw new IllegalStateException("from main");
+        if (runs++ == 0) Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.print("hook")));
+        new Thread(() -> { while (true) Thread.onSpinWait(); }).start();
+        if (args[0].equals("signal")) {
+            sun.misc.Signal.raise(new sun.misc.Signal("TERM"));
+            Thread.sleep(Long.MAX_VALUE);
+        }
+        try (var out = new PrintWriter(System.out)) {
+            out.print(runs + " " + args[0] + " " + System.getProperty("colour"));
+        }
+        System.exit(args[0].equals("fail") ? 3 : 0);
+    }
+}`
+
+func TestRecordedProgram(t *testing.T) {
+	classes, folder := javatest.CompileText(t, "Recorded", recordedSource).ClassPath, t.TempDir()
+	path := filepath.Join(folder, "app.snapshot")
+	record := func(argument string) []string {
+		return bromoctl(t, "snapshot", "-o", path, "--runs", "3", "--", "-Dcolour=green", "-cp", classes, "Recorded", argument)
+	}
+	failsSaying(t, "exited with status 3", record("fail"))
+	failsSaying(t, "from main", record("throw"))
+	failsSaying(t, "a socket is open", record("socket"))
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("failures left %v", left)
+	}
+	if got := (javatest.Command{Args: record("warm")}).Run(t); got != (javatest.Result{Stdout: "1 warm green"}) {
+		t.Fatalf("got %+v", got)
+	}
+
+	from := func(args ...string) []string { return bromo(t, append([]string{"-XX:Snapshot=" + path}, args...)...) }
+	for _, c := range []struct {
+		args []string
+		want javatest.Result
+	}{
+		{from("Recorded", "real"), javatest.Result{Stdout: "4 real green", Stderr: "hook"}},
+		{from("-cp", classes, "-Dcolour=red", "Recorded", "fail"), javatest.Result{Stdout: "4 fail red", Stderr: "hook", Status: 3}},
+		{from("Recorded", "signal"), javatest.Result{Stderr: "hook", Status: 143}},
+	} {
+		if got := (javatest.Command{Args: c.args}).Run(t); got != c.want {
+			t.Errorf("%q: got %+v", c.args, got)
+		}
+	}
+	failsSaying(t, "taken with the class path "+classes, from("-cp", folder, "Recorded"))
+	failsSaying(t, "other options for -Xint", from("-Xint", "Recorded"))
+	failsSaying(t, "too much for a heap", from("-Xmx16m", "Recorded"))
+	if got := (javatest.Command{Args: bromoctl(t, "check", path)}).Run(t); !strings.Contains(got.Stdout, "a sound snapshot") {
+		t.Errorf("got %+v", got)
+	}
+	damage(t, path)
+	failsSaying(t, "it is damaged", bromoctl(t, "check", path))
+	check(t, os.Truncate(path, 1<<20))
+	failsSaying(t, "it is cut short", from("Recorded"))
+}

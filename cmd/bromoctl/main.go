@@ -2,12 +2,25 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/bromovm/bromo/internal/bundle"
+	"github.com/bromovm/bromo/internal/command"
 )
 
 func main() {
+	if self, err := bundle.Executable(); err == nil { // what pack writes is this program, followed by a bundle
+		switch b, err := bundle.Open(self); {
+		case err == nil:
+			os.Exit(command.Status(command.RunBundle(b, os.Args[1:])))
+		case !errors.Is(err, bundle.ErrNotBundle):
+			os.Exit(command.Status(fmt.Errorf("%s: %w", self, err)))
+		}
+	}
 	if newRoot().Execute() != nil {
 		os.Exit(1)
 	}
@@ -15,6 +28,6 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "bromoctl", Short: "Tools for the Bromo Java virtual machine", SilenceUsage: true}
-	root.AddCommand(newBind(), newNatives(), newSnapshot())
+	root.AddCommand(newBind(), newNatives(), newSnapshot(), newCheck(), newPack())
 	return root
 }

@@ -95,6 +95,9 @@ func (p Pool) text(i Index, tag Tag) string {
 // ClassName returns the internal name in a class entry.
 func (p Pool) ClassName(i Index) string { return p.text(i, TagClass) }
 
+// ModuleName returns the name in a module entry.
+func (p Pool) ModuleName(i Index) string { return p.text(i, TagModule) }
+
 // String returns the text of a string entry, in modified UTF-8.
 func (p Pool) String(i Index) string { return p.text(i, TagString) }
 

@@ -65,6 +65,8 @@ type Files map[string]*File
 type File struct {
 	Data []byte
 	Sum  uint32 // a checksum of Data
+	// Lasting says that each VM will be given the file, so that a snapshot need not hold it.
+	Lasting bool
 	// Backing, if set, holds Data at a page-aligned Offset, so that MapFile need not copy it.
 	Backing *os.File
 	Offset  int64
@@ -76,10 +78,24 @@ type Stamp struct {
 	Size, Version int64
 }
 
+// CheckOnDisk is Host.Check for a file that is not among any Host's Files.
+func (s Stamp) CheckOnDisk() error { return new(Host).Check(s) }
+
 // Saved is what a VM has open in a snapshot.
 type Saved struct {
 	Files    []savedFile
 	Mappings []savedMapping
+}
+
+// Stamps describe the files.
+func (s *Saved) Stamps() (stamps []Stamp) {
+	for _, f := range s.Files {
+		stamps = append(stamps, f.Stamp)
+	}
+	for _, m := range s.Mappings {
+		stamps = append(stamps, m.Stamp)
+	}
+	return stamps
 }
 
 type savedFile struct {

@@ -23,7 +23,8 @@ const (
 	maxDeflateRatio = 1032
 )
 
-func (im *Image) content(l *location) ([]byte, error) {
+// stored is a location's content as it lies in the image.
+func (im *Image) stored(l *location) ([]byte, error) {
 	start, size := l[attrOffset], l[attrSize]
 	if l[attrCompressedSize] != 0 {
 		size = l[attrCompressedSize]
@@ -31,9 +32,13 @@ func (im *Image) content(l *location) ([]byte, error) {
 	if total := uint64(len(im.contents)); start > total || size > total-start {
 		return nil, fmt.Errorf("%w: the content lies past its end", ErrDamaged)
 	}
-	stored := im.contents[start : start+size : start+size]
-	if l[attrCompressedSize] == 0 {
-		return stored, nil
+	return im.contents[start : start+size : start+size], nil
+}
+
+func (im *Image) content(l *location) ([]byte, error) {
+	stored, err := im.stored(l)
+	if err != nil || l[attrCompressedSize] == 0 {
+		return stored, err
 	}
 	return im.expand(stored, l[attrSize])
 }

@@ -163,19 +163,26 @@ const (
 
 type location [attrCount]uint64
 
-// location unpacks a row's attributes: each is a byte with its kind and length,
+// attributes yields a row's attributes: each is a byte with its kind and length,
 // then a big-endian value. Damaged ones end the list.
-func (im *Image) location(row uint32) (l location) {
-	b := im.locations[min(uint64(word(im.offsets, row)), uint64(len(im.locations))):]
-	for len(b) > 0 {
-		kind, length := b[0]>>3, int(b[0]&7)+1
-		if kind == 0 || kind >= attrCount || length >= len(b) {
-			break
+func (im *Image) attributes(row uint32) iter.Seq2[byte, []byte] {
+	return func(yield func(kind byte, digits []byte) bool) {
+		b := im.locations[min(uint64(word(im.offsets, row)), uint64(len(im.locations))):]
+		for len(b) > 0 {
+			kind, length := b[0]>>3, int(b[0]&7)+1
+			if kind == 0 || kind >= attrCount || length >= len(b) || !yield(kind, b[1:1+length]) {
+				return
+			}
+			b = b[1+length:]
 		}
-		for _, digit := range b[1 : 1+length] {
+	}
+}
+
+func (im *Image) location(row uint32) (l location) {
+	for kind, digits := range im.attributes(row) {
+		for _, digit := range digits {
 			l[kind] = l[kind]<<8 | uint64(digit)
 		}
-		b = b[1+length:]
 	}
 	return l
 }

@@ -6,11 +6,14 @@ import (
 	"encoding/binary"
 	"errors"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/javatest"
 	"github.com/bromovm/bromo/internal/jimage"
 )
 
@@ -117,4 +120,28 @@ func FuzzImage(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestSubset(t *testing.T) {
+	data, err := os.ReadFile(filepath.Join(javatest.Home(t), "lib", "modules"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	keep := func(module string) bool { return module == "java.base" || module == "java.sql" }
+	smaller, err := jimage.Subset(data, keep)
+	if err != nil || len(smaller) > len(data)/2 {
+		t.Fatalf("%d bytes became %d (%v)", len(data), len(smaller), err)
+	}
+	whole, subset := open(t, data), open(t, smaller)
+	for module, path := range whole.Entries() {
+		want, _, _ := whole.Read(module, path)
+		if got, found, err := subset.Read(module, path); err != nil || found != keep(module) || found && !bytes.Equal(got, want) {
+			t.Fatalf("%s of %s: found is %v (%v)", path, module, found, err)
+		}
+	}
+	for pkg, want := range map[string]string{"java/sql": "java.sql", "java/awt": ""} {
+		if got, _ := subset.ModuleOf(pkg); got != want {
+			t.Errorf("%s is in %q", pkg, got)
+		}
+	}
 }

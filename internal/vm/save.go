@@ -107,7 +107,7 @@ func (vm *VM) describe(s *state) error {
 	s.HadSignals, s.Image, s.ImageSize = vm.Settings.Signals != nil, vm.Settings.Image, vm.Settings.ImageSize
 	s.Stubs, s.Interpreter, s.ClassPath, s.Files = vm.code.Stubs, vm.code.Interpreter.Save(), vm.classPath, map[string]savedFile{}
 	for name, f := range vm.files {
-		if f.Backing == nil && !s.BootOnly { // the others belong to a bundle, which each VM brings
+		if !f.Lasting && !s.BootOnly {
 			s.Files[name] = savedFile{f.Data, f.Sum}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 
 	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/interp"
@@ -99,8 +100,17 @@ func (s *Snapshot) Verify() error {
 // JavaHome is the JDK that the snapshot needs.
 func (s *Snapshot) JavaHome() string { return s.state.JavaHome }
 
-// ClassPath lists the jars and folders that the snapshot needs.
-func (s *Snapshot) ClassPath() []string { return s.state.ClassPath }
+// CheckInputs fails if a file on the disk that the snapshot needs has changed. Starting a VM checks that too.
+func (s *Snapshot) CheckInputs() error {
+	for _, stamp := range slices.Concat(s.state.Stamps, s.state.Host.Stamps()) {
+		if !isMounted(stamp.Path) {
+			if err := stamp.CheckOnDisk(); err != nil {
+				return Unusable(s.Name(), err)
+			}
+		}
+	}
+	return nil
+}
 
 // NoSignals are the Signals of a VM that runs to be saved: its handlers are noted, for the VMs that start from it.
 type NoSignals struct{}

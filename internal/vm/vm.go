@@ -135,8 +135,8 @@ func New(config Config) (_ *VM, err error) {
 	return vm, vm.startDiagnostics(config.Options.Diagnostics)
 }
 
-// isMounted reports whether a JDK is among the Host's own Files.
-func isMounted(home string) bool { return strings.HasPrefix(home, host.MountPoint+"/") }
+// isMounted reports whether a path lies among the Host's own Files.
+func isMounted(path string) bool { return strings.HasPrefix(path, host.MountPoint+"/") }
 
 // build makes the heap, the first classes and the code from nothing.
 func (vm *VM) build() (err error) {

@@ -90,3 +90,12 @@ func (m Mapping) MapFile(file *os.File, offset int64, executable bool) error {
 	_, err := unix.MmapPtr(int(file.Fd()), offset, m.Start, uintptr(m.Size), protection, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_NORESERVE)
 	return err
 }
+
+// MapWhole maps a file for reading, for good.
+func MapWhole(file *os.File) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
+}

@@ -33,3 +33,6 @@ func (Mapping) AvoidHugePages() {}
 
 // MapFile fails: only Linux is supported.
 func (Mapping) MapFile(*os.File, int64, bool) error { return errors.ErrUnsupported }
+
+// MapWhole fails: only Linux is supported.
+func MapWhole(*os.File) ([]byte, error) { return nil, errors.ErrUnsupported }

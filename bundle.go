@@ -1,0 +1,21 @@
+package bromo
+
+import (
+	"fmt"
+
+	"github.com/bromovm/bromo/internal/bundle"
+)
+
+// Bundle is an application's jars and the part of a JDK that they need, as bromoctl pack --bundle writes them.
+// With one in [Config.Bundle], a program needs no JDK on the machine. Any number of VMs may share it.
+type Bundle struct{ content *bundle.Bundle }
+
+// OpenBundle checks a bundle's bytes, such as those of a go:embed variable, which must not change afterwards.
+// It copies the JDK's classes to memory that the VMs share, so call it once.
+func OpenBundle(data []byte) (*Bundle, error) {
+	content, err := bundle.FromBytes(data)
+	if err != nil {
+		return nil, fmt.Errorf("bromo: cannot use the bundle: %w", err)
+	}
+	return &Bundle{content}, nil
+}

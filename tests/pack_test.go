@@ -1,0 +1,168 @@
+package tests
+
+import (
+	"archive/zip"
+	"debug/elf"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bromovm/bromo/internal/javatest"
+)
+
+const packedSource = `
+import java.net.URI;
+import java.nio.file.*;
+import java.security.MessageDigest;
+import java.time.*;
+import java.util.*;
+
+public class Packed {
+    public static void main(String[] args) throws Exception {
+        System.out.println(List.of(args) + " " + System.getProperty("colour") + " " + Class.forName("lib.Far").getPackage().getImplementationVersion());
+        System.out.println(java.sql.Types.INTEGER + " " + java.sql.Date.valueOf("2020-02-29") + " " + String.format(Locale.GERMANY, "%,d", 1234));
+        System.out.println(Instant.EPOCH.atZone(ZoneId.of("Asia/Tokyo")).getHour() + " " + MessageDigest.getInstance("SHA-256").digest().length +
+            " " + javax.crypto.Cipher.getMaxAllowedKeyLength("AES"));
+        Path modules = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules");
+        System.out.println(Files.exists(modules.resolve("java.sql/java/sql/Date.class")) + " " + Files.list(modules).count() + " " +
+            Files.exists(modules.resolve("/packages/java.awt")) + " " + ModuleLayer.boot().modules().size());
+        System.out.println(Class.forName("lib.Far").getResource("Far.class").toString().contains("/.bromo/"));
+        System.exit(7);
+    }
+}`
+
+const embedderSource = `package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"log"
+
+	"github.com/bromovm/bromo"
+)
+
+//go:embed app.bundle
+var data []byte
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}
+
+func main() {
+	ctx, bundle := context.Background(), must(bromo.OpenBundle(data))
+	snapshot := must(must(bromo.New(ctx, bromo.Config{Bundle: bundle})).Snapshot(ctx, nil))
+	_, err := bromo.New(ctx, bromo.Config{Snapshot: snapshot})
+	fmt.Println(err)
+	fmt.Println(must(bromo.New(ctx, bromo.Config{Bundle: bundle, Snapshot: snapshot})).RunMain(ctx, "Packed"))
+}
+`
+
+// packedApp makes a jar whose manifest leads to a folder by a relative path, and to a jar by an absolute one.
+func packedApp(t *testing.T) string {
+	folder := t.TempDir()
+	check(t, os.CopyFS(filepath.Join(folder, "the classes"), os.DirFS(javatest.CompileText(t, "Packed", packedSource).ClassPath)))
+	far, app := filepath.Join(t.TempDir(), "far.jar"), filepath.Join(folder, "app.jar")
+	writeJar(t, far, "Manifest-Version: 1.0\nImplementation-Version: 9\n", "lib/Far", 0)
+	writeJar(t, app, "Manifest-Version: 1.0\r\nClass-Path: the%20cla\r\n sses/ absent.jar\r\n  "+far+"\r\nMain-Class: Packed\r\n", "Unused", 0)
+	return app
+}
+
+// runAlone runs a static program with no JDK to find: as root, in a folder that holds nothing else.
+func runAlone(t *testing.T, program string, args ...string) javatest.Result {
+	file, err := elf.Open(program)
+	check(t, err)
+	defer file.Close()
+	if libraries, _ := file.ImportedLibraries(); len(libraries) > 0 {
+		t.Errorf("%s needs %v", program, libraries)
+	}
+	command := []string{program}
+	if exec.Command("chroot", "/", "true").Run() == nil {
+		command = []string{"chroot", filepath.Dir(program), "/" + filepath.Base(program)}
+	}
+	return javatest.Command{Args: append(command, args...), Env: []string{"JAVA_HOME=/absent", "XDG_CACHE_HOME=" + t.TempDir()}}.Run(t)
+}
+
+func TestPack(t *testing.T) {
+	program, module := filepath.Join(t.TempDir(), "app"), t.TempDir()
+	bundle := filepath.Join(module, "app.bundle")
+	packed := javatest.Command{Args: bromoctl(t, "pack", "-o", program, "--bundle", bundle, "--omit-modules", "jdk.charsets", "--",
+		"-Dcolour=green", "-jar", packedApp(t), "first")}.Run(t)
+	const modules = "java.base, java.logging, java.sql, java.transaction.xa, java.xml, jdk.localedata, jdk.zipfs"
+	if packed != (javatest.Result{Stdout: "Jars: 3. Modules: " + modules + ".\n"}) {
+		t.Fatalf("got %+v", packed)
+	}
+	const output = " green 9\n4 2020-02-29 1.234\n9 32 2147483647\ntrue 7 false 7\ntrue\n"
+	if got := runAlone(t, program, "-version", "@text"); got != (javatest.Result{Stdout: "[first, -version, @text]" + output, Status: 7}) {
+		t.Errorf("got %+v", got)
+	}
+
+	archive, err := zip.OpenReader(bundle)
+	check(t, err)
+	defer archive.Close()
+	if licences, _ := fs.Glob(archive, "jdk/legal/java.base/*"); len(licences) == 0 {
+		t.Error("the bundle has no licence files")
+	}
+
+	root, err := filepath.Abs("..")
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(module, "main.go"), []byte(embedderSource), 0o600))
+	check(t, os.WriteFile(filepath.Join(module, "go.mod"), []byte("module embedder\ngo 1.26.0\n"), 0o600))
+	embedder := filepath.Join(t.TempDir(), "embedder")
+	for _, args := range [][]string{{"go", "work", "init", ".", root}, {"go", "build", "-o", embedder}} {
+		if got := (javatest.Command{Args: args, Dir: module, Env: []string{"CGO_ENABLED=0", "GOFLAGS="}}).Run(t); got.Status != 0 {
+			t.Fatal(got.Stderr)
+		}
+	}
+	if got := runAlone(t, embedder); !strings.Contains(got.Stdout, "needs the bundle that it was taken with\n[]"+output) {
+		t.Errorf("got %+v", got)
+	}
+
+	if got := (javatest.Command{Args: bromoctl(t, "check", program, bundle)}).Run(t); strings.Count(got.Stdout, "a sound bundle") != 2 {
+		t.Errorf("got %+v", got)
+	}
+	damage(t, bundle)
+	failsSaying(t, "damaged at jdk/lib/modules", bromoctl(t, "check", bundle))
+}
+
+// damage changes a byte in the middle of a file.
+func damage(t *testing.T, path string) {
+	data, err := os.ReadFile(path)
+	check(t, err)
+	data[len(data)/2]++
+	check(t, os.WriteFile(path, data, 0o600))
+}
+
+func failsSaying(t *testing.T, message string, args []string) {
+	t.Helper()
+	if got := (javatest.Command{Args: args}).Run(t); got.Status != 1 || !strings.Contains(got.Stderr, message) {
+		t.Errorf("%q: got %+v, want a failure that says %q", args[1:], got, message)
+	}
+}
+
+func TestPackRefuses(t *testing.T) {
+	app, folder := packedApp(t), t.TempDir()
+	notJar := filepath.Join(t.TempDir(), "text.jar")
+	check(t, os.WriteFile(notJar, []byte("text"), 0o600))
+	for message, args := range map[string][]string{
+		"absent.jar: no such file":          {"--", "-cp", "absent.jar", "Main"},
+		"text.jar: zip: not a valid":        {"--", "-cp", notJar, "Main"},
+		"Other is not on the class path":    {"--", "-cp", app, "Other"},
+		"needs a program to run":            {"--", "-cp", app},
+		"a bundle holds a class path":       {"--", "-m", "jdk.compiler"},
+		`no module "java.sqll"`:             {"--add-modules", "java.sqll", "--", "-jar", app},
+		"cannot omit java.xml: java.sql re": {"--omit-modules", "java.xml", "--", "-jar", app},
+	} {
+		failsSaying(t, message, bromoctl(t, slices.Concat([]string{"pack", "-o", filepath.Join(folder, "app")}, args)...))
+	}
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("failures left %v", left)
+	}
+}
