@@ -148,17 +148,8 @@ func TestThreadDumpShowsADeadlock(t *testing.T) {
 	}
 }
 
-// heapLibrary finds the jar with which Debian's visualvm reads dumps. Naming it turns a skip into a failure.
-func heapLibrary(t *testing.T) string {
-	const usual = "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar"
-	if _, err := os.Stat(usual); err != nil && os.Getenv("VISUALVM_HEAP_JAR") == "" {
-		t.Skip("install Debian's visualvm, or set VISUALVM_HEAP_JAR")
-	}
-	return cmp.Or(os.Getenv("VISUALVM_HEAP_JAR"), usual)
-}
-
 func TestVisualVMReadsAHeapDump(t *testing.T) {
-	library, vm, path := heapLibrary(t), diagnosed(t), filepath.Join(t.TempDir(), "heap.hprof")
+	library, vm, path := javatest.HeapLibrary(t), diagnosed(t), filepath.Join(t.TempDir(), "heap.hprof")
 	static(t, vm, "Diagnosed", "fill", 1234)
 	static(t, vm, "Diagnosed", "keepLocal")
 	held := static(t, vm, "Diagnosed", "held")

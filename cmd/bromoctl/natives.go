@@ -45,6 +45,14 @@ func newNatives() *cobra.Command {
 }
 
 func nativesOf(home, module string) ([]census.Method, error) {
+	image, err := openImage(home)
+	if err != nil {
+		return nil, err
+	}
+	return census.Take(image, module)
+}
+
+func openImage(home string) (*jimage.Image, error) {
 	home, err := jdk.Find(home)
 	if err != nil {
 		return nil, err
@@ -58,7 +66,7 @@ func nativesOf(home, module string) ([]census.Method, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return census.Take(image, module)
+	return image, nil
 }
 
 type bindings = map[native.Name]native.Function

@@ -102,6 +102,23 @@ func (p Pool) localVariables(code Code) iter.Seq[localVariable] {
 	}
 }
 
+// Local is a named local variable, whose scope runs from Start up to but excluding End.
+type Local struct {
+	Name, Descriptor string
+	Slot, Start, End int
+}
+
+// Locals yields the local variables that have a name.
+func (p Pool) Locals(code Code) iter.Seq[Local] {
+	return func(yield func(Local) bool) {
+		for v := range p.localVariables(code) {
+			if !yield(Local{p.UTF8(v.name), p.UTF8(v.descriptor), int(v.slot), int(v.start), int(v.start) + int(v.length)}) {
+				return
+			}
+		}
+	}
+}
+
 // LocalScopes yields where the scope of each named local variable starts and ends.
 func (p Pool) LocalScopes(code Code) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {

@@ -92,6 +92,8 @@ const (
 	Unexpected
 	// Hoisted is a check that failed before a loop, and might never have failed inside.
 	Hoisted
+	// Breakpoint is where a debugger wants to see the frame.
+	Breakpoint
 )
 
 // Resumption says how the interpreter goes on in the innermost scope.

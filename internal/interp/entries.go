@@ -35,7 +35,7 @@ func (in *Interpreter) Prepare(m *object.Method) error {
 	}
 	entry, isIntrinsic := e.Intrinsics[intrinsic{m.Class().Name(), m.Name(), m.Descriptor()}]
 	switch {
-	case isIntrinsic && m.Class().DefiningLoader().IsBoot():
+	case isIntrinsic && m.Class().DefiningLoader().IsBoot() && !m.Is(object.Watched):
 	case m.Is(object.Polymorphic) && e.Linkers[m.Name()] != 0:
 		entry = e.Linkers[m.Name()]
 	case m.IsNative():

@@ -161,11 +161,7 @@ func (g *generator) dispatch(s state, advance int) {
 	if advance != 0 {
 		g.Compute(Add, S64, PC, Imm(advance))
 	}
-	g.dispatchTo(s, Method)
-}
-
-func (g *generator) dispatchTo(s state, op Register) {
-	g.JumpTo(Indexed(Table, op, 8, int(s)*maxOps*8))
+	g.JumpTo(Indexed(Table, Method, 8, int(s)*maxOps*8))
 }
 
 // operand is the small operand of the current instruction.

@@ -35,6 +35,7 @@ type Interpreter struct {
 	Handler arena.Code
 	// dispatch holds absolute addresses, and so lies outside the range.
 	dispatch *[states][maxOps]uintptr
+	detours  *detours // nil unless steppable
 
 	mu         sync.Mutex // guards translator; never held across a safepoint
 	translator translator
@@ -75,8 +76,15 @@ func Generate(a *arena.Arena, s *stubs.Stubs, thresholds Thresholds) (*Interpret
 			in.dispatch[state][op] = at.Address(a.Base())
 		}
 	}
+	if s.Steppable {
+		in.detours = g.detours(a.Base(), in.dispatch)
+	}
 	return in, g.Publish()
 }
 
 // Attach points a new thread at the dispatch tables.
-func (in *Interpreter) Attach(t *thread.Thread) { t.Dispatch = uintptr(unsafe.Pointer(in.dispatch)) }
+func (in *Interpreter) Attach(t *thread.Thread) {
+	if t.Dispatch = uintptr(unsafe.Pointer(in.dispatch)); in.detours != nil {
+		t.Dispatch = uintptr(unsafe.Pointer(&in.detours.watching.own))
+	}
+}

@@ -17,7 +17,7 @@ import (
 // names, which the runtime has usually stored in the instruction too.
 func (g *generator) resolve() {
 	g.callVM(stubs.Resolve)
-	g.dispatchTo(void, Tos)
+	g.dispatchPastStubs(void, Tos)
 }
 
 // resolveUnlessNull serves checkcast and instanceof, which both leave zero for null and then resolve nothing.

@@ -141,7 +141,7 @@ func templateTable(words lengths) []template {
 		def(op, words.call, ____, ____, leaves, (*generator).resolve)
 	}
 	for kind, name := range []string{"static", "direct", "virtual", "interface", "handle", "dynamic"} {
-		for result, resultName := range []string{"void", "word", "long", "float", "double"} {
+		for result, resultName := range stateNames {
 			quick(callOp(CallKind(kind), state(result)), fmt.Sprintf("call %s %s", name, resultName), words.call, ____, ____, state(result), call(CallKind(kind)))
 		}
 	}

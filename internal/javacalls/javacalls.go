@@ -136,7 +136,11 @@ func (c *Calls) Call(t *thread.Thread, m *object.Method, args ...object.Value) (
 	}
 	t.Anchor = frame.Anchor{}
 	t.Nesting++
-	stubs.Call(wrapper, &wrapper.Result, m.Kind, m, m.LoadEntry(), parametersAt, len(parameters), t)
+	entry := m.LoadEntry()
+	if t.IsInterpreterOnly() {
+		entry = m.InterpreterEntry
+	}
+	stubs.Call(wrapper, &wrapper.Result, m.Kind, m, entry, parametersAt, len(parameters), t)
 	return finish(t, m, wrapper)
 }
 

@@ -7,15 +7,22 @@ import (
 )
 
 // H2 returns the jar of the H2 database.
-func H2(t testing.TB) string { return jar(t, "H2_JAR", "h2.jar", "libh2-java") }
+func H2(t testing.TB) string { return jar(t, "H2_JAR", "/usr/share/java/h2.jar", "libh2-java") }
 
 // Saxon returns the jar of the Saxon XSLT processor.
-func Saxon(t testing.TB) string { return jar(t, "SAXON_JAR", "Saxon-HE.jar", "libsaxonhe-java") }
+func Saxon(t testing.TB) string {
+	return jar(t, "SAXON_JAR", "/usr/share/java/Saxon-HE.jar", "libsaxonhe-java")
+}
+
+// HeapLibrary returns the jar with which VisualVM reads heap dumps.
+func HeapLibrary(t testing.TB) string {
+	return jar(t, "VISUALVM_HEAP_JAR", "/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar", "visualvm")
+}
 
 // jar skips the test if the library is not installed, unless a variable names it, as .ci/run does.
-func jar(t testing.TB, variable, name, debianPackage string) string {
+func jar(t testing.TB, variable, usual, debianPackage string) string {
 	t.Helper()
-	path := cmp.Or(os.Getenv(variable), "/usr/share/java/"+name)
+	path := cmp.Or(os.Getenv(variable), usual)
 	if !exists(path) && os.Getenv(variable) == "" {
 		t.Skipf("install Debian's %s, or set %s", debianPackage, variable)
 	}

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/frame"
 	"github.com/bromovm/bromo/internal/interp"
 	"github.com/bromovm/bromo/internal/intrinsics"
 	"github.com/bromovm/bromo/internal/jit/opt"
@@ -45,7 +46,9 @@ type Config struct {
 type Broker struct {
 	Config
 	// OnInstall, if set before any thread runs, hears of each new piece of code on the thread that compiled it.
-	OnInstall  func(*compiled.Blob)
+	OnInstall func(*compiled.Blob)
+	// StopsAt, if set before anything is compiled, says where the code of a watched method is to trap.
+	StopsAt    func(frame.Activation) bool
 	statistics atomic.Pointer[Statistics]
 
 	interpreter *interp.Interpreter

@@ -33,6 +33,7 @@ func (b *Broker) newPipeline() *pipeline {
 			MayInline:    func(m *object.Method) bool { return !b.excluded(m) && !matches(b.DontInline, m) },
 			CodeSize:     b.codeSize,
 			IsOverridden: b.isOverridden,
+			StopsAt:      b.StopsAt,
 		}),
 		allocator: regalloc.Allocator{Machine: machine},
 		emitter:   amd64.Emitter{Machine: machine, Arena: b.World.Heap.Arena(), Stubs: b.Stubs, Shaky: b.DeoptimizeAtRandom > 0},

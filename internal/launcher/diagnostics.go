@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Diagnostics holds the flags of docs/diagnostics.md. None changes the code that the VM generates.
+// Diagnostics holds the flags of docs/diagnostics.md. Only Steppable changes the code that the VM generates.
 type Diagnostics struct {
 	CPUProfile, AllocationProfile string // files, or empty
 	PerfMap                       bool
@@ -14,6 +14,8 @@ type Diagnostics struct {
 	HeapDumpPath                  string
 	// GCLog is where each collection is logged: stdout, stderr, a file, or empty for nowhere.
 	GCLog string
+	// Steppable has no flag: bromoctl sets it.
+	Steppable bool
 }
 
 func (d *Diagnostics) switchFlag(name string) func(on bool) {

@@ -34,6 +34,7 @@ const (
 	TakesLocks  // synchronized, or has a monitor instruction; known once the method is prepared
 	Polymorphic // one descriptor's copy of a method-handle linker
 	Observed    // the runtime hears of each call, so it is never compiled
+	Watched     // a debugger wants to hear of it
 )
 
 // Class is the declaring class.

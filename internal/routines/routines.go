@@ -30,6 +30,7 @@ type Code struct {
 	Stubs       *stubs.Stubs
 	Interpreter *interp.Interpreter
 	Broker      *jit.Broker // nil under -Xint
+	Debugger    Debugger    // usually nil
 }
 
 // Runtime serves one thread.
@@ -37,6 +38,8 @@ type Runtime struct {
 	native.Env
 	code  *Code
 	shaky bool // -XX:DeoptimizeAtRandom
+	// leftBreakpoint says that the debugger has heard of the next bytecode already, from compiled code.
+	leftBreakpoint bool
 
 	// Deoptimization's, kept for their capacity.
 	scopes []scope
@@ -69,7 +72,7 @@ func (r *Runtime) guard(routine masm.Routine) (err error) {
 			err = panicError(recover())
 		}
 	}()
-	if r.IsObserved() {
+	if r.IsObserved() || r.code.Debugger != nil {
 		err = r.runObserved(routine)
 	} else {
 		err = r.run(routine)

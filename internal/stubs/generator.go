@@ -70,7 +70,13 @@ func (g *Generator) LoadClass(dst, ref Register) { g.Move(S32, dst, Field(ref, o
 
 // LoadEntry loads the address in the entry cell of the method in the Method register.
 func (g *Generator) LoadEntry(dst Register) {
-	g.Move(S32, dst, Metadata(Method, unsafe.Offsetof(object.Method{}.Entry)))
+	if g.Stubs.Steppable {
+		g.Move(S32, dst, At(Thread, unsafe.Offsetof(thread.Block{}.EntryCell)))
+		g.Compute(Add, S32, dst, Method)
+		g.Move(S32, dst, Metadata(dst, unsafe.Offsetof(object.Method{}.Entry)))
+	} else {
+		g.Move(S32, dst, Metadata(Method, unsafe.Offsetof(object.Method{}.Entry)))
+	}
 	g.Compute(Add, S64, dst, Base)
 }
 

@@ -12,13 +12,22 @@ import (
 
 var routineNames = [...]string{
 	Poll: "poll", Unwind: "unwind", Prepare: "prepare", CallNative: "native", Resolve: "resolve", SelectMethod: "selectmethod",
-	Subroutine: "ret", HotMethod: "hotmethod", HotLoop: "hotloop", Deoptimize: "deoptimize",
+	Subroutine: "ret", Step: "step", HotMethod: "hotmethod", HotLoop: "hotloop", Deoptimize: "deoptimize",
 	NewInstance: "new", NewArray: "newarray", NewMultiArray: "multianewarray", NewMultiArrayOf: "multianewarray",
-	RegisterFinalizer: "registerfinalizer", MonitorEnter: "monitorenter", MonitorExit: "monitorexit",
+	RegisterFinalizer: "registerfinalizer", Observe: "observe", MonitorEnter: "monitorenter", MonitorExit: "monitorexit",
 	WakeContender: "wakecontender", ReleaseFrame: "releaseframe",
 	ThrowNullPointer: "thrownullpointer", ThrowIndex: "throwindex", ThrowArrayStore: "throwarraystore",
 	ThrowClassCast: "throwclasscast", ThrowDivideByZero: "throwdividebyzero", ThrowAbstractMethod: "throwabstractmethod",
 	ThrowStackOverflow: "throwstackoverflow", FloatRemainder: "frem", DoubleRemainder: "drem",
+}
+
+// Routines yields every routine.
+func Routines(yield func(masm.Routine) bool) {
+	for r, name := range routineNames {
+		if name != "" && !yield(masm.Routine(r)) {
+			return
+		}
+	}
 }
 
 // RoutineName is what tools and profiles call a routine: where it serves one bytecode, that bytecode's name.

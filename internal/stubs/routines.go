@@ -18,6 +18,8 @@ const (
 	SelectMethod
 	// Subroutine (bytecode index) moves the frame's pc to that bytecode, for ret.
 	Subroutine
+	// Step tells the debugger of the current instruction, and returns the operation to run for it.
+	Step
 
 	// HotMethod tells the compiler that the frame's method has reached its call limit, and returns nonzero if it
 	// has compiled code now.

@@ -37,6 +37,8 @@ type Stubs struct {
 	IsSubtype arena.Code
 
 	Symbols []Symbol
+	// Steppable, if set before the interpreter is generated, makes that one which a debugger can stop and step.
+	Steppable bool
 }
 
 // Symbol names the code from an offset up to the next symbol.

@@ -114,6 +114,9 @@ func (t *Thread) allocateSampling(c *object.Class, size uint64) (object.Object, 
 	return o, nil
 }
 
+// IsInterpreterOnly reports whether the thread enters no compiled code, because it is being stepped.
+func (t *Thread) IsInterpreterOnly() bool { return t.EntryCell != 0 }
+
 // Name is the name of the thread's java.lang.Thread, if it has one. Another thread may call it at a safepoint.
 func (t *Thread) Name() string {
 	self := t.Self().Get()

@@ -175,6 +175,7 @@ func (vm *VM) generate(o *launcher.Options) (err error) {
 	if vm.code.Stubs, err = stubs.Generate(vm.arena); err != nil {
 		return err
 	}
+	vm.code.Stubs.Steppable = o.Diagnostics.Steppable
 	if err := vm.makeBroker(o); err != nil {
 		return err
 	}

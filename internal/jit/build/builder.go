@@ -40,6 +40,8 @@ type Config struct {
 	CodeSize func(*object.Method) int
 	// IsOverridden reads Method.Overridden, which the broker guards.
 	IsOverridden func(*object.Method) bool
+	// StopsAt, which may be nil, says where a debugger has a breakpoint.
+	StopsAt func(frame.Activation) bool
 	// Without turns off "inline", "fold", "number", "loads" or "catch".
 	Without func(optimization string) bool
 }
@@ -282,7 +284,12 @@ func (b *Builder) sweep(order []int) {
 		}
 		for b.block != 0 && b.bci < block.end {
 			in := b.code.decode(b.bci)
-			b.instruction(&in)
+			if b.StopsAt != nil && b.StopsAt(frame.Activation{Method: b.method, BCI: b.bci}) {
+				b.stateHere()
+				b.trap(compiled.Breakpoint)
+			} else {
+				b.instruction(&in)
+			}
 			b.bci, b.startTop = in.Next, b.top
 		}
 		if b.block != 0 {

@@ -222,7 +222,7 @@ func (b *Builder) callOutOfLine(v ir.Value, m *object.Method, args []ir.ID) ir.I
 }
 
 func (b *Builder) routine(m *object.Method) (intrinsics.Routine, bool) {
-	if !m.Class().DefiningLoader().IsBoot() {
+	if !m.Class().DefiningLoader().IsBoot() || m.Is(object.Watched) {
 		return intrinsics.Routine{}, false
 	}
 	routine, ok := b.Routines[intrinsics.Name{Class: m.Class().Name(), Method: m.Name(), Descriptor: m.Descriptor()}]
@@ -247,7 +247,7 @@ func (b *Builder) call(m *object.Method, args []ir.ID) ir.ID {
 	if m.Is(object.Polymorphic) {
 		return b.callLinker(m, args)
 	}
-	if m.Class().DefiningLoader().IsBoot() {
+	if m.Class().DefiningLoader().IsBoot() && !m.Is(object.Watched) {
 		if result, ok := b.intrinsic(m, args); ok {
 			return result
 		}
