@@ -7,9 +7,7 @@ package main
 import (
 	_ "embed"
 	"flag"
-	"fmt"
 	"log"
-	"strings"
 
 	"github.com/bromovm/bromo/benchmarks/internal/program"
 )
@@ -21,25 +19,9 @@ func main() {
 	bromo := flag.String("vm", "../bin/bromo", "the bromo command")
 	flag.Parse()
 	err := program.With("Routines", source, func(p program.Program) error {
-		var names []string
-		rates := map[string]string{}
-		for i, vm := range [][]string{{*bromo}, {*bromo, "-XX:DisablePass=routines"}, {p.HotSpot}} {
-			lines, err := p.Run(vm)
-			if err != nil {
-				return err
-			}
-			for _, line := range lines {
-				name, rate, _ := strings.Cut(line, "\t")
-				if rates[name] += fmt.Sprintf("%13s", rate); i == 0 {
-					names = append(names, name)
-				}
-			}
-		}
-		fmt.Printf("%-20s%13s%13s%13s\n", "MB/s", "Bromo", "no routines", "HotSpot")
-		for _, name := range names {
-			fmt.Printf("%-20s%s\n", name, rates[name])
-		}
-		return nil
+		return p.Compare("MB/s", program.Column{Title: "Bromo", VM: []string{*bromo}},
+			program.Column{Title: "no routines", VM: []string{*bromo, "-XX:DisablePass=routines"}},
+			program.Column{Title: "HotSpot", VM: []string{p.HotSpot}})
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -24,7 +24,9 @@ const LockEntrySize = uint32(unsafe.Sizeof(LockEntry{}))
 // firstLock leaves an empty entry after the Block, so that generated code can always look at the top entry.
 const firstLock = uint32(unsafe.Sizeof(Block{})) + LockEntrySize
 
-const spinsBeforeBlocking = 200
+// A thread looks at a held lock after ever longer delays, in turns of an empty loop, before it blocks. Looking all the
+// time would take the lock's cache line from its owner, and the total is about what blocking and waking would cost.
+const shortestDelay, longestDelay = 64, 4096
 
 func (t *Thread) locks() []LockEntry { return t.locksFrom(firstLock) }
 
@@ -53,8 +55,10 @@ func (t *Thread) Lock(h object.Handle) error {
 	case tryLock(h.Get()):
 	case t.HoldsLock(h.Get()):
 		entry.Nested = 1
+	case spinForLock(h.Get()):
 	default:
 		t.usage.blocks++
+		t.World.monitors.enqueueIfLocked(t, h.Get())
 		if err := t.acquire(h); err != nil {
 			return err
 		}
@@ -87,6 +91,17 @@ func tryLock(o object.Object) bool {
 	return mark&object.Locked == 0 && o.Mark().CompareAndSwap(mark, mark|object.Locked)
 }
 
+func spinForLock(o object.Object) bool {
+	for delay := shortestDelay; delay <= longestDelay; delay *= 2 {
+		for range delay { //nolint:revive // the delay
+		}
+		if tryLock(o) {
+			return true
+		}
+	}
+	return false
+}
+
 // acquire sets the Locked bit, however long that takes. The thread may be in the entry queue already.
 func (t *Thread) acquire(h object.Handle) error {
 	monitors := &t.World.monitors
@@ -98,11 +113,9 @@ func (t *Thread) acquire(h object.Handle) error {
 			monitors.wakeOne(h.Get()) // this thread may have been the one that was woken
 			return err
 		}
-		for range spinsBeforeBlocking {
-			if tryLock(h.Get()) {
-				monitors.markContended(h.Get())
-				return nil
-			}
+		if tryLock(h.Get()) || spinForLock(h.Get()) {
+			monitors.markContended(h.Get())
+			return nil
 		}
 		monitors.enqueueIfLocked(t, h.Get())
 	}

@@ -50,3 +50,31 @@ func (p Program) Run(vm []string, args ...string) ([]string, error) {
 	}
 	return strings.Split(strings.TrimSpace(string(output)), "\n"), nil
 }
+
+// Column is a VM to compare.
+type Column struct {
+	Title string
+	VM    []string
+}
+
+// Compare prints a table for a program whose lines are a name, a tab and a figure.
+func (p Program) Compare(unit string, columns ...Column) error {
+	names, rows := []string{unit}, map[string]string{}
+	for i, column := range columns {
+		lines, err := p.Run(column.VM)
+		if err != nil {
+			return err
+		}
+		rows[unit] += fmt.Sprintf("%13s", column.Title)
+		for _, line := range lines {
+			name, figure, _ := strings.Cut(line, "\t")
+			if rows[name] += fmt.Sprintf("%13s", figure); i == 0 {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, name := range names {
+		fmt.Printf("%-36s%s\n", name, rows[name])
+	}
+	return nil
+}
