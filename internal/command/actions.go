@@ -1,9 +1,12 @@
 package command
 
 import (
+	"errors"
+
 	"github.com/bromovm/bromo/internal/launcher"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/throw"
 	"github.com/bromovm/bromo/internal/vm"
 )
 
@@ -50,10 +53,37 @@ func act(e *native.Env, o *launcher.Options) (err error) {
 	case launcher.DescribeModule:
 		call(helper, "describeModule", "(Ljava/lang/String;)V", text(o.What))
 	case launcher.Run, launcher.DryRun:
+		if err == nil && o.RemoteJMX {
+			err = vm.Explain(e, serveJMX(e))
+		}
 		class := call(helper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", object.Bool(true), object.Int(int32(o.Mode)), text(o.What))
 		if err == nil && o.Action == launcher.Run {
 			err = vm.CallMain(e, class.Handle.Mirrored(), o.Args)
 		}
+	}
+	return err
+}
+
+// serveJMX starts the remote half of the JDK's management agent. The local half serves only tools that attach.
+func serveJMX(e *native.Env) error {
+	const agent, aString, aProperties = "jdk/internal/agent/Agent", "Ljava/lang/String;", "Ljava/util/Properties;"
+	properties, err := e.CallStatic(agent, "getManagementProperties", "()"+aProperties)
+	if err != nil {
+		return err
+	}
+	key, err := e.Keep(e.NewString("com.sun.management.jmxremote.port"))
+	if err != nil {
+		return err
+	}
+	port, err := e.Call(properties.Handle, "getProperty", "("+aString+")"+aString, key.Value())
+	if err == nil && !port.Handle.IsNull() {
+		_, err = e.CallStatic("sun/management/jmxremote/ConnectorBootstrap", "startRemoteConnectorServer",
+			"("+aString+aProperties+")Ljavax/management/remote/JMXConnectorServer;", port, properties)
+	}
+	const misconfigured = "jdk/internal/agent/AgentConfigurationError"
+	if thrown, ok := errors.AsType[*throw.Thrown](err); ok && thrown.Exception.Get().Class().Name() == misconfigured {
+		_, _ = e.CallStatic(agent, "error", "(L"+misconfigured+";)V", thrown.Exception.Value()) // prints the cause, and throws again
+		return errFailed
 	}
 	return err
 }

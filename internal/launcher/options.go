@@ -44,6 +44,9 @@ type Options struct {
 	// Patches holds the --patch-module options, which the boot loader needs too.
 	Patches []Patch
 
+	// RemoteJMX says that the properties may ask for a JMX port.
+	RemoteJMX bool
+
 	EnablePreview       bool
 	DisableFinalization bool
 	DisableExplicitGC   bool

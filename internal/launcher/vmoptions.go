@@ -74,6 +74,15 @@ func parseVMOptions(o *Options, fromCommand []string, getenv func(string) string
 			o.VMArguments = append(o.VMArguments, option)
 		}
 	}
+	for _, name := range []string{"com.sun.management.jmxremote.port", "com.sun.management.config.file"} {
+		_, given := p.propertyIndex[name]
+		o.RemoteJMX = o.RemoteJMX || given
+	}
+	if o.RemoteJMX {
+		if err := p.moduleOption("--add-modules", "jdk.management.agent"); err != nil {
+			return err
+		}
+	}
 	return p.checkHeap()
 }
 

@@ -14,7 +14,7 @@ import (
 func isBuiltIn(library string) bool {
 	switch library {
 	case "java", "zip", "nio", "net", "extnet", "jimage", "management", "management_ext", "prefs", "awt",
-		"fontmanager", "lcms", "rmi", "jaas":
+		"management_agent", "fontmanager", "lcms", "rmi", "jaas":
 		return true
 	}
 	return false

@@ -11,8 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bromovm/bromo/internal/host"
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/throw"
 )
 
 const (
@@ -56,6 +58,17 @@ func bindRuntime(r *native.Registry) {
 
 	c = r.Class("jdk/internal/vm/VMSupport")
 	c.Bind("initAgentProperties", "(Ljava/util/Properties;)Ljava/util/Properties;", native.Func1(agentProperties))
+	r.Class("jdk/internal/agent/FileSystemImpl").Bind("isAccessUserOnly0", "("+aString+")Z", native.Func1(isPrivateFile))
+}
+
+// isPrivateFile is the JMX agent's check of its password file.
+func isPrivateFile(e *native.Env, path object.Handle) (bool, error) {
+	const othersReadOrWrite = 0o066
+	stat, err := e.Host.Stat(host.WorkingDir, path.Text(), 0)
+	if err != nil {
+		return false, throw.New(throw.IO, "%s: %v", path.Text(), err)
+	}
+	return stat.Mode&othersReadOrWrite == 0, nil
 }
 
 func hasArgument(e *native.Env, spellings ...string) bool {
