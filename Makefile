@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Starts a recipe line that needs a JDK 25, installing one if there is none.
 WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)" && export JAVA_HOME &&
 
-.PHONY: build run test lint clean
+.PHONY: build run test bench lint clean
 
 build:
 	go build -trimpath -o bin/ ./cmd/...
@@ -21,6 +21,12 @@ ifneq ($(shell command -v $(firstword $(shell go env CC))),)
 else
 	@echo "Skipped the tests under Go's race detector, which needs a C compiler."
 endif
+
+# Compares Bromo with HotSpot, in about five minutes. Leave the machine idle meanwhile.
+bench: build
+	$(WITH_JDK) go -C benchmarks run ./peak
+	$(WITH_JDK) go -C benchmarks run ./startup
+	$(WITH_JDK) go -C benchmarks run ./pauses
 
 lint:
 	go vet ./...

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo"
+	"github.com/bromovm/bromo/internal/javatest"
 )
 
 // BenchmarkCall is for profiling. The comparison with JNI is in benchmarks/calls.
@@ -36,5 +37,18 @@ func BenchmarkCall(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func BenchmarkNewFromSnapshot(b *testing.B) {
+	origin := start(b, bromo.Config{})
+	static(b, origin, "java.lang.String", "format", "%d", 5)
+	cfg := bromo.Config{Snapshot: take(b, origin, nil), JavaHome: javatest.Home(b)}
+	b.ReportAllocs()
+	for b.Loop() {
+		vm, err := bromo.New(b.Context(), cfg)
+		check(b, err)
+		static(b, vm, "java.lang.String", "format", "%d", 5)
+		check(b, vm.Close())
 	}
 }

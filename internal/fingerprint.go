@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"runtime"
+	"strings"
 	"sync"
 )
 
@@ -21,7 +22,7 @@ var Fingerprint = sync.OnceValue(func() uint32 {
 	sum, buffer := crc32.NewIEEE(), make([]byte, 8<<10)
 	_, _ = io.WriteString(sum, runtime.Version()) // neither a hash nor an embed.FS can fail
 	_ = fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() {
+		if !entry.IsDir() && !strings.HasSuffix(name, "_test.go") {
 			file, _ := source.Open(name)
 			_, _ = io.CopyBuffer(sum, file, buffer)
 		}

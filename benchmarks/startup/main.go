@@ -1,6 +1,7 @@
 //go:build linux
 
-// Command startup times hello world, as a whole process, on Bromo and on HotSpot in turn.
+// Command startup times short programs, as whole processes, on Bromo and on HotSpot in turn. It also times a VM that
+// starts from a snapshot inside a Go process.
 //
 //	make build && go -C benchmarks run ./startup
 package main
@@ -13,16 +14,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
+	"github.com/bromovm/bromo/benchmarks/internal/program"
 	"github.com/bromovm/bromo/internal/jdk"
 )
 
-const source = `public class Hello { public static void main(String[] args) { System.out.println("Hello, world"); } }`
+const sources = "startup/testdata/"
 
 func main() {
-	bromo := flag.String("bromo", "../bin/bromo", "the command to measure")
+	bromo := flag.String("bromo", "../bin/bromo", "the command to measure, with bromoctl beside it")
 	runs := flag.Uint("runs", 41, "runs of each command")
 	flag.Parse()
 	if err := measure(*bromo, max(int(*runs), 1)); err != nil {
@@ -30,50 +31,81 @@ func main() {
 	}
 }
 
-func measure(bromo string, runs int) error {
-	home, err := jdk.Find("")
-	if err != nil {
-		return err
-	}
-	classes, err := os.MkdirTemp("", "bromo-startup")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(classes) }()
-	file := filepath.Join(classes, "Hello.java")
-	if err := os.WriteFile(file, []byte(source), 0o600); err != nil {
-		return err
-	}
-	if output, err := exec.Command(home+"/bin/javac", file).CombinedOutput(); err != nil {
-		return fmt.Errorf("javac: %w\n%s", err, output)
-	}
-
-	contenders := []struct {
-		name    string
-		command []string
-		times   []time.Duration
-		peaks   []int64
-	}{
-		{name: "java -Xshare:off", command: []string{home + "/bin/java", "-Xshare:off"}},
-		{name: "java", command: []string{home + "/bin/java"}},
-		{name: "bromo", command: []string{bromo}},
-	}
-	for range runs {
-		for i := range contenders {
-			c := &contenders[i]
-			cmd, start := exec.Command(c.command[0], slices.Concat(c.command[1:], []string{"-cp", classes, "Hello"})...), time.Now()
-			if output, err := cmd.CombinedOutput(); err != nil || string(output) != "Hello, world\n" {
-				return fmt.Errorf("%s printed %q, and ended with %v", c.name, output, cmd.ProcessState)
-			}
-			c.times = append(c.times, time.Since(start))
-			c.peaks = append(c.peaks, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-		}
-	}
-	for _, c := range contenders {
-		slices.Sort(c.times)
-		slices.Sort(c.peaks)
-		took := c.times[runs/2].Seconds()
-		fmt.Printf("%-18s %6.1f ms  %.2fx  %3d MiB\n", c.name, took*1000, took/contenders[0].times[runs/2].Seconds(), c.peaks[runs/2]>>10)
+func run(command ...string) error {
+	if output, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%q: %w\n%s", command, err, output)
 	}
 	return nil
+}
+
+type contender struct {
+	name    string
+	command []string
+}
+
+// compare prints ratios to the first contender, and returns its time.
+func compare(title string, runs int, args []string, contenders ...contender) (time.Duration, error) {
+	var commands [][]string
+	for _, c := range contenders {
+		commands = append(commands, slices.Concat(c.command, args))
+	}
+	figures, err := program.Race(runs, commands...)
+	if err != nil {
+		return 0, err
+	}
+	fmt.Println(title)
+	for i, f := range figures {
+		fmt.Printf("  %-20s %7.1f ms  %5.2fx  %4d MiB\n", contenders[i].name, f.Time.Seconds()*1000, f.Time.Seconds()/figures[0].Time.Seconds(), f.Resident>>20)
+	}
+	return figures[0].Time, nil
+}
+
+func measure(bromo string, runs int) error {
+	home, err := jdk.Search()
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "bromo-startup")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	java := filepath.Join(home, "bin", "java")
+	if err := os.Setenv("JAVA_HOME", home); err != nil {
+		return err
+	}
+	if err := run(java+"c", "-d", folder, sources+"Hello.java", sources+"Stock.java"); err != nil {
+		return err
+	}
+	vms := []contender{{"java", []string{java}}, {"bromo", []string{bromo, "-XX:+RequireBootSnapshot"}},
+		{"java -Xshare:off", []string{java, "-Xshare:off"}}, {"bromo -Xshare:off", []string{bromo, "-Xshare:off"}}}
+	hello, err := compare("Hello world", runs, []string{"-cp", folder, "Hello"}, vms...)
+	if err != nil {
+		return err
+	}
+	if _, err := compare("A record, streams and String.format", runs, []string{"-cp", folder, "Stock"}, vms...); err != nil {
+		return err
+	}
+	if err := measureJavac(java, bromo, folder, runs); err != nil {
+		return err
+	}
+	return measureInProcess(hello)
+}
+
+// measureJavac trains both VMs on the same files, and times them on another.
+func measureJavac(java, bromo, folder string, runs int) error {
+	cache, snapshot := filepath.Join(folder, "javac.aot"), filepath.Join(folder, "javac.snapshot")
+	javac := []string{"-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", folder}
+	training := append(slices.Clip(javac), sources+"Hello.java", sources+"Stock.java")
+	if err := run(append([]string{java, "-XX:AOTCacheOutput=" + cache}, training...)...); err != nil {
+		return err
+	}
+	if err := run(append([]string{bromo + "ctl", "snapshot", "-o", snapshot, "--runs", "50", "--"}, training...)...); err != nil {
+		return err
+	}
+	_, err := compare("javac on a small file", runs, append(javac, sources+"Unseen.java"),
+		contender{"java -XX:AOTCache", []string{java, "-XX:AOTMode=on", "-XX:AOTCache=" + cache}},
+		contender{"bromo -XX:Snapshot", []string{bromo, "-XX:Snapshot=" + snapshot}},
+		contender{"java", []string{java}}, contender{"bromo", []string{bromo}})
+	return err
 }

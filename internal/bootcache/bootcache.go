@@ -97,6 +97,9 @@ func build(config vm.Config, like *native.Services, file *os.File) (err error) {
 		return err
 	}
 	err = machine.Boot(func(e *native.Env) error {
+		if printed.Len() > 0 {
+			return nil
+		}
 		if err := warmup.Run(e); err != nil {
 			return vm.Explain(e, err)
 		}

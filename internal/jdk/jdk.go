@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,7 +38,7 @@ func IsNamed(home string) bool { return home != "" || os.Getenv("JAVA_HOME") != 
 // Search returns the first usable JDK in the usual install folders. It passes
 // over unusable ones, JAVA_HOME included.
 func Search() (string, error) {
-	return firstUsable(candidates())
+	return firstUsable(candidates)
 }
 
 // Release returns the entries of a JDK's "release" file, without their quotes.
@@ -68,8 +69,8 @@ func named(home, source, fix string) (string, error) {
 	return path, nil
 }
 
-func firstUsable(homes []string) (string, error) {
-	for _, home := range homes {
+func firstUsable(homes iter.Seq[string]) (string, error) {
+	for home := range homes {
 		if path, err := check(home); err == nil {
 			return path, nil
 		}
@@ -116,36 +117,34 @@ func feature(version string) string {
 	return version
 }
 
-// candidates lists the folders that may hold a JDK, the user's own choices
+// candidates yields the folders that may hold a JDK, the user's own choices
 // first. scripts/find-jdk searches the same ones.
-func candidates() []string {
-	homes := []string{os.Getenv("JAVA_HOME")}
-	if java, err := exec.LookPath("java"); err == nil {
-		if java, err = filepath.EvalSymlinks(java); err == nil {
-			homes = append(homes, filepath.Dir(filepath.Dir(java)))
-		}
+func candidates(yield func(home string) bool) {
+	if home := os.Getenv("JAVA_HOME"); home != "" && !yield(home) {
+		return
 	}
-	under := func(root string, patterns ...string) {
-		if root == "" {
+	if java, err := exec.LookPath("java"); err == nil {
+		if java, err = filepath.EvalSymlinks(java); err == nil && !yield(filepath.Dir(filepath.Dir(java))) {
 			return
 		}
-		for _, pattern := range patterns {
-			matches, _ := fs.Glob(os.DirFS(root), pattern) // The patterns are well formed.
+	}
+	under := func(root string, patterns ...string) (more bool) {
+		for i := 0; root != "" && i < len(patterns); i++ {
+			matches, _ := fs.Glob(os.DirFS(root), patterns[i]) // The patterns are well formed.
 			for _, match := range matches {
-				homes = append(homes, filepath.Join(root, match))
+				if !yield(filepath.Join(root, match)) {
+					return false
+				}
 			}
 		}
+		return true
 	}
 	user, _ := os.UserHomeDir() // Without one, its folders are skipped.
-	under(os.Getenv("CONDA_PREFIX"), "lib/jvm")
-	under("/", "usr/lib/jvm/*", "usr/lib64/jvm/*", "usr/java/*", "opt/java/*", "opt/*jdk*", "opt/conda/lib/jvm",
-		"Library/Java/JavaVirtualMachines/*/Contents/Home")
-	under(os.Getenv("SDKMAN_DIR"), "candidates/java/*")
-	under(user, ".local/share/bromo/jdk/lib/jvm", ".sdkman/candidates/java/*", ".jdks/*", ".gradle/jdks/*",
-		".asdf/installs/java/*", ".local/share/mise/installs/java/*",
-		"*conda*/lib/jvm", "*conda*/envs/*/lib/jvm", "miniforge*/envs/*/lib/jvm", "micromamba/envs/*/lib/jvm")
-	if homes[0] == "" {
-		return homes[1:]
-	}
-	return homes
+	_ = under(os.Getenv("CONDA_PREFIX"), "lib/jvm") &&
+		under("/", "usr/lib/jvm/*", "usr/lib64/jvm/*", "usr/java/*", "opt/java/*", "opt/*jdk*", "opt/conda/lib/jvm",
+			"Library/Java/JavaVirtualMachines/*/Contents/Home") &&
+		under(os.Getenv("SDKMAN_DIR"), "candidates/java/*") &&
+		under(user, ".local/share/bromo/jdk/lib/jvm", ".sdkman/candidates/java/*", ".jdks/*", ".gradle/jdks/*",
+			".asdf/installs/java/*", ".local/share/mise/installs/java/*",
+			"*conda*/lib/jvm", "*conda*/envs/*/lib/jvm", "miniforge*/envs/*/lib/jvm", "micromamba/envs/*/lib/jvm")
 }

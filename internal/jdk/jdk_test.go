@@ -62,10 +62,10 @@ func TestFindNamesTheCause(t *testing.T) {
 func TestSearchPassesOverOtherVersions(t *testing.T) {
 	old := fakeJDK(t, t.TempDir(), `JAVA_VERSION="21"`, true)
 	current := fakeJDK(t, t.TempDir(), `JAVA_VERSION="25-ea"`, true)
-	if got, err := firstUsable([]string{old, current}); got != current || err != nil {
+	if got, err := firstUsable(slices.Values([]string{old, current})); got != current || err != nil {
 		t.Errorf("got %q, %v; want %q", got, err, current)
 	}
-	if _, err := firstUsable([]string{old}); err == nil || !strings.Contains(err.Error(), "no JDK 25 found") {
+	if _, err := firstUsable(slices.Values([]string{old})); err == nil || !strings.Contains(err.Error(), "no JDK 25 found") {
 		t.Errorf("got %v; want advice on installing", err)
 	}
 }
@@ -76,7 +76,7 @@ func TestCandidatesIncludeTheUsersFolders(t *testing.T) {
 	for _, folder := range []string{".jdks/temurin-25", ".local/share/bromo/jdk/lib/jvm", ".sdkman/candidates/java/25-tem"} {
 		home := filepath.Join(user, folder)
 		fakeJDK(t, home, `JAVA_VERSION="25"`, true)
-		if !slices.Contains(candidates(), home) {
+		if !slices.Contains(slices.Collect(candidates), home) {
 			t.Errorf("%s is not searched", folder)
 		}
 	}

@@ -2,6 +2,7 @@ package jit
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/bromovm/bromo/internal/arena"
@@ -42,6 +43,7 @@ func (b *Broker) IsIdle() bool {
 
 // Save describes an idle broker, just after a full collection. The world must be stopped.
 func (b *Broker) Save() *Saved {
+	b.postponeCompiling()
 	s := &Saved{Routines: b.routines}
 	for _, r := range b.methods {
 		for _, u := range append(slices.Collect(maps.Values(r.loops)), &r.whole) {
@@ -56,6 +58,19 @@ func (b *Broker) Save() *Saved {
 		s.Code = append(s.Code, saved)
 	}
 	return s
+}
+
+// postponeCompiling keeps every short-lived VM from compiling the methods that were a few calls short of it.
+func (b *Broker) postponeCompiling() {
+	room := uint64(b.thresholds().Calls / 4)
+	for c := range b.Loaders.Classes {
+		methods := c.Methods.Get()
+		for i := range methods {
+			if m := &methods[i]; m.Calls > 0 {
+				m.CallLimit = uint32(min(max(uint64(m.CallLimit), uint64(m.Calls)+room), math.MaxUint32))
+			}
+		}
+	}
 }
 
 // Restore stands in for Generate in a range that comes from a snapshot.
