@@ -105,6 +105,11 @@ func TestAllocationProfileEstimatesBytes(t *testing.T) {
 	}
 }
 
+func TestAllocationProfileLeavesTheThreadsCountAlone(t *testing.T) {
+	vm := diagnosed(t, "-Xint")
+	record(t, vm.StartAllocationProfile, func() { equal(t, static(t, vm, "Diagnosed", "miscounted"), int32(0)) })
+}
+
 func TestOneProfileOfAKindAtATime(t *testing.T) {
 	vm := diagnosed(t)
 	for _, start := range []func(io.Writer) (func() error, error){vm.StartCPUProfile, vm.StartAllocationProfile} {

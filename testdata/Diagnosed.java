@@ -33,6 +33,18 @@ public class Diagnosed {
         }
     }
 
+    /** Counts the allocations for which the thread's own count of bytes rises by less than their size. */
+    public static int miscounted() {
+        var threads = (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
+        int wrong = 0;
+        for (int i = 0; i < 20_000; i++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            large();
+            if (threads.getCurrentThreadAllocatedBytes() - before < 1024) wrong++;
+        }
+        return wrong;
+    }
+
     static class Base { long serial; }
 
     static class Item extends Base {

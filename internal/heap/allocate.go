@@ -12,6 +12,9 @@ type Buffer struct {
 // Allocated is the number of bytes that the buffer's thread has allocated, give or take its waste.
 func (b *Buffer) Allocated() uint64 { return b.granted - (b.End - b.Top) }
 
+// MoveEnd hides the rest of a buffer from its thread, or gives that back, with no change to Allocated.
+func (b *Buffer) MoveEnd(end uint64) { b.granted, b.End = b.granted+end-b.End, end }
+
 const (
 	smallestBuffer = 128
 	largestBuffer  = 64 << 10 // zeroed all at once, so it should stay in the CPU's cache

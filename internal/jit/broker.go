@@ -50,6 +50,7 @@ type Broker struct {
 	// StopsAt, if set before anything is compiled, says where the code of a watched method is to trap.
 	StopsAt    func(frame.Activation) bool
 	statistics atomic.Pointer[Statistics]
+	atWork     atomic.Pointer[thread.Thread]
 
 	interpreter *interp.Interpreter
 	routines    map[intrinsics.Name]intrinsics.Routine
@@ -205,7 +206,9 @@ func (b *Broker) work() {
 	b.background = t
 	b.mu.Unlock()
 	for t.Await(thread.Forever, b.hasWork) == nil {
+		b.atWork.Store(t)
 		b.compileNext(t)
+		b.atWork.Store(nil)
 	}
 }
 

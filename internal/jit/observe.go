@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/thread"
 )
 
 // Statistics are a broker's totals.
@@ -21,6 +22,14 @@ func (b *Broker) Statistics() Statistics {
 		return *s
 	}
 	return Statistics{}
+}
+
+// AtWork is the background thread while it compiles, and otherwise nil. Any goroutine may call it, and b may be nil.
+func (b *Broker) AtWork() *thread.Thread {
+	if b == nil {
+		return nil
+	}
+	return b.atWork.Load()
 }
 
 // noteOutcome needs b.compiling.

@@ -95,7 +95,8 @@ func (t *Thread) allocateSampling(c *object.Class, size uint64) (object.Object, 
 	distance := func() uint64 { return uint64(rand.ExpFloat64()*BytesPerSample) &^ 7 }
 	b, sampled := &t.Buffer, false
 	if room := b.End - b.Top; t.sampling.hidden > 0 && b.End != 0 { // a collection takes the whole buffer away
-		sampled, b.End = size > room, b.End+t.sampling.hidden
+		sampled = size > room
+		b.MoveEnd(b.End + t.sampling.hidden)
 	} else {
 		sampled = size > room+distance()
 	}
@@ -109,7 +110,8 @@ func (t *Thread) allocateSampling(c *object.Class, size uint64) (object.Object, 
 		(*observe)(t, c, size)
 	}
 	if room, next := b.End-b.Top, distance(); next < room {
-		t.sampling.hidden, b.End = room-next, b.Top+next
+		t.sampling.hidden = room - next
+		b.MoveEnd(b.Top + next)
 	}
 	return o, nil
 }

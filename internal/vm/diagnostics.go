@@ -124,12 +124,7 @@ func (vm *VM) profileTo(path string, start func() (profile.Stop, error)) error {
 
 // StartCPUProfile starts a CPU profile. Any goroutine may call it.
 func (vm *VM) StartCPUProfile() (profile.Stop, error) {
-	return profile.StartCPU(&vm.world, vm.ended, profile.Clocks{Process: vm.Host.CPUTime, Compiler: func() time.Duration {
-		if broker := vm.code.Broker; broker != nil && !broker.Foreground {
-			return broker.Statistics().Time
-		}
-		return 0
-	}})
+	return profile.StartCPU(&vm.world, profile.Machine{Ended: vm.ended, CPUTime: vm.Host.CPUTime, Compiling: vm.code.Broker.AtWork})
 }
 
 // StartAllocationProfile starts an allocation profile. Any goroutine may call it.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,68 +31,78 @@ var ErrBusy = errors.New("such a profile is being taken already")
 // Stop ends a profile and writes it. Any goroutine may call it, even after the VM was closed, but only once.
 type Stop func(io.Writer) error
 
-// Clocks are running totals of time.
-type Clocks struct {
-	Process  func() time.Duration // on all processors
-	Compiler func() time.Duration // in the background, where there is no Java stack to sample
+// Machine is what a CPU profile needs of a VM beside its threads.
+type Machine struct {
+	Ended   <-chan struct{}
+	CPUTime func() time.Duration // of the process, on all processors
+	// Compiling is the compiler's own thread while that is at work, and otherwise nil. It has no Java stack to sample.
+	Compiling func() *thread.Thread
 }
 
 type cpuProfile struct {
 	recording
-	world  *thread.World
-	clocks Clocks
+	world   *thread.World
+	machine Machine
 }
 
-// StartCPU starts a CPU profile. The sampling stops by itself once ended is closed.
-func StartCPU(w *thread.World, ended <-chan struct{}, clocks Clocks) (Stop, error) {
+// StartCPU starts a CPU profile. The sampling stops by itself once the VM has ended.
+func StartCPU(w *thread.World, machine Machine) (Stop, error) {
 	cpu := unit{"cpu", "nanoseconds"}
-	p := &cpuProfile{world: w, clocks: clocks,
+	p := &cpuProfile{world: w, machine: machine,
 		recording: recording{start: time.Now(), units: [2]unit{{"samples", "count"}, cpu}, periodUnit: cpu, period: int64(period)}}
 	if !w.Observers.CPU.CompareAndSwap(nil, new(thread.CPUObserver(p.sample))) {
 		return nil, ErrBusy
 	}
-	done, compiling := make(chan struct{}), clocks.Compiler()
+	done := make(chan struct{})
 	var ticking sync.WaitGroup
-	ticking.Go(func() { p.tick(done, ended) })
+	ticking.Go(func() { p.tick(done) })
 	return func(out io.Writer) error {
 		close(done)
 		ticking.Wait()
 		w.Observers.CPU.Store(nil)
-		p.mu.Lock()
-		if spent := clocks.Compiler() - compiling; spent > 0 {
-			p.pushNote("compiler")
-			p.commit(float64(spent/period), float64(spent), label{"mode", "runtime"})
-		}
-		p.mu.Unlock()
 		return p.write(out)
 	}, nil
 }
 
 // tick charges no thread more than the time that has passed, nor all of them more than the process has used.
-func (p *cpuProfile) tick(done, ended <-chan struct{}) {
+func (p *cpuProfile) tick(done <-chan struct{}) {
 	var busy []*thread.Thread
 	var uncharged time.Duration // carried over, because the system brings other processors' times up to date late
-	timer, last, used := time.NewTimer(period), time.Now(), p.clocks.Process()
+	timer, last, used := time.NewTimer(period), time.Now(), p.machine.CPUTime()
 	defer timer.Stop()
 	for {
 		select {
 		case <-done:
 			return
-		case <-ended:
+		case <-p.machine.Ended:
 			return
 		case <-timer.C:
 		}
-		now, nowUsed := time.Now(), p.clocks.Process()
+		now, nowUsed := time.Now(), p.machine.CPUTime()
 		elapsed := now.Sub(last)
 		uncharged = min(uncharged, period*time.Duration(runtime.GOMAXPROCS(0))) + nowUsed - used
 		last, used, busy = now, nowUsed, p.world.Busy(busy[:0])
+		compiler := p.machine.Compiling()
+		if compiler != nil && !slices.Contains(busy, compiler) { // most of its work is in the safe state
+			busy = append(busy, compiler)
+		}
 		share := min(elapsed, uncharged/time.Duration(max(len(busy), 1)))
 		for _, t := range busy {
-			t.Charge(share)
-			uncharged -= share
+			if uncharged -= share; t == compiler {
+				p.chargeCompiler(share)
+			} else {
+				t.Charge(share)
+			}
 		}
 		timer.Reset(period * time.Duration(1+p.world.Count()/threadsPerPeriod))
 	}
+}
+
+func (p *cpuProfile) chargeCompiler(d time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.pushNote("compiler")
+	p.commit(1, float64(d), label{"mode", "runtime"})
 }
 
 func (p *cpuProfile) sample(t *thread.Thread, routine int, charged thread.Charges) {
