@@ -59,7 +59,7 @@ func (g *generator) kernel() {
 }
 
 func (k *kernel) loop(limit local, margin int) {
-	stride, done := oneOf(k.program, 1, 1, 1, 1, 1, 1, -1, 2, -3), k.newLabel()
+	stride, done := oneOf(k.program, 1, 1, 1, 1, 1, -1, -1, 2, -3), k.newLabel()
 	var sums []local
 	for range 1 + k.IntN(2) {
 		t := oneOf(k.program, k.operands[0].element().widened(), k.operands[0].element().widened(), tInt, tLong)
@@ -84,12 +84,24 @@ func (k *kernel) loop(limit local, margin int) {
 	}
 	for range oneOf(k.program, 1, 1, 2, 3) {
 		depth := k.depth
+		if k.oneIn(8) { // a search, which now and then finds
+			k.value(tInt, 1)
+			k.int(oneOf(k.program, 15, 63))
+			k.op(Iand)
+			k.jump(Ifeq, done)
+		}
 		if k.oneIn(3) {
 			k.gather(oneOf(k.program, sums...))
 		} else {
-			element := k.place()
-			k.value(element.widened(), k.IntN(3))
-			k.op(element.arrayOp(Iastore))
+			k.provided(func(no label) {
+				if k.oneIn(8) {
+					k.compare(no)
+				}
+			}, func() {
+				element := k.place()
+				k.value(element.widened(), k.IntN(3))
+				k.op(element.arrayOp(Iastore))
+			})
 		}
 		k.depth = depth
 	}
@@ -135,8 +147,14 @@ func (k *kernel) gather(sum local) {
 
 func (k *kernel) compare(no label) {
 	t := oneOf(k.program, tInt, tInt, tInt, tLong)
-	k.value(t, 0)
-	if k.value(t, 0); t == tLong {
+	if k.value(t, 0); k.oneIn(4) {
+		k.integer(t, oneOf[int64](k.program, 2, 4, -8, 3))
+		k.op(t.op(Irem))
+		k.integer(t, 0)
+	} else {
+		k.value(t, 0)
+	}
+	if t == tLong {
 		k.op(Lcmp)
 		k.jump(Ifeq+Op(k.IntN(6)), no)
 	} else {

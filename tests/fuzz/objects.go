@@ -44,7 +44,7 @@ func (g *generator) reference(t jtype, level int) {
 			}
 		}},
 		choice{when(t == tInts, 1), func() {
-			g.int(1 + g.IntN(2))
+			g.int(oneOf(g.program, 1, 2, 9))
 			g.length(level)
 			g.classOp(Multianewarray, "[[I")
 			g.bytes = append(g.bytes, 2)

@@ -115,6 +115,14 @@ func (t *temporaries) step(level int) {
 		}},
 		choice{3, func() { t.provided(t.rarely, func() { t.reveal(v) }) }},
 		choice{when(t.statements > 0, 2), t.block},
+		choice{when(t.part == tInt, 2*level), func() {
+			t.provided(func(no label) {
+				t.read(v)
+				t.int(t.IntN(3))
+				t.op(oneOf(t.program, Iadd, Isub, Iand, Ishl))
+				t.jump(Ifeq+Op(t.IntN(6)), no)
+			}, nested)
+		}},
 		choice{3 * level, func() { t.provided(func(no label) { t.condition(0, no) }, nested) }},
 		choice{when(t.cost+30*t.repeats < mostCost, 2*level), func() {
 			t.scoped(func() {

@@ -45,6 +45,8 @@ type Emitter struct {
 	// fresh is an object that was allocated since the last safepoint, and so needs no write barrier.
 	fresh    ir.ID
 	lastTrap trap
+	// addressed is the object whose address scratch holds.
+	addressed ir.ID
 
 	// What is filled in once the code has its place. Each is named by the end of its four bytes.
 	stubCalls []patch // the distance to a stub
@@ -117,21 +119,37 @@ func (e *Emitter) block(b ir.BlockID) {
 		e.Align(32)
 	}
 	e.Bind(e.labels[b])
-	e.fresh = 0
+	e.fresh, e.addressed = 0, 0
 	for i := range e.program.Blocks[b].Instructions {
 		in := &e.program.Blocks[b].Instructions[i]
 		args := e.program.Operands(in.Args)
 		if in.Value == 0 {
 			e.load(in.Result, args[0])
+			e.addressed = 0
 			continue
 		}
 		if v := e.g.At(in.Value); v.State != 0 && v.Op != ir.Guard {
 			e.fresh = 0
 		}
-		e.instruction(in, args)
+		if e.instruction(in, args); !keepsScratch(e.g.At(in.Value)) {
+			e.addressed = 0
+		}
 		if in.Result != regalloc.NoReg && e.program.Homes[in.Value] != regalloc.NoHome {
 			e.move(e.g.At(in.Value).Type, e.home(in.Value), register(in.Result))
 		}
+	}
+}
+
+// keepsScratch reports whether a value's code leaves scratch alone, other than to address an object, and reaches no
+// safepoint from which it would come back.
+func keepsScratch(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.Narrow, ir.Guard, ir.Length, ir.Load, ir.LoadElement, ir.RawLoad:
+		return true
+	case ir.StoreElement, ir.RawStore:
+		return v.Kind != classfile.Reference
+	default:
+		return false
 	}
 }
 

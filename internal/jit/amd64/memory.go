@@ -73,7 +73,10 @@ func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
 	if args[1].Reg == regalloc.NoReg {
 		return stubs.Field(holder, first+scale*int(e.g.At(args[1].Value).Aux))
 	}
-	e.Lea(S64, scratch, stubs.Field(holder, 0))
+	if e.addressed != args[0].Value {
+		e.Lea(S64, scratch, stubs.Field(holder, 0))
+		e.addressed = args[0].Value
+	}
 	return Indexed(scratch, gpr(args[1]), uint8(scale), int32(first))
 }
 

@@ -136,14 +136,15 @@ func vectorInstruction(l *ir.VectorLoop, s *ir.Step) (op AVX, isPlain bool) {
 	case s.Op == ir.Fma:
 		byLane = [6]AVX{4: Vfmadd231ps, Vfmadd231pd}
 	case s.Op == ir.Test && s.Cond == ir.Equal:
-		byLane = [6]AVX{2: Vpcmpeqd, Vpcmpeqq}
+		byLane = [6]AVX{2: Vpcmpeqd, Vpcmpeqq, Vcmpps, Vcmppd}
 	case s.Op == ir.Test:
-		byLane = [6]AVX{2: Vpcmpgtd, Vpcmpgtq}
+		byLane = [6]AVX{2: Vpcmpgtd, Vpcmpgtq, Vcmpps, Vcmppd}
 	case s.Op == ir.Bits:
 		return Vmovdqu, true
 	case s.Op == ir.Convert:
 		return map[[2]ir.Type]AVX{{ir.Int, ir.Long}: Vpmovsxdq, {ir.Int, ir.Float}: Vcvtdq2ps, {ir.Int, ir.Double}: Vcvtdq2pd,
 			{ir.Long, ir.Int}: Vpshufd, {ir.Float, ir.Double}: Vcvtps2pd, {ir.Double, ir.Float}: Vcvtpd2ps,
+			{ir.Float, ir.Int}: Vcvttps2dq, {ir.Double, ir.Int}: Vcvttpd2dq,
 		}[[2]ir.Type{l.Step(s.Args[0]).Type, s.Type}], true
 	case s.Op == ir.Param, s.Op == ir.Lane, s.Op == ir.Select, s.Op == ir.LoadElement, s.Op == ir.StoreElement:
 		return 0, false
@@ -171,15 +172,25 @@ func (e *Emitter) vectors(l *ir.VectorLoop, args []regalloc.Operand) {
 			e.vectorStep(l, id, registers)
 		}
 	}
+	if l.Down { // the end waits where the results will go
+		e.move(ir.Int, scratch, e.operand(args[0]))
+		e.Neg(S32, scratch)
+		e.Mov(S32, laneResults(0), scratch)
+	}
 	e.Xor(S32, scratch, scratch)
 	e.Align(32)
 	again := e.Here()
 	for _, id := range repeated {
 		e.vectorStep(l, id, registers)
 	}
-	e.Add(S32, scratch, Imm(l.Lanes))
-	e.Cmp(S32, scratch, e.operand(args[0]))
-	e.Jcc(Below, again)
+	if l.Down {
+		e.Sub(S64, scratch, Imm(l.Lanes))
+		e.Cmp(S32, scratch, laneResults(0))
+	} else {
+		e.Add(S32, scratch, Imm(l.Lanes))
+		e.Cmp(S32, scratch, e.operand(args[0]))
+	}
+	e.Jcc(NotEqual, again)
 	for i, id := range l.Results {
 		e.VectorStore(ir.VectorBytes, laneResults(i*ir.VectorBytes), registers[id])
 	}
@@ -222,6 +233,8 @@ func (e *Emitter) vectorStep(l *ir.VectorLoop, id ir.StepID, registers []XMM) {
 	case op == Vpshufd:
 		e.VectorImmediate(op, dst, x, evenOnes)
 		e.VectorImmediate(Vpermq, dst, dst, evenOnes)
+	case op == Vcmpps || op == Vcmppd:
+		e.VectorCompare(op, dst, x, y, s.Cond == ir.GreaterEqual)
 	case s.Args[1] != 0:
 		e.Vector(op, dst, x, y)
 	case s.Op == ir.Round:

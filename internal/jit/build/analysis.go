@@ -34,6 +34,7 @@ func (s localSet) union(other localSet) (changed bool) {
 // bytecodeBlock is a basic block. Exception handlers are not among its successors: each plan adds those that it wants.
 type bytecodeBlock struct {
 	start, end int
+	last       int // where its last instruction starts
 	succs      []int
 	throwers   []int // its calls and athrows, if the method has handlers
 	stores     localSet
@@ -113,7 +114,7 @@ func (a *analysis) findBlocks(code []bc.Instruction, starts []bool) {
 		if starts[in.BCI] {
 			block = &a.blocks[a.blockAt[in.BCI]]
 		}
-		if block.end = in.Next; in.Op.Stored() > 0 || in.Op == bc.Iinc {
+		if block.last, block.end = in.BCI, in.Next; in.Op.Stored() > 0 || in.Op == bc.Iinc {
 			block.stores.add(in.Index)
 		}
 		if a.Handlers.Len() > 0 && (in.Op == bc.Athrow || bc.Invokevirtual <= in.Op && in.Op <= bc.Invokedynamic) {

@@ -84,7 +84,9 @@ type Builder struct {
 	// checkpoint is the latest state from which the interpreter could run everything since again, or zero.
 	checkpoint ir.StateID
 	numbering
-	spare []ir.ID // for the slots of frames
+	// lowBits has, for a remainder by a power of two, a cheaper value that is zero when it is.
+	lowBits map[ir.ID]ir.ID
+	spare   []ir.ID // for the slots of frames
 }
 
 // scope is the method that is being interpreted.
@@ -109,8 +111,9 @@ type scope struct {
 
 // New makes a builder.
 func New(config Config) *Builder {
-	return &Builder{Config: config, analyses: map[*object.Method]*analysis{}, inlines: !config.Without("inline"),
-		folds: !config.Without("fold"), numbers: !config.Without("number"), forward: !config.Without("loads"),
+	return &Builder{Config: config, analyses: map[*object.Method]*analysis{}, lowBits: map[ir.ID]ir.ID{},
+		inlines: !config.Without("inline"),
+		folds:   !config.Without("fold"), numbers: !config.Without("number"), forward: !config.Without("loads"),
 		catches: !config.Without("catch")}
 }
 
@@ -150,6 +153,7 @@ func (b *Builder) Build(t *thread.Thread, g *ir.Graph, request Request) (_ Resul
 	b.t, b.g, b.request, b.result, b.stable, b.spare = t, g, request, Result{}, b.stable[:0], b.spare[:0]
 	b.scope, b.checkpoint = nil, 0
 	b.resetNumbering()
+	clear(b.lowBits)
 	b.enterBlock(b.newBlock(0, 1))
 	m := request.Method
 	if code := b.analysis(m); code.err != nil {
@@ -280,7 +284,7 @@ func (b *Builder) sweep(order []int) {
 		b.merge(b.pending[index])
 		b.pending[index], b.bci, b.startTop = nil, block.start, b.top
 		if changes := b.plan.changes[index]; changes != nil {
-			b.loops[index] = b.openLoop(changes)
+			b.loops[index] = b.openLoop(changes, b.headerFrequency(block))
 		}
 		for b.block != 0 && b.bci < block.end {
 			in := b.code.decode(b.bci)

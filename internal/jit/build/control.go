@@ -79,8 +79,13 @@ func (b *Builder) branch(in *bc.Instruction) {
 		if taken == 0 {
 			r, target = b.negate(r), in.Next
 		}
-		b.learn(r, b.guard(r, compiled.Unexpected))
-		b.goTo(target)
+		if b.mayTestCounter(r) { // as a branch, it lets the passes see how far the loop can go
+			b.stateSoFar()
+			b.fork(r, [2]float32{b.frequency(), 0}, func() { b.goTo(target) }, func() { b.trap(compiled.Unexpected) })
+		} else {
+			b.learn(r, b.guard(r, compiled.Unexpected))
+			b.goTo(target)
+		}
 		return
 	}
 	// The counts say how often a loop runs. Elsewhere only their ratio is trusted, since other callers share them.
@@ -90,6 +95,15 @@ func (b *Builder) branch(in *bc.Instruction) {
 	}
 	share := (float32(taken) + 0.1) / (total + 0.2)
 	b.fork(r, [2]float32{frequency * share, frequency * (1 - share)}, func() { b.goTo(in.Target) }, func() { b.goTo(in.Next) })
+}
+
+// mayTestCounter reports whether a relation orders a phi of the loop whose header is being built.
+func (b *Builder) mayTestCounter(r relation) bool {
+	isCounter := func(v ir.ID) bool {
+		root, args := b.def(v)
+		return root.Op == ir.Phi && root.Type == ir.Int && root.Block == b.block && len(args) == 0
+	}
+	return r.cond > ir.NotEqual && (isCounter(r.x) || isCounter(r.y))
 }
 
 func (b *Builder) inLoop() bool {

@@ -12,13 +12,6 @@ import (
 	"github.com/bromovm/bromo/internal/jit/ir"
 )
 
-func bitsOf(t ir.Type) int64 {
-	if t.IsWide() {
-		return 64
-	}
-	return 32
-}
-
 // bitsType is the integer type that holds a type's bits.
 func bitsType(t ir.Type) ir.Type {
 	if t.IsFloat() {
@@ -36,35 +29,6 @@ func (b *Builder) constant(v ir.ID) (int64, bool) {
 func (b *Builder) def(v ir.ID) (*ir.Value, []ir.ID) {
 	root := b.g.Root(v)
 	return b.g.At(root), b.g.Args(root)
-}
-
-func evaluate(op ir.Op, t ir.Type, x, y int64) (int64, bool) {
-	switch count := y & (bitsOf(t) - 1); op {
-	case ir.Add:
-		return x + y, true
-	case ir.Sub:
-		return x - y, true
-	case ir.Mul:
-		return x * y, true
-	case ir.And:
-		return x & y, true
-	case ir.Or:
-		return x | y, true
-	case ir.Xor:
-		return x ^ y, true
-	case ir.Shl:
-		return x << count, true
-	case ir.Shr:
-		return x >> count, true
-	case ir.Ushr:
-		return int64(uint64(x) & (math.MaxUint64 >> (64 - bitsOf(t))) >> count), true
-	case ir.Min:
-		return min(x, y), true
-	case ir.Max:
-		return max(x, y), true
-	default:
-		return 0, false
-	}
 }
 
 // binary applies an operation that cannot fail.
@@ -90,12 +54,12 @@ func (b *Builder) apply(op ir.Op, x ir.ID, c int64) ir.ID {
 
 func (b *Builder) withConstant(op ir.Op, t ir.Type, x ir.ID, c int64) ir.ID {
 	if n, isConstant := b.constant(x); isConstant {
-		if result, ok := evaluate(op, t, n, c); ok {
+		if result, ok := op.Evaluate(t, n, c); ok {
 			return b.g.Const(t, result)
 		}
 	}
 	if ir.Shl <= op && op <= ir.RotateLeft {
-		c &= bitsOf(t) - 1
+		c &= t.Bits() - 1
 	}
 	switch inner, args := b.def(x); {
 	case c == 0 && (op == ir.Mul || op == ir.And):
@@ -108,7 +72,7 @@ func (b *Builder) withConstant(op ir.Op, t ir.Type, x ir.ID, c int64) ir.ID {
 		return b.apply(ir.Shl, x, int64(bits.TrailingZeros64(uint64(c))))
 	case inner.Op == op && (op == ir.Add || op == ir.And):
 		if earlier, isConstant := b.constant(args[1]); isConstant {
-			combined, _ := evaluate(op, t, earlier, c)
+			combined, _ := op.Evaluate(t, earlier, c)
 			return b.apply(op, args[0], combined)
 		}
 	}
@@ -119,7 +83,7 @@ func (b *Builder) withConstant(op ir.Op, t ir.Type, x ir.ID, c int64) ir.ID {
 func (b *Builder) divide(op ir.Op, x, y ir.ID) ir.ID {
 	t := b.typeOf(x)
 	d, isConstant := b.constant(y)
-	if !isConstant || d == 0 || d == -1<<(bitsOf(t)-1) {
+	if !isConstant || d == 0 || d == -1<<(t.Bits()-1) {
 		proof := b.guard(relation{ir.NotEqual, y, b.g.Const(t, 0)}, compiled.RareCase)
 		return b.pure(ir.Value{Op: op, Type: t}, x, b.refine(y, proof, nil))
 	}
@@ -127,7 +91,11 @@ func (b *Builder) divide(op ir.Op, x, y ir.ID) ir.ID {
 	quotient := b.divideBy(x, magnitude)
 	switch {
 	case op == ir.Rem:
-		return b.binary(ir.Sub, x, b.apply(ir.Mul, quotient, magnitude))
+		rest := b.binary(ir.Sub, x, b.apply(ir.Mul, quotient, magnitude))
+		if magnitude&(magnitude-1) == 0 && b.g.At(rest).Op == ir.Sub && b.g.At(rest).Block == b.block && b.lowBits[rest] == 0 {
+			b.lowBits[rest] = b.apply(ir.And, x, magnitude-1)
+		}
+		return rest
 	case d < 0:
 		return b.unary(ir.Neg, quotient)
 	default:
@@ -144,7 +112,7 @@ func (b *Builder) divideBy(x ir.ID, d int64) ir.ID {
 	if n, isConstant := b.constant(x); isConstant {
 		return b.g.Const(t, n/d)
 	}
-	size, log := bitsOf(t), int64(bits.Len64(uint64(d-1)))
+	size, log := t.Bits(), int64(bits.Len64(uint64(d-1)))
 	sign := b.apply(ir.Shr, x, size-1)
 	var floor ir.ID
 	switch {
@@ -228,6 +196,9 @@ func (b *Builder) fits(x ir.ID, kind classfile.Kind) bool {
 		return true
 	case ir.Narrow, ir.Load, ir.LoadElement, ir.Call, ir.CallIndirect:
 		return v.Kind == kind
+	case ir.And:
+		mask, isConstant := b.constant(args[1])
+		return isConstant && kind != classfile.Boolean && 0 <= mask && mask < 1<<(8*kind.Size()-1)
 	case ir.Phi: // that of a loop has no arguments until the loop is built
 		return len(args) > 0 && !slices.ContainsFunc(args, func(arg ir.ID) bool {
 			return b.g.At(b.g.Root(arg)).Op == ir.Phi || !b.fits(arg, kind)
@@ -253,6 +224,8 @@ func (b *Builder) simplify(r relation) (_ relation, holds, known bool) {
 	case x.Op == ir.Const:
 		return r, r.cond.Holds(x.Aux, y.Aux), true
 	case y.Op != ir.Const:
+	case y.Aux == 0 && r.cond <= ir.NotEqual && b.lowBits[r.x] != 0:
+		return b.simplify(relation{r.cond, b.lowBits[r.x], r.y})
 	case x.Op == ir.Test && r.cond.Holds(0, y.Aux) != r.cond.Holds(1, y.Aux):
 		inner := relation{x.Cond, args[0], args[1]}
 		if r.cond.Holds(0, y.Aux) {

@@ -89,6 +89,14 @@ func (b *Builder) objectIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 		if c != nil && c.IsArray() {
 			return b.cloneArray(args[0], c), true
 		}
+		if c == nil || c.Super == 0 {
+			c = b.method.Class() // a guess, which super.clone() usually bears out
+		}
+		if fields, ok := b.clonedFields(c); ok {
+			is := relation{ir.Equal, b.classOf(args[0]), b.classConstant(c)}
+			return b.either(is, 0.9, func() ir.ID { return b.cloneInstance(b.refine(args[0], b.proofOf(is), exactly(c)), c, fields) },
+				func() ir.ID { return b.callOutOfLine(ir.Value{}, m, args) }), true
+		}
 	}
 	return 0, false
 }
@@ -105,6 +113,31 @@ func (b *Builder) cloneArray(array ir.ID, c *object.Class) ir.ID {
 	twin := b.newArray(b.classOf(array), c, length)
 	arraycopy := b.Loaders.Loaded(b.Loaders.Boot(), "java/lang/System").DeclaredMethod("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V")
 	b.callOutOfLine(ir.Value{Flags: ir.Repeats | ir.ReadOnly, State: b.stateHere()}, arraycopy, []ir.ID{array, b.integer(0), twin, b.integer(0), length})
+	return twin
+}
+
+// clonedFields lists the instance fields of a small class whose clones need nothing from the runtime.
+func (b *Builder) clonedFields(c *object.Class) (fields []*object.Field, ok bool) {
+	const mostFields = 16
+	if c == nil || c.State() != object.Initialized || c.Flags.Has(classfile.Abstract) || c.Shape != object.Instance || c.Is(object.Finalizable) ||
+		!c.IsSubtypeOf(b.t.Globals.Classes.Cloneable.Get()) {
+		return nil, false
+	}
+	for ; c != nil; c = c.Super.Get() {
+		for i := range c.Fields.Get() {
+			if f := &c.Fields.Get()[i]; !f.IsStatic() {
+				fields = append(fields, f)
+			}
+		}
+	}
+	return fields, len(fields) <= mostFields
+}
+
+func (b *Builder) cloneInstance(original ir.ID, c *object.Class, fields []*object.Field) ir.ID {
+	twin := b.newInstance(c)
+	for _, f := range fields {
+		b.store(fieldAccess(ir.Store, f), twin, b.loadField(original, f))
+	}
 	return twin
 }
 
@@ -226,9 +259,22 @@ func (b *Builder) charInBytes(args []ir.ID) ir.ID {
 	if len(args) == 2 {
 		return b.add(ir.Value{Op: ir.RawLoad, Type: ir.Int, Kind: classfile.Char}, array, offset)
 	}
-	b.forgetIf(func(f memoryFact) bool { return f.place == int64(classfile.Byte) })
-	b.effect(ir.Value{Op: ir.RawStore, Kind: classfile.Char}, array, offset, args[2])
+	b.rawStore(classfile.Char, array, offset, args[2])
 	return 0
+}
+
+// rawStore may change any field, even a final one, unless it is to an array of primitives or outside the heap.
+func (b *Builder) rawStore(kind classfile.Kind, args ...ir.ID) {
+	v := ir.Value{Op: ir.RawStore, Kind: kind}
+	if c := b.class(args[0]); b.isZero(args[0]) {
+		v.Aux = int64(classfile.Void)
+	} else if c != nil && c.IsArray() && c.Shape != object.ObjectArray {
+		if v.Aux = int64(c.Component.Get().Kind); v.Aux == int64(classfile.Boolean) {
+			v.Aux = int64(classfile.Byte)
+		}
+	}
+	b.forgetIf(func(f memoryFact) bool { return v.Aux == 0 || f.place == v.Aux })
+	b.effect(v, args...)
 }
 
 // unsafeIntrinsic takes the arguments after the receiver.
@@ -266,8 +312,7 @@ func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 		}
 		return b.add(v, args...), true
 	case action == "put" && len(args) == 3:
-		b.forgetIf(func(memoryFact) bool { return true }) // it may be how a final field is first set
-		if b.effect(ir.Value{Op: ir.RawStore, Kind: kind}, args...); ordering == "Volatile" {
+		if b.rawStore(kind, args...); ordering == "Volatile" {
 			b.fence(true)
 		}
 		return 0, true

@@ -211,13 +211,22 @@ type loop struct {
 	latches [][]ir.ID // the slots at each back edge
 }
 
-// assumedIterations stands until the first branch in the loop tells better.
-const assumedIterations = 8
+// headerFrequency is how often the branch that ends a loop's header has run, or else a guess that stands until the first
+// branch in the loop tells better.
+func (b *Builder) headerFrequency(header *bytecodeBlock) float32 {
+	const assumedIterations = 8
+	if op := b.code.decode(header.last).Op; op.IsBranch() && op.FallsThrough() {
+		if taken, notTaken := b.Interpreter.SiteAt(b.method, header.last).Branch(); taken|notTaken != 0 {
+			return max((float32(taken)+float32(notTaken))*b.scale, b.frequency())
+		}
+	}
+	return b.frequency() * assumedIterations
+}
 
-func (b *Builder) openLoop(changes localSet) *loop {
+func (b *Builder) openLoop(changes localSet, frequency float32) *loop {
 	l := &loop{locks: b.locks, entry: b.copyFrame().slots, phis: b.newSlots(b.top)}
 	state := b.stateHere()
-	l.header = b.newBlock(b.block, b.frequency()*assumedIterations)
+	l.header = b.newBlock(b.block, frequency)
 	b.jump(b.block, l.header)
 	b.enterBlock(l.header)
 	b.g.Block(l.header).State, b.checkpoint = state, 0

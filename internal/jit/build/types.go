@@ -141,8 +141,18 @@ func (b *Builder) newArray(class ir.ID, c *object.Class, length ir.ID) ir.ID {
 	return b.add(v, class, length)
 }
 
-// newMultiArray hands the lengths to the runtime in an int array.
+// newMultiArray makes a few rows itself, and else hands the lengths to the runtime in an int array.
 func (b *Builder) newMultiArray(c *object.Class, dimensions int) {
+	const mostRows = 8
+	if rows, isConstant := b.constant(b.slots[b.top-dimensions]); dimensions == 2 && isConstant && 0 < rows && rows <= mostRows {
+		_, columns := b.pop2()
+		array, row := b.newArray(b.classConstant(c), c, b.integer(rows)), c.Component.Get()
+		for i := range rows {
+			b.add(ir.Value{Op: ir.StoreElement, Kind: classfile.Reference}, array, b.integer(i), b.newArray(b.classConstant(row), row, columns))
+		}
+		b.push(array)
+		return
+	}
 	ints := b.t.Globals.PrimitiveArray(classfile.Int)
 	lengths := b.newArray(b.classConstant(ints), ints, b.integer(int64(dimensions)))
 	for i := dimensions - 1; i >= 0; i-- {

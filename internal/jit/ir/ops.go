@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // Op is what a Value does.
 type Op uint8
 
@@ -92,7 +94,7 @@ const (
 	StoreElement
 	// RawLoad (object, offset) and the next four are Unsafe's accesses.
 	RawLoad
-	RawStore       // (object, offset, value)
+	RawStore       // (object, offset, value); Aux is the only Place that it can change, or zero
 	CompareAndSwap // (object, offset, expected, value) returns what was there
 	FetchAndAdd    // (object, offset, value)
 	Exchange       // (object, offset, value)
@@ -153,6 +155,36 @@ func (op Op) Commutes() bool {
 	return op == Add || op == Mul || op == And || op == Or || op == Xor || op == Min || op == Max || op == MulHigh
 }
 
+// Evaluate applies an operation to two integers, if it is one of those that fold.
+func (op Op) Evaluate(t Type, x, y int64) (int64, bool) {
+	switch count := y & (t.Bits() - 1); op {
+	case Add:
+		return x + y, true
+	case Sub:
+		return x - y, true
+	case Mul:
+		return x * y, true
+	case And:
+		return x & y, true
+	case Or:
+		return x | y, true
+	case Xor:
+		return x ^ y, true
+	case Shl:
+		return x << count, true
+	case Shr:
+		return x >> count, true
+	case Ushr:
+		return int64(uint64(x) & (math.MaxUint64 >> (64 - t.Bits())) >> count), true
+	case Min:
+		return min(x, y), true
+	case Max:
+		return max(x, y), true
+	default:
+		return 0, false
+	}
+}
+
 // Type is the kind of register value that an operation yields.
 type Type uint8
 
@@ -171,6 +203,14 @@ func (t Type) IsFloat() bool { return t == Float || t == Double }
 
 // IsWide reports whether the type has 64 bits, and takes two slots in the interpreter.
 func (t Type) IsWide() bool { return t == Long || t == Double }
+
+// Bits is the width of a number of the type.
+func (t Type) Bits() int64 {
+	if t.IsWide() {
+		return 64
+	}
+	return 32
+}
 
 // Cond is a relation between two values. Each even one is followed by its negation.
 type Cond uint8

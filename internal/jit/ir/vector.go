@@ -11,9 +11,11 @@ const VectorBytes = 32
 // VectorLoop is the body of a Vectors: straight code that does several iterations of a loop at once.
 //
 // The arguments of the Vectors are the number of iterations, which is a positive multiple of Lanes; then an array
-// and its first index for each of the Streams; and then the values that Param steps name.
+// and the index of the first vector for each of the Streams; and then the values that Param steps name.
 type VectorLoop struct {
 	Lanes int
+	// Down makes each vector lie before the last in its arrays.
+	Down bool
 	// Streams has the element size of each run of elements that the loop walks.
 	Streams []int
 	Steps   []Step
@@ -31,7 +33,8 @@ type StepID int16
 //	LoadElement        elements of Size bytes from the stream Stream, Aux elements on; StoreElement (value) likewise
 //	Mul                with a Size of 4, multiplies the low halves of longs
 //	Shl, Shr, Ushr     shift by their second argument, which is in range, or else by Aux
-//	Test (x, y)        is all ones if Cond, which is Equal or Greater, holds
+//	Test (x, y)        is all ones if Cond holds: Equal or Greater, or for floating point Equal or GreaterEqual
+//	Convert            gives the least int for floating point that is NaN or out of range
 //	Select (mask, yes, no)
 type Step struct {
 	Aux  int64

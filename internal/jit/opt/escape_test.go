@@ -93,6 +93,21 @@ func TestWhichObjectsAreRemoved(t *testing.T) {
 	}
 }
 
+func TestABranchOnARemovedFieldIsFolded(t *testing.T) {
+	for _, without := range []string{"", "constants"} {
+		s := newSketch()
+		x, flag := s.op(ir.Param, ir.Int), s.field(ir.Load, ir.Int, s.box(s.Const(ir.Int, 1)))
+		yes, no := s.branch(ir.Equal, s.plus(flag, 1), s.Const(ir.Int, 2), 0.5, 0.5)
+		s.at = yes
+		s.op(ir.Return, ir.None, x)
+		s.at = no
+		s.op(ir.Return, ir.None, s.op(ir.Neg, ir.Int, x))
+		if _, all := s.run(t, without); slices.Contains(all, ir.Neg) != (without != "") {
+			t.Errorf("without %q:\n%s", without, &s.Graph)
+		}
+	}
+}
+
 func TestAStateListsItsElidedLocks(t *testing.T) {
 	s := newSketch()
 	shared, box := s.op(ir.Param, ir.Ref), s.instance(ir.New)

@@ -120,6 +120,8 @@ func (v *vectorizer) translate(id ir.ID) ir.StepID {
 		return v.apply(ir.And, arg(0), v.constant(t, ^signBit(t)))
 	case op == ir.Abs && t == ir.Long:
 		return v.binary(ir.Max, arg(0), v.apply(ir.Sub, v.constant(t, 0), arg(0)))
+	case op == ir.Convert && t == ir.Int && v.At(v.Arg(id, 0)).Type.IsFloat():
+		return v.truncate(arg(0))
 	case op == ir.Abs, op == ir.Sqrt, op == ir.Round, op == ir.Convert, op == ir.Bits:
 		return v.add(ir.Step{Op: op, Type: t, Aux: value.Aux, Args: [3]ir.StepID{arg(0)}})
 	case op == ir.Fma:
@@ -138,12 +140,7 @@ func (v *vectorizer) translate(id ir.ID) ir.StepID {
 	return v.broadcast(id)
 }
 
-func signBit(t ir.Type) int64 {
-	if t.IsWide() {
-		return math.MinInt64
-	}
-	return math.MinInt32
-}
+func signBit(t ir.Type) int64 { return -1 << (t.Bits() - 1) }
 
 func (v *vectorizer) isWidenedInt(id ir.ID) bool {
 	n, isConstant := v.Bits(id)
@@ -176,10 +173,7 @@ func (v *vectorizer) binary(op ir.Op, x, y ir.StepID) ir.StepID {
 }
 
 func (v *vectorizer) translateShift(op ir.Op, x ir.StepID, count ir.ID) ir.StepID {
-	t, last := v.Step(x).Type, int64(31)
-	if t == ir.Long {
-		last = 63
-	}
+	t, last := v.Step(x).Type, v.Step(x).Type.Bits()-1
 	n, isConstant := v.Bits(count)
 	n &= last
 	v.need(v.intWidth() == 4 || op == ir.Shl && isConstant)
@@ -194,6 +188,17 @@ func (v *vectorizer) translateShift(op ir.Op, x ir.StepID, count ir.ID) ir.StepI
 	default:
 		return v.shift(op, x, n)
 	}
+}
+
+// truncate converts to an int as Java does, which makes NaN zero and saturates.
+func (v *vectorizer) truncate(x ir.StepID) ir.StepID {
+	x = v.apply(ir.And, x, v.compare(ir.Equal, x, x))
+	if v.Step(x).Type == ir.Float {
+		tooLarge := v.compare(ir.GreaterEqual, x, v.constant(ir.Float, int64(math.Float32bits(1<<31))))
+		return v.apply(ir.Xor, tooLarge, v.convert(x, ir.Int))
+	}
+	largest := v.constant(ir.Double, int64(math.Float64bits(math.MaxInt32)))
+	return v.convert(v.apply(ir.Select, v.compare(ir.GreaterEqual, x, largest), largest, x), ir.Int)
 }
 
 func (v *vectorizer) compare(cond ir.Cond, x, y ir.StepID) ir.StepID {

@@ -56,7 +56,9 @@ func (l loop) writes() (places []int64, anything bool) {
 			switch v := l.At(id); v.Op {
 			case ir.Store, ir.StoreElement:
 				places = append(places, v.Place())
-			case ir.Call, ir.CallIndirect, ir.RawStore, ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange, ir.Fence, ir.Lock:
+			case ir.RawStore:
+				places, anything = append(places, v.Place()), anything || v.Place() == 0
+			case ir.Call, ir.CallIndirect, ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange, ir.Fence, ir.Lock:
 				anything = anything || v.Flags&ir.ReadOnly == 0
 			default:
 				anything = anything || v.Flags&ir.Ordered != 0

@@ -102,3 +102,22 @@ func TestUnrolledCopiesShareAnIndexAndAPoll(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchIsUnrolledUnlessItStoresFirst(t *testing.T) {
+	for storesFirst, want := range map[bool]int{false: 5, true: 1} {
+		s := newSketch()
+		s.loopOverArrays(func(s *sketch, a, b, i ir.ID) {
+			if storesFirst {
+				s.element(classfile.Int, b, i, i)
+			}
+			found, next := s.branch(ir.Equal, s.element(classfile.Int, a, i), i, 1, 98)
+			s.at = found
+			s.op(ir.Return, ir.None, i)
+			s.at = next
+		})
+		_, all := s.run(t, "")
+		if loads := len(slices.DeleteFunc(all, func(op ir.Op) bool { return op != ir.LoadElement })); loads != want {
+			t.Errorf("%d loads, want %d:\n%s", loads, want, &s.Graph)
+		}
+	}
+}

@@ -24,6 +24,8 @@ type Options struct {
 	Without func(name string) bool
 	// After, if set, sees the graph after each pass, and can stop the compilation.
 	After func(name string) error
+
+	replaced bool // whether escape has removed any object
 }
 
 type pass struct {
@@ -43,6 +45,7 @@ func passes() []pass {
 		{"proofs", dropProofs, true}, // from here on nothing may move up
 		{"dead", removeDead, true},   // so that only real uses make an object escape
 		{"escape", replaceScalars, false},
+		{"constants", foldConstants, false},
 		{"thread", threadJumps, false},
 		{"select", convertDiamonds, false},
 		{"vectors", vectorize, false}, // after select, which straightens loops

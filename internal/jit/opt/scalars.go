@@ -61,7 +61,7 @@ func replaceScalars(g *ir.Graph, o *Options) {
 		removePhis(g, o)
 		removeDead(g, o)
 	}
-	if count == 0 {
+	if o.replaced = count > 0; !o.replaced {
 		return
 	}
 	for id := range each(g) {
@@ -252,7 +252,7 @@ func (r *replacer) access(id ir.ID, variable int) {
 	}
 }
 
-// compare takes local objects out of a comparison: one is not null, and equals itself. A guard that then holds goes.
+// compare takes local objects out of a comparison: one is not null, and equals itself.
 func (r *replacer) compare(id ir.ID) {
 	args := slices.Clone(r.Args(id))
 	if len(args) > 2 && r.isLocal(args[2]) {
@@ -266,10 +266,6 @@ func (r *replacer) compare(id ir.ID) {
 		}
 		args[0], args[1] = r.Const(ir.Int, differs), r.Const(ir.Int, 0)
 		r.SetArgs(id, args...)
-	}
-	x, isFirst := r.Bits(args[0])
-	if y, isSecond := r.Bits(args[1]); isFirst && isSecond && r.At(id).Op == ir.Guard && !r.At(args[0]).Type.IsFloat() && r.At(id).Cond.Holds(x, y) {
-		r.At(id).Op = ir.Removed
 	}
 }
 

@@ -1,6 +1,6 @@
 package opt
 
-// Vectorizing. A straight loop that counts up by one, and has no check left in it, gets a main loop that runs its body
+// Vectorizing. A loop that counts by one, and has no branch or check left in it, gets a main loop that runs its body
 // on a vector of iterations at a time. Its arrays must be indexed by the counter plus invariants, and every other phi
 // must be an integer reduction: floating-point sums would round differently in another order.
 //
@@ -44,7 +44,7 @@ type reduction struct {
 }
 
 type vectorizer struct {
-	straightLoop
+	simpleLoop
 	translation
 	streams    []stream
 	accesses   []access
@@ -57,12 +57,12 @@ type vectorizer struct {
 func vectorize(g *ir.Graph, o *Options) {
 	changed := false
 	for l := range loops(g) {
-		s, ok := l.straight()
-		if !ok || o.CanRun == nil || s.step != 1 || len(s.body) > largestVectorized {
+		s, ok := l.simple(largestVectorized)
+		if !ok || o.CanRun == nil || s.step != 1 && s.step != -1 {
 			continue
 		}
 		for _, width := range s.laneWidths() {
-			v := vectorizer{straightLoop: s}
+			v := vectorizer{simpleLoop: s}
 			if v.Lanes = ir.VectorBytes / width; s.trips >= float32(v.Lanes) && v.plan() && o.CanRun(&v.VectorLoop) {
 				v.rewrite()
 				changed = true
@@ -72,12 +72,13 @@ func vectorize(g *ir.Graph, o *Options) {
 	}
 	if changed {
 		g.Analyze()
+		removePhis(g, o)
 	}
 }
 
 // laneWidths lists the sizes to try for the widest lane, the best first. It is empty if the loop has work that no
 // vector can do.
-func (s *straightLoop) laneWidths() []int {
+func (s *simpleLoop) laneWidths() []int {
 	elements, widest := 0, 4
 	for _, id := range slices.Concat(s.phis, s.body) {
 		v := s.At(id)
@@ -100,7 +101,7 @@ func (s *straightLoop) laneWidths() []int {
 
 // plan translates the loop into steps, and reports whether that worked. It leaves the graph as it is.
 func (v *vectorizer) plan() bool {
-	v.steps = map[ir.ID]ir.StepID{}
+	v.steps, v.Down = map[ir.ID]ir.StepID{}, v.step < 0
 	for _, id := range v.body {
 		if op := v.At(id).Op; op == ir.LoadElement || op == ir.StoreElement {
 			v.access(id)
@@ -112,7 +113,7 @@ func (v *vectorizer) plan() bool {
 		}
 	}
 	if counter := v.steps[v.phi]; counter != 0 {
-		v.update(counter, ir.Add, v.constant(ir.Int, int64(v.Lanes)))
+		v.update(counter, ir.Add, v.constant(ir.Int, v.step*int64(v.Lanes)))
 	}
 	if v.poll != 0 {
 		v.EachInState(v.At(v.poll).State, func(held ir.ID) {
@@ -166,7 +167,7 @@ func (v *vectorizer) order(earlier, later access) {
 		return
 	}
 	if slices.Equal(v.streams[earlier.stream].terms, v.streams[later.stream].terms) {
-		if distance := later.constant - earlier.constant; distance <= 0 || distance >= int64(v.Lanes) {
+		if distance := (later.constant - earlier.constant) * v.step; distance <= 0 || distance >= int64(v.Lanes) {
 			return
 		}
 		v.need(earlier.stream != later.stream)
@@ -267,10 +268,7 @@ func extremeOf(g *ir.Graph, choice ir.ID) ir.Op {
 
 // identity is the value that changes nothing under an operation, if the order of its operands does not matter.
 func identity(op ir.Op, t ir.Type) (value int64, associates bool) {
-	largest := int64(math.MaxInt64)
-	if t == ir.Int {
-		largest = math.MaxInt32
-	}
+	largest := ^signBit(t)
 	value, associates = map[ir.Op]int64{ir.Add: 0, ir.Or: 0, ir.Xor: 0, ir.Mul: 1, ir.And: -1, ir.Min: largest, ir.Max: ^largest}[op]
 	return value, associates && !t.IsFloat()
 }
@@ -291,7 +289,13 @@ func (v *vectorizer) offset(s stream, constant int64) ir.ID {
 // safeBound is the main loop's bound, or one that keeps it from running if the accesses would get out of order.
 func (v *vectorizer) safeBound() ir.ID {
 	bound, never := v.bound(int64(v.Lanes)), v.integer(math.MinInt32)
+	if v.Down {
+		never = v.integer(math.MaxInt32)
+	}
 	for _, pair := range v.hazards {
+		if v.Down {
+			slices.Reverse(pair[:])
+		}
 		earlier, later := v.streams[pair[0].stream], v.streams[pair[1].stream]
 		ifSame := never
 		if !slices.Equal(earlier.terms, later.terms) {
@@ -316,19 +320,25 @@ func (v *vectorizer) rewrite() {
 	for _, s := range v.streams {
 		offsets = append(offsets, v.offset(s, s.first))
 	}
-	v.addMainLoop(bound, v.Lanes, func(body ir.BlockID, values map[ir.ID]ir.ID) {
+	v.addMainLoop(bound, v.Lanes, func(m *mainLoop) {
+		body, values := m.at, m.values
 		compute := func(op ir.Op, t ir.Type, args ...ir.ID) ir.ID {
 			return v.Append(body, ir.Value{Op: op, Type: t}, args...)
 		}
-		start := values[v.phi]
-		count := compute(ir.And, ir.Int, compute(ir.Sub, ir.Int, v.limit, start), v.integer(int64(-v.Lanes)))
+		start, advance := values[v.phi], ir.Add
+		low, high := start, v.limit
+		if v.Down {
+			low, high, advance = high, low, ir.Sub
+			values[v.phi] = compute(ir.Add, ir.Int, start, v.integer(int64(1-v.Lanes))) // that of the first lane
+		}
+		count := compute(ir.And, ir.Int, compute(ir.Sub, ir.Int, high, low), v.integer(int64(-v.Lanes)))
 		if strip := v.integer(longestStrip); v.poll != 0 {
 			count = v.Append(body, ir.Value{Op: ir.Select, Type: ir.Int, Cond: ir.Below}, count, strip, count, strip)
 		}
 		args := []ir.ID{count}
 		for i, s := range v.streams {
-			if args = append(args, s.array, start); offsets[i] != v.integer(0) {
-				args[len(args)-1] = compute(ir.Add, ir.Int, start, offsets[i])
+			if args = append(args, s.array, values[v.phi]); offsets[i] != v.integer(0) {
+				args[len(args)-1] = compute(ir.Add, ir.Int, values[v.phi], offsets[i])
 			}
 		}
 		for _, load := range v.fixedLoads {
@@ -337,7 +347,7 @@ func (v *vectorizer) rewrite() {
 		v.VectorLoops = append(v.VectorLoops, v.VectorLoop)
 		v.Append(body, ir.Value{Op: ir.Vectors, Aux: int64(len(v.VectorLoops) - 1)}, append(args, v.substitute(v.parameters, values, nil)...)...)
 
-		values[v.phi] = compute(ir.Add, ir.Int, start, count)
+		values[v.phi] = compute(advance, ir.Int, start, count)
 		for i, r := range v.reductions {
 			t := v.At(r.phi).Type
 			for lane := range v.Lanes {

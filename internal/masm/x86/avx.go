@@ -61,6 +61,8 @@ const (
 	Vmulpd      = ymm66 | 0x59
 	Vdivps      = ymmPS | 0x5e
 	Vdivpd      = ymm66 | 0x5e
+	Vcmpps      = ymmPS | 0xc2 // for VectorCompare, as is the next
+	Vcmppd      = ymm66 | 0xc2
 	Vfmadd231ps = ymm6638 | 0xb8 // FMA, as is the next
 	Vfmadd231pd = ymm6638 | vexW | 0xb8
 )
@@ -78,6 +80,8 @@ const (
 	Vpmovzxwd    = ymm6638 | 0x33
 	Vcvtdq2ps    = ymmPS | 0x5b
 	Vcvtdq2pd    = vex0F | vexF3 | vexL | 0xe6
+	Vcvttps2dq   = vex0F | vexF3 | vexL | 0x5b
+	Vcvttpd2dq   = ymm66 | 0xe6
 	Vcvtps2pd    = ymmPS | 0x5a
 	Vcvtpd2ps    = ymm66 | 0x5a
 	Vpbroadcastb = ymm6638 | 0x78
@@ -113,6 +117,16 @@ func (a *Assembler) VectorImmediate(op AVX, dst, src XMM, immediate uint8) {
 		a.VectorUnary(op, dst, src)
 	}
 	a.bytes(immediate)
+}
+
+// VectorCompare sets each lane to all ones if x equals y or, if asked, is greater.
+func (a *Assembler) VectorCompare(op AVX, dst, x, y XMM, orGreater bool) {
+	const equal, greaterOrEqual = 0, 0x1d
+	if a.Vector(op, dst, x, y); orGreater {
+		a.bytes(greaterOrEqual)
+	} else {
+		a.bytes(equal)
+	}
 }
 
 // VectorBlend takes each byte from yes if that byte of mask is negative, and else from no.

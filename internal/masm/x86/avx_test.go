@@ -21,6 +21,10 @@ func TestVectorsWithTwoSources(t *testing.T) {
 		}
 	}
 	for _, x := range xmms {
+		c.VectorCompare(Vcmpps, x, x^1, x^8, false)
+		c.expect("VCMPPS", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(0)})
+		c.VectorCompare(Vcmppd, x, x^1, x^8, true)
+		c.expect("VCMPPD", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(0x1d)})
 		c.VectorBlend(x, x^1, x^8, 15-x)
 		c.expect("VPBLENDVB", arg{32, x}, arg{32, 15 - x}, arg{32, x ^ 8}, arg{32, x ^ 1})
 	}
@@ -37,6 +41,7 @@ func TestVectorsWithOneSource(t *testing.T) {
 		{"VPMOVSXBD", Vpmovsxbd, 32, 0}, {"VPMOVSXWD", Vpmovsxwd, 32, 0}, {"VPMOVSXDQ", Vpmovsxdq, 32, 0},
 		{"VPMOVZXBD", Vpmovzxbd, 32, 0}, {"VPMOVZXWD", Vpmovzxwd, 32, 0}, {"VCVTDQ2PS", Vcvtdq2ps, 32, 32},
 		{"VCVTDQ2PD", Vcvtdq2pd, 32, 0}, {"VCVTPS2PD", Vcvtps2pd, 32, 0}, {"VCVTPD2PS", Vcvtpd2ps, 16, 32},
+		{"VCVTTPS2DQ", Vcvttps2dq, 32, 32}, {"VCVTTPD2DQ", Vcvttpd2dq, 16, 32},
 		{"VPBROADCASTB", Vpbroadcastb, 32, 0}, {"VPBROADCASTW", Vpbroadcastw, 32, 0},
 		{"VPBROADCASTD", Vpbroadcastd, 32, 0}, {"VPBROADCASTQ", Vpbroadcastq, 32, 0},
 	} {

@@ -1,5 +1,6 @@
 // stress: 5000
 import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -87,6 +88,47 @@ public class RemovedObjects {
         return counter.count;
     }
 
+    static class Sheep implements Cloneable {
+        byte age;
+        volatile long wool;
+        Object name = "first";
+
+        Sheep twin() {
+            try {
+                return (Sheep) clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    static class Lamb extends Sheep { int mother = 7; }
+
+    static long clones(int n) {
+        Sheep sheep = n % 5 == 0 ? new Lamb() : new Sheep();
+        sheep.age = (byte) n;
+        sheep.wool = n * 3L;
+        Sheep twin = sheep.twin();
+        sheep.age++;
+        int[][] pens = new int[3][n & 3];
+        return twin.age + twin.wool + twin.name.hashCode() + (twin instanceof Lamb lamb ? lamb.mother : 0)
+            + pens[2].length + (pens[0] == pens[1] ? 1 : 0);
+    }
+
+    static final byte[] BYTES = new byte[16];
+    static final ByteBuffer HEAP = ByteBuffer.wrap(BYTES), DIRECT = ByteBuffer.allocateDirect(16);
+
+    /** A buffer's stores change its array, and no field. */
+    static int buffers(int n) {
+        int sum = 0;
+        for (int i = 0; i < 4; i++) {
+            sum = sum * 31 + BYTES[3];
+            HEAP.putInt(0, n + i);
+            sum += BYTES[3] + DIRECT.putInt(0, sum).get(3);
+        }
+        return sum;
+    }
+
     static long extremes(double x, double y) {
         return Double.doubleToLongBits(Math.min(x, y)) * 31 + Float.floatToIntBits(Math.max((float) x, (float) y))
             + Double.doubleToLongBits(Math.pow(x, 2));
@@ -96,7 +138,7 @@ public class RemovedObjects {
         double[] edges = {0.0, -0.0, Double.NaN, 1.5, -1 / 0.0};
         return locks(n) + arrays(n) + boxes(n, k % 2 * 500 + 1) + merged(n, k % 2 == 0) + aliased(n, k % 2 == 0) + caught(n)
             + weigh(new Wide(1, 2, 3, "wide")) + tested(n, k % 2 == 0) + extremes(edges[k % 5], edges[k / 5 % 5])
-            + MethodHandles.lookup().lookupClass().getName().length();
+            + clones(n) + buffers(n) + MethodHandles.lookup().lookupClass().getName().length();
     }
 
     public static void main(String[] args) {

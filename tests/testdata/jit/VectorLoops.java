@@ -15,6 +15,21 @@ public class VectorLoops {
         }
     }
 
+    static void backwards(int[] to, int at, int[] from, int start, int n) {
+        for (int i = n - 1; i >= 0; i--) to[at + i] = from[start + i] * 5 - i;
+        for (int i = n; i > 0; i--) to[i] += to[i - 1];
+        for (int i = n; i > 0; i--) to[i - 1] ^= to[i] >> 1;
+    }
+
+    static int searched(int[] a, int key) {
+        int i = 0, j = a.length - 1, odd = 0;
+        for (; i < a.length && (a[i] & 63) != key; i++) {
+            if (a[i] % 2 != 0) odd += a[i] / 3 * i;
+        }
+        for (; j > 0 && (a[j - 1] & 31) != 7; j--) a[j] = a[j - 1];
+        return i * 1000 + j + odd;
+    }
+
     static void scaled(int[] to, int[] factors, int k) {
         for (int i = 0; i < to.length; i++) to[i] += factors[k];
     }
@@ -41,6 +56,8 @@ public class VectorLoops {
         for (int i = 0; i < f.length; i++) f[i] = Math.abs(-f[i] / 3 - a[i]) * 0.1f;
         for (int i = 0; i < f.length; i++) d[i] = Math.sqrt(Math.fma(d[i], 0.3, f[i])) + Math.floor(a[i] / 9.0);
         for (int i = 0; i < f.length; i++) f[i] = (float) (d[i] - 1e3);
+        for (int i = 0; i < f.length; i++) a[i] += (int) (f[i] * (i - 50) / 20);
+        for (int i = 0; i < f.length; i++) a[i] ^= (int) (d[i] * (i - 50) / 20);
     }
 
     static long gathered(int[] a, long[] l, float[] f) {
@@ -92,6 +109,8 @@ public class VectorLoops {
         shifted(room, random.nextInt(20), random.nextBoolean() ? room : room.clone(), 10, n);
         storeThenLoad(bytes, bytes, b, random.nextInt(80), n);
         scaled(room, random.nextBoolean() ? room : room.clone(), random.nextInt(room.length));
+        backwards(room, random.nextInt(20), random.nextBoolean() ? room : room.clone(), 10, n);
+        sum += searched(a.clone(), n & 63);
         prefix(room);
         narrow(b, s, c, a);
         wide(l, a, b, random.nextInt());
