@@ -26,14 +26,19 @@ func (m liveMap) add(r object.Ref, words uint64) {
 	}
 }
 
-// next returns the first live word at or after r, or false.
-func (m liveMap) next(r object.Ref) (object.Ref, bool) {
+// liveness is the state of a word, as the mask that turns its bit into a one.
+type liveness uint64
+
+const alive, dead liveness = 0, 1<<64 - 1
+
+// next returns the first word in a state at or after r, or else the end of the map.
+func (m liveMap) next(r object.Ref, state liveness) object.Ref {
 	for at := uint64(r - object.FirstOld); at/64 < uint64(len(m)); at = (at/64 + 1) * 64 {
-		if rest := m[at/64] >> (at % 64); rest != 0 {
-			return object.FirstOld + object.Ref(at) + object.Ref(bits.TrailingZeros64(rest)), true
+		if rest := (m[at/64] ^ uint64(state)) >> (at % 64); rest != 0 {
+			return object.FirstOld + object.Ref(at) + object.Ref(bits.TrailingZeros64(rest))
 		}
 	}
-	return 0, false
+	return object.FirstOld + object.Ref(64*len(m))
 }
 
 type marker struct {
@@ -88,7 +93,8 @@ func (m *marker) loader(l *object.Loader) {
 }
 
 func (m *marker) revive(r object.Ref) object.Ref {
-	m.live.add(r, 1) // the rest follows when the object is scanned and its header is in the cache
+	word := r - object.FirstOld
+	m.live[word/64] |= 1 << (word % 64) // the rest follows when the object is scanned and its header is in the cache
 	m.stack = append(m.stack, r)
 	return r
 }
@@ -97,15 +103,25 @@ func (m *marker) survivor(r object.Ref) (object.Ref, bool) { return r, m.live.ha
 
 func (m *marker) drain() {
 	offsets := &m.globals.Offsets
+	var last *object.Class
 	for n := len(m.stack); n > 0; n = len(m.stack) {
 		o := m.stack[n-1].In(m.base)
 		m.stack = m.stack[:n-1]
 		c := o.Class()
-		m.live.add(o.Ref(), o.Size()>>object.RefShift)
-		m.Class(c)
-		for _, at := range c.RefOffsets.Get() {
-			m.Slot(o.Slot(at))
+		if c != last {
+			last = c
+			m.Class(c)
 		}
+		for _, at := range c.RefOffsets.Get() {
+			if r := *o.Slot(at); r != 0 && !m.live.has(r) {
+				m.revive(r)
+			}
+		}
+		if c.Shape == object.Instance {
+			m.live.add(o.Ref(), uint64(c.InstanceSize)>>object.RefShift)
+			continue
+		}
+		m.live.add(o.Ref(), o.SizeAs(c)>>object.RefShift)
 		refs := trailingRefs(o, c)
 		for i := range refs {
 			m.Slot(&refs[i])
