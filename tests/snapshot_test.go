@@ -152,28 +152,40 @@ func TestBootCacheNeverStopsAProgram(t *testing.T) {
 	}
 	greets(cache)
 	greets(path) // no folder can be made in a file, even by root
+
+	limited := append([]string{"/bin/sh", "-c", `ulimit -f 64 && exec "$@"`, "sh"}, bromo(t, "-cp", classes, "Hello")...)
+	if got := (javatest.Command{Args: limited, Env: []string{"XDG_CACHE_HOME=" + t.TempDir()}}).Run(t); got != (javatest.Result{Stdout: "hello"}) {
+		t.Errorf("with a limit on the size of files, got %+v", got)
+	}
 }
 
 const recordedSource = `
 import java.io.PrintWriter;
 import java.net.*;
+import java.util.concurrent.*;
 
 public class Recorded {
     static int runs;
     static final byte[] BALLAST = new byte[20 << 20];
+    static final ExecutorService POOL = Executors.newSingleThreadExecutor();
     static Object held;
 
     public static void main(String[] args) throws Exception {
         if (args[0].equals("socket")) held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         if (args[0].equals("throw")) throw new IllegalStateException("from main");
         if (runs++ == 0) Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.print("hook")));
-        new Thread(() -> { while (true) Thread.onSpinWait(); }).start();
+        if (args[0].equals("spin")) new Thread(() -> { while (true) Thread.onSpinWait(); }, "spinner").start();
+        POOL.submit(() -> Thread.currentThread().getContextClassLoader().loadClass("Recorded")).get();
         if (args[0].equals("signal")) {
             sun.misc.Signal.raise(new sun.misc.Signal("TERM"));
             Thread.sleep(Long.MAX_VALUE);
         }
         try (var out = new PrintWriter(System.out)) {
             out.print(runs + " " + args[0] + " " + System.getProperty("colour"));
+        }
+        if (runs == 2) {
+            new Thread(() -> System.exit(0)).start();
+            Thread.sleep(Long.MAX_VALUE);
         }
         System.exit(args[0].equals("fail") ? 3 : 0);
     }
@@ -188,6 +200,7 @@ func TestRecordedProgram(t *testing.T) {
 	failsSaying(t, "exited with status 3", record("fail"))
 	failsSaying(t, "from main", record("throw"))
 	failsSaying(t, "a socket is open", record("socket"))
+	failsSaying(t, "spinner", record("spin"))
 	if left, _ := os.ReadDir(folder); len(left) > 0 {
 		t.Errorf("failures left %v", left)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"github.com/bromovm/bromo/internal/frame"
@@ -12,6 +13,7 @@ import (
 	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/renew"
 	"github.com/bromovm/bromo/internal/snapshot"
+	"github.com/bromovm/bromo/internal/thread"
 	"github.com/bromovm/bromo/internal/vm"
 )
 
@@ -46,23 +48,50 @@ func Record(options *launcher.Options, runs int, path string) error {
 	return errors.Join(err, machine.Close())
 }
 
-// recorder makes System.exit end one run, and not the VM.
+// recorder makes System.exit end one run, and not the VM. It unwinds only the caller and the main thread: a pool that a
+// static field keeps would be of no use to later runs without its threads.
 type recorder struct {
 	machine *vm.VM
-	family  atomic.Pointer[vm.Family]
-	status  atomic.Pointer[vm.Exit]
+	current atomic.Pointer[run]
+}
+
+// run is one call of main.
+type run struct {
+	mu   sync.Mutex
+	main *thread.Thread // nil once main has returned
+	end  context.CancelCauseFunc
+}
+
+func (r *run) setMain(t *thread.Thread) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.main = t
+}
+
+func (r *run) stop(exit *vm.Exit) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.end(exit); r.main != nil {
+		r.main.Abort(exit)
+	}
 }
 
 func (r *recorder) run(options *launcher.Options) error {
-	r.status.Store(nil)
+	exited, end := context.WithCancelCause(context.Background())
+	defer end(nil)
+	current := &run{end: end}
+	r.current.Store(current)
+	var family *vm.Family
 	err := r.machine.RunAsMain(func(e *native.Env) error {
-		r.family.Store(r.machine.FoundFamily(e.Thread))
+		family = r.machine.FoundFamily(e.Thread)
+		current.setMain(e.Thread)
+		defer current.setMain(nil)
 		return act(e, options)
 	})
-	if err == nil || r.status.Load() != nil {
-		r.family.Load().Wait(context.Background())
+	if err == nil {
+		family.Wait(exited)
 	}
-	switch exit := r.status.Load(); {
+	switch exit, _ := errors.AsType[*vm.Exit](context.Cause(exited)); {
 	case exit != nil && exit.Status != 0:
 		return fmt.Errorf("the warm-up run exited with status %d", exit.Status)
 	case exit == nil && err != nil:
@@ -78,8 +107,7 @@ func (r *recorder) exit(e *native.Env) error {
 	if caller := e.LastFrame().Caller(); caller.Kind() == frame.Interpreted { // it is, unless options force compilation
 		exit.Status = int(*frame.At[int32](caller.Local(caller.Method().ArgSlots() - 1)))
 	}
-	r.status.CompareAndSwap(nil, exit)
-	r.family.Load().Cancel(exit)
+	r.current.Load().stop(exit)
 	e.Abort(exit)
 	return e.Aborted()
 }

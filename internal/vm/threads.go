@@ -252,8 +252,19 @@ func makeThreadObject(e *native.Env, name string, daemon bool) error {
 // Run implements native.Machine.
 func (vm *VM) Run(name string, body func(*native.Env) error) error { return vm.run(name, true, body) }
 
-// RunAsMain is Run on a thread named main that is no daemon.
-func (vm *VM) RunAsMain(body func(*native.Env) error) error { return vm.run("main", false, body) }
+// RunAsMain is Run on a thread like the one that boots: named main, no daemon, with the system loader as its context.
+func (vm *VM) RunAsMain(body func(*native.Env) error) error {
+	return vm.run("main", false, func(e *native.Env) error {
+		loader, err := e.CallStatic("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;")
+		if err == nil {
+			_, err = e.Call(e.Self(), "setContextClassLoader", "(Ljava/lang/ClassLoader;)V", loader)
+		}
+		if err != nil {
+			return err
+		}
+		return body(e)
+	})
+}
 
 func (vm *VM) run(name string, daemon bool, body func(*native.Env) error) error {
 	e, err := vm.attach(vm.Settings.StackSize, daemon)

@@ -68,6 +68,11 @@ func (m Mapping) MapCode() (Mapping, error) {
 	}
 	if err == nil {
 		writable, err = unix.MmapPtr(fd, 0, nil, uintptr(m.Size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	} else if errors.Is(err, unix.EFBIG) { // ulimit -f binds even a file in memory
+		var view Mapping
+		if view, err = Reserve(m.Size, uint64(os.Getpagesize())); err == nil {
+			writable, err = view.Start, m.MakeCodeAnonymous(view, 0)
+		}
 	}
 	if err != nil {
 		return Mapping{}, fmt.Errorf("cannot map the code cache: %w", err)
