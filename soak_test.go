@@ -40,17 +40,18 @@ func measure(t *testing.T) (f footprint) {
 	return footprint{len(descriptors), runtime.NumGoroutine(), strings.Count(string(mappings), "\n"), f.residentKiB * os.Getpagesize() >> 10, int(stats.HeapAlloc >> 10)}
 }
 
-// staysFlat compares the footprint after a tenth of the steps with that after all. Go's own heap and threads may
+// staysFlat compares the footprint after a warm-up with that after all the steps. Go's own heap and threads may
 // take a few more mappings, and a goroutine may need a moment to end.
 func staysFlat(t *testing.T, steps int, step func(i int)) {
 	const slackResidentKiB, slackGoHeapKiB = 48 << 10, 8 << 10
-	slackMappings := 20
+	slackMappings, warmUp := 20, steps/10
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		slackMappings = math.MaxInt32 // the detector maps memory of its own as it goes
+		// The detector maps memory of its own as it goes, about 50 MiB in all, and most of it early.
+		slackMappings, warmUp, steps = math.MaxInt32, steps, 2*steps
 	}
 	var before, after footprint
 	for i := range steps {
-		if step(i); i == steps/10 {
+		if step(i); i == warmUp {
 			before = measure(t)
 		}
 	}
