@@ -4,8 +4,7 @@ package internal
 import (
 	"embed"
 	"hash/crc32"
-	"io"
-	"io/fs"
+	"reflect"
 	"runtime"
 	"strings"
 	"sync"
@@ -18,15 +17,16 @@ import (
 var source embed.FS
 
 // Fingerprint is a checksum of the VM's source and of Go's version.
-var Fingerprint = sync.OnceValue(func() uint32 {
-	sum, buffer := crc32.NewIEEE(), make([]byte, 8<<10)
-	_, _ = io.WriteString(sum, runtime.Version()) // neither a hash nor an embed.FS can fail
-	_ = fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() && !strings.HasSuffix(name, "_test.go") {
-			file, _ := source.Open(name)
-			_, _ = io.CopyBuffer(sum, file, buffer)
+var Fingerprint = sync.OnceValue(func() uint32 { return checksum(source) })
+
+// checksum uses the hash that Go's compiler stores with each file, because to read the files would take a tenth of the
+// time of hello world. Tests do not count.
+func checksum(embedded embed.FS) uint32 {
+	sum := crc32.ChecksumIEEE([]byte(runtime.Version()))
+	for _, file := range reflect.ValueOf(embedded).FieldByName("files").Elem().Seq2() {
+		if !strings.HasSuffix(file.FieldByName("name").String(), "_test.go") {
+			sum = crc32.Update(sum, crc32.IEEETable, file.FieldByName("hash").Bytes())
 		}
-		return nil
-	})
-	return sum.Sum32()
-})
+	}
+	return sum
+}

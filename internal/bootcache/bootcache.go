@@ -100,6 +100,10 @@ func build(config vm.Config, like *native.Services, file *os.File) (err error) {
 		if printed.Len() > 0 {
 			return nil
 		}
+		// Every run starts with this, so the profiles must know its paths.
+		if err := renew.Inputs(e, renew.Changes{NewClassPath: true}); err != nil {
+			return vm.Explain(e, err)
+		}
 		if err := warmup.Run(e); err != nil {
 			return vm.Explain(e, err)
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/bromovm/bromo/internal"
 	"github.com/bromovm/bromo/internal/bootcache"
 	"github.com/bromovm/bromo/internal/jdk"
 	"github.com/bromovm/bromo/internal/launcher"
@@ -21,7 +20,6 @@ var errFailed = errors.New("failed")
 
 // Main runs a command line, and returns the status with which the process should exit at once.
 func Main(args []string) int {
-	go internal.Fingerprint() // it takes a millisecond, and is needed in two
 	options, err := launcher.Parse(args, os.Getenv, os.Stderr)
 	if err == nil {
 		err = Run(vm.Config{Options: options})

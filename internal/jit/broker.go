@@ -64,7 +64,8 @@ type Broker struct {
 	background     *thread.Thread
 	startingThread bool
 	// frozen holds the records and the code of a snapshot, until they are first needed.
-	frozen *Saved
+	frozen           *Saved
+	trapsWhileFrozen int
 
 	// compiling guards pipeline. A thread waits for it in the safe state.
 	compiling sync.Mutex

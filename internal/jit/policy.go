@@ -25,6 +25,8 @@ const (
 	reportsBeforeLoop = 2
 	// trapsBeforeCompiling is how often fresh code may trap before it is compiled again.
 	trapsBeforeCompiling = 4
+	// trapsBeforeThawing is how many traps a VM from a snapshot lets pass. They cost a short life less than compiling would.
+	trapsBeforeThawing = 64
 	// After so many compilations a method's unlikely branches are compiled too, and its checks stay in their loops.
 	mostPruned, mostHoistFailures = 4, 2
 )
@@ -109,8 +111,13 @@ func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServ
 	if reason != compiled.Unexpected && reason != compiled.Hoisted {
 		return false
 	}
-	b.lock()
+	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.frozen != nil && b.trapsWhileFrozen < trapsBeforeThawing {
+		b.trapsWhileFrozen++
+		return false
+	}
+	b.thaw()
 	c := b.all[blob]
 	u := c.unit
 	if u.code != c {

@@ -21,7 +21,7 @@ func (n Name) String() string { return n.Class + "." + n.Method + n.Descriptor }
 // remembers its function's index, in snapshots too, so natives must always be bound in the same order.
 type Registry struct {
 	functions []Function
-	index     map[Name]uint32
+	names     []Name // a method is looked up once, so a search costs less than to build a map for each VM
 	kept      []keeper
 
 	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
@@ -40,15 +40,12 @@ func (r *Registry) Class(name string) Binder { return Binder{r, name} }
 
 // Bind gives a native method its implementation.
 func (b Binder) Bind(method, descriptor string, f Function) {
-	r, name := b.registry, Name{b.class, method, descriptor}
-	if r.index == nil {
-		r.index = make(map[Name]uint32, 1024)
+	const expected = 900
+	r := b.registry
+	if r.names == nil {
+		r.names, r.functions = make([]Name, 0, expected), make([]Function, 0, expected)
 	}
-	if r.index[name] != 0 {
-		panic("native: " + name.String() + " is bound twice")
-	}
-	r.functions = append(r.functions, f)
-	r.index[name] = uint32(len(r.functions))
+	r.names, r.functions = append(r.names, Name{b.class, method, descriptor}), append(r.functions, f)
 }
 
 // Setup binds methods such as registerNatives and initIDs, which take nothing and return nothing. They exist to
@@ -61,12 +58,8 @@ func (b Binder) Setup(methods ...string) {
 
 // All yields every binding, in the order in which they were made.
 func (r *Registry) All() iter.Seq2[Name, Function] {
-	names := make([]Name, len(r.functions))
-	for name, i := range r.index {
-		names[i-1] = name
-	}
 	return func(yield func(Name, Function) bool) {
-		for i, name := range names {
+		for i, name := range r.names {
 			if !yield(name, r.functions[i]) {
 				return
 			}
@@ -84,7 +77,7 @@ func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 			}
 		}
 		name := Name{m.Class().Name(), m.Name(), m.Descriptor()}
-		if i = r.index[name]; i == 0 || !m.Class().Is(object.Trusted) {
+		if i = uint32(slices.Index(r.names, name) + 1); i == 0 || !m.Class().Is(object.Trusted) {
 			return nil, throw.New(throw.UnsatisfiedLink, "'%s'", m)
 		}
 		if err := r.functions[i-1].Check(m.Descriptor(), m.IsStatic()); err != nil {

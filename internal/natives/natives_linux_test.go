@@ -1,12 +1,12 @@
 package natives
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/bromovm/bromo/internal/classfile/classtest"
+	"github.com/bromovm/bromo/internal/native"
 	"github.com/bromovm/bromo/internal/natives/census"
 )
 
@@ -15,7 +15,13 @@ func TestBindingsMatchTheJDK(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	unmatched := maps.Collect(All().All())
+	unmatched := map[native.Name]native.Function{}
+	for name, function := range All().All() {
+		if _, twice := unmatched[name]; twice {
+			t.Errorf("%s is bound twice", name)
+		}
+		unmatched[name] = function
+	}
 	for _, m := range declared {
 		function, bound := unmatched[m.Name]
 		delete(unmatched, m.Name)
