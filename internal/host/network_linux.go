@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -108,5 +110,16 @@ func (*Host) InterfaceAddresses() ([]InterfaceAddress, error) {
 			all = append(all, a)
 		}
 	}
+	listing, _ := os.ReadFile("/proc/net/if_inet6") // absent without IPv6
+	sortAsListed(all, string(listing))
 	return all, nil
+}
+
+// sortAsListed puts IPv6 addresses in the order of the kernel's listing, after all others. The JDK reads that listing,
+// and programs take the first address that suits them. It follows a hash table, so netlink's order may differ.
+func sortAsListed(all []InterfaceAddress, listing string) {
+	position := func(a InterfaceAddress) int {
+		return strings.Index(listing, fmt.Sprintf("%x %02x ", a.Prefix.Addr().As16(), a.Index))
+	}
+	slices.SortStableFunc(all, func(a, b InterfaceAddress) int { return cmp.Compare(position(a), position(b)) })
 }
