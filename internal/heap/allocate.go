@@ -33,6 +33,15 @@ func (h *Heap) Allocate(b *Buffer, size uint64) (uint64, bool) {
 	return h.allocateShared(b, size, h.old.end)
 }
 
+// AllocateAgain repeats an Allocate that failed, in case another thread has collected since. Under stress it fails,
+// so that the collection still happens here.
+func (h *Heap) AllocateAgain(b *Buffer, size uint64) (uint64, bool) {
+	if h.config.Stress > 0 {
+		return 0, false
+	}
+	return h.allocateShared(b, size, h.old.end)
+}
+
 func (h *Heap) allocateShared(b *Buffer, size, oldEnd uint64) (at uint64, ok bool) {
 	taken := size
 	switch {
@@ -85,12 +94,6 @@ func (h *Heap) takeOld(size, end uint64) (uint64, bool) {
 // The world must be stopped.
 func (h *Heap) CollectAndAllocate(b *Buffer, size uint64) (uint64, bool) {
 	const fullEvery = 8 // under stress
-	if h.config.Stress == 0 {
-		// Another thread may have collected while this one waited.
-		if at, ok := h.allocateShared(b, size, h.old.end); ok {
-			return at, true
-		}
-	}
 	forcedFull := h.config.Stress > 0 && h.allocations.Load()/h.config.Stress%fullEvery == 0
 	if !forcedFull && (size <= h.edenSize()/4 || h.old.top+size <= h.old.end) {
 		if h.collect(young); h.old.top <= h.old.end {

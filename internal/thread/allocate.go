@@ -27,7 +27,7 @@ func (t *Thread) Allocate(c *object.Class, size uint64) (object.Object, error) {
 func (t *Thread) allocate(c *object.Class, size uint64) (object.Object, error) {
 	at, ok := t.Heap().Allocate(&t.Buffer, size)
 	if !ok {
-		t.StopTheWorld(func() { at, ok = t.Heap().CollectAndAllocate(&t.Buffer, size) })
+		at, ok = t.makeRoom(size)
 	}
 	if !ok {
 		t.World.HeapWasFull.Store(true)
@@ -41,6 +41,16 @@ func (t *Thread) allocate(c *object.Class, size uint64) (object.Object, error) {
 	o := object.Ref(at >> object.RefShift).In(t.base)
 	*(*arena.Ptr[object.Class])(o.At(object.ClassOffset)) = arena.PtrTo(c)
 	return o, nil
+}
+
+// makeRoom allocates after a collection. Many threads find the heap full at once, and only the first stops the world.
+func (t *Thread) makeRoom(size uint64) (at uint64, ok bool) {
+	t.Blocking(t.World.mu.Lock)
+	defer t.World.mu.Unlock()
+	if at, ok = t.Heap().AllocateAgain(&t.Buffer, size); !ok {
+		t.stopOthers(func() { at, ok = t.Heap().CollectAndAllocate(&t.Buffer, size) })
+	}
+	return at, ok
 }
 
 // NewInstance allocates an instance. It neither initializes the class nor runs a constructor.

@@ -84,28 +84,35 @@ func (t *Thread) Poll() error {
 
 // StopTheWorld runs f while every other thread is safe. Objects may move before f starts.
 func (t *Thread) StopTheWorld(f func()) {
+	t.Blocking(t.World.mu.Lock)
+	defer t.World.mu.Unlock()
+	t.stopOthers(f)
+}
+
+// stopOthers is StopTheWorld for a thread that holds the world's lock.
+func (t *Thread) stopOthers(f func()) {
 	w := t.World
-	t.Blocking(w.mu.Lock)
 	resumed := make(chan struct{})
 	w.resumed.Store(&resumed)
 	w.stopper.Store(t)
+	var others []*Thread
+	for _, other := range w.threads {
+		if other != t && other.packed == nil { // a packed thread needs the lock to run again
+			other.request(requestSafepoint)
+			others = append(others, other)
+		}
+	}
 	defer func() {
 		w.stopper.Store(nil)
 		t.Synchronize()
-		for _, other := range w.threads {
+		for _, other := range others {
 			other.Requests.And(^uint32(requestSafepoint))
 		}
 		close(resumed)
-		w.mu.Unlock()
 	}()
-	for _, other := range w.threads {
-		if other != t {
-			other.request(requestSafepoint)
-		}
-	}
-	for _, other := range w.threads {
+	for _, other := range others {
 		const yields = 200
-		for tries := 0; other != t && !other.isStopped(); tries++ {
+		for tries := 0; !other.isStopped(); tries++ {
 			if tries < yields {
 				runtime.Gosched()
 			} else {
