@@ -20,6 +20,9 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 	case "java/lang/Object":
 		return b.objectIntrinsic(m, args)
 	case "java/lang/Class":
+		if name == "getSuperclass" {
+			return b.superclass(args[0]), true
+		}
 		result = b.classIntrinsic(name, args)
 	case "java/lang/Math", "java/lang/StrictMath":
 		result = b.mathIntrinsic(name, args)
@@ -173,6 +176,19 @@ func (b *Builder) callerClass() ir.ID {
 		}
 	}
 	return 0
+}
+
+// superclass is Class.getSuperclass. The Super of an array or an interface is not what Java reports.
+func (b *Builder) superclass(mirror ir.ID) ir.ID {
+	class, zero := b.mirrored(mirror), b.integer(0)
+	component := b.metadata(class, unsafe.Offsetof(object.Class{}.Component))
+	return b.either(relation{ir.NotEqual, component, zero}, 0.1, func() ir.ID { return b.mirror(b.t.Globals.Classes.Object.Get()) }, func() ir.ID {
+		isInterface := b.apply(ir.And, b.metadata(class, unsafe.Offsetof(object.Class{}.Flags)), int64(classfile.Interface))
+		return b.either(relation{ir.NotEqual, isInterface, zero}, 0.1, b.null, func() ir.ID {
+			super := b.metadata(class, unsafe.Offsetof(object.Class{}.Super))
+			return b.either(relation{ir.Equal, super, zero}, 0.2, b.null, func() ir.ID { return b.mirrorOf(super) })
+		})
+	})
 }
 
 func (b *Builder) classIntrinsic(name string, args []ir.ID) ir.ID {

@@ -207,6 +207,15 @@ public class Speculation {
             + java.lang.reflect.Array.newInstance(c, i % 7 - 1).getClass().getName().hashCode();
     }
 
+    static long superclasses(int i) {
+        Class<?>[] classes = {int.class, void.class, Object.class, int[].class, String[].class, Comparable.class, Integer.class, java.util.Stack.class};
+        long sum = 0;
+        for (Class<?> c = classes[i % 8]; c != null; c = c.getSuperclass()) sum = sum * 31 + c.getName().hashCode();
+        return sum + (Object.class.getSuperclass() == null ? 1 : 0) + (Comparable.class.getSuperclass() == null ? 2 : 0)
+            + (String[].class.getSuperclass() == Object.class ? 4 : 0) + (Long.class.getSuperclass() == Number.class ? 8 : 0)
+            + (new Object[] {"a", INTS, 1}[i % 3].getClass().getSuperclass() == Object.class ? 16 : 0);
+    }
+
     static long fused(int i) {
         return Double.doubleToLongBits(Math.fma(i / 3.0, 0.1, -i / 30.0)) + Float.floatToIntBits(Math.fma(i / 3f, 0.1f, -i / 30f));
     }
@@ -227,6 +236,7 @@ public class Speculation {
         run("clones", Speculation::clones);
         run("retargeted", Speculation::retargeted);
         run("classes", Speculation::classes);
+        run("superclasses", Speculation::superclasses);
         run("fused", Speculation::fused);
         run("same constant twice", Speculation::sameConstantTwice);
     }
