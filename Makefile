@@ -3,9 +3,13 @@ export CGO_ENABLED := 0
 # Starts a recipe line that needs a JDK 25, installing one if there is none.
 WITH_JDK = JAVA_HOME="$$(scripts/find-jdk)" && export JAVA_HOME &&
 
-.PHONY: build run test bench lint clean
+.PHONY: fingerprint build run test bench lint clean
 
-build:
+# Snapshots know a build by a checksum of the VM's source.
+fingerprint:
+	go generate ./internal/vm/snapshot
+
+build: fingerprint
 	go build -trimpath -o bin/ ./cmd/...
 
 # Compiles the example with javac running on Bromo, then runs it.
@@ -14,7 +18,7 @@ run: build
 	$(WITH_JDK) bin/bromo -cp bin/examples Hello
 
 # Go's race detector needs cgo, for the test binary alone.
-test:
+test: fingerprint
 	$(WITH_JDK) go test ./...
 ifneq ($(shell command -v $(firstword $(shell go env CC))),)
 	$(WITH_JDK) CGO_ENABLED=1 go test -race . ./jdbc ./tests/guest

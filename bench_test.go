@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 // BenchmarkCall is for profiling. The comparison with JNI is in benchmarks/calls.

@@ -3,10 +3,10 @@ package bromo
 import (
 	"strings"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/link"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 const primitiveKinds = "IJDZFBSC"
@@ -20,7 +20,7 @@ type box struct {
 	value   object.Offset
 }
 
-func (b *boxes) load(e *native.Env) error {
+func (b *boxes) load(e *binding.Env) error {
 	for i, kind := range primitiveKinds {
 		class, err := e.Loaders.LoadBoot(e.Thread, link.BoxName(classfile.Kind(kind)))
 		if err != nil {

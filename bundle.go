@@ -3,7 +3,7 @@ package bromo
 import (
 	"fmt"
 
-	"github.com/bromovm/bromo/internal/bundle"
+	"github.com/bromovm/bromo/internal/startup/bundle"
 )
 
 // Bundle is an application's jars and the part of a JDK that they need, as bromoctl pack --bundle writes them.

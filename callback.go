@@ -9,11 +9,11 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/overload"
-	"github.com/bromovm/bromo/internal/shell"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/embed/overload"
+	"github.com/bromovm/bromo/internal/embed/peerclass"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // callback is a Go function that Java can call.
@@ -147,7 +147,7 @@ func (vm *VM) implement(t *thread, face *object.Class, value any) (object.Handle
 		}
 		functions = map[string]any{m.Name(): value}
 	}
-	var methods []shell.Method
+	var methods []peerclass.Method
 	var callbacks []callback
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
 		f, err := callbackOf(functions[name])
@@ -157,7 +157,7 @@ func (vm *VM) implement(t *thread, face *object.Class, value any) (object.Handle
 		wanted, before := parseSelector(name), len(methods)
 		named := overload.Methods(face, wanted.name)
 		for _, m := range named {
-			method := shell.Method{Name: m.Name(), Descriptor: m.Descriptor()}
+			method := peerclass.Method{Name: m.Name(), Descriptor: m.Descriptor()}
 			if m.Name() == wanted.name && wanted.admits(m) && !m.IsFinal() && (isMap || m.IsAbstract()) && f.fits(m, false) {
 				if slices.Contains(methods, method) {
 					return object.Handle{}, mismatch(fmt.Sprintf("two functions implement %s", spell(m)))

@@ -8,9 +8,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/bundle"
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/startup/bundle"
 	jvm "github.com/bromovm/bromo/internal/vm"
 )
 
@@ -56,12 +56,12 @@ func mountClassFS(files fs.FS, mounted host.Files) (entries []string, err error)
 
 // openClassPath has the JDK open every jar, by looking for what none has. Left to itself it does so on demand, and
 // loses a jar for good if the call that opens it is cancelled.
-func openClassPath(e *native.Env) error {
+func openClassPath(e *binding.Env) error {
 	loader, err := e.CallStatic("jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;")
 	if err != nil {
 		return err
 	}
-	path := e.Handle(native.Field{Class: "jdk/internal/loader/BuiltinClassLoader", Name: "ucp"}.Object(loader.Handle.Get()))
+	path := e.Handle(binding.Field{Class: "jdk/internal/loader/BuiltinClassLoader", Name: "ucp"}.Object(loader.Handle.Get()))
 	absent, err := e.Keep(e.NewString("bromo.absent"))
 	if err == nil && !path.IsNull() {
 		_, err = e.Call(path, "findResource", "(Ljava/lang/String;)Ljava/net/URL;", absent.Value())

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/bromovm/bromo/internal/bundle"
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 // Config describes a VM. The zero Config works.
@@ -74,20 +74,20 @@ func (c Config) machine(busy *atomic.Int64) (vm.Config, error) {
 		return vm.Config{}, err
 	}
 	const placeholder = "Main"
-	options, err := launcher.Parse(append(words, placeholder), func(string) string { return "" }, io.Discard)
+	options, err := cmdline.Parse(append(words, placeholder), func(string) string { return "" }, io.Discard)
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		return vm.Config{}, fmt.Errorf("bad Options: %s", reason)
 	}
-	if options.Action != launcher.Run || options.Mode != launcher.ModeClass || options.What != placeholder || len(options.Args) > 0 {
+	if options.Action != cmdline.Run || options.Mode != cmdline.ModeClass || options.What != placeholder || len(options.Args) > 0 {
 		return vm.Config{}, fmt.Errorf("bad Options: %q holds more than options for the VM", c.Options)
 	}
 	if options.Snapshot != "" {
 		return vm.Config{}, errors.New("bad Options: in place of -XX:Snapshot, set Snapshot")
 	}
-	options.Properties = slices.DeleteFunc(options.Properties, func(p launcher.Property) bool { return p.Name == "sun.java.command" })
+	options.Properties = slices.DeleteFunc(options.Properties, func(p cmdline.Property) bool { return p.Name == "sun.java.command" })
 	for _, name := range slices.Sorted(maps.Keys(c.Properties)) {
-		options.Properties = append(options.Properties, launcher.Property{Name: name, Value: c.Properties[name]})
+		options.Properties = append(options.Properties, cmdline.Property{Name: name, Value: c.Properties[name]})
 	}
 	if c.MaxHeap > 0 {
 		options.MaxHeap = uint64(c.MaxHeap)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/diag/profile"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // Stats are a VM's figures at one moment. Sizes are in bytes, and totals count from [New].

@@ -22,7 +22,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 const diagnosedSource = "testdata/Diagnosed.java"

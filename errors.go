@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/hostcall"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/embed/callpool"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 	jvm "github.com/bromovm/bromo/internal/vm"
 )
 
@@ -60,7 +60,7 @@ func (vm *VM) export(t *thread, err error) error {
 			return ErrClosed
 		}
 		vm.pool.Taint()
-		if cancelled, ok := errors.AsType[hostcall.Cancelled](err); ok {
+		if cancelled, ok := errors.AsType[callpool.Cancelled](err); ok {
 			return cancelled
 		}
 		return fmt.Errorf("bromo: %s", err.Error())
@@ -119,9 +119,11 @@ func (vm *VM) describe(t *thread, h object.Handle, effects []object.Handle) *Exc
 
 func describeFrame(element object.Object) string {
 	const nativeLine = -2
-	field := func(name string) native.Field { return native.Field{Class: "java/lang/StackTraceElement", Name: name} }
+	field := func(name string) binding.Field {
+		return binding.Field{Class: "java/lang/StackTraceElement", Name: name}
+	}
 	place := field("fileName").Object(element).Text()
-	switch line := native.Get[int32](element, field("lineNumber")); {
+	switch line := binding.Get[int32](element, field("lineNumber")); {
 	case line == nativeLine:
 		place = "Native Method"
 	case place == "":

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/link"
-	"github.com/bromovm/bromo/internal/mutf8"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/overload"
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/embed/overload"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // StaticField returns the value of a static field, such as an enum's constant.

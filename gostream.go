@@ -10,9 +10,9 @@ import (
 	"reflect"
 	"sync/atomic"
 
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/shell"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/embed/peerclass"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 const inputStream, outputStream = "java/io/InputStream", "java/io/OutputStream"
@@ -50,9 +50,9 @@ func (vm *VM) adapt(t *thread, to *object.Class, value any) (object.Handle, erro
 		operations = []operation{{"write", "(I)V", (*goStream).writeByte}, {"write", "([BII)V", (*goStream).writeArray},
 			{"flush", "()V", (*goStream).flush}, {"close", "()V", (*goStream).close}}
 	}
-	var methods []shell.Method
+	var methods []peerclass.Method
 	for _, op := range operations {
-		methods = append(methods, shell.Method{Name: op.name, Descriptor: op.descriptor})
+		methods = append(methods, peerclass.Method{Name: op.name, Descriptor: op.descriptor})
 	}
 	class, err := vm.shellOf(t, to, methods, func(i int) body {
 		return func(t *thread, _ *object.Method, args []typedValue) (object.Value, error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 func fixturePath(t testing.TB) string {

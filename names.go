@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/mutf8"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // findClass loads a type, spelled as in Java source, with the application's loader.

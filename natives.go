@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/overload"
+	"github.com/bromovm/bromo/internal/embed/overload"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // RegisterNative makes a Go function the body of a class's native method, in place of any earlier one. For an
@@ -64,9 +64,9 @@ type nativeKey struct{ serial, index uint32 }
 
 func keyOf(m *object.Method) nativeKey { return nativeKey{m.Class().Serial, uint32(m.Index())} }
 
-func (vm *VM) nativeOf(m *object.Method) *native.Function {
+func (vm *VM) nativeOf(m *object.Method) *binding.Function {
 	found, _ := vm.natives.Load(keyOf(m))
-	f, _ := found.(*native.Function)
+	f, _ := found.(*binding.Function)
 	return f
 }
 
@@ -84,10 +84,10 @@ func argumentKinds(m *object.Method, receiver bool) []classfile.Kind {
 
 func (vm *VM) bindNative(m *object.Method, run body) {
 	kinds := argumentKinds(m, !m.IsStatic())
-	vm.natives.Store(keyOf(m), &native.Function{Call: func(e *native.Env, at frame.Address) error {
+	vm.natives.Store(keyOf(m), &binding.Function{Call: func(e *binding.Env, at frame.Address) error {
 		args := make([]typedValue, len(kinds))
 		for i, kind := range kinds {
-			args[i] = typedValue{native.NextValue(e, &at, kind), kind}
+			args[i] = typedValue{binding.NextValue(e, &at, kind), kind}
 		}
 		result, err := run(vm.pool.Of(e), m, args)
 		if err == nil {

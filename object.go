@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/roots"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/roots"
 )
 
 // Object is a Java object, which lives at least as long as Go can reach this. Any goroutine may use it.

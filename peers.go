@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/bromovm/bromo/internal/loader"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/roots"
-	"github.com/bromovm/bromo/internal/shell"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/embed/peerclass"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/roots"
 )
 
 type peers struct {
@@ -28,7 +28,9 @@ type peer struct {
 	phantom roots.Root
 }
 
-func peerField(c *object.Class) object.Offset { return c.DeclaredField(shell.PeerField, "J").Offset }
+func peerField(c *object.Class) object.Offset {
+	return c.DeclaredField(peerclass.PeerField, "J").Offset
+}
 
 // of returns the Go value of an instance of a shell class, or nil if it was made by other means than newPeer.
 func (p *peers) of(o object.Object) any {
@@ -92,7 +94,7 @@ func (p *peers) checkNone(t *thread) error {
 }
 
 // prepareLoader readies the application loader for calls from Go, unless the VM of a snapshot did.
-func (vm *VM) prepareLoader(e *native.Env) (err error) {
+func (vm *VM) prepareLoader(e *binding.Env) (err error) {
 	const exception, caller = "bromo/GoException", "bromo/GoCaller"
 	vm.peers.byID = map[int64]*peer{}
 	if vm.peers.exception, e.HostClass = e.Loaders.Loaded(vm.loader, exception), e.Loaders.Loaded(vm.loader, caller); e.HostClass != nil {
@@ -102,7 +104,7 @@ func (vm *VM) prepareLoader(e *native.Env) (err error) {
 		return err
 	}
 	define := func(name, super string) (*object.Class, error) {
-		return e.Loaders.Define(e.Thread, loader.Request{Loader: vm.loader, Bytes: shell.Class{Name: name, Super: super}.Bytes(), Source: "Go"})
+		return e.Loaders.Define(e.Thread, loader.Request{Loader: vm.loader, Bytes: peerclass.Class{Name: name, Super: super}.Bytes(), Source: "Go"})
 	}
 	if vm.peers.exception, err = define(exception, "java/lang/RuntimeException"); err == nil {
 		e.HostClass, err = define(caller, "java/lang/Object")
@@ -118,7 +120,7 @@ type shellKey struct {
 
 // shellOf returns a class that implements an interface, or extends a class, with a native for each of the methods.
 // A new class gets its bodies from bind. It lives as long as its supertype.
-func (vm *VM) shellOf(t *thread, super *object.Class, methods []shell.Method, bind func(index int) body) (*object.Class, error) {
+func (vm *VM) shellOf(t *thread, super *object.Class, methods []peerclass.Method, bind func(index int) body) (*object.Class, error) {
 	key := shellKey{serial: super.Serial}
 	for _, m := range methods {
 		key.methods += m.Name + m.Descriptor
@@ -127,7 +129,7 @@ func (vm *VM) shellOf(t *thread, super *object.Class, methods []shell.Method, bi
 		return known.(*object.Class), nil
 	}
 	// The class joins its supertype's package, which may be the only place where that is visible. The JDK's are closed.
-	file, owner := shell.Class{Name: super.Name() + "$Go", Super: super.Name(), Methods: methods}, super.DefiningLoader()
+	file, owner := peerclass.Class{Name: super.Name() + "$Go", Super: super.Name(), Methods: methods}, super.DefiningLoader()
 	if super.Is(object.Trusted) {
 		file.Name, owner = "bromo/Go"+super.Name()[len(super.Package())+1:], vm.loader
 	}

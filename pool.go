@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/bromovm/bromo/internal/hostcall"
+	"github.com/bromovm/bromo/internal/embed/callpool"
 )
 
 // Pool lends VMs, each to one caller at a time. It starts them as they are needed, which is quick if its Config has a
@@ -40,7 +40,7 @@ func NewPool(ctx context.Context, cfg Config, size int) (*Pool, error) {
 // run out of memory, or is [VM.Tainted] by a cancelled call, and if f panics or closes it.
 func (p *Pool) Do(ctx context.Context, f func(*VM) error) error {
 	if ctx.Err() != nil {
-		return hostcall.Cancellation(ctx)
+		return callpool.Cancellation(ctx)
 	}
 	select {
 	case p.turns <- struct{}{}:
@@ -48,7 +48,7 @@ func (p *Pool) Do(ctx context.Context, f func(*VM) error) error {
 	case <-p.closed:
 		return ErrClosed
 	case <-ctx.Done():
-		return hostcall.Cancellation(ctx)
+		return callpool.Cancellation(ctx)
 	}
 	vm, err := p.take(ctx)
 	if err != nil {

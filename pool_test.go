@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 func newPool(t *testing.T, size int) *bromo.Pool {

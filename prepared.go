@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/overload"
+	"github.com/bromovm/bromo/internal/embed/overload"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // Func0 is [Func2] for a method without arguments.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/mutf8"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/overload"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/embed/overload"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 type callMode uint32

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/runtime/object"
 	jvm "github.com/bromovm/bromo/internal/vm"
 )
 

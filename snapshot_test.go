@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 func warmPath(t testing.TB) string { return javatest.Compile(t, "testdata/Warm.java")[0].ClassPath }

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 var soak = flag.Bool("soak", false, "open 1,000 VMs and make 10 million calls, not a few")

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // streamChunk is the most that crosses between Go and Java in one call.

@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // As copies an object into a Go type: an array into a slice, at any depth; a String into a string; a box into any

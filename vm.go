@@ -8,24 +8,24 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bromovm/bromo/internal/bootcache"
-	"github.com/bromovm/bromo/internal/hostcall"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/embed/callpool"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+	"github.com/bromovm/bromo/internal/startup/bootcache"
 	jvm "github.com/bromovm/bromo/internal/vm"
 )
 
 // VM is a Java virtual machine. Its methods may be called from any goroutine. A process may have many.
 type VM struct {
 	machine *jvm.VM
-	pool    *hostcall.Pool
+	pool    *callpool.Pool
 	loader  *object.Loader // the application's, whose classes are never unloaded
 	missing []string       // entries of the class path that do not exist
 	boxes   boxes
 
 	sites    sync.Map // of siteKey to *site
-	natives  sync.Map // of nativeKey to *native.Function
+	natives  sync.Map // of nativeKey to *binding.Function
 	shells   sync.Map // of shellKey to *object.Class
 	peers    peers
 	rethrown atomic.Pointer[Exception] // the last that a callback passed on, so that it is not described anew
@@ -38,12 +38,12 @@ type VM struct {
 }
 
 // thread is a Java thread that is running, so that it may touch the Java heap.
-type thread = hostcall.Thread
+type thread = callpool.Thread
 
 // New starts a VM. The context bounds the start alone. The VM holds its memory until [VM.Close].
 func New(ctx context.Context, cfg Config) (*VM, error) {
 	if ctx.Err() != nil {
-		return nil, hostcall.Cancellation(ctx)
+		return nil, callpool.Cancellation(ctx)
 	}
 	vm := new(VM)
 	config, err := cfg.machine(&vm.inGo)
@@ -61,9 +61,9 @@ func New(ctx context.Context, cfg Config) (*VM, error) {
 
 	vm.missing = missingEntries(vm.machine.Host, vm.machine.ClassPath())
 
-	stop := context.AfterFunc(ctx, func() { vm.machine.Stop(hostcall.Cancellation(ctx)) })
+	stop := context.AfterFunc(ctx, func() { vm.machine.Stop(callpool.Cancellation(ctx)) })
 	if err = vm.machine.Boot(vm.start); !stop() {
-		return nil, errors.Join(hostcall.Cancellation(ctx), vm.machine.Close())
+		return nil, errors.Join(callpool.Cancellation(ctx), vm.machine.Close())
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("bromo: %w", err), vm.machine.Close())
@@ -78,13 +78,13 @@ func New(ctx context.Context, cfg Config) (*VM, error) {
 }
 
 // start runs on the thread that booted the JDK.
-func (vm *VM) start(e *native.Env) error {
+func (vm *VM) start(e *binding.Env) error {
 	loader, err := e.CallStatic("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;")
 	if err != nil {
 		return err
 	}
 	vm.loader = e.Loaders.Of(loader.Handle.Get())
-	vm.pool = hostcall.New(vm.machine, e, vm.loader, vm.export)
+	vm.pool = callpool.New(vm.machine, e, vm.loader, vm.export)
 	if err := vm.boxes.load(e); err != nil {
 		return err
 	}
@@ -153,11 +153,11 @@ func (vm *VM) RunMain(ctx context.Context, class string, args ...string) error {
 		return err
 	})
 	if err == nil && !family.Wait(ctx) {
-		err = hostcall.Cancellation(ctx)
+		err = callpool.Cancellation(ctx)
 	}
 	if err != nil && family != nil && ctx.Err() != nil {
 		vm.pool.Taint()
-		family.Cancel(hostcall.Cancellation(ctx))
+		family.Cancel(callpool.Cancellation(ctx))
 	}
 	if err != nil {
 		return err

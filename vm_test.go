@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 func TestRunMain(t *testing.T) {

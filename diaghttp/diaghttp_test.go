@@ -14,7 +14,7 @@ import (
 
 	"github.com/bromovm/bromo"
 	"github.com/bromovm/bromo/diaghttp"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 func TestHandler(t *testing.T) {

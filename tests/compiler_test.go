@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 const compiledSource = `

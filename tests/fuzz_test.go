@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 	"github.com/bromovm/bromo/tests/fuzz"
 )
 

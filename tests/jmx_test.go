@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 const monitorSource = `

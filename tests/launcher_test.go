@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 const echoSource = `

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classgen"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/classgen"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 const optionsSource = `

@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/bromovm/bromo/internal/bootcache"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/startup/bootcache"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 const inputsSource = `

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/benchmarks/internal/program"
-	"github.com/bromovm/bromo/internal/jdk"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
 )
 
 const sources = "startup/testdata/"
@@ -61,7 +61,7 @@ func compare(title string, runs int, args []string, contenders ...contender) (ti
 }
 
 func measure(bromo string, runs int) error {
-	home, err := jdk.Search()
+	home, err := javahome.Search()
 	if err != nil {
 		return err
 	}

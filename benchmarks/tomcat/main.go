@@ -19,7 +19,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bromovm/bromo/internal/jdk"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
 )
 
 //go:embed Server.java
@@ -56,7 +56,7 @@ func (s settings) run() (err error) {
 	if s.clients < 1 || s.rate < 0 || s.duration < time.Second {
 		return errors.New("-clients must be at least 1, -rate at least 0 and -time at least 1s")
 	}
-	if s.home, err = jdk.Search(); err != nil {
+	if s.home, err = javahome.Search(); err != nil {
 		return err
 	}
 	if s.bromo, err = filepath.Abs(s.bromo); err != nil {

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/bromovm/bromo/internal/command"
+	"github.com/bromovm/bromo/internal/tools/launcher"
 )
 
-func main() { os.Exit(command.Main(os.Args[1:])) }
+func main() { os.Exit(launcher.Main(os.Args[1:])) }

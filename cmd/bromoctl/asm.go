@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/bytecode"
-	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/diag/asm"
-	"github.com/bromovm/bromo/internal/diag/debug"
-	"github.com/bromovm/bromo/internal/diag/near"
-	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/format/bytecode"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/tools/debug"
+	"github.com/bromovm/bromo/internal/tools/near"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 func newAsm() *cobra.Command {
@@ -35,7 +35,7 @@ func newAsm() *cobra.Command {
 				return err
 			}
 			// The program must not end before the compiler has come to its method.
-			p, err := newProgram(command, words, func(o *launcher.Options) { o.Compiler.Foreground = true })
+			p, err := newProgram(command, words, func(o *cmdline.Options) { o.Compiler.Foreground = true })
 			if err != nil {
 				return err
 			}
@@ -120,7 +120,7 @@ func findCompiledCode(command *cobra.Command, p *program, code asm.Code, name st
 		}
 	}
 	debug.Watch(p.VM, target)
-	if err := p.run(command.Context(), func(*native.Env) {}); err != nil {
+	if err := p.run(command.Context(), func(*binding.Env) {}); err != nil {
 		return nil, err
 	}
 	mu.Lock()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/bind"
+	"github.com/bromovm/bromo/internal/tools/bind"
 )
 
 func newBind() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bromovm/bromo/internal/diag/listing"
-	"github.com/bromovm/bromo/internal/diag/near"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/tools/near"
 )
 
 // largestClassFile is the limit that the VM has too.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/bytecode"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classgen"
-	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/format/bytecode"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/classgen"
 )
 
 func TestAsmNamesOffsetsAndTargets(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/diag/debug"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/tools/debug"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 func newFrames() *cobra.Command {
@@ -49,7 +49,7 @@ func newFrames() *cobra.Command {
 }
 
 func drawFrames(command *cobra.Command, words []string, options debug.Options, page string) (err error) {
-	p, err := newProgram(command, words, func(o *launcher.Options) {
+	p, err := newProgram(command, words, func(o *cmdline.Options) {
 		o.Diagnostics.Steppable = true
 		if options.At.IsAllocation() { // under stress there are no allocation buffers
 			o.GCStress = cmp.Or(o.GCStress, math.MaxInt)
@@ -60,7 +60,7 @@ func drawFrames(command *cobra.Command, words []string, options debug.Options, p
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
 	session := debug.Attach(p.VM, options)
-	if err := p.run(command.Context(), func(e *native.Env) { session.Arm(e.Thread) }); err != nil && !errors.Is(err, debug.ErrDone) {
+	if err := p.run(command.Context(), func(e *binding.Env) { session.Arm(e.Thread) }); err != nil && !errors.Is(err, debug.ErrDone) {
 		return err
 	}
 	steps, err := session.Result()

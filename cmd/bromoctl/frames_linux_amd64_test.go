@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 // lockedBuffer takes the writes of the tool and of the program's threads.

@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/bundle"
-	"github.com/bromovm/bromo/internal/command"
+	"github.com/bromovm/bromo/internal/startup/bundle"
+	"github.com/bromovm/bromo/internal/tools/launcher"
 )
 
 func main() {
 	if self, err := bundle.Executable(); err == nil { // what pack writes is this program, followed by a bundle
 		switch b, err := bundle.Open(self); {
 		case err == nil:
-			os.Exit(command.Status(command.RunBundle(b, os.Args[1:])))
+			os.Exit(launcher.Status(launcher.RunBundle(b, os.Args[1:])))
 		case !errors.Is(err, bundle.ErrNotBundle):
-			os.Exit(command.Status(fmt.Errorf("%s: %w", self, err)))
+			os.Exit(launcher.Status(fmt.Errorf("%s: %w", self, err)))
 		}
 	}
 	if newRoot().Execute() != nil {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/jdk"
-	"github.com/bromovm/bromo/internal/jimage"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/natives"
-	"github.com/bromovm/bromo/internal/natives/census"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/jimage"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/jdk/natives"
+	"github.com/bromovm/bromo/internal/jdk/natives/census"
 )
 
 func newNatives() *cobra.Command {
@@ -53,7 +53,7 @@ func nativesOf(home, module string) ([]census.Method, error) {
 }
 
 func openImage(home string) (*jimage.Image, error) {
-	home, err := jdk.Find(home)
+	home, err := javahome.Find(home)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func openImage(home string) (*jimage.Image, error) {
 	return image, nil
 }
 
-type bindings = map[native.Name]native.Function
+type bindings = map[binding.Name]binding.Function
 
 func countNatives(w io.Writer, methods []census.Method, bound bindings) {
 	declared, implemented := map[string]int{}, map[string]int{}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/pack"
+	"github.com/bromovm/bromo/internal/tools/pack"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 func newPack() *cobra.Command {
@@ -28,7 +28,7 @@ func newPack() *cobra.Command {
 				return errors.New("name what to write, with -o or --bundle")
 			}
 			// The options of this machine's environment do not belong to the application.
-			if request.Java, err = launcher.Parse(args, func(string) string { return "" }, io.Discard); err != nil {
+			if request.Java, err = cmdline.Parse(args, func(string) string { return "" }, io.Discard); err != nil {
 				return err
 			}
 			request.Progress = progress()

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 // view is what the page shows at one moment.

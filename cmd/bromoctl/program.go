@@ -10,23 +10,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	javacommand "github.com/bromovm/bromo/internal/command"
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/native"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/tools/launcher"
 	"github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 // program is a Java program that a tool looks into.
 type program struct {
 	*vm.VM
-	options *launcher.Options
+	options *cmdline.Options
 }
 
 // newProgram makes the VM of a java command line, after the tool has adjusted its options. It always boots cold, so
 // that the tool sees every class and all code.
-func newProgram(command *cobra.Command, words []string, adjust func(*launcher.Options)) (*program, error) {
-	options, err := launcher.Parse(words, os.Getenv, command.ErrOrStderr())
+func newProgram(command *cobra.Command, words []string, adjust func(*cmdline.Options)) (*program, error) {
+	options, err := cmdline.Parse(words, os.Getenv, command.ErrOrStderr())
 	if err != nil {
 		return nil, err
 	}
@@ -39,13 +39,13 @@ func newProgram(command *cobra.Command, words []string, adjust func(*launcher.Op
 }
 
 // run runs the program until it ends or the user interrupts it.
-func (p *program) run(ctx context.Context, booted func(*native.Env)) error {
-	if p.options.Action != launcher.Run {
+func (p *program) run(ctx context.Context, booted func(*binding.Env)) error {
+	if p.options.Action != cmdline.Run {
 		return errors.New("name a program after --, as java takes it: -- -cp classes Main")
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return javacommand.RunForTool(ctx, p.VM, p.options, booted)
+	return launcher.RunForTool(ctx, p.VM, p.options, booted)
 }
 
 // splitAtDash separates a tool's arguments from the java command line after "--".

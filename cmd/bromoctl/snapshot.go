@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/command"
-	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/tools/launcher"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 func newSnapshot() *cobra.Command {
@@ -23,11 +23,11 @@ func newSnapshot() *cobra.Command {
 			if output == "" {
 				return errors.New("name the file to write with -o")
 			}
-			options, err := launcher.Parse(args, os.Getenv, os.Stderr)
+			options, err := cmdline.Parse(args, os.Getenv, os.Stderr)
 			if err != nil {
 				return err
 			}
-			return command.Record(options, int(runs), output)
+			return launcher.Record(options, int(runs), output)
 		},
 	}
 	c.Flags().StringVarP(&output, "output", "o", "", "the file to write")

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 func TestRun(t *testing.T) {

@@ -18,21 +18,21 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bromovm/bromo/internal/compiled"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/intrinsics"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
 	"github.com/bromovm/bromo/internal/jit/opt"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/loader"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/stubs"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 // Config describes a broker.
 type Config struct {
-	launcher.Compiler
+	cmdline.Compiler
 	// Eager is -Xcomp: a method is compiled before its first run.
 	Eager bool
 

@@ -6,16 +6,16 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/cpu/disasm"
 	"github.com/bromovm/bromo/internal/jit/amd64"
 	"github.com/bromovm/bromo/internal/jit/build"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/opt"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	"github.com/bromovm/bromo/internal/masm/disasm"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // pipeline is the stages of the compiler, with the memory that they reuse.

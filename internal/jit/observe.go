@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bromovm/bromo/internal/compiled"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // Statistics are a broker's totals.

@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/compiled"
-	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/intrinsics"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // Saved is what a broker keeps outside the range. Many VMs may share one.

@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bromovm/bromo/internal/host/vmem"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/vmem"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // Boot starts the JDK, or resumes that of a snapshot, on a new thread named main, in the calling goroutine, and then
 // runs body on that thread. The error is body's, or says why the JDK did not start. It holds no handle.
-func (vm *VM) Boot(body func(*native.Env) error) error {
+func (vm *VM) Boot(body func(*binding.Env) error) error {
 	start := vm.boot
 	if vm.restored != nil {
 		start, vm.resting = vm.resume, vm.world.Restore(vm.restored.Threads)
@@ -38,7 +38,7 @@ var ErrBoot = errors.New("Error occurred during initialization of VM") // java's
 // ErrBootLayer says that the modules could not be resolved. The JDK has printed why.
 var ErrBootLayer = errors.New("the boot layer could not be created")
 
-func initialize(e *native.Env, classes ...string) error {
+func initialize(e *binding.Env, classes ...string) error {
 	for _, name := range classes {
 		if _, err := e.Class(name); err != nil {
 			return err
@@ -47,7 +47,7 @@ func initialize(e *native.Env, classes ...string) error {
 	return nil
 }
 
-func (vm *VM) boot(e *native.Env) error {
+func (vm *VM) boot(e *binding.Env) error {
 	phase := func(name, descriptor string, args ...object.Value) func() error {
 		return func() error {
 			status, err := e.CallStatic("java/lang/System", name, descriptor, args...)
@@ -80,7 +80,7 @@ func (vm *VM) boot(e *native.Env) error {
 }
 
 // setUnsafeConstants overwrites the placeholders that the class's own initializer stores.
-func setUnsafeConstants(e *native.Env) error {
+func setUnsafeConstants(e *binding.Env) error {
 	c, err := e.Class("jdk/internal/misc/UnsafeConstants")
 	if err == nil {
 		statics := c.Mirror().Get()
@@ -91,7 +91,7 @@ func setUnsafeConstants(e *native.Env) error {
 	return err
 }
 
-func (vm *VM) makeMainThread(e *native.Env) error {
+func (vm *VM) makeMainThread(e *binding.Env) error {
 	const group, firstFreeID = "java/lang/ThreadGroup", 4 // the JDK gives the main thread 3
 	e.Globals.NextThreadID = firstFreeID
 	system, err := e.New(group, "()V")
@@ -111,7 +111,7 @@ func (vm *VM) makeMainThread(e *native.Env) error {
 }
 
 // prepareErrors makes the errors that must exist before there is no room to make them.
-func prepareErrors(e *native.Env) error {
+func prepareErrors(e *binding.Env) error {
 	for _, spare := range []struct {
 		cell *object.Cell
 		err  *throw.Error
@@ -129,7 +129,7 @@ func prepareErrors(e *native.Env) error {
 }
 
 // Explain turns an exception into an error that holds no handle.
-func Explain(e *native.Env, err error) error {
+func Explain(e *binding.Env, err error) error {
 	if _, thrown := errors.AsType[*throw.Thrown](err); !thrown {
 		return err
 	}
@@ -137,7 +137,7 @@ func Explain(e *native.Env, err error) error {
 }
 
 // describe spells out an exception, its frames and its causes, without needing the JDK's streams.
-func describe(e *native.Env, err error) string {
+func describe(e *binding.Env, err error) string {
 	text := err.Error()
 	thrown, ok := errors.AsType[*throw.Thrown](err)
 	if !ok {
@@ -145,10 +145,12 @@ func describe(e *native.Env, err error) string {
 	}
 	if trace, err := e.Call(thrown.Exception, "getStackTrace", "()[Ljava/lang/StackTraceElement;"); err == nil {
 		for i := range int(trace.Handle.Get().Length()) {
-			field := func(name string) native.Field { return native.Field{Class: "java/lang/StackTraceElement", Name: name} }
+			field := func(name string) binding.Field {
+				return binding.Field{Class: "java/lang/StackTraceElement", Name: name}
+			}
 			at := trace.Handle.Get().Element(i)
 			text += fmt.Sprintf("\n\tat %s.%s(%s:%d)", field("declaringClass").Object(at).Text(), field("methodName").Object(at).Text(),
-				field("fileName").Object(at).Text(), native.Get[int32](at, field("lineNumber")))
+				field("fileName").Object(at).Text(), binding.Get[int32](at, field("lineNumber")))
 		}
 	}
 	if cause, err := e.Call(thrown.Exception, "getCause", "()Ljava/lang/Throwable;"); err == nil && !cause.Handle.IsNull() {

@@ -1,20 +1,20 @@
 package vm
 
 import (
-	"github.com/bromovm/bromo/internal/heap"
-	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/jit"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 // makeBroker gives the VM a compiler, unless the options say -Xint. No class may have been defined yet.
-func (vm *VM) makeBroker(o *launcher.Options) (err error) {
-	if o.Execution == launcher.Interpreted {
+func (vm *VM) makeBroker(o *cmdline.Options) (err error) {
+	if o.Execution == cmdline.Interpreted {
 		return nil
 	}
-	vm.code.Broker, err = jit.New(jit.Config{Compiler: o.Compiler, Eager: o.Execution == launcher.Compiled,
+	vm.code.Broker, err = jit.New(jit.Config{Compiler: o.Compiler, Eager: o.Execution == cmdline.Compiled,
 		World: &vm.world, Loaders: vm.Loaders, Stubs: vm.code.Stubs, Log: vm.Host.Stdout()})
 	if err == nil {
 		vm.Loaders.OnDefine = vm.code.Broker.ClassDefined
@@ -31,8 +31,8 @@ func (vm *VM) generateInterpreter() (err error) {
 	return err
 }
 
-// CallSiteChanged implements native.Machine.
-func (vm *VM) CallSiteChanged(e *native.Env, site object.Handle) {
+// CallSiteChanged implements binding.Machine.
+func (vm *VM) CallSiteChanged(e *binding.Env, site object.Handle) {
 	if broker := vm.code.Broker; broker != nil {
 		broker.CallSiteChanged(e.Thread, site)
 	}

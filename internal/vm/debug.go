@@ -3,10 +3,10 @@ package vm
 // What the tools that show frames and code need of a VM. They call it between New and Boot.
 
 import (
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/routines"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/exec/routines"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // Code is the VM's generated code, and the range that holds it.

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/diag/profile"
-	"github.com/bromovm/bromo/internal/heap"
-	"github.com/bromovm/bromo/internal/launcher"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 // diagnostics is what the command line's flags have started.
@@ -32,7 +32,7 @@ type diagnostics struct {
 }
 
 // startDiagnostics acts on the flags. The VM must have its heap and its code, and no thread may run yet.
-func (vm *VM) startDiagnostics(d launcher.Diagnostics) error {
+func (vm *VM) startDiagnostics(d cmdline.Diagnostics) error {
 	if d.DumpOnOutOfMemory {
 		vm.dumpOnFullHeap(d.HeapDumpPath)
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // Family is a main thread and the threads that descend from it, short of any daemon. They are what java would wait

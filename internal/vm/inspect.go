@@ -12,10 +12,10 @@ import (
 
 	"github.com/bromovm/bromo/internal/diag/hprof"
 	"github.com/bromovm/bromo/internal/diag/threads"
-	"github.com/bromovm/bromo/internal/heap"
 	"github.com/bromovm/bromo/internal/jit"
-	"github.com/bromovm/bromo/internal/thread"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // inspect runs look on a running thread of its own. The caller must not be a running thread.

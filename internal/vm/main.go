@@ -3,16 +3,16 @@ package vm
 import (
 	"errors"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // ErrNoMain says that a class cannot be run.
 var ErrNoMain = errors.New("no main method")
 
 // CallMain calls the form of main that the JDK chooses (JLS 12.1.4).
-func CallMain(e *native.Env, class *object.Class, arguments []string) error {
+func CallMain(e *binding.Env, class *object.Class, arguments []string) error {
 	main, err := e.CallStatic("jdk/internal/misc/MethodFinder", "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", class.Mirror().Value())
 	if err != nil {
 		return err
@@ -20,7 +20,7 @@ func CallMain(e *native.Env, class *object.Class, arguments []string) error {
 	if main.Handle.IsNull() {
 		return ErrNoMain
 	}
-	field := func(name string) native.Field { return native.Field{Class: "java/lang/reflect/Method", Name: name} }
+	field := func(name string) binding.Field { return binding.Field{Class: "java/lang/reflect/Method", Name: name} }
 	descriptor, args := "()V", []object.Value(nil)
 	if field("parameterTypes").Object(main.Handle.Get()).Length() > 0 {
 		array, err := e.Keep(e.NewStrings(arguments))
@@ -29,7 +29,7 @@ func CallMain(e *native.Env, class *object.Class, arguments []string) error {
 		}
 		descriptor, args = "([Ljava/lang/String;)V", append(args, array.Value())
 	}
-	if classfile.Flags(native.Get[int32](main.Handle.Get(), field("modifiers"))).Has(classfile.Static) {
+	if classfile.Flags(binding.Get[int32](main.Handle.Get(), field("modifiers"))).Has(classfile.Static) {
 		if err = e.Resolver.Initialize(e.Thread, class); err == nil {
 			_, err = e.Calls.CallStatic(e.Thread, class, "main", descriptor, args...)
 		}

@@ -12,16 +12,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bromovm/bromo/internal/heap"
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/host/vmem"
-	"github.com/bromovm/bromo/internal/jdk"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/loader"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/renew"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/vmem"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/vm/renew"
 )
 
 // Version is the version of Bromo's module in this build.
@@ -40,15 +40,15 @@ func Version() string {
 // vmVersion starts with the JDK's version, because programs parse it as one.
 func vmVersion(home string, h *host.Host) string {
 	text, _ := h.ReadFile(home + "/release") // whoever chose the JDK has read it
-	release := jdk.ParseRelease(text)
+	release := javahome.ParseRelease(text)
 	own := strings.NewReplacer("(", "", ")", "", "+", ".").Replace(Version())
 	return cmp.Or(release["JAVA_RUNTIME_VERSION"], release["JAVA_VERSION"]) + "-bromo-" + own
 }
 
-func settings(config Config, home string, start time.Time, h *host.Host) *native.Settings {
+func settings(config Config, home string, start time.Time, h *host.Host) *binding.Settings {
 	o := config.Options
 	// The clock starts far from zero, which some programs take for "never".
-	s := &native.Settings{JavaHome: home, Arguments: o.VMArguments, Start: start, Clock: start.UnixNano(), Signals: config.Signals,
+	s := &binding.Settings{JavaHome: home, Arguments: o.VMArguments, Start: start, Clock: start.UnixNano(), Signals: config.Signals,
 		Processors: cmp.Or(o.ActiveProcessorCount, h.Processors()), StackSize: cmp.Or(o.StackSize, thread.DefaultStackSize),
 		UserAssertions: o.Assertions.User, SystemAssertions: o.Assertions.System,
 		EnablePreview: o.EnablePreview, DisableFinalization: o.DisableFinalization, DisableExplicitGC: o.DisableExplicitGC}
@@ -56,16 +56,16 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 		s.Signals = nil
 	}
 	for _, d := range o.Assertions.Classes {
-		s.Assertions = append(s.Assertions, native.Assertion{Name: d.Name, Enabled: d.Enabled})
+		s.Assertions = append(s.Assertions, binding.Assertion{Name: d.Name, Enabled: d.Enabled})
 	}
 	for _, d := range o.Assertions.Packages {
-		s.Assertions = append(s.Assertions, native.Assertion{Name: d.Name, Package: true, Enabled: d.Enabled})
+		s.Assertions = append(s.Assertions, binding.Assertion{Name: d.Name, Package: true, Enabled: d.Enabled})
 	}
 	libraryPath := "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
 	if inherited := h.Getenv("LD_LIBRARY_PATH"); inherited != "" {
 		libraryPath = inherited + ":" + libraryPath
 	}
-	s.Properties = []native.Property{
+	s.Properties = []binding.Property{
 		{Key: "java.home", Value: home},
 		{Key: "java.class.path", Value: ""},
 		{Key: "java.library.path", Value: libraryPath},
@@ -76,14 +76,14 @@ func settings(config Config, home string, start time.Time, h *host.Host) *native
 		{Key: "java.vm.name", Value: "Bromo 64-Bit VM"},
 		{Key: "java.vm.vendor", Value: "Bromo"},
 		{Key: "java.vm.version", Value: vmVersion(home, h)},
-		{Key: "java.vm.info", Value: [...]string{launcher.Mixed: "mixed", launcher.Interpreted: "interpreted", launcher.Compiled: "compiled"}[o.Execution] + " mode"},
+		{Key: "java.vm.info", Value: [...]string{cmdline.Mixed: "mixed", cmdline.Interpreted: "interpreted", cmdline.Compiled: "compiled"}[o.Execution] + " mode"},
 		{Key: "jdk.debug", Value: "release"},
 	}
-	if o.Execution != launcher.Interpreted { // the JDK has a CompilationMXBean only if this is set
-		s.Properties = append(s.Properties, native.Property{Key: "sun.management.compiler", Value: "Bromo JIT"})
+	if o.Execution != cmdline.Interpreted { // the JDK has a CompilationMXBean only if this is set
+		s.Properties = append(s.Properties, binding.Property{Key: "sun.management.compiler", Value: "Bromo JIT"})
 	}
 	for _, p := range o.Properties {
-		s.Properties = append(s.Properties, native.Property{Key: p.Name, Value: p.Value})
+		s.Properties = append(s.Properties, binding.Property{Key: p.Name, Value: p.Value})
 	}
 	return s
 }
@@ -93,7 +93,7 @@ func (vm *VM) log(w io.Writer, tag, format string, args ...any) {
 	_, _ = fmt.Fprintf(w, "[%.3fs][info][%s] %s\n", uptime, tag, fmt.Sprintf(format, args...)) // a log must not stop the program
 }
 
-func (vm *VM) heapConfig(o *launcher.Options) heap.Config {
+func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
 	const defaultPercentage, mostWorkers = 25, 8
 	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt,
 		Observe: vm.collected}
@@ -125,8 +125,8 @@ func (vm *VM) exitOnFullHeap(t *thread.Thread) error {
 	return t.Aborted()
 }
 
-func (vm *VM) loaderConfig(o *launcher.Options) loader.Config {
-	c := loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == launcher.VerifyAll, NoVerify: o.Verify == launcher.VerifyNone,
+func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
+	c := loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == cmdline.VerifyAll, NoVerify: o.Verify == cmdline.VerifyNone,
 		Append: vm.openPath(o.BootClassPath), Patches: map[string][]loader.Place{}}
 	for _, patch := range o.Patches {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
@@ -140,9 +140,9 @@ func (vm *VM) loaderConfig(o *launcher.Options) loader.Config {
 }
 
 // absoluteClassPath lists the jars and folders that the application loader searches.
-func absoluteClassPath(o *launcher.Options, dir string) (entries []string) {
+func absoluteClassPath(o *cmdline.Options, dir string) (entries []string) {
 	path, _ := o.Property(renew.ClassPath)
-	if path == "" && o.Mode == launcher.ModeModule {
+	if path == "" && o.Mode == cmdline.ModeModule {
 		return nil
 	}
 	for entry := range strings.SplitSeq(path, string(filepath.ListSeparator)) {

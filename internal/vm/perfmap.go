@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/jit"
-	"github.com/bromovm/bromo/internal/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 )
 
 // writePerfMap lists the code that there is, and then each method as it is compiled, so that the map is whole however

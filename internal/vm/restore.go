@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/heap"
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/jdk"
-	"github.com/bromovm/bromo/internal/jimage"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/loader"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/renew"
-	"github.com/bromovm/bromo/internal/routines"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/exec/routines"
+	"github.com/bromovm/bromo/internal/format/jimage"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/vm/renew"
 )
 
 // under completes a Config that names a snapshot.
@@ -27,7 +27,7 @@ func (c Config) under(s *Snapshot) (_ Config, err error) {
 		return c, err
 	}
 	c.Options.MaxHeap, c.Options.StackSize = cmp.Or(c.Options.MaxHeap, s.state.MaxHeap), cmp.Or(c.Options.StackSize, s.state.StackSize)
-	c.Options.Properties = slices.DeleteFunc(c.Options.Properties, func(p launcher.Property) bool {
+	c.Options.Properties = slices.DeleteFunc(c.Options.Properties, func(p cmdline.Property) bool {
 		return p.Name == renew.ClassPath && (p.Value == "" || p.Value == ".") // the defaults give way to the snapshot's
 	})
 	if len(s.state.Files) > 0 {
@@ -41,7 +41,7 @@ func (c Config) under(s *Snapshot) (_ Config, err error) {
 	switch {
 	case isMounted(s.state.JavaHome) && !isMounted(c.JavaHome):
 		return c, errors.New("it needs the bundle that it was taken with")
-	case !jdk.IsNamed(c.JavaHome):
+	case !javahome.IsNamed(c.JavaHome):
 		c.JavaHome = s.state.JavaHome
 	}
 	return c, nil
@@ -103,7 +103,7 @@ func (vm *VM) checkInputs(saved *state) error {
 }
 
 // resume stands in for the JDK's boot. The threads of the snapshot stay where they are until their inputs are new.
-func (vm *VM) resume(e *native.Env) error {
+func (vm *VM) resume(e *binding.Env) error {
 	saved := vm.restored
 	bind(e.Thread, saved.Main.In(e.Range()).Get())
 	e.Heap().FillCell(saved.Main, object.Object{})
@@ -111,7 +111,7 @@ func (vm *VM) resume(e *native.Env) error {
 	changes := renew.Changes{NewClassPath: saved.BootOnly, NewSignals: !saved.HadSignals && vm.Settings.Signals != nil}
 	for _, p := range vm.options.Properties {
 		if !saved.BootOnly || !p.ShapesBoot() {
-			changes.Properties = append(changes.Properties, native.Property{Key: p.Name, Value: p.Value})
+			changes.Properties = append(changes.Properties, binding.Property{Key: p.Name, Value: p.Value})
 		}
 	}
 	err := vm.Natives.Restore(e, saved.Natives)

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/renew"
-	"github.com/bromovm/bromo/internal/snapshot"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/vm/renew"
+	"github.com/bromovm/bromo/internal/vm/snapshot"
 )
 
 // Saving says what is special about one snapshot.
@@ -44,7 +44,7 @@ func (b *busyError) Error() string {
 
 // Save writes a snapshot to an empty file, and the VM goes on. The caller has no Java frames, and its Thread object
 // becomes that of each new VM's first thread.
-func (vm *VM) Save(e *native.Env, file *os.File, saving Saving) (err error) {
+func (vm *VM) Save(e *binding.Env, file *os.File, saving Saving) (err error) {
 	s := state{BootOnly: saving.BootOnly, Objects: map[string]object.Cell{}}
 	if err := vm.describe(&s); err != nil {
 		return fmt.Errorf("cannot take a snapshot: %w", err)
@@ -86,7 +86,7 @@ func (vm *VM) Save(e *native.Env, file *os.File, saving Saving) (err error) {
 }
 
 // SaveInMemory is Save for a snapshot that is on no disk.
-func (vm *VM) SaveInMemory(e *native.Env, saving Saving) (*Snapshot, error) {
+func (vm *VM) SaveInMemory(e *binding.Env, saving Saving) (*Snapshot, error) {
 	file, err := snapshot.MemoryFile()
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (vm *VM) SaveInMemory(e *native.Env, saving Saving) (*Snapshot, error) {
 func (vm *VM) describe(s *state) error {
 	o := vm.options
 	if len(o.BootClassPath)+len(o.Patches) > 0 {
-		return fmt.Errorf("the VM has %s", launcher.BootPaths)
+		return fmt.Errorf("the VM has %s", cmdline.BootPaths)
 	}
 	s.JavaHome, s.Frozen, s.MaxHeap, s.StackSize = vm.Settings.JavaHome, o.Frozen(), o.MaxHeap, o.StackSize
 	s.HadSignals, s.Image, s.ImageSize = vm.Settings.Signals != nil, vm.Settings.Image, vm.Settings.ImageSize
@@ -115,7 +115,7 @@ func (vm *VM) describe(s *state) error {
 }
 
 // settle collects the heap of a VM that has nothing left to do, and returns the other threads. The world is stopped.
-func (vm *VM) settle(e *native.Env, collections *int) ([]*thread.Thread, error) {
+func (vm *VM) settle(e *binding.Env, collections *int) ([]*thread.Thread, error) {
 	others, err := vm.restingThreads(e.Thread)
 	if err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func (vm *VM) settle(e *native.Env, collections *int) ([]*thread.Thread, error) 
 	return others, nil
 }
 
-func (vm *VM) write(e *native.Env, file *os.File, s *state, others []*thread.Thread, check func() error) (err error) {
+func (vm *VM) write(e *binding.Env, file *os.File, s *state, others []*thread.Thread, check func() error) (err error) {
 	broker, heap := vm.code.Broker, e.Heap()
 	if check != nil {
 		if err := check(); err != nil {

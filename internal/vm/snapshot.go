@@ -10,15 +10,15 @@ import (
 	"os"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/renew"
-	"github.com/bromovm/bromo/internal/snapshot"
-	"github.com/bromovm/bromo/internal/stubs"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/vm/renew"
+	"github.com/bromovm/bromo/internal/vm/snapshot"
 )
 
 // Snapshot is a saved VM, from which any number can start. They share it, and none changes it.
@@ -29,7 +29,7 @@ type Snapshot struct {
 
 type state struct {
 	JavaHome           string
-	Frozen             launcher.Frozen
+	Frozen             cmdline.Frozen
 	MaxHeap, StackSize uint64 // as the options gave them
 	// BootOnly says that the application loader has loaded nothing, and can take any class path.
 	BootOnly   bool

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/routines"
-	"github.com/bromovm/bromo/internal/thread"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/routines"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // census counts a VM's threads.
@@ -53,7 +53,7 @@ func (c *census) awaitZero(count *int64) {
 
 func (c *census) awaitNone() { c.awaitZero(&c.alive) }
 
-// ThreadCounts implements native.Machine.
+// ThreadCounts implements binding.Machine.
 func (vm *VM) ThreadCounts(resetPeak bool) (started, peak int64) {
 	c := &vm.census
 	c.mu.Lock()
@@ -65,7 +65,7 @@ func (vm *VM) ThreadCounts(resetPeak bool) (started, peak int64) {
 }
 
 // attach makes a thread, in the safe state, for live to run.
-func (vm *VM) attach(stackSize uint64, daemon bool) (*native.Env, error) {
+func (vm *VM) attach(stackSize uint64, daemon bool) (*binding.Env, error) {
 	vm.census.add(1, daemon) // first, so that Close waits for the thread or refuses it
 	t, err := vm.world.Attach(stackSize)
 	if err != nil {
@@ -79,13 +79,13 @@ func (vm *VM) attach(stackSize uint64, daemon bool) (*native.Env, error) {
 var ErrUncaught = errors.New("the thread ended with an uncaught exception")
 
 // live is a thread's whole life: it runs body, reports its exception, and ends the thread.
-func (vm *VM) live(e *native.Env, daemon bool, body func() error) error {
+func (vm *VM) live(e *binding.Env, daemon bool, body func() error) error {
 	e.LeaveSafe()
 	return vm.liveOn(e, daemon, e.Checkpoint(), body)
 }
 
 // liveOn is as much of a life as passes on one goroutine.
-func (vm *VM) liveOn(e *native.Env, daemon bool, start thread.Checkpoint, body func() error) (err error) {
+func (vm *VM) liveOn(e *binding.Env, daemon bool, start thread.Checkpoint, body func() error) (err error) {
 	defer func() {
 		if errors.Is(err, thread.ErrSuspended) {
 			vm.suspend(e, daemon, start)
@@ -114,7 +114,7 @@ func (vm *VM) liveOn(e *native.Env, daemon bool, start thread.Checkpoint, body f
 }
 
 // reportHandlerFailure names the exception of an uncaught-exception handler, which is otherwise dropped.
-func reportHandlerFailure(e *native.Env, err error) {
+func reportHandlerFailure(e *binding.Env, err error) {
 	if thrown, ok := errors.AsType[*throw.Thrown](err); ok {
 		class, name := thrown.Exception.Class().String(), threadName(e.Thread)
 		e.Blocking(func() {
@@ -123,7 +123,7 @@ func reportHandlerFailure(e *native.Env, err error) {
 	}
 }
 
-func (vm *VM) suspend(e *native.Env, daemon bool, start thread.Checkpoint) {
+func (vm *VM) suspend(e *binding.Env, daemon bool, start thread.Checkpoint) {
 	e.Suspend(func() {
 		_ = vm.liveOn(e, daemon, start, func() error { // only a thread that nobody waits for may suspend
 			_, err := vm.Calls.Continue(e.Thread)
@@ -133,7 +133,7 @@ func (vm *VM) suspend(e *native.Env, daemon bool, start thread.Checkpoint) {
 }
 
 // exit tells the JDK that a thread has ended.
-func exit(e *native.Env) {
+func exit(e *binding.Env) {
 	if e.Self().IsNull() {
 		return
 	}
@@ -151,7 +151,7 @@ func exit(e *native.Env) {
 }
 
 // detach undoes attach, for a thread that is running.
-func (vm *VM) detach(e *native.Env, daemon bool) {
+func (vm *VM) detach(e *binding.Env, daemon bool) {
 	e.EnterSafe()
 	e.Detach()
 	vm.leaveFamily(e.Thread)
@@ -159,7 +159,7 @@ func (vm *VM) detach(e *native.Env, daemon bool) {
 }
 
 // Attach makes a thread that belongs to no goroutine, and returns it running. Retire ends it. The error holds no handle.
-func (vm *VM) Attach(name string, daemon bool) (*native.Env, error) {
+func (vm *VM) Attach(name string, daemon bool) (*binding.Env, error) {
 	e, err := vm.attach(vm.Settings.StackSize, daemon)
 	if err != nil {
 		return nil, err
@@ -177,22 +177,22 @@ func (vm *VM) Attach(name string, daemon bool) (*native.Env, error) {
 }
 
 // Retire ends a running thread that Attach made.
-func (vm *VM) Retire(e *native.Env, daemon bool) {
+func (vm *VM) Retire(e *binding.Env, daemon bool) {
 	defer vm.detach(e, daemon)
 	exit(e)
 }
 
-func holderField(name string) native.Field {
-	return native.Field{Class: "java/lang/Thread$FieldHolder", Name: name}
+func holderField(name string) binding.Field {
+	return binding.Field{Class: "java/lang/Thread$FieldHolder", Name: name}
 }
 
 func threadName(t *thread.Thread) string {
-	return native.Field{Class: "java/lang/Thread", Name: "name"}.Object(t.Self().Get()).Text()
+	return binding.Field{Class: "java/lang/Thread", Name: "name"}.Object(t.Self().Get()).Text()
 }
 
 func isDaemon(t *thread.Thread, javaThread object.Object) bool {
 	holder := javaThread.Object(t.Globals.Offsets.ThreadHolder)
-	return holder.IsNull() || native.Get[bool](holder, holderField("daemon"))
+	return holder.IsNull() || binding.Get[bool](holder, holderField("daemon"))
 }
 
 // bind makes a java.lang.Thread the object of a thread.
@@ -202,12 +202,12 @@ func bind(t *thread.Thread, javaThread object.Object) {
 	t.SetStatus(thread.Runnable)
 }
 
-// StartThread implements native.Machine.
-func (vm *VM) StartThread(e *native.Env, javaThread object.Handle) (err error) {
+// StartThread implements binding.Machine.
+func (vm *VM) StartThread(e *binding.Env, javaThread object.Handle) (err error) {
 	holder := javaThread.Get().Object(e.Globals.Offsets.ThreadHolder)
-	daemon := native.Get[bool](holder, holderField("daemon"))
-	stackSize := cmp.Or(uint64(max(native.Get[int64](holder, holderField("stackSize")), 0)), vm.Settings.StackSize)
-	var child *native.Env
+	daemon := binding.Get[bool](holder, holderField("daemon"))
+	stackSize := cmp.Or(uint64(max(binding.Get[int64](holder, holderField("stackSize")), 0)), vm.Settings.StackSize)
+	var child *binding.Env
 	if e.Blocking(func() { child, err = vm.attach(stackSize, daemon) }); err != nil {
 		return err
 	}
@@ -226,7 +226,7 @@ func (vm *VM) StartThread(e *native.Env, javaThread object.Handle) (err error) {
 }
 
 // makeThreadObject gives a thread that Go started its java.lang.Thread.
-func makeThreadObject(e *native.Env, name string, daemon bool) error {
+func makeThreadObject(e *binding.Env, name string, daemon bool) error {
 	threads := e.Globals.Classes.Thread.Get()
 	if err := e.Resolver.Initialize(e.Thread, threads); err != nil {
 		return err
@@ -243,18 +243,18 @@ func makeThreadObject(e *native.Env, name string, daemon bool) error {
 	_, err = e.Calls.CallSpecial(e.Thread, threads, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
 		e.Self().Value(), e.Globals.MainGroup.In(e.Range()).Value(), text.Value())
 	if err == nil {
-		native.Set(e.Self().Get().Object(e.Globals.Offsets.ThreadHolder), holderField("daemon"), daemon)
+		binding.Set(e.Self().Get().Object(e.Globals.Offsets.ThreadHolder), holderField("daemon"), daemon)
 		e.SetStatus(thread.Runnable)
 	}
 	return err
 }
 
-// Run implements native.Machine.
-func (vm *VM) Run(name string, body func(*native.Env) error) error { return vm.run(name, true, body) }
+// Run implements binding.Machine.
+func (vm *VM) Run(name string, body func(*binding.Env) error) error { return vm.run(name, true, body) }
 
 // RunAsMain is Run on a thread like the one that boots: named main, no daemon, with the system loader as its context.
-func (vm *VM) RunAsMain(body func(*native.Env) error) error {
-	return vm.run("main", false, func(e *native.Env) error {
+func (vm *VM) RunAsMain(body func(*binding.Env) error) error {
+	return vm.run("main", false, func(e *binding.Env) error {
 		loader, err := e.CallStatic("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;")
 		if err == nil {
 			_, err = e.Call(e.Self(), "setContextClassLoader", "(Ljava/lang/ClassLoader;)V", loader)
@@ -266,7 +266,7 @@ func (vm *VM) RunAsMain(body func(*native.Env) error) error {
 	})
 }
 
-func (vm *VM) run(name string, daemon bool, body func(*native.Env) error) error {
+func (vm *VM) run(name string, daemon bool, body func(*binding.Env) error) error {
 	e, err := vm.attach(vm.Settings.StackSize, daemon)
 	if err != nil {
 		return err
@@ -282,7 +282,7 @@ func (vm *VM) run(name string, daemon bool, body func(*native.Env) error) error 
 // Shutdown waits for the threads that are not daemons, and runs the shutdown hooks.
 func (vm *VM) Shutdown() error {
 	vm.census.awaitZero(&vm.census.users)
-	return vm.run("DestroyJavaVM", false, func(e *native.Env) error {
+	return vm.run("DestroyJavaVM", false, func(e *binding.Env) error {
 		_, err := e.CallStatic("java/lang/Shutdown", "shutdown", "()V")
 		return err
 	})

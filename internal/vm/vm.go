@@ -11,35 +11,35 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/heap"
-	"github.com/bromovm/bromo/internal/host"
-	"github.com/bromovm/bromo/internal/javacalls"
-	"github.com/bromovm/bromo/internal/jdk"
-	"github.com/bromovm/bromo/internal/jimage"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/link"
-	"github.com/bromovm/bromo/internal/loader"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/natives"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/roots"
-	"github.com/bromovm/bromo/internal/routines"
-	"github.com/bromovm/bromo/internal/stubs"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/javacalls"
+	"github.com/bromovm/bromo/internal/exec/routines"
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/jimage"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/jdk/natives"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/roots"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 // Config describes a VM.
 type Config struct {
-	JavaHome string            // empty to search
-	Options  *launcher.Options // the VM's part of a command line
-	Host     host.Config       // all but Memory
-	Signals  native.Signals    // may be nil
+	JavaHome string           // empty to search
+	Options  *cmdline.Options // the VM's part of a command line
+	Host     host.Config      // all but Memory
+	Signals  binding.Signals  // may be nil
 
 	// Snapshot, if set, is where the VM starts.
 	Snapshot *Snapshot
 	// BootSnapshot, if set, is asked otherwise, once there are Settings and a Host. New closes the result.
-	BootSnapshot func(*native.Services) (*Snapshot, error)
+	BootSnapshot func(*binding.Services) (*Snapshot, error)
 }
 
 // ErrClosed is the cause with which Close unwinds the threads.
@@ -52,16 +52,16 @@ func (e *Exit) Error() string { return fmt.Sprintf("the VM exited with status %d
 
 // VM is a Java virtual machine.
 type VM struct {
-	native.Services
+	binding.Services
 	// Roots are the objects that the Go program holds.
 	Roots roots.Table
 	// OnUnload, if set before Boot, is called with the world stopped when classes are unloaded.
 	OnUnload func()
 
 	// OnExit, if set, hears that the program asks to exit, and may unwind the caller instead.
-	OnExit func(*native.Env) error
+	OnExit func(*binding.Env) error
 
-	options   *launcher.Options
+	options   *cmdline.Options
 	files     host.Files
 	classPath []string         // absolute
 	restored  *state           // nil after a cold boot
@@ -96,7 +96,7 @@ func New(config Config) (_ *VM, err error) {
 	}
 	home := config.JavaHome
 	if !isMounted(home) {
-		if home, err = jdk.Find(home); err != nil {
+		if home, err = javahome.Find(home); err != nil {
 			return nil, err
 		}
 	}
@@ -171,7 +171,7 @@ func (vm *VM) openImage() (*jimage.Image, error) {
 }
 
 // generate loads the classes whose layout generated code depends on, and generates the code.
-func (vm *VM) generate(o *launcher.Options) (err error) {
+func (vm *VM) generate(o *cmdline.Options) (err error) {
 	if vm.code.Stubs, err = stubs.Generate(vm.arena); err != nil {
 		return err
 	}
@@ -211,16 +211,16 @@ func (vm *VM) Stop(cause error) {
 	})
 }
 
-// BeforeExit implements native.Machine.
-func (vm *VM) BeforeExit(e *native.Env) error {
+// BeforeExit implements binding.Machine.
+func (vm *VM) BeforeExit(e *binding.Env) error {
 	if vm.OnExit == nil {
 		return nil
 	}
 	return vm.OnExit(e)
 }
 
-// Halt implements native.Machine.
-func (vm *VM) Halt(e *native.Env, status int) error {
+// Halt implements binding.Machine.
+func (vm *VM) Halt(e *binding.Env, status int) error {
 	e.Blocking(func() { vm.Stop(&Exit{status}) })
 	return e.Aborted()
 }
@@ -283,8 +283,8 @@ func (v collectorView) ReferencesPending() {
 	}
 }
 
-// AwaitPendingReferences implements native.Machine.
-func (vm *VM) AwaitPendingReferences(e *native.Env) error {
+// AwaitPendingReferences implements binding.Machine.
+func (vm *VM) AwaitPendingReferences(e *binding.Env) error {
 	vm.referenceHandler.Store(e.Thread)
 	return e.AwaitRestartably(thread.Forever, e.Heap().HasPendingReferences)
 }

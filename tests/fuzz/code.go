@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classgen"
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/classgen"
 )
 
 // code assembles one method. Each instruction is on the line numbered as its index, so a stack trace shows it.

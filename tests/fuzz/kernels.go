@@ -4,7 +4,7 @@ package fuzz
 // same one by the counter plus an invariant.
 
 import (
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
 )
 
 const longestKernel = 48

@@ -3,7 +3,7 @@ package fuzz
 import (
 	"math"
 
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
 )
 
 // A counted loop runs while its counter stands in a relation to its bound.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
 )
 
 func (g *generator) reference(t jtype, level int) {

@@ -20,9 +20,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classgen"
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/classgen"
 )
 
 // Rounds is how often the driver runs a program.

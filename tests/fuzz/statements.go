@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/classfile"
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/format/classfile"
 )
 
 func (g *generator) block() {

@@ -4,7 +4,7 @@ package fuzz
 // escape only on rare paths. On those, the program looks at their contents, their identities and their locks.
 
 import (
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
 )
 
 // tHidden is the type of a variable that no expression picks.

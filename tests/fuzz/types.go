@@ -3,7 +3,7 @@ package fuzz
 import (
 	"strings"
 
-	. "github.com/bromovm/bromo/internal/bytecode" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
 )
 
 // A jtype is a Java type, as a descriptor.

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo"
-	"github.com/bromovm/bromo/internal/javatest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
 func check(t *testing.T, err error) {

@@ -16,16 +16,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/classfile/classgen"
-	"github.com/bromovm/bromo/internal/classfile/classtest"
-	"github.com/bromovm/bromo/internal/javatest"
-	"github.com/bromovm/bromo/internal/launcher"
-	"github.com/bromovm/bromo/internal/loader"
-	"github.com/bromovm/bromo/internal/native"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/throw"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/classgen"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+	"github.com/bromovm/bromo/internal/testkit/classtest"
+	"github.com/bromovm/bromo/internal/testkit/javatest"
 	"github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 var (
@@ -61,14 +61,14 @@ func originals(t *testing.T, folder string) [][]byte {
 func TestMutantsAreRefusedOrRunSafely(t *testing.T) {
 	folder := javatest.Compile(t, "testdata/Seeds.java")[0].ClassPath
 	line := append(strings.Fields("-Xmx24m -Xss256k -XX:GCStress=3000 -XX:+VerifyHeap "+*options), "-cp", folder, "Seeds")
-	parsed, err := launcher.Parse(line, func(string) string { return "" }, io.Discard)
+	parsed, err := cmdline.Parse(line, func(string) string { return "" }, io.Discard)
 	check(t, err)
 	machine, err := vm.New(vm.Config{JavaHome: javatest.Home(t), Options: parsed})
 	check(t, err)
 	defer func() { check(t, machine.Close()) }()
 
 	list, random := originals(t, folder), rand.New(rand.NewPCG(*seed, 0))
-	check(t, machine.Boot(func(e *native.Env) error {
+	check(t, machine.Boot(func(e *binding.Env) error {
 		system, err := e.CallStatic("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;")
 		check(t, err)
 		seeds, err := e.Loaders.Load(e.Thread, e.Loaders.Of(system.Handle.Get()), "Seeds")
@@ -99,7 +99,7 @@ func TestMutantsAreRefusedOrRunSafely(t *testing.T) {
 }
 
 type runner struct {
-	*native.Env
+	*binding.Env
 	test     *testing.T
 	seeds    *object.Class
 	outcomes map[string]int // of classes, and of calls

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/jdk"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
 )
 
 // Program is a compiled class with a main method.
@@ -21,7 +21,7 @@ type Program struct {
 
 // With compiles a program, and removes it when use returns.
 func With(name string, source []byte, use func(Program) error) error {
-	home, err := jdk.Search()
+	home, err := javahome.Search()
 	if err != nil {
 		return err
 	}

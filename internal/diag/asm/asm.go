@@ -10,16 +10,16 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/cpu/disasm"
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/diag/listing"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/interp"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit"
-	"github.com/bromovm/bromo/internal/masm"
-	"github.com/bromovm/bromo/internal/masm/disasm"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/stubs"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // Code is a VM's generated code.

@@ -8,14 +8,14 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/arena"
+	"github.com/bromovm/bromo/internal/cpu/disasm"
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/diag/listing"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/masm"
-	"github.com/bromovm/bromo/internal/masm/disasm"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // layout is the Go type of a record in the range, or nil if it is unknown.

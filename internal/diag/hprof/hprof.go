@@ -10,11 +10,11 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/heap"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // noTrace is an empty stack trace, for where objects were allocated.

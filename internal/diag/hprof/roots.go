@@ -5,10 +5,10 @@ package hprof
 
 import (
 	"github.com/bromovm/bromo/internal/diag/threads"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/heap"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 func (d *dumper) frameNames(m *object.Method) body {

@@ -9,7 +9,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/format/classfile"
 )
 
 // The tags of records.

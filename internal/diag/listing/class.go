@@ -8,7 +8,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/format/classfile"
 )
 
 // The names of access flags, from the lowest bit up.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	bc "github.com/bromovm/bromo/internal/bytecode"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/mutf8"
+	bc "github.com/bromovm/bromo/internal/format/bytecode"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/mutf8"
 )
 
 // Printable turns a class file's text into UTF-8 that stays on its line, and that a terminal takes for text.

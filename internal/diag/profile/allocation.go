@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/bromovm/bromo/internal/mutf8"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // StartAllocation starts a profile of all that is allocated from now on, whether or not it stays alive.

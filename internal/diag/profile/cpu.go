@@ -12,11 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bromovm/bromo/internal/bytecode"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/masm"
-	"github.com/bromovm/bromo/internal/stubs"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/cpu/masm"
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/bytecode"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 const (

@@ -10,11 +10,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/mutf8"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // maxDepth is how many of a stack's innermost frames a sample keeps.

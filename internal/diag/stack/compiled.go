@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/cpu/disasm"
 	"github.com/bromovm/bromo/internal/diag/asm"
 	"github.com/bromovm/bromo/internal/diag/listing"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/masm/disasm"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // tenant is what a slot of a compiled frame holds.

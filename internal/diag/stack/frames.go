@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
 	"github.com/bromovm/bromo/internal/diag/asm"
 	"github.com/bromovm/bromo/internal/diag/listing"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // maxFrames is how many of a stack's newest frames are drawn.

@@ -6,11 +6,11 @@ package stack
 import (
 	"slices"
 
-	bc "github.com/bromovm/bromo/internal/bytecode"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/flow"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/object"
+	bc "github.com/bromovm/bromo/internal/format/bytecode"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/flow"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // Two kinds that only slots have.

@@ -1,10 +1,10 @@
 package amd64
 
 import (
-	"github.com/bromovm/bromo/internal/classfile"
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
 )
 
 // instruction emits one value.

@@ -13,16 +13,16 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/compiled"
-	"github.com/bromovm/bromo/internal/frame"
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/stubs"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // Emitter writes one method's code at a time, and reuses its memory.

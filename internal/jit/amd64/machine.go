@@ -7,12 +7,12 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/cpu/masm"
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	"github.com/bromovm/bromo/internal/masm"
-	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/stubs"
 )
 
 // The registers that are never allocated. The others are those of masm.EachAllocatable.

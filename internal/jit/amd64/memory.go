@@ -5,14 +5,14 @@ package amd64
 import (
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/stubs"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {

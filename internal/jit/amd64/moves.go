@@ -3,11 +3,11 @@ package amd64
 import (
 	"slices"
 
-	"github.com/bromovm/bromo/internal/frame"
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	. "github.com/bromovm/bromo/internal/masm/x86" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 func register(r regalloc.Reg) Operand {

@@ -15,16 +15,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/compiled"
-	"github.com/bromovm/bromo/internal/frame"
-	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/intrinsics"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
 	"github.com/bromovm/bromo/internal/jit/ir"
-	"github.com/bromovm/bromo/internal/loader"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // Config is what stays the same from one compilation to the next.

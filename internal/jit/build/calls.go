@@ -4,16 +4,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bromovm/bromo/internal/arena"
-	bc "github.com/bromovm/bromo/internal/bytecode"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/compiled"
-	"github.com/bromovm/bromo/internal/interp"
-	"github.com/bromovm/bromo/internal/intrinsics"
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	bc "github.com/bromovm/bromo/internal/format/bytecode"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
 	"github.com/bromovm/bromo/internal/jit/ir"
-	"github.com/bromovm/bromo/internal/link"
-	"github.com/bromovm/bromo/internal/object"
-	"github.com/bromovm/bromo/internal/thread"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // Each function here that makes a call returns its result: zero if that is void, or if nothing is reachable after it.

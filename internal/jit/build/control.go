@@ -3,10 +3,10 @@ package build
 import (
 	"slices"
 
-	bc "github.com/bromovm/bromo/internal/bytecode"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/compiled"
+	bc "github.com/bromovm/bromo/internal/format/bytecode"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 )
 
 // end finishes the current block with a value that has no successors.

@@ -10,10 +10,10 @@ package build
 import (
 	"slices"
 
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
-	"github.com/bromovm/bromo/internal/link"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // planFor is the plan of a method with the handlers that have run so far.

@@ -7,9 +7,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 )
 
 // bitsType is the integer type that holds a type's bits.

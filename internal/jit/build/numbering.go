@@ -5,8 +5,8 @@ package build
 // as it grows, and the path to the current block is kept by depth.
 
 import (
-	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 )
 
 type numbering struct {

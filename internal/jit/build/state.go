@@ -5,8 +5,8 @@ package build
 import (
 	"slices"
 
-	"github.com/bromovm/bromo/internal/arena"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
 // frameState is an interpreted frame with a value in each slot. A long or double is followed by an empty slot.

@@ -10,9 +10,9 @@ package ir
 import (
 	"slices"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // The numbers of values, blocks and states. Zero is none.

@@ -11,10 +11,10 @@ package opt
 import (
 	"slices"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/jit/ir"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // longestLocalArray is in elements.

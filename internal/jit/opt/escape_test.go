@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/classfile"
-	"github.com/bromovm/bromo/internal/compiled"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 )
 
 const someClass = 64

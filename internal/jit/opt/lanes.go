@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 )
 

@@ -10,8 +10,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/compiled"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 )
 
 // usualShare is the part of a loop's iterations in which a block must run for its work to be worth hoisting.

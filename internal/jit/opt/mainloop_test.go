@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 )
 

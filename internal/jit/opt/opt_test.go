@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/arena"
-	"github.com/bromovm/bromo/internal/classfile"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
-	"github.com/bromovm/bromo/internal/object"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // sketch builds a graph in a few lines.

@@ -1,0 +1,141 @@
+// Package layout builds a class's metadata from its class file: field offsets, the vtable, and the tables for
+// subtype checks and interface calls. It neither loads nor checks other classes.
+package layout
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// Builder allocates classes among one loader's metadata.
+type Builder struct {
+	Arena  *arena.Arena
+	Loader *object.Loader
+}
+
+// Definition is a class file whose supertypes have been loaded.
+type Definition struct {
+	File       *classfile.Class // its bytes must lie among the loader's metadata
+	Name       string
+	Super      *object.Class
+	Interfaces []*object.Class
+	Traits     object.Traits
+}
+
+func (b Builder) globals() *object.Globals { return object.GlobalsOf(b.Arena.Base()) }
+
+func (b Builder) newClass(name string, super *object.Class, interfaces []*object.Class, vtable []arena.Ptr[object.Method]) *object.Class {
+	c := (*object.Class)(b.Arena.Allocate(&b.Loader.Space, uint64(object.VtableOffset)+4*uint64(len(vtable))))
+	c.NameText = b.Arena.CopyText(&b.Loader.Space, name)
+	c.Kind, c.Loader, c.Super = classfile.Reference, arena.PtrTo(b.Loader), arena.PtrTo(super)
+	c.Serial = b.globals().NextSerial()
+	c.Hash = c.Serial * 0x9e3779b9 >> 16 * uint32(unsafe.Sizeof(object.Supertype{}))
+	c.DisplayOffset = object.NoDisplayOffset
+	c.VtableLen = uint32(len(vtable))
+	copy(c.Vtable(), vtable)
+	direct := arena.MakeSlice[arena.Ptr[object.Class]](b.Arena, &b.Loader.Space, len(interfaces))
+	for i, face := range interfaces {
+		direct[i] = arena.PtrTo(face)
+	}
+	c.Interfaces = arena.SpanOf(direct)
+	if super != nil {
+		c.Display = super.Display
+	}
+	return c
+}
+
+// Class builds a class or interface. The only error is an override of a final method.
+func (b Builder) Class(d Definition) (*object.Class, error) {
+	file, space := d.File, &b.Loader.Space
+	methods := b.methods(d)
+	vtable, err := b.vtable(d, methods)
+	if err != nil {
+		return nil, err
+	}
+	c := b.newClass(d.Name, d.Super, d.Interfaces, vtable)
+	c.Flags, c.Major, c.Minor, c.This, c.Traits = file.Flags, file.Major, file.Minor, file.This, d.Traits
+	c.File, c.Attributes = arena.SpanOf(file.Pool.Data), file.Attributes
+	c.PoolOffsets = arena.SpanOf(arena.Copy(b.Arena, space, file.Pool.Offsets))
+	c.Resolved = arena.SpanOf(arena.MakeSlice[uint32](b.Arena, space, len(file.Pool.Offsets)))
+	c.Resolved.Get()[c.This] = uint32(arena.PtrTo(c)) // a hidden class could not find itself by name
+	c.Methods = arena.SpanOf(methods)
+	for i := range methods {
+		if methods[i].Holder = arena.PtrTo(c); isObserved(&methods[i]) {
+			methods[i].Marks |= object.Observed
+		}
+		if !methods[i].Flags.Has(classfile.Abstract | classfile.Static) {
+			c.Traits |= object.HasDefaults
+		}
+	}
+	c.Shape = shape(c)
+	b.fields(c, file)
+	b.supertypes(c)
+	if isFinalizable(c) {
+		c.Traits |= object.Finalizable
+	}
+	if d.Super != nil && d.Super.Name() == "java/lang/Record" && c.Flags.Has(classfile.Final) {
+		if _, ok := file.Pool.Attribute(file.Attributes, "Record"); ok {
+			c.Traits |= object.IsRecord
+		}
+	}
+	return c, nil
+}
+
+func shape(c *object.Class) object.Shape {
+	if c.DefiningLoader().IsBoot() {
+		switch c.Name() {
+		case "java/lang/Object":
+			return object.Instance
+		case "java/lang/Class":
+			return object.MirrorShape
+		case "java/lang/ClassLoader":
+			return object.LoaderShape
+		case "java/lang/ref/SoftReference":
+			return object.SoftReference
+		case "java/lang/ref/Reference", "java/lang/ref/WeakReference":
+			return object.WeakReference
+		case "java/lang/ref/FinalReference":
+			return object.FinalReference
+		case "java/lang/ref/PhantomReference":
+			return object.PhantomReference
+		}
+	}
+	return c.Super.Get().Shape
+}
+
+func isFinalizable(c *object.Class) bool {
+	if m := c.DeclaredMethod("finalize", "()V"); m != nil && !m.IsStatic() {
+		return len(m.Code().Bytes) > 1 // more than a bare return
+	}
+	return c.Super != 0 && c.Super.Get().Is(object.Finalizable)
+}
+
+// Array builds the class of arrays of component.
+func (b Builder) Array(component *object.Class) *object.Class {
+	known := &b.globals().Classes
+	root := known.Object.Get()
+	c := b.newClass("["+component.Descriptor(), root, []*object.Class{known.Cloneable.Get(), known.Serializable.Get()}, root.Vtable())
+	c.Flags = component.Flags&classfile.Public | classfile.Final | classfile.Abstract
+	c.Component, c.Module = arena.PtrTo(component), component.Module
+	c.Shape, c.ElementShift = object.ObjectArray, uint8(bits.TrailingZeros(uint(component.Kind.Size())))
+	if component.IsPrimitive() {
+		c.Shape = object.PrimitiveArray
+	}
+	b.supertypes(c)
+	c.SetState(object.Initialized)
+	return c
+}
+
+// Primitive builds the class of a primitive type or void.
+func (b Builder) Primitive(kind classfile.Kind) *object.Class {
+	c := b.newClass(kind.String(), nil, nil, nil)
+	c.Kind, c.Module = kind, b.globals().JavaBase
+	c.Flags = classfile.Public | classfile.Final | classfile.Abstract
+	b.supertypes(c)
+	c.SetState(object.Initialized)
+	return c
+}

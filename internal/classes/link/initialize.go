@@ -1,0 +1,160 @@
+package link
+
+// Initialization follows the steps of JVMS 5.5, with one lock for all classes: it is held only to change a state.
+
+import (
+	"fmt"
+
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+type initialization struct {
+	by      *thread.Thread
+	waiting []*thread.Thread
+}
+
+// Initialize returns once c is initialized, or is being initialized by t itself.
+func (r *Resolver) Initialize(t *thread.Thread, c *object.Class) error {
+	if c.State() == object.Initialized {
+		return nil
+	}
+	if err := r.Link(t, c); err != nil {
+		return err
+	}
+	if err := t.HoldCancel(); err != nil {
+		return err
+	}
+	defer t.ResumeCancel()
+	for {
+		r.mu.Lock()
+		state, running := c.State(), r.initializing[c]
+		if state == object.Linked {
+			r.initializing[c] = &initialization{by: t}
+			c.SetState(object.Initializing)
+		} else if running != nil && running.by != t {
+			running.waiting = append(running.waiting, t)
+		}
+		r.mu.Unlock()
+
+		switch {
+		case state == object.Linked:
+			return r.runInitialization(t, c)
+		case state == object.Failed:
+			return throw.New(throw.NoClassDefFound, "Could not initialize class %s", c).CausedBy(recall(t, c.Failure.Get()))
+		case state == object.Initialized || running.by == t:
+			return nil
+		}
+		if err := t.Await(thread.Forever, func() bool { return c.State() != object.Initializing }); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *Resolver) runInitialization(t *thread.Thread, c *object.Class) error {
+	outcome := object.Failed // also if Go panics or the goroutine exits
+	defer func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		c.SetState(outcome)
+		for _, waiter := range r.initializing[c].waiting {
+			waiter.Wake()
+		}
+		delete(r.initializing, c)
+	}()
+	err := setConstants(t, c)
+	if err == nil {
+		err = r.initializeSupertypes(t, c)
+	}
+	if err == nil {
+		err = r.runInitializer(t, c)
+	}
+	if err == nil {
+		outcome = object.Initialized
+		return nil
+	}
+	c.Failure.Set(record(t, c, throw.ExceptionInInitializer, fmt.Sprintf("Exception %v [in thread %q]", err, threadName(t)), object.Object{}))
+	if throw.IsUnwind(err) || throw.Is(err, "java/lang/Error") {
+		return err
+	}
+	cause := r.Java.Exception(t, err)
+	wrapper, err := r.Loaders.LoadBoot(t, throw.ExceptionInInitializer)
+	if err != nil {
+		return err
+	}
+	exception, err := r.Java.Construct(t, wrapper, "(Ljava/lang/Throwable;)V", cause.Value())
+	if err != nil {
+		return err
+	}
+	return &throw.Thrown{Exception: exception}
+}
+
+func threadName(t *thread.Thread) string {
+	if t.Self().IsNull() {
+		return ""
+	}
+	return t.Self().Get().Object(t.Self().Class().FieldOffset("java/lang/Thread", "name")).Text()
+}
+
+func (r *Resolver) initializeSupertypes(t *thread.Thread, c *object.Class) error {
+	if c.IsInterface() || c.Super == 0 {
+		return nil
+	}
+	if err := r.Initialize(t, c.Super.Get()); err != nil {
+		return err
+	}
+	return r.initializeInterfaces(t, c, map[*object.Class]bool{})
+}
+
+// initializeInterfaces initializes the superinterfaces that have default methods, parents first.
+func (r *Resolver) initializeInterfaces(t *thread.Thread, c *object.Class, seen map[*object.Class]bool) error {
+	for _, ptr := range c.Interfaces.Get() {
+		face := ptr.In(arena.BaseOf(c))
+		if seen[face] {
+			continue
+		}
+		seen[face] = true
+		err := r.initializeInterfaces(t, face, seen)
+		if err == nil && face.Is(object.HasDefaults) {
+			err = r.Initialize(t, face)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Resolver) runInitializer(t *thread.Thread, c *object.Class) error {
+	if m := c.DeclaredMethod("<clinit>", "()V"); m != nil {
+		_, err := r.Java.Call(t, m)
+		return err
+	}
+	return nil
+}
+
+// setConstants gives static fields their ConstantValue attributes.
+func setConstants(t *thread.Thread, c *object.Class) error {
+	pool, fields := c.Pool(), c.Fields.Get()
+	for i := range fields {
+		f := &fields[i]
+		if !f.IsStatic() {
+			continue
+		}
+		switch index := pool.ConstantValue(f.Attributes); {
+		case index == 0:
+		case f.Kind == classfile.Reference:
+			s, err := t.Intern(pool.String(index))
+			if err != nil {
+				return err
+			}
+			c.Mirror().Get().SetObject(f.Offset, s)
+		default:
+			c.Mirror().Get().Store(uint64(f.Offset), f.Kind, Number(pool, index))
+		}
+	}
+	return nil
+}

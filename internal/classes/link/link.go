@@ -1,0 +1,95 @@
+// Package link links and initializes classes, resolves their symbolic references, and selects methods
+// (JVMS 5.4 and 5.5).
+package link
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+// Java is the door into Java, which linking needs for initializers and bootstrap methods.
+type Java interface {
+	// Call calls exactly the method m.
+	Call(t *thread.Thread, m *object.Method, args ...object.Value) (object.Value, error)
+	CallStatic(t *thread.Thread, class *object.Class, name, descriptor string, args ...object.Value) (object.Value, error)
+	Construct(t *thread.Thread, class *object.Class, descriptor string, args ...object.Value) (object.Handle, error)
+	// Exception makes the exception that an error stands for.
+	Exception(t *thread.Thread, err error) object.Handle
+}
+
+// Resolver is a VM's link resolver.
+type Resolver struct {
+	Java    Java
+	Loaders *loader.Registry
+
+	mu           sync.Mutex // guards class states, initializing and the linkers; never held across a safepoint
+	initializing map[*object.Class]*initialization
+}
+
+// New makes a resolver.
+func New(loaders *loader.Registry) *Resolver {
+	return &Resolver{Loaders: loaders, initializing: map[*object.Class]*initialization{}}
+}
+
+// Link verifies a class and its supertypes, and imposes the constraints that its overrides need (JVMS 5.4.2).
+// Threads that race here all do the work, and agree on the outcome.
+func (r *Resolver) Link(t *thread.Thread, c *object.Class) error {
+	if c.State() != object.Loaded {
+		return nil
+	}
+	for _, super := range append([]arena.Ptr[object.Class]{c.Super}, c.Interfaces.Get()...) {
+		if super != 0 {
+			if err := r.Link(t, super.In(t.Range())); err != nil {
+				return err
+			}
+		}
+	}
+	if !c.Is(object.SkipVerifier) {
+		if err := r.verify(t, c); err != nil {
+			return err
+		}
+	}
+	if err := r.constrainOverrides(c); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if c.State() == object.Loaded {
+		c.SetState(object.Linked)
+	}
+	return nil
+}
+
+// constrainOverrides covers the vtable. An interface method's constraints are imposed when it is selected.
+func (r *Resolver) constrainOverrides(c *object.Class) error {
+	if c.Super == 0 || c.DefiningLoader().IsBoot() {
+		return nil
+	}
+	for slot, inherited := range c.Super.Get().Vtable() {
+		if own := c.Vtable()[slot]; own != inherited {
+			if err := r.Constrain(own.In(arena.BaseOf(c)).Class(), &inherited.In(arena.BaseOf(c)).Member); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Constrain makes user and the class that declares m agree on the classes in m's descriptor.
+func (r *Resolver) Constrain(user *object.Class, m *object.Member) error {
+	holder := m.Class()
+	name := r.Loaders.Constrain(m.Descriptor(), user.DefiningLoader(), holder.DefiningLoader())
+	if name == "" {
+		return nil
+	}
+	return throw.New(throw.Linkage, "loader constraint violation: when resolving %s.%s%s the class loader %s of the current class, %s, "+
+		"and the class loader %s for the member's defining class, %[1]s, have different Class objects for the type %[7]s used in the signature (%s)",
+		holder, m.Name(), m.Descriptor(), loader.Describe(user.DefiningLoader()), user, loader.Describe(holder.DefiningLoader()),
+		strings.ReplaceAll(name, "/", "."), loader.WhereBoth(user, holder))
+}

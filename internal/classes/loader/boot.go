@@ -1,0 +1,149 @@
+package loader
+
+import (
+	"io/fs"
+
+	"github.com/bromovm/bromo/internal/classes/layout"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+const javaBase = "java.base"
+
+// Place is a folder or a jar that the boot loader searches.
+type Place struct {
+	fs.FS
+	Path string
+}
+
+func fileName(class string) string { return mutf8.ToUTF8(class) + ".class" }
+
+// search returns the first place that has a file, or nil.
+func search(places []Place, path string) (_ *Place, size int64) {
+	for i, place := range places {
+		if info, err := fs.Stat(place, path); err == nil && !info.IsDir() {
+			return &places[i], info.Size()
+		}
+	}
+	return nil, 0
+}
+
+// Location tells where the boot loader found a class: in a module's URL, or in an entry of the boot class path.
+// It is empty if a program defined the class, as it does a proxy.
+func (r *Registry) Location(c *object.Class) string {
+	module := c.Module.Get().Name.String()
+	if _, inImage := r.config.Image.ModuleOf(c.Package()); module != "" && (inImage || r.config.Patches[module] != nil) {
+		return "jrt:/" + module
+	}
+	if place, _ := search(r.config.Append, fileName(c.Name())); place != nil {
+		return place.Path
+	}
+	return ""
+}
+
+func (r *Registry) findBoot(t *thread.Thread, name string) (*object.Class, error) {
+	path, places := fileName(name), r.config.Append
+	module := r.moduleOf(r.Boot(), object.PackageOf(name))
+	if module.IsNamed() {
+		places = r.config.Patches[module.Name.String()]
+	}
+	if place, size := search(places, path); place != nil {
+		if err := checkSize(name, size); err != nil {
+			return nil, err
+		}
+		data, err := fs.ReadFile(place, path)
+		if err != nil {
+			return nil, throw.New(throw.ClassFormat, "%s in %s: %v", name, place.Path, err)
+		}
+		return r.Define(t, Request{Loader: r.Boot(), Name: name, Bytes: data, Source: place.Path})
+	}
+	if !module.IsNamed() {
+		return nil, nil
+	}
+	data, found, err := r.config.Image.Read(module.Name.String(), path)
+	if err != nil {
+		return nil, throw.New(throw.ClassFormat, "%s: %v", name, err)
+	}
+	if !found {
+		return nil, nil
+	}
+	return r.Define(t, Request{Loader: r.Boot(), Name: name, Bytes: data, Source: "jrt:/" + module.Name.String(), fromImage: true})
+}
+
+// Bootstrap loads the classes that the VM depends on, and finds their fields. It runs no Java code.
+func (r *Registry) Bootstrap(t *thread.Thread) error {
+	boot, known := r.heap.NewLoader(), &r.globals.Classes
+	r.addUnnamedModule(boot, object.Object{})
+	r.globals.JavaBase.Set(r.newModule(boot, javaBase, object.Object{}))
+
+	var err error
+	load := func(name string) *object.Class {
+		var c *object.Class
+		if err == nil {
+			c, err = r.LoadBoot(t, name)
+		}
+		return c
+	}
+	find := func(at *object.Offset, class, field string) {
+		if c := load(class); c != nil {
+			*at = c.FieldOffset(class, field)
+		}
+	}
+	offsets := &r.globals.Offsets
+	known.Object.Set(load("java/lang/Object"))
+	known.Cloneable.Set(load("java/lang/Cloneable"))
+	known.Serializable.Set(load("java/io/Serializable"))
+	find(&offsets.MirrorClass, "java/lang/Class", "vmdata")
+	known.Class.Set(load("java/lang/Class"))
+	if err == nil {
+		err = r.makeFirstMirrors(t)
+	}
+	known.String.Set(load("java/lang/String"))
+	find(&offsets.StringValue, "java/lang/String", "value")
+	find(&offsets.StringCoder, "java/lang/String", "coder")
+	find(&offsets.Referent, "java/lang/ref/Reference", "referent")
+	find(&offsets.ReferenceNext, "java/lang/ref/Reference", "next")
+	find(&offsets.ReferenceDiscovered, "java/lang/ref/Reference", "discovered")
+	find(&offsets.LoaderData, "java/lang/ClassLoader", "vmdata")
+	find(&offsets.ModuleData, "java/lang/Module", "vmdata")
+	find(&offsets.ThreadHolder, "java/lang/Thread", "holder")
+	find(&offsets.ThreadInterrupted, "java/lang/Thread", "interrupted")
+	find(&offsets.ThreadEetop, "java/lang/Thread", "eetop")
+	find(&offsets.HolderStatus, "java/lang/Thread$FieldHolder", "threadStatus")
+	find(&offsets.HandleForm, "java/lang/invoke/MethodHandle", "form")
+	find(&offsets.FormEntry, "java/lang/invoke/LambdaForm", "vmentry")
+	find(&offsets.MemberMethod, "java/lang/invoke/MemberName", "method")
+	find(&offsets.MethodTarget, "java/lang/invoke/ResolvedMethodName", "vmtarget")
+	known.Throwable.Set(load("java/lang/Throwable"))
+	find(&offsets.Backtrace, "java/lang/Throwable", "backtrace")
+	find(&offsets.BacktraceDepth, "java/lang/Throwable", "depth")
+	known.ClassLoader.Set(load("java/lang/ClassLoader"))
+	known.Thread.Set(load("java/lang/Thread"))
+	known.MethodHandle.Set(load("java/lang/invoke/MethodHandle"))
+	return err
+}
+
+// makeFirstMirrors serves the classes that loaded before java.lang.Class, and makes the primitive types.
+func (r *Registry) makeFirstMirrors(t *thread.Thread) error {
+	for c := r.Boot().FirstClass.Get(); c != nil; c = c.Next.Get() {
+		if err := r.makeMirror(t, c, object.Handle{}, object.Handle{}); err != nil {
+			return err
+		}
+	}
+	for _, kind := range []classfile.Kind("ZBCSIJFDV") {
+		c := layout.Builder{Arena: r.arena, Loader: r.Boot()}.Primitive(kind)
+		r.globals.Classes.Primitives[kind-'A'] = arena.PtrTo(c)
+		err := r.makeMirror(t, c, object.Handle{}, object.Handle{})
+		if err == nil && kind != classfile.Void {
+			_, err = r.ArrayOf(t, c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

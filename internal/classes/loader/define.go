@@ -1,0 +1,260 @@
+package loader
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/bromovm/bromo/internal/classes/layout"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+// MaxClassSize is the size of the largest class file that is accepted.
+const MaxClassSize = 64 << 20
+
+func checkSize(name string, size int64) error {
+	if size > MaxClassSize {
+		return throw.New(throw.ClassFormat, "Class file %s has %d bytes, over the limit of %d MiB", name, size, MaxClassSize>>20)
+	}
+	return nil
+}
+
+// Request is a class to define.
+type Request struct {
+	Loader *object.Loader
+	Name   string // empty to take it from the bytes
+	Bytes  []byte // copied before anything can move them
+	Source string
+
+	ProtectionDomain, ClassData object.Handle
+
+	// A Hidden class has no name that a loader knows. Unless it is Strong, it can be unloaded before its loader.
+	Hidden, Strong bool
+	NestHost       *object.Class
+	// Privileged makes the JDK's internal annotations count, whatever the loader.
+	Privileged bool
+
+	fromImage bool
+}
+
+// Define derives a class from a class file (JVMS 5.3.5). A hidden class stays alive through a new handle.
+func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
+	if err := checkSize(q.Name, int64(len(q.Bytes))); err != nil {
+		return nil, err
+	}
+	if !q.fromImage {
+		q.Bytes = bytes.Clone(q.Bytes) // the collector may move the original, and another thread may change it
+	}
+	file, err := r.parse(q)
+	if err != nil {
+		return nil, err
+	}
+	d := layout.Definition{File: file, Name: file.Name(), Traits: r.traits(q)}
+	if q.Hidden {
+		d.Name = fmt.Sprintf("%s+0x%016x", cmp.Or(q.Name, d.Name), r.globals.NextSerial())
+	}
+	// Metadata is freed only with its loader, so the failures that programs repeat come before any is allocated.
+	if err := r.loadSupertypes(t, q, &d); err != nil {
+		return nil, err
+	}
+	if known := r.Loaded(q.Loader, d.Name); known != nil && !q.Loader.IsBoot() {
+		return nil, duplicate(q.Loader, known)
+	}
+	owner := q.Loader
+	if q.Hidden && !q.Strong {
+		owner = r.heap.NewLoader()
+		defer atomic.AddInt32(&owner.Pins, -1)
+		owner.Host = arena.PtrTo(q.Loader)
+		owner.ObjectCell = r.heap.NewCell(owner, q.Loader.Object().Get())
+	}
+	file.Pool.Data = arena.Copy(r.arena, &owner.Space, q.Bytes)
+	if r.heap.MetadataCrowded() {
+		t.StopTheWorld(r.heap.Collect)
+	}
+	c, err := layout.Builder{Arena: r.arena, Loader: owner}.Class(d)
+	if err != nil {
+		return nil, err
+	}
+	c.Module = arena.PtrTo(r.moduleOf(q.Loader, c.Package()))
+	if q.NestHost != nil {
+		c.NestHost = arena.PtrTo(q.NestHost)
+		r.heap.NewCell(owner, q.NestHost.Mirror().Get())
+	}
+	if err := r.checkSupertypes(c); err != nil {
+		return nil, err
+	}
+	if r.globals.Classes.Class != 0 {
+		if err := r.makeMirror(t, c, q.ProtectionDomain, q.ClassData); err != nil {
+			return nil, err
+		}
+		t.Handle(c.Mirror().Get())
+	}
+	if r.OnDefine != nil {
+		r.OnDefine(t, c)
+	}
+	published, err := r.publish(c)
+	if published == c && r.config.Observe != nil {
+		r.config.Observe(c, q.Source)
+	}
+	return published, err
+}
+
+func (r *Registry) traits(q Request) (traits object.Traits) {
+	if q.Hidden {
+		traits |= object.Hidden
+	}
+	if q.Privileged || q.Loader.IsBoot() || isPlatform(q.Loader) {
+		traits |= object.Trusted
+	}
+	if r.config.NoVerify || q.Loader.IsBoot() && !r.config.VerifyBoot {
+		traits |= object.SkipVerifier
+	}
+	return traits
+}
+
+func isPlatform(l *object.Loader) bool {
+	c := l.Object().Class()
+	return c.Name() == "jdk/internal/loader/ClassLoaders$PlatformClassLoader" && c.DefiningLoader().IsBoot()
+}
+
+// FormatError turns an error of the class-file parser or of the verifier into the exception that it names.
+func FormatError(err error) error {
+	if bad, ok := errors.AsType[*classfile.Error](err); ok {
+		return &throw.Error{Class: bad.Class, Message: bad.Message}
+	}
+	return err
+}
+
+func (r *Registry) parse(q Request) (*classfile.Class, error) {
+	const previewMinor, newestMajor, firstWithPreview = 0xffff, 69, 56
+	file, err := classfile.Parse(q.Bytes)
+	if err == nil && !q.fromImage {
+		err = file.Check()
+	}
+	if err != nil {
+		return nil, FormatError(err)
+	}
+	name := file.Name()
+	switch preview := file.Minor == previewMinor && file.Major >= firstWithPreview; {
+	case preview && file.Major != newestMajor:
+		return nil, throw.New(throw.UnsupportedClassVersion, "%s (class file version %d.%d) was compiled with preview features "+
+			"that are unsupported. This version of the Java Runtime only recognizes preview features for class file version %d.%d",
+			name, file.Major, file.Minor, newestMajor, previewMinor)
+	case preview && !r.config.EnablePreview:
+		return nil, throw.New(throw.UnsupportedClassVersion, "Preview features are not enabled for %s (class file version %d.%d). "+
+			"Try running with '--enable-preview'", name, file.Major, file.Minor)
+	case q.Name != "" && q.Name != name && !q.Hidden:
+		return nil, throw.New(throw.NoClassDefFound, "%s (wrong name: %s)", q.Name, name)
+	case strings.HasPrefix(name, "java/") && !q.Loader.IsBoot() && !isPlatform(q.Loader):
+		return nil, throw.New("java/lang/SecurityException", "Class loader (instance of): %s tried to load prohibited package name: %s",
+			q.Loader.Object().Class().Name(), strings.ReplaceAll(object.PackageOf(name), "/", "."))
+	}
+	return file, nil
+}
+
+func (r *Registry) loadSupertypes(t *thread.Thread, q Request, d *layout.Definition) (err error) {
+	self := thread.Definition{Loader: q.Loader, Name: d.Name}
+	if slices.Contains(t.Defining, self) {
+		return throw.New(throw.ClassCircularity, "%s", d.Name)
+	}
+	t.Defining = append(t.Defining, self)
+	defer func() { t.Defining = t.Defining[:len(t.Defining)-1] }()
+
+	pool, name := d.File.Pool, strings.ReplaceAll(d.Name, "/", ".")
+	for _, index := range d.File.Interfaces {
+		face, err := r.Load(t, q.Loader, pool.ClassName(index))
+		if err != nil {
+			return err
+		}
+		if !face.IsInterface() {
+			return throw.New(throw.IncompatibleClassChange, "class %s can not implement %s, because it is not an interface (%s)", name, face, Where(face))
+		}
+		d.Interfaces = append(d.Interfaces, face)
+	}
+	if d.File.Super == 0 {
+		return nil
+	}
+	switch d.Super, err = r.Load(t, q.Loader, pool.ClassName(d.File.Super)); {
+	case err != nil:
+		return err
+	case d.Super.IsInterface():
+		return throw.New(throw.IncompatibleClassChange, "class %s has interface %s as super class", name, d.Super)
+	case d.Super.Flags.Has(classfile.Final):
+		return throw.New(throw.IncompatibleClassChange, "class %s cannot inherit from final class %s", name, d.Super)
+	}
+	return nil
+}
+
+func (r *Registry) checkSupertypes(c *object.Class) error {
+	for _, ptr := range append([]arena.Ptr[object.Class]{c.Super}, c.Interfaces.Get()...) {
+		super := ptr.In(r.arena.Base())
+		if super == nil {
+			continue
+		}
+		if err := checkPermitted(super, c); err != nil {
+			return err
+		}
+		role := "superclass"
+		if super.IsInterface() {
+			role = "superinterface"
+		}
+		if denial := r.Denial(c, super); denial != "" && super.Flags.Has(classfile.Public) {
+			return throw.New(throw.IllegalAccess, "%s check failed: %s", role+" access", denial)
+		} else if denial != "" {
+			return throw.New(throw.IllegalAccess, "class %s cannot access its %s %s (%s)", c, role, super, WhereBoth(c, super))
+		}
+	}
+	return nil
+}
+
+// checkPermitted fails if super is sealed against c.
+func checkPermitted(super, c *object.Class) error {
+	permitted, sealed := super.Pool().PermittedSubclasses(super.Attributes)
+	module := func(c *object.Class) string {
+		return fmt.Sprintf("module '%s' with loader %s", cmp.Or(c.Module.Get().Name.String(), "unnamed module"), Describe(c.DefiningLoader()))
+	}
+	pkg := func(c *object.Class) string {
+		return fmt.Sprintf("package '%s' with classloader %s", c.Package(), Describe(c.DefiningLoader()))
+	}
+	switch {
+	case !sealed:
+	case c.Module != super.Module:
+		return throw.New(throw.IncompatibleClassChange, "Failed same module check: subclass %s is in %s, and sealed class %s is in %s",
+			c, module(c), super, module(super))
+	case !c.Flags.Has(classfile.Public) && !c.SamePackage(super):
+		return throw.New(throw.IncompatibleClassChange, "Failed same package check: non-public subclass %s is in %s, and sealed class %s is in %s",
+			c, pkg(c), super, pkg(super))
+	case !slices.ContainsFunc(permitted, func(i classfile.Index) bool { return super.Pool().ClassName(i) == c.Name() }):
+		return throw.New(throw.IncompatibleClassChange, "Failed listed permitted subclass check: class %s is not a permitted subclass of %s", c, super)
+	}
+	return nil
+}
+
+func (r *Registry) publish(c *object.Class) (*object.Class, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	l := c.Loader.Get()
+	if !c.Is(object.Hidden) {
+		known := l.Classes.Get(c.Name()).In(r.arena.Base())
+		if known != nil && l.IsBoot() {
+			return known, nil // threads may race to load a boot class, and the first wins
+		} else if known != nil {
+			return nil, duplicate(l, known)
+		}
+		if err := r.record(l, c); err != nil {
+			return nil, err
+		}
+	}
+	c.Next, l.FirstClass = l.FirstClass, arena.PtrTo(c)
+	r.defined.Add(1)
+	r.noteLive(c)
+	return c, nil
+}

@@ -1,0 +1,54 @@
+package loader
+
+// The phrases with which HotSpot's messages tell classes of one name apart.
+
+import (
+	"fmt"
+
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// Describe names a class loader, such as 'app'.
+func Describe(l *object.Loader) string {
+	if l.IsBoot() {
+		return "'bootstrap'"
+	}
+	o := l.Object().Get()
+	return o.Object(o.Class().FieldOffset("java/lang/ClassLoader", "nameAndId")).Text()
+}
+
+// KindName is "interface", "abstract class" or "class".
+func KindName(c *object.Class) string {
+	switch {
+	case c.IsInterface():
+		return "interface"
+	case c.Flags.Has(classfile.Abstract) && !c.IsArray():
+		return "abstract class"
+	default:
+		return "class"
+	}
+}
+
+func place(c *object.Class) string {
+	return fmt.Sprintf("%s of loader %s", c.Module.Get(), Describe(c.DefiningLoader()))
+}
+
+// Where tells a class's module and loader.
+func Where(c *object.Class) string { return fmt.Sprintf("%s is in %s", c, place(c)) }
+
+// WhereBoth is Where for two classes.
+func WhereBoth(a, b *object.Class) string {
+	if a.Module == b.Module {
+		return fmt.Sprintf("%s and %s are in %s", a, b, place(a))
+	}
+	return Where(a) + "; " + Where(b)
+}
+
+// identify names a module, and tells unnamed ones apart by identity hash as Module.toString does.
+func identify(m *object.Module) string {
+	if m.IsNamed() || m.Object().IsNull() {
+		return m.String()
+	}
+	return fmt.Sprintf("%s @0x%x", m, m.Object().Get().HashOr(m.Serial*0x9e3779b9|1))
+}

@@ -1,0 +1,167 @@
+// Package masm is the macro-assembler over which the stubs and the interpreter's templates are written once.
+//
+// Its operations say what to do, not which instruction does it; registers are named by role; and nothing carries
+// over in condition flags from one operation to the next. The files named *_x86.go hold all that is particular to
+// that CPU (rule R8).
+package masm
+
+import "github.com/bromovm/bromo/internal/cpu/x86"
+
+// The operands.
+type (
+	// Register is a general register.
+	Register = x86.Register
+	// Float is a floating-point register.
+	Float = x86.XMM
+	// Address is base + index*scale + displacement.
+	Address = x86.Address
+	// Imm is a constant.
+	Imm = x86.Imm
+	// Operand is any of those.
+	Operand = x86.Operand
+	// Size is an operation's width in bytes. A 32-bit result clears the upper half of its register.
+	Size = x86.Size
+	// Label is a place in the code.
+	Label = x86.Label
+	// Condition is the relation that a branch tests.
+	Condition = x86.Condition
+)
+
+// The sizes. For floating point, S32 is float and S64 is double.
+const (
+	S8  = x86.S8
+	S16 = x86.S16
+	S32 = x86.S32
+	S64 = x86.S64
+)
+
+// The conditions. Below and Above are unsigned.
+const (
+	Equal        = x86.Equal
+	NotEqual     = x86.NotEqual
+	Less         = x86.Less
+	LessEqual    = x86.LessEqual
+	Greater      = x86.Greater
+	GreaterEqual = x86.GreaterEqual
+	Below        = x86.Below
+	BelowEqual   = x86.BelowEqual
+	Above        = x86.Above
+	AboveEqual   = x86.AboveEqual
+)
+
+// At is base + displacement.
+func At[T ~int | ~int32 | ~uint32 | ~uintptr](base Register, displacement T) Address {
+	return x86.At(base, int32(displacement))
+}
+
+// Indexed is base + index*scale + displacement.
+func Indexed[T ~int | ~int32 | ~uint32 | ~uintptr](base, index Register, scale uint8, displacement T) Address {
+	return x86.Indexed(base, index, scale, int32(displacement))
+}
+
+// Operator is an operation on two integers or two floating-point numbers.
+type Operator int
+
+// The operations. Those from And on are for integers only.
+const (
+	Add Operator = iota
+	Sub
+	Mul
+	Div
+	Rem
+	And
+	Or
+	Xor
+	Shl
+	Shr
+	Ushr
+)
+
+// Routine numbers a Go function that generated code can call. It is never zero.
+type Routine int
+
+// ThreadLayout gives the offsets, from the Thread register, of the words that the transitions use.
+type ThreadLayout struct {
+	AnchorSP, AnchorFP, Arguments uintptr
+	GoSP, GoBP, Landing, Limit    uintptr
+}
+
+// Assembler emits code for one place in the range.
+type Assembler struct {
+	cpu    *x86.Assembler
+	thread ThreadLayout
+	// CallVMStub and CallVMLeafStub are the shared halves of CallVM and CallVMLeaf.
+	CallVMStub, CallVMLeafStub Label
+}
+
+// New starts code that will lie at an offset in the range.
+func New(origin uint32, thread ThreadLayout) *Assembler {
+	return &Assembler{cpu: x86.New(origin), thread: thread}
+}
+
+// NewLabel makes a label for Bind.
+func (a *Assembler) NewLabel() Label { return a.cpu.NewLabel() }
+
+// Bind puts a label here.
+func (a *Assembler) Bind(l Label) { a.cpu.Bind(l) }
+
+// Here makes a label for this place.
+func (a *Assembler) Here() Label { return a.cpu.Here() }
+
+// LabelAt makes a label for code elsewhere in the range.
+func (a *Assembler) LabelAt(offset uint32) Label { return a.cpu.LabelAt(offset) }
+
+// Offset is the offset in the range of the next instruction.
+func (a *Assembler) Offset() uint32 { return a.cpu.Offset() }
+
+// Align pads with instructions that do nothing.
+func (a *Assembler) Align(n int) { a.cpu.Align(n) }
+
+// Finish returns the code.
+func (a *Assembler) Finish() []byte { return a.cpu.Finish() }
+
+// SetLastJavaFrame publishes the current frame in the thread's anchor. The top of the stack must hold the address
+// at which the frame will resume.
+func (a *Assembler) SetLastJavaFrame() {
+	a.Move(S64, At(Thread, a.thread.AnchorFP), FP)
+	a.Move(S64, At(Thread, a.thread.AnchorSP), SP)
+}
+
+// ResetLastJavaFrame goes back to the frame in the thread's anchor, which the runtime may have moved up the stack,
+// and clears the anchor.
+func (a *Assembler) ResetLastJavaFrame() {
+	a.Move(S64, SP, At(Thread, a.thread.AnchorSP))
+	a.Move(S64, FP, At(Thread, a.thread.AnchorFP))
+	a.Move(S64, At(Thread, a.thread.AnchorSP), Imm(0))
+}
+
+// CallVM calls a runtime routine that may allocate, block, throw or call Java. If it throws, control does not come
+// back here. Its result arrives in Tos and FloatTos. Only SP, FP, Base, Thread and Goroutine survive.
+func (a *Assembler) CallVM(r Routine, args ...Operand) {
+	a.passArguments(r, args)
+	a.Call(a.CallVMStub)
+}
+
+// JumpToVM is CallVM as a tail call: the routine sees the caller's frame, and returns to it.
+func (a *Assembler) JumpToVM(r Routine, args ...Operand) {
+	a.passArguments(r, args)
+	a.Jump(a.CallVMStub)
+}
+
+// CallVMLeaf is CallVM for a routine that cannot allocate, block or throw, and so needs no anchor.
+func (a *Assembler) CallVMLeaf(r Routine, args ...Operand) {
+	a.passArguments(-r, args)
+	a.Call(a.CallVMLeafStub)
+}
+
+func (a *Assembler) passArguments(r Routine, args []Operand) {
+	for i, arg := range args {
+		to := At(Thread, a.thread.Arguments+8*uintptr(i))
+		if f, ok := arg.(Float); ok {
+			a.MoveFloat(S64, to, f)
+		} else {
+			a.Move(S64, to, arg)
+		}
+	}
+	a.Request(r)
+}

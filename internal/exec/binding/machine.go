@@ -1,0 +1,73 @@
+package binding
+
+import (
+	"time"
+
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// Machine is the life cycle of a VM, as natives drive it.
+type Machine interface {
+	// StartThread runs a java.lang.Thread on a new goroutine.
+	StartThread(e *Env, javaThread object.Handle) error
+	// Run runs Go code on a new daemon thread of that name, in the calling goroutine.
+	Run(name string, body func(*Env) error) error
+	// BeforeExit hears that the program asks to exit, before any shutdown hook runs.
+	BeforeExit(e *Env) error
+	// Halt stops every thread, and returns the forced unwind for the caller's own.
+	Halt(e *Env, status int) error
+	// CallSiteChanged invalidates the compiled code that relied on a call site's old target.
+	CallSiteChanged(e *Env, site object.Handle)
+	// AwaitPendingReferences blocks until the collector has references for the JDK to enqueue.
+	AwaitPendingReferences(e *Env) error
+	// ThreadCounts tells how many threads were ever started, and the most that were alive at once since the last reset.
+	ThreadCounts(resetPeak bool) (started, peak int64)
+	// DumpThreads and DumpHeap stop the world, and so must be called in the safe state. The file must be new.
+	DumpThreads() ([]byte, error)
+	DumpHeap(path string) error
+}
+
+// Property is a system property.
+type Property struct{ Key, Value string }
+
+// Assertion enables or disables the assertions of a class, or of a package and those below it.
+type Assertion struct {
+	Name             string // dotted
+	Package, Enabled bool
+}
+
+// Signals delivers the process's signals. Only the launcher has one: the library installs no handler (rule R1).
+type Signals interface {
+	// Handle calls handler for each signal of that number, or restores the default action if handler is nil.
+	Handle(number int, handler func())
+	// Ignore discards a signal.
+	Ignore(number int)
+	// Raise sends the process a signal.
+	Raise(number int) error
+}
+
+// Settings are what a VM was started with.
+type Settings struct {
+	JavaHome   string
+	Properties []Property // a later one wins
+	Arguments  []string   // the VM's flags, as typed
+	Start      time.Time
+	Clock      int64 // System.nanoTime at Start
+	Processors int
+	StackSize  uint64
+
+	Assertions                         []Assertion // a later one wins
+	UserAssertions, SystemAssertions   bool
+	EnablePreview, DisableFinalization bool
+	DisableExplicitGC                  bool
+
+	// Image is where the JDK's lib/modules is mapped.
+	Image     host.Address
+	ImageSize int64
+
+	Signals Signals // may be nil
+}
+
+// NanoTime is the monotonic clock that Java sees.
+func (s *Settings) NanoTime() int64 { return s.Clock + int64(time.Since(s.Start)) }

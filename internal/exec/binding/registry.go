@@ -1,0 +1,130 @@
+package binding
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+// Name identifies a native method.
+type Name struct{ Class, Method, Descriptor string }
+
+func (n Name) String() string { return n.Class + "." + n.Method + n.Descriptor }
+
+// Registry holds a VM's natives. It is filled before the VM starts, and only read afterwards. A method
+// remembers its function's index, in snapshots too, so natives must always be bound in the same order.
+type Registry struct {
+	functions []Function
+	names     []Name // a method is looked up once, so a search costs less than to build a map for each VM
+	kept      []keeper
+
+	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
+	// It is asked on each call, by any thread.
+	Application func(*object.Method) *Function
+}
+
+// Binder binds the natives of one class.
+type Binder struct {
+	registry *Registry
+	class    string
+}
+
+// Class starts to bind the natives of a class of the boot or platform loader, by internal name.
+func (r *Registry) Class(name string) Binder { return Binder{r, name} }
+
+// Bind gives a native method its implementation.
+func (b Binder) Bind(method, descriptor string, f Function) {
+	const expected = 900
+	r := b.registry
+	if r.names == nil {
+		r.names, r.functions = make([]Name, 0, expected), make([]Function, 0, expected)
+	}
+	r.names, r.functions = append(r.names, Name{b.class, method, descriptor}), append(r.functions, f)
+}
+
+// Setup binds methods such as registerNatives and initIDs, which take nothing and return nothing. They exist to
+// prepare C code, and so have nothing to do here.
+func (b Binder) Setup(methods ...string) {
+	for _, method := range methods {
+		b.Bind(method, "()V", Proc0(func(*Env) error { return nil }))
+	}
+}
+
+// All yields every binding, in the order in which they were made.
+func (r *Registry) All() iter.Seq2[Name, Function] {
+	return func(yield func(Name, Function) bool) {
+		for i, name := range r.names {
+			if !yield(name, r.functions[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Lookup returns a method's implementation, or an UnsatisfiedLinkError that names the method.
+func (r *Registry) Lookup(m *object.Method) (*Function, error) {
+	i := atomic.LoadUint32(&m.Native)
+	if i == 0 {
+		if r.Application != nil && !m.Class().Is(object.Trusted) {
+			if f := r.Application(m); f != nil {
+				return f, nil
+			}
+		}
+		name := Name{m.Class().Name(), m.Name(), m.Descriptor()}
+		if i = uint32(slices.Index(r.names, name) + 1); i == 0 || !m.Class().Is(object.Trusted) {
+			return nil, throw.New(throw.UnsatisfiedLink, "'%s'", m)
+		}
+		if err := r.functions[i-1].Check(m.Descriptor(), m.IsStatic()); err != nil {
+			return nil, throw.New(throw.UnsatisfiedLink, "%s: %v", name, err)
+		}
+		atomic.StoreUint32(&m.Native, i)
+	}
+	return &r.functions[i-1], nil
+}
+
+// Check fails unless the Go function's type is the one that a descriptor calls for.
+func (f Function) Check(descriptor string, static bool) error {
+	goType := func(descriptor string, reference reflect.Type) reflect.Type {
+		switch classfile.KindOf(descriptor) {
+		case classfile.Boolean:
+			return reflect.TypeFor[bool]()
+		case classfile.Byte:
+			return reflect.TypeFor[int8]()
+		case classfile.Char:
+			return reflect.TypeFor[uint16]()
+		case classfile.Short:
+			return reflect.TypeFor[int16]()
+		case classfile.Int:
+			return reflect.TypeFor[int32]()
+		case classfile.Long:
+			return reflect.TypeFor[int64]()
+		case classfile.Float:
+			return reflect.TypeFor[float32]()
+		case classfile.Double:
+			return reflect.TypeFor[float64]()
+		default:
+			return reference
+		}
+	}
+	handle := reflect.TypeFor[object.Handle]()
+	in, out := []reflect.Type{reflect.TypeFor[*Env]()}, []reflect.Type{reflect.TypeFor[error]()}
+	if !static {
+		in = append(in, handle)
+	}
+	for p := range classfile.Parameters(descriptor) {
+		in = append(in, goType(p, handle))
+	}
+	if result := classfile.Result(descriptor); result != "V" {
+		out = append([]reflect.Type{goType(result, reflect.TypeFor[object.Object]())}, out...)
+	}
+	if !slices.Equal(in, slices.Collect(f.goType.Ins())) || !slices.Equal(out, slices.Collect(f.goType.Outs())) {
+		return fmt.Errorf("the Go function is %v, but must take %v and return %v", f.goType, in, out)
+	}
+	return nil
+}

@@ -1,0 +1,204 @@
+package routines
+
+// Deoptimization replaces the compiled frame on top of the stack with an interpreted frame for each of its scopes.
+// It reads all the values first, because the new frames overwrite the old one.
+//
+// The outermost new frame returns to the compiled frame's caller. An interpreted caller, the call stub and an adapter
+// all restore their own stack pointers, so the frame goes right below theirs. A compiled caller does not, so then the
+// old frame's first two words stay as an adapter frame.
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+)
+
+// scope is an interpreted frame that is yet to be built.
+type scope struct {
+	compiled.Scope
+	slots  []uint64 // the locals, then the operands
+	elided []elidedLock
+}
+
+type elidedLock struct {
+	position int // among its scope's locks
+	object   object.Handle
+}
+
+// deoptimize serves a trap, or the return to a frame that was redirected.
+func (r *Runtime) deoptimize(f frame.Frame) error {
+	site, resumptions := f.Site(), &r.code.Interpreter.Resumptions
+	blob, reason, resume := site.Blob.Get(), site.Reason, resumptions.Again
+	var result object.Value
+	if kind := classfile.Kind(site.Result); site.Resumption == compiled.AfterCall {
+		switch resume = resumptions.AfterCall(kind); kind {
+		case classfile.Reference:
+			result = r.Handle(r.object(0)).Value()
+		case classfile.Float, classfile.Double:
+			result.Bits = r.Arguments[1]
+		default:
+			result.Bits = r.Arguments[0]
+		}
+	}
+	compileAgain := r.code.Broker.Trapped(blob, reason)
+	_, err := r.rebuild(f, resume, false)
+	if r.shake(); compileAgain {
+		r.code.Broker.Serve(r.Thread)
+	}
+	r.Result, r.VMResult = result.Bits, result.Handle.Get().Ref()
+	return err
+}
+
+// shake sets how many more guards and native calls pass before one deoptimizes for no reason.
+func (r *Runtime) shake() {
+	if rate := r.code.Broker.DeoptimizeAtRandom; rate > 0 {
+		r.Shake = int32(rand.IntN(2 * rate))
+	}
+}
+
+// shakeFrames redirects some of the thread's compiled frames, now and then.
+func (r *Runtime) shakeFrames() {
+	if r.Shake--; r.Shake >= 0 {
+		return
+	}
+	r.shake()
+	const nearest = 20
+	depth := 0
+	for f := range frame.Walk(r.Range(), r.Anchor) {
+		if f.Kind() == frame.Compiled && rand.IntN(2) == 0 {
+			f.Redirect()
+		}
+		if depth++; depth == nearest {
+			return
+		}
+	}
+}
+
+// rebuild returns the new top frame, which will go on at resume. If there was no memory for an object that the
+// compiler had removed, the frames have null in its place, and it returns the error too.
+func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (frame.Frame, error) {
+	site := f.Site()
+	objects, err := r.materialize(f)
+	r.scopes, r.slots = r.scopes[:0], r.slots[:0]
+	locks := uint32(0)
+	for s, values := range site.State {
+		m := s.Method.Get()
+		size := int(m.ArgBytes+m.LocalBytes)/object.SlotSize + int(s.Depth)
+		r.slots = append(r.slots, make([]uint64, size)...)
+		slots := r.slots[len(r.slots)-size:]
+		var elided []elidedLock
+		for _, l := range values {
+			if l.Slot() >= size {
+				elided = append(elided, elidedLock{l.Slot() - size, objects[l.Index()]})
+			} else if l.IsWide() {
+				slots[l.Slot()+1] = read(f, l, objects)
+			} else {
+				slots[l.Slot()] = read(f, l, objects)
+			}
+		}
+		if r.scopes = append(r.scopes, scope{*s, slots, elided}); len(r.scopes) == 1 && throwing && site.Resumption == compiled.Locking {
+			// The exception belongs to the monitorenter just before, or to the method's entry.
+			r.scopes[0].Locks, r.scopes[0].Word = s.Locks-1, uint32(interp.WordOf(m, int(max(s.BCI, 1)-1)))
+		}
+		locks += uint32(r.scopes[len(r.scopes)-1].Locks)
+	}
+
+	stack := f.StartReplacing()
+	lockTop := r.LockTop - locks*thread.LockEntrySize
+	for i, s := range slices.Backward(r.scopes) {
+		m, next := s.Method.In(r.Range()), resume
+		if i > 0 {
+			next = r.code.Interpreter.Resumptions.AfterCall(r.scopes[i-1].Method.In(r.Range()).Kind)
+		}
+		f = stack.PushInterpreted(m, s.slots, lockTop, next)
+		f.SetWord(int(s.Word))
+		for _, lock := range s.elided {
+			if err == nil {
+				err = r.LockAt(lockTop+uint32(lock.position)*thread.LockEntrySize, lock.object.Get())
+			}
+			if err == nil {
+				s.Locks++
+			}
+		}
+		lockTop += uint32(s.Locks) * thread.LockEntrySize
+	}
+	r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
+	return f, err
+}
+
+func read(f frame.Frame, l compiled.Location, objects []object.Handle) (bits uint64) {
+	switch l.Place() {
+	case compiled.InNumbers:
+		bits = f.Site().Blob.Get().Numbers.Get()[l.Index()]
+	case compiled.InObjects:
+		bits = uint64(f.Site().Blob.Get().Objects.Get()[l.Index()])
+	case compiled.Virtual:
+		bits = uint64(objects[l.Index()].Get().Ref())
+	default:
+		bits = *frame.At[uint64](f.Locate(l))
+	}
+	if !l.IsWide() {
+		bits = uint64(uint32(bits))
+	}
+	return bits
+}
+
+// materialize makes the objects that the compiler removed: all of them first, since that may move the others.
+func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, failure error) {
+	site := f.Site()
+	for o, fields := range site.Objects {
+		made, err := realObject(f, fields).In(r.Range()), error(nil)
+		if class := o.Class.Get(); class.IsArray() {
+			made, err = r.NewArray(class, int32(o.Length))
+		} else if made.IsNull() {
+			made, err = r.NewInstance(class)
+		}
+		if objects = append(objects, r.Handle(made)); err != nil {
+			failure = err
+		}
+	}
+	i := 0
+	for _, fields := range site.Objects {
+		if o := objects[i].Get(); !o.IsNull() && realObject(f, fields) == 0 {
+			for _, l := range fields {
+				r.fill(o, object.Offset(l.Slot()), read(f, l, objects))
+			}
+		}
+		i++
+	}
+	return objects, failure
+}
+
+func realObject(f frame.Frame, fields []compiled.Location) object.Ref {
+	for _, l := range fields {
+		if l.Slot() == compiled.RealObject {
+			return object.Ref(read(f, l, nil))
+		}
+	}
+	return 0
+}
+
+// fill sets a field or an element of a new object.
+func (r *Runtime) fill(o object.Object, at object.Offset, bits uint64) {
+	var kind classfile.Kind
+	switch class := o.Class(); {
+	case at == compiled.RealObject:
+		return
+	case class.IsArray():
+		kind = class.Component.Get().Kind
+	default:
+		kind = class.FieldAt(at).Kind
+	}
+	if kind == classfile.Reference {
+		o.SetObject(at, object.Ref(bits).In(r.Range()))
+	} else {
+		o.Store(uint64(at), kind, object.Value{Bits: bits})
+	}
+}

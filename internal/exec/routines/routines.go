@@ -1,0 +1,260 @@
+// Package routines is what generated code reaches through CallVM: resolution, allocation, locking, native calls
+// and exceptions.
+package routines
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"slices"
+
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/cpu/masm"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+	"github.com/bromovm/bromo/internal/vm/renew"
+)
+
+// Code is a VM's generated code.
+type Code struct {
+	Stubs       *stubs.Stubs
+	Interpreter *interp.Interpreter
+	Broker      *jit.Broker // nil under -Xint
+	Debugger    Debugger    // usually nil
+}
+
+// Runtime serves one thread.
+type Runtime struct {
+	binding.Env
+	code  *Code
+	shaky bool // -XX:DeoptimizeAtRandom
+	// leftBreakpoint says that the debugger has heard of the next bytecode already, from compiled code.
+	leftBreakpoint bool
+
+	// Deoptimization's, kept for their capacity.
+	scopes []scope
+	slots  []uint64
+}
+
+// Attach readies a new thread to run Java.
+func Attach(t *thread.Thread, services *binding.Services, code *Code) *binding.Env {
+	r := &Runtime{Env: binding.Env{Thread: t, Services: services}, code: code, shaky: code.Broker != nil && code.Broker.DeoptimizeAtRandom > 0}
+	t.Runtime = r
+	code.Stubs.Prepare(t)
+	code.Interpreter.Attach(t)
+	return &r.Env
+}
+
+// Serve runs a routine, and makes its error, or its panic, the pending exception.
+func (r *Runtime) Serve(routine int) {
+	height := r.Handles()
+	r.Result = 0
+	if err := r.guard(masm.Routine(routine)); err != nil {
+		r.setPending(err)
+	}
+	r.ReleaseHandles(height)
+}
+
+func (r *Runtime) guard(routine masm.Routine) (err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			err = panicError(recover())
+		}
+	}()
+	if r.IsObserved() || r.code.Debugger != nil {
+		err = r.runObserved(routine)
+	} else {
+		err = r.run(routine)
+	}
+	if r.IsObserved() {
+		r.sampleAfter(routine)
+	}
+	returned = true
+	return err
+}
+
+func panicError(value any) error {
+	if unwind, ok := value.(*throw.Unwind); ok {
+		return unwind
+	}
+	if err, ok := value.(error); ok && errors.Is(err, arena.ErrFull) {
+		return throw.New(throw.OutOfMemory, "Metaspace")
+	}
+	return throw.New(throw.Internal, "Go panic: %v\n%s", value, debug.Stack())
+}
+
+func (r *Runtime) setPending(err error) {
+	exception := r.Calls.Exception(r.Thread, err)
+	r.Result, r.VMResult, r.Pending = 0, 0, exception.Get().Ref()
+	if exception.IsNull() {
+		if unwind, ok := errors.AsType[*throw.Unwind](err); ok {
+			r.Abort(unwind.Cause)
+		} else {
+			r.Abort(fmt.Errorf("cannot throw %w", err))
+		}
+		r.Pending = thread.Unwinding
+	}
+}
+
+func (r *Runtime) class(argument int) *object.Class {
+	return arena.Ptr[object.Class](r.Arguments[argument]).In(r.Range())
+}
+
+func (r *Runtime) method(argument int) *object.Method {
+	return arena.Ptr[object.Method](r.Arguments[argument]).In(r.Range())
+}
+
+func (r *Runtime) object(argument int) object.Object {
+	return object.Ref(r.Arguments[argument]).In(r.Range())
+}
+
+// give returns an object to generated code through the slot that the collector can see.
+func (r *Runtime) give(o object.Object, err error) error {
+	r.VMResult = o.Ref()
+	return err
+}
+
+// run does the work of each routine that package stubs describes.
+func (r *Runtime) run(routine masm.Routine) error {
+	t, f := r.Thread, r.LastFrame()
+	switch routine {
+	case stubs.CallNative:
+		if r.shaky {
+			r.shakeFrames()
+		}
+		return r.callNative(f)
+	case stubs.Poll:
+		return t.Poll()
+	case stubs.Unwind:
+		r.unwind(f)
+		return nil
+	case stubs.Prepare:
+		return r.code.Interpreter.Prepare(f.Method())
+	case stubs.Resolve:
+		return r.resolve(f)
+	case stubs.SelectMethod:
+		selected, err := r.Resolver.Select(r.class(0), r.method(1))
+		r.Result = uint64(arena.PtrTo(selected))
+		return err
+	case stubs.Subroutine:
+		f.SetWord(interp.WordOf(f.Method(), int(r.Arguments[0])))
+		return nil
+
+	case stubs.HotMethod:
+		r.Result = object.Bool(r.code.Broker.HotMethod(t, f.Method())).Bits
+		return nil
+	case stubs.HotLoop:
+		if code := r.code.Broker.HotLoop(t, f); code != 0 {
+			r.Result = uint64(code.Address(t.Range()))
+		}
+		return nil
+	case stubs.Deoptimize:
+		return r.deoptimize(f)
+
+	case stubs.NewInstance:
+		return r.give(t.NewInstance(r.class(0)))
+	case stubs.NewArray:
+		return r.give(t.NewArray(r.class(0), int32(r.Arguments[1])))
+	case stubs.NewMultiArray:
+		lengths := make([]int32, r.Arguments[1])
+		for i := range lengths {
+			lengths[i] = *frame.At[int32](f.Peek(len(lengths) - 1 - i))
+		}
+		return r.give(t.NewMultiArray(r.class(0), lengths))
+	case stubs.NewMultiArrayOf:
+		return r.give(t.NewMultiArray(r.class(0), slices.Clone(object.Elements[int32](r.object(1)))))
+	case stubs.RegisterFinalizer:
+		return r.RegisterFinalizer(f.Handle(f.Local(0)))
+	case stubs.Observe:
+		renew.Observe(f.Method(), f.Handle(f.Local(0)).Get())
+		return nil
+
+	case stubs.MonitorEnter:
+		return t.Lock(t.Handle(r.object(0)))
+	case stubs.MonitorExit:
+		return t.UnlockAbove(f.LockTop(), r.object(0))
+	case stubs.WakeContender:
+		t.WakeContender(r.object(0))
+		return nil
+	case stubs.ReleaseFrame:
+		return r.releaseFrame(f)
+	default:
+		return r.describe(routine)
+	}
+}
+
+// describe returns the exception of a routine that always throws.
+func (r *Runtime) describe(routine masm.Routine) error {
+	switch routine {
+	case stubs.ThrowNullPointer:
+		return throw.Bare(throw.NullPointer)
+	case stubs.ThrowIndex:
+		return throw.New(throw.ArrayIndexOutOfBounds, "Index %d out of bounds for length %d", int32(r.Arguments[1]), r.object(0).Length())
+	case stubs.ThrowArrayStore:
+		return throw.New(throw.ArrayStore, "%s", r.class(0))
+	case stubs.ThrowClassCast:
+		from, to := r.class(0), r.class(1)
+		return throw.New(throw.ClassCast, "class %s cannot be cast to class %s (%s)", from, to, loader.WhereBoth(from, to))
+	case stubs.ThrowDivideByZero:
+		return throw.New(throw.Arithmetic, "/ by zero")
+	case stubs.ThrowAbstractMethod:
+		return link.AbstractError(r.class(0), r.method(1))
+	case stubs.ThrowStackOverflow:
+		return throw.Bare(throw.StackOverflow)
+	default:
+		return throw.New(throw.Internal, "no routine %d", routine)
+	}
+}
+
+// ServeLeaf runs a routine that cannot allocate, block or throw.
+func (r *Runtime) ServeLeaf(routine int) {
+	x, y := object.Value{Bits: r.Arguments[0]}, object.Value{Bits: r.Arguments[1]}
+	switch masm.Routine(routine) {
+	case stubs.FloatRemainder: // exact, so the detour through double changes nothing
+		r.Result = object.Float(float32(remainder(float64(x.Float()), float64(y.Float())))).Bits
+	case stubs.DoubleRemainder:
+		r.Result = object.Double(remainder(x.Double(), y.Double())).Bits
+	}
+}
+
+// remainder is Java's %, which is C's fmod. math.Mod takes a step for each bit of the quotient.
+func remainder(x, y float64) float64 {
+	if quotient := math.Trunc(x / y); math.Abs(quotient) < 1<<52 && !math.IsInf(y, 0) {
+		// The rounded quotient is exact or one too large, and then the rest has the wrong sign.
+		if rest := math.FMA(-quotient, y, x); rest == 0 || rest < 0 == (x < 0) {
+			return math.Copysign(rest, x)
+		}
+	}
+	return math.Mod(x, y)
+}
+
+func (r *Runtime) callNative(f frame.Frame) error {
+	m := f.Method()
+	function, err := r.Natives.Lookup(m)
+	if err != nil {
+		return err
+	}
+	first := f.FP.Plus(frame.LocalsOffset - object.SlotSize + int(m.ArgBytes))
+	if m.Flags.Has(classfile.Synchronized) {
+		lock := m.Class().Mirror()
+		if !m.IsStatic() {
+			lock = f.Handle(first)
+		}
+		defer r.UnlockTo(r.LockTop)
+		if err := r.Lock(lock); err != nil {
+			return err
+		}
+	}
+	return function.Call(&r.Env, first)
+}

@@ -1,0 +1,119 @@
+package stubs
+
+import (
+	"unsafe"
+
+	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+)
+
+// Generator is a macro-assembler that knows objects, classes and threads.
+type Generator struct {
+	*Assembler
+	Stubs   *Stubs
+	Globals *object.Globals
+	arena   *arena.Arena
+}
+
+// NewGenerator starts a piece of start-up code. Nothing else may append code until it is published.
+func NewGenerator(a *arena.Arena, s *Stubs) *Generator {
+	var b thread.Block
+	g := &Generator{Stubs: s, Globals: object.GlobalsOf(a.Base()), arena: a, Assembler: New(uint32(a.NextCode()), ThreadLayout{
+		AnchorSP: unsafe.Offsetof(b.Anchor) + unsafe.Offsetof(b.Anchor.SP), AnchorFP: unsafe.Offsetof(b.Anchor) + unsafe.Offsetof(b.Anchor.FP),
+		Arguments: unsafe.Offsetof(b.Arguments), Limit: unsafe.Offsetof(b.Limit),
+		GoSP: unsafe.Offsetof(b.GoSP), GoBP: unsafe.Offsetof(b.GoBP), Landing: unsafe.Offsetof(b.Landing),
+	})}
+	g.CallVMStub, g.CallVMLeafStub = g.Label(s.CallVM), g.Label(s.CallVMLeaf)
+	return g
+}
+
+// Publish puts the code in the range.
+func (g *Generator) Publish() error {
+	code := g.Finish()
+	_, room, err := g.arena.ReserveCode(len(code))
+	copy(room, code)
+	g.Globals.FirstCompiled = g.arena.NextCode()
+	return err
+}
+
+// Label names code that is in the range already.
+func (g *Generator) Label(at arena.Code) Label { return g.LabelAt(uint32(at)) }
+
+// Place is where the next instruction will lie.
+func (g *Generator) Place() arena.Code { return arena.Code(g.Offset()) }
+
+// Start begins a named piece of code.
+func (g *Generator) Start(name string) arena.Code {
+	g.Align(16)
+	g.Stubs.Symbols = append(g.Stubs.Symbols, Symbol{name, g.Place()})
+	return g.Place()
+}
+
+// PendingException is the thread's slot for it.
+func PendingException() Address { return At(Thread, unsafe.Offsetof(thread.Block{}.Pending)) }
+
+// Field is a field of the object that a register refers to.
+func Field[T ~int | ~uint32](ref Register, offset T) Address {
+	return Indexed(Base, ref, 1<<object.RefShift, offset)
+}
+
+// Metadata is a field of the metadata record at the offset in a register.
+func Metadata[T ~int | ~uintptr](record Register, offset T) Address {
+	return Indexed(Base, record, 1, offset)
+}
+
+// LoadClass loads the class of an object that is not null.
+func (g *Generator) LoadClass(dst, ref Register) { g.Move(S32, dst, Field(ref, object.ClassOffset)) }
+
+// LoadEntry loads the address in the entry cell of the method in the Method register.
+func (g *Generator) LoadEntry(dst Register) {
+	if g.Stubs.Steppable {
+		g.Move(S32, dst, At(Thread, unsafe.Offsetof(thread.Block{}.EntryCell)))
+		g.Compute(Add, S32, dst, Method)
+		g.Move(S32, dst, Metadata(dst, unsafe.Offsetof(object.Method{}.Entry)))
+	} else {
+		g.Move(S32, dst, Metadata(Method, unsafe.Offsetof(object.Method{}.Entry)))
+	}
+	g.Compute(Add, S64, dst, Base)
+}
+
+// JumpToMethod passes a call on to the method in the Method register. It destroys T1.
+func (g *Generator) JumpToMethod() {
+	g.LoadEntry(T1)
+	g.JumpTo(T1)
+}
+
+// CallWithArguments calls a routine from a new frame that holds only the method's arguments.
+func (g *Generator) CallWithArguments(r Routine, args ...Operand) {
+	g.Enter()
+	g.Push(Method)
+	g.Push(Imm(0))
+	g.Push(Imm(0))
+	g.Move(S64, At(FP, frame.SPOffset), SP)
+	g.CallVM(r, args...)
+}
+
+// MarkCard is the write barrier, for a store into an object. It destroys slot, the address of the field.
+func (g *Generator) MarkCard(slot Register) {
+	g.Compute(Sub, S64, slot, Base)
+	g.Compute(Ushr, S64, slot, Imm(arena.CardShift))
+	g.Move(S8, Indexed(Base, slot, 1, arena.CardsStart), Imm(1))
+	g.Compute(Ushr, S32, slot, Imm(arena.SummaryShift))
+	g.Move(S8, Indexed(Base, slot, 1, arena.SummaryStart), Imm(1))
+}
+
+// Allocate takes size bytes from the thread's buffer, and gives them a class; or it jumps, having changed nothing
+// but dst and size. dst becomes the reference.
+func (g *Generator) Allocate(dst, size, class Register, slow Label) {
+	var b thread.Block
+	top := At(Thread, unsafe.Offsetof(b.Buffer)+unsafe.Offsetof(b.Buffer.Top))
+	g.Move(S64, dst, top)
+	g.Compute(Add, S64, size, dst)
+	g.Branch(Above, S64, size, At(Thread, unsafe.Offsetof(b.Buffer)+unsafe.Offsetof(b.Buffer.End)), slow)
+	g.Move(S64, top, size)
+	g.Move(S32, Indexed(Base, dst, 1, object.ClassOffset), class)
+	g.Compute(Ushr, S64, dst, Imm(object.RefShift))
+}

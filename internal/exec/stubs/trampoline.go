@@ -1,0 +1,51 @@
+package stubs
+
+import (
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+)
+
+// The trampoline's view of a thread block.
+//
+//nolint:unused // the assembly uses them
+const (
+	callStubOffset   = unsafe.Offsetof(thread.Block{}.CallStub)
+	resumeOffset     = unsafe.Offsetof(thread.Block{}.Resume)
+	resumeLeafOffset = unsafe.Offsetof(thread.Block{}.ResumeLeaf)
+)
+
+// Call runs the call stub with its eight inputs. The entry frame is built below the parameters, which lie on the
+// thread's Java stack. Only JavaCalls' helper may use it.
+func Call(wrapper *frame.CallWrapper, result *uint64, resultType classfile.Kind, method *object.Method, entry arena.Code,
+	parameters frame.Address, count int, t *thread.Thread) {
+	t.Synchronize()
+	trampoline(t, frame.AddressOf(wrapper), frame.AddressOf(result), uintptr(resultType), uintptr(arena.PtrTo(method)),
+		entry.Address(t.Range()), parameters, count, frame.AddressOf(t.Block))
+	t.Synchronize()
+}
+
+// Continue goes on with a suspended call. The call stub serves only to find the new landing point: the frame that it
+// builds lies below the anchor, and is abandoned.
+func Continue(t *thread.Thread) {
+	t.Synchronize()
+	trampoline(t, 0, 0, 0, 0, t.ContinueStub, t.StackTop(), 0, frame.AddressOf(t.Block))
+	t.Synchronize()
+}
+
+// serve is what the trampoline calls for each routine. Its prologue is where Go's scheduler takes the goroutine.
+//
+//nolint:unused // the assembly calls it
+func serve(t *thread.Thread, routine int) {
+	t.Synchronize()
+	if routine > 0 {
+		t.Runtime.Serve(routine)
+	} else {
+		t.Runtime.ServeLeaf(-routine)
+	}
+	t.Synchronize()
+}

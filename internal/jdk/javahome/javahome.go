@@ -1,0 +1,150 @@
+// Package javahome finds the JDK whose class library Bromo runs.
+//
+// Bromo runs none of a JDK's programs, so a folder qualifies when it has a
+// "release" file of the right version and the module image, lib/modules.
+package javahome
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// Version is the feature release of the JDK that Bromo runs.
+const Version = 25
+
+// Find returns the absolute path, free of symbolic links, of a usable JDK: home
+// if it is not empty, else JAVA_HOME, else the first in the usual install
+// folders. A home or JAVA_HOME that is unusable is an error.
+func Find(home string) (string, error) {
+	if home != "" {
+		return named(home, "Java home", "name the folder of")
+	}
+	if home = os.Getenv("JAVA_HOME"); home != "" {
+		return named(home, "JAVA_HOME", "unset JAVA_HOME or set it to")
+	}
+	return Search()
+}
+
+// IsNamed reports whether Find would be told the JDK, and so not search.
+func IsNamed(home string) bool { return home != "" || os.Getenv("JAVA_HOME") != "" }
+
+// Search returns the first usable JDK in the usual install folders. It passes
+// over unusable ones, JAVA_HOME included.
+func Search() (string, error) {
+	return firstUsable(candidates)
+}
+
+// Release returns the entries of a JDK's "release" file, without their quotes.
+func Release(home string) (map[string]string, error) {
+	text, err := os.ReadFile(filepath.Join(home, "release"))
+	if err != nil {
+		return nil, err
+	}
+	return ParseRelease(text), nil
+}
+
+// ParseRelease is Release for the file's text.
+func ParseRelease(text []byte) map[string]string {
+	entries := make(map[string]string)
+	for line := range strings.Lines(string(text)) {
+		if key, value, ok := strings.Cut(line, "="); ok {
+			entries[strings.TrimSpace(key)] = strings.Trim(strings.TrimSpace(value), `"`)
+		}
+	}
+	return entries
+}
+
+func named(home, source, fix string) (string, error) {
+	path, err := check(home)
+	if err != nil {
+		return "", fmt.Errorf("%s %q %w; %s a JDK %d", source, home, err, fix, Version)
+	}
+	return path, nil
+}
+
+func firstUsable(homes iter.Seq[string]) (string, error) {
+	for home := range homes {
+		if path, err := check(home); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("no JDK %[1]d found; install one (the package openjdk-%[1]d-jdk-headless or "+
+		"java-%[1]d-openjdk-devel, or conda-forge's openjdk=%[1]d), or set JAVA_HOME to its folder", Version)
+}
+
+// check returns the real path of home, or an error that continues a sentence
+// whose subject is the folder.
+func check(home string) (string, error) {
+	path, err := filepath.Abs(home)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", errors.New("does not exist")
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot be opened: %w", err)
+	}
+	release, err := Release(path)
+	if err != nil {
+		return "", fmt.Errorf("is not a JDK: %w", err)
+	}
+	version := release["JAVA_VERSION"]
+	if version == "" {
+		return "", errors.New("is not a JDK: its release file gives no JAVA_VERSION")
+	}
+	if feature(version) != strconv.Itoa(Version) {
+		return "", fmt.Errorf("holds Java %s, and Bromo needs %d", version, Version)
+	}
+	if _, err := os.Stat(filepath.Join(path, "lib", "modules")); err != nil {
+		return "", fmt.Errorf("has no class library: %w", err)
+	}
+	return path, nil
+}
+
+// feature returns the leading number of a version such as 25.0.1 or 25-ea.
+func feature(version string) string {
+	if end := strings.IndexAny(version, ".-+"); end >= 0 {
+		return version[:end]
+	}
+	return version
+}
+
+// candidates yields the folders that may hold a JDK, the user's own choices
+// first. scripts/find-jdk searches the same ones.
+func candidates(yield func(home string) bool) {
+	if home := os.Getenv("JAVA_HOME"); home != "" && !yield(home) {
+		return
+	}
+	if java, err := exec.LookPath("java"); err == nil {
+		if java, err = filepath.EvalSymlinks(java); err == nil && !yield(filepath.Dir(filepath.Dir(java))) {
+			return
+		}
+	}
+	under := func(root string, patterns ...string) (more bool) {
+		for i := 0; root != "" && i < len(patterns); i++ {
+			matches, _ := fs.Glob(os.DirFS(root), patterns[i]) // The patterns are well formed.
+			for _, match := range matches {
+				if !yield(filepath.Join(root, match)) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	user, _ := os.UserHomeDir() // Without one, its folders are skipped.
+	_ = under(os.Getenv("CONDA_PREFIX"), "lib/jvm") &&
+		under("/", "usr/lib/jvm/*", "usr/lib64/jvm/*", "usr/java/*", "opt/java/*", "opt/*jdk*", "opt/conda/lib/jvm",
+			"Library/Java/JavaVirtualMachines/*/Contents/Home") &&
+		under(os.Getenv("SDKMAN_DIR"), "candidates/java/*") &&
+		under(user, ".local/share/bromo/jdk/lib/jvm", ".sdkman/candidates/java/*", ".jdks/*", ".gradle/jdks/*",
+			".asdf/installs/java/*", ".local/share/mise/installs/java/*",
+			"*conda*/lib/jvm", "*conda*/envs/*/lib/jvm", "miniforge*/envs/*/lib/jvm", "micromamba/envs/*/lib/jvm")
+}

@@ -1,0 +1,120 @@
+//go:build linux
+
+// Package channel implements the natives of sun.nio.ch that know no socket address: reading and writing, file
+// channels, mappings, pipes and selectors.
+//
+// The JDK wakes a blocked thread by replacing its descriptor and sending it a signal. Here those are the host's
+// PreClose and Interrupt, and the "native thread" is the VM's own.
+package channel
+
+import (
+	"errors"
+	"math"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+const fileDescriptor = "Ljava/io/FileDescriptor;"
+
+// Register binds the package's natives.
+func Register(r *binding.Registry) {
+	registerTransfers(r)
+	registerFiles(r)
+	registerMappings(r)
+	registerSelectors(r)
+
+	c := r.Class("sun/nio/ch/NativeThread")
+	c.Setup("init")
+	c.Bind("supportPendingSignals0", "()Z", oscall.Constant(false))
+	c.Bind("current0", "()J", binding.Func0(func(e *binding.Env) (int64, error) { return int64(e.Caller().Thread), nil }))
+	c.Bind("signal0", "(J)V", binding.Proc1(func(e *binding.Env, thread int64) error {
+		e.Host.Interrupt(host.ThreadID(thread))
+		return nil
+	}))
+
+	c = r.Class("sun/nio/ch/UnixDispatcher")
+	c.Setup("init")
+	c.Bind("close0", "("+fileDescriptor+")V", binding.Proc1(func(e *binding.Env, descriptor object.Handle) error {
+		return closeFD(e, int32(oscall.FD(descriptor.Get())))
+	}))
+	c.Bind("preClose0", "("+fileDescriptor+")V", binding.Proc1(func(e *binding.Env, descriptor object.Handle) error {
+		return oscall.IOException(e.Host.PreClose(oscall.FD(descriptor.Get())))
+	}))
+
+	const mostBuffers = 1024 // IOV_MAX
+	c = r.Class("sun/nio/ch/IOUtil")
+	c.Setup("initIDs")
+	c.Bind("iovMax", "()I", oscall.Constant[int32](mostBuffers))
+	c.Bind("writevMax", "()J", oscall.Constant[int64](math.MaxInt32))
+	c.Bind("fdLimit", "()I", binding.Func0(descriptorLimit))
+	c.Bind("fdVal", "("+fileDescriptor+")I", binding.Func1(func(_ *binding.Env, descriptor object.Handle) (int32, error) {
+		return int32(oscall.FD(descriptor.Get())), nil
+	}))
+	c.Bind("setfdVal", "("+fileDescriptor+"I)V", binding.Proc2(func(_ *binding.Env, descriptor object.Handle, fd int32) error {
+		oscall.SetFD(descriptor.Get(), host.FD(fd))
+		return nil
+	}))
+	c.Bind("configureBlocking", "("+fileDescriptor+"Z)V", binding.Proc2(configureBlocking))
+	c.Bind("makePipe", "(Z)J", binding.Func1(makePipe))
+	c.Bind("write1", "(IB)I", binding.Func2(func(e *binding.Env, fd int32, b int8) (int32, error) { return post(e, fd, []byte{byte(b)}) }))
+	c.Bind("drain", "(I)Z", binding.Func1(drain))
+	c.Bind("drain1", "(I)I", binding.Func1(func(e *binding.Env, fd int32) (int32, error) { return take(e, fd, make([]byte, 1)) }))
+	c.Bind("randomBytes", "([B)Z", binding.Func1(func(_ *binding.Env, array object.Handle) (bool, error) {
+		n, err := unix.Getrandom(array.Get().Bytes(), unix.GRND_NONBLOCK)
+		return err == nil && n == int(array.Get().Length()), nil
+	}))
+}
+
+func closeFD(e *binding.Env, fd int32) error {
+	if fd == -1 {
+		return nil
+	}
+	return oscall.IOException(oscall.Close(e, host.FD(fd)))
+}
+
+func descriptorLimit(e *binding.Env) (int32, error) {
+	limit, err := e.Host.DescriptorLimit()
+	return int32(limit), oscall.IOException(err)
+}
+
+func configureBlocking(e *binding.Env, descriptor object.Handle, blocking bool) error {
+	return oscall.IOException(e.Host.SetBlocking(oscall.FD(descriptor.Get()), blocking))
+}
+
+func makePipe(e *binding.Env, blocking bool) (int64, error) {
+	read, write, err := e.Host.Pipe()
+	if err == nil {
+		err = errors.Join(e.Host.SetBlocking(read, blocking), e.Host.SetBlocking(write, blocking))
+	}
+	return int64(read)<<32 | int64(write), oscall.IOException(err)
+}
+
+// post writes to a descriptor whose purpose is to wake a selector.
+func post(e *binding.Env, fd int32, p []byte) (int32, error) {
+	caller := e.Caller()
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Write(caller, host.FD(fd), p) })
+	return oscall.Status[int32](n, err, oscall.IOException)
+}
+
+// take reads what was posted, which may be nothing.
+func take(e *binding.Env, fd int32, p []byte) (int32, error) {
+	caller := e.Caller()
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Read(caller, host.FD(fd), p) })
+	if errors.Is(err, unix.EAGAIN) {
+		return 0, nil
+	}
+	return oscall.Status[int32](n, err, oscall.IOException)
+}
+
+func drain(e *binding.Env, fd int32) (drained bool, _ error) {
+	for p := make([]byte, 16); ; drained = true {
+		if n, err := take(e, fd, p); int(n) < len(p) {
+			return drained || n > 0, err
+		}
+	}
+}

@@ -1,0 +1,167 @@
+//go:build linux
+
+package channel
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"math"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+const fileDispatcher = "sun/nio/ch/UnixFileDispatcherImpl"
+
+func registerFiles(r *binding.Registry) {
+	c := r.Class(fileDispatcher)
+	c.Bind("pread0", "("+fileDescriptor+"JIJ)I", binding.Func4(readAt))
+	c.Bind("pwrite0", "("+fileDescriptor+"JIJ)I", binding.Func4(writeAt))
+	c.Bind("force0", "("+fileDescriptor+"Z)I", binding.Func2(force))
+	c.Bind("seek0", "("+fileDescriptor+"J)J", binding.Func2(seek))
+	c.Bind("truncate0", "("+fileDescriptor+"J)I", binding.Func2(truncate))
+	c.Bind("size0", "("+fileDescriptor+")J", binding.Func1(size))
+	c.Bind("available0", "("+fileDescriptor+")I", binding.Func1(available))
+	c.Bind("isOther0", "("+fileDescriptor+")Z", binding.Func1(isSpecial))
+	c.Bind("lock0", "("+fileDescriptor+"ZJJZ)I", binding.Func5(lock))
+	c.Bind("release0", "("+fileDescriptor+"JJ)V", binding.Proc3(unlock))
+	c.Bind("setDirect0", "("+fileDescriptor+")I", binding.Func1(bypassCache))
+	c.Bind("closeIntFD", "(I)V", binding.Proc1(closeFD))
+
+	c = r.Class("sun/nio/ch/FileDispatcherImpl")
+	c.Setup("init0")
+	c.Bind("transferTo0", "("+fileDescriptor+"JJ"+fileDescriptor+"Z)J", binding.Func5(transferTo))
+	c.Bind("transferFrom0", "("+fileDescriptor+fileDescriptor+"JJZ)J", binding.Func5(transferFrom))
+
+	r.Class("sun/nio/ch/FileKey").Bind("init", "("+fileDescriptor+"[J)V", binding.Proc2(identify))
+}
+
+// ask runs a call of the host on a java.io.FileDescriptor.
+func ask[T any](e *binding.Env, descriptor object.Handle, f func(host.FD) (T, error)) (T, error) {
+	fd := oscall.FD(descriptor.Get())
+	result, err := oscall.Call(e, func() (T, error) { return f(fd) })
+	return result, oscall.IOException(err)
+}
+
+func readAt(e *binding.Env, descriptor object.Handle, address int64, length int32, position int64) (int32, error) {
+	n, err := oscall.With(e, oscall.FD(descriptor.Get()), func(sys int) (int, error) {
+		return unix.Pread(sys, oscall.Memory(e, address, length), position)
+	})
+	return readStatus[int32](n, err, oscall.IOException)
+}
+
+func writeAt(e *binding.Env, descriptor object.Handle, address int64, length int32, position int64) (int32, error) {
+	n, err := oscall.With(e, oscall.FD(descriptor.Get()), func(sys int) (int, error) {
+		return unix.Pwrite(sys, oscall.Memory(e, address, length), position)
+	})
+	return oscall.Status[int32](n, err, oscall.IOException)
+}
+
+func force(e *binding.Env, descriptor object.Handle, metadata bool) (int32, error) {
+	sync := unix.Fdatasync
+	if metadata {
+		sync = unix.Fsync
+	}
+	return 0, oscall.IOException(oscall.Control(e, oscall.FD(descriptor.Get()), sync))
+}
+
+// seek only reports the position if it is given a negative one.
+func seek(e *binding.Env, descriptor object.Handle, position int64) (int64, error) {
+	whence := io.SeekStart
+	if position < 0 {
+		position, whence = 0, io.SeekCurrent
+	}
+	return ask(e, descriptor, func(fd host.FD) (int64, error) { return e.Host.Lseek(fd, position, whence) })
+}
+
+func truncate(e *binding.Env, descriptor object.Handle, size int64) (int32, error) {
+	return ask(e, descriptor, func(fd host.FD) (int32, error) { return 0, e.Host.Truncate(fd, size) })
+}
+
+func size(e *binding.Env, descriptor object.Handle) (int64, error) {
+	return ask(e, descriptor, e.Host.Size)
+}
+
+func available(e *binding.Env, descriptor object.Handle) (int32, error) {
+	n, err := ask(e, descriptor, e.Host.Available)
+	return int32(min(max(n, 0), math.MaxInt32)), err
+}
+
+func isSpecial(e *binding.Env, descriptor object.Handle) (bool, error) {
+	stat, err := ask(e, descriptor, e.Host.Fstat)
+	format := stat.Mode & unix.S_IFMT
+	return format != unix.S_IFREG && format != unix.S_IFDIR && format != unix.S_IFLNK, err
+}
+
+func identify(e *binding.Env, descriptor, into object.Handle) error {
+	stat, err := ask(e, descriptor, e.Host.Fstat)
+	copy(object.Elements[int64](into.Get()), []int64{int64(stat.Dev), int64(stat.Ino)})
+	return err
+}
+
+func changeLock(e *binding.Env, descriptor object.Handle, lockType int16, start, length int64, wait bool) error {
+	if length == math.MaxInt64 {
+		length = 0
+	}
+	fd, caller := oscall.FD(descriptor.Get()), e.Caller()
+	return oscall.Do(e, func() error { return e.Host.Lock(caller, fd, lockType, start, length, wait) })
+}
+
+func lock(e *binding.Env, descriptor object.Handle, wait bool, start, length int64, shared bool) (int32, error) {
+	const refused, locked, interrupted = -1, 0, 2
+	lockType := int16(unix.F_WRLCK)
+	if shared {
+		lockType = unix.F_RDLCK
+	}
+	switch err := changeLock(e, descriptor, lockType, start, length, wait); host.Errno(err) {
+	case unix.EAGAIN:
+		return refused, nil
+	case unix.EINTR:
+		return interrupted, nil
+	default:
+		return locked, oscall.IOException(err)
+	}
+}
+
+func unlock(e *binding.Env, descriptor object.Handle, start, length int64) error {
+	return oscall.IOException(changeLock(e, descriptor, unix.F_UNLCK, start, length, false))
+}
+
+// bypassCache turns on direct I/O, and returns the size that transfers must be aligned to.
+func bypassCache(e *binding.Env, descriptor object.Handle) (int32, error) {
+	var store unix.Statfs_t
+	err := oscall.Control(e, oscall.FD(descriptor.Get()), func(sys int) error {
+		flags, err := unix.FcntlInt(uintptr(sys), unix.F_GETFL, 0)
+		if err == nil {
+			_, err = unix.FcntlInt(uintptr(sys), unix.F_SETFL, flags|unix.O_DIRECT)
+		}
+		return cmp.Or(err, unix.Fstatfs(sys, &store))
+	})
+	return int32(store.Frsize), oscall.IOException(err)
+}
+
+func transferTo(e *binding.Env, source object.Handle, position, count int64, target object.Handle, _ bool) (int64, error) {
+	from, to, caller := oscall.FD(source.Get()), oscall.FD(target.Get()), e.Caller()
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.SendFile(caller, to, from, &position, int(count)) })
+	if errors.Is(err, unix.EINVAL) { // also for a target that appends
+		return oscall.UnsupportedCase, nil
+	}
+	return oscall.Status[int64](n, err, oscall.IOException)
+}
+
+func transferFrom(e *binding.Env, source, target object.Handle, position, count int64, appending bool) (int64, error) {
+	if appending {
+		return oscall.UnsupportedCase, nil
+	}
+	from, to := oscall.FD(source.Get()), oscall.FD(target.Get())
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.CopyRange(to, &position, from, int(count)) })
+	if errors.Is(err, errors.ErrUnsupported) {
+		return oscall.UnsupportedCase, nil
+	}
+	return oscall.Status[int64](n, err, oscall.IOException)
+}

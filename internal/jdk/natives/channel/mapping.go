@@ -1,0 +1,71 @@
+//go:build linux
+
+package channel
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+func registerMappings(r *binding.Registry) {
+	c := r.Class(fileDispatcher)
+	c.Bind("allocationGranularity0", "()J", oscall.Constant(int64(unix.Getpagesize())))
+	c.Bind("map0", "("+fileDescriptor+"IJJZ)J", binding.Func5(mapFile))
+	c.Bind("unmap0", "(JJ)I", binding.Func2(unmap))
+
+	c = r.Class("java/nio/MappedMemoryUtils")
+	c.Setup("registerNatives")
+	c.Bind("isLoaded0", "(JJJ)Z", binding.Func3(isLoaded))
+	c.Bind("load0", "(JJ)V", binding.Proc2(advise(unix.MADV_WILLNEED)))
+	c.Bind("unload0", "(JJ)V", binding.Proc2(advise(unix.MADV_DONTNEED)))
+	c.Bind("force0", "("+fileDescriptor+"JJ)V", binding.Proc3(forcePages))
+}
+
+func mapFile(e *binding.Env, descriptor object.Handle, mode int32, position, length int64, synchronous bool) (int64, error) {
+	const readOnly, private = 0, 2
+	protection, flags := unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED
+	switch mode {
+	case readOnly:
+		protection = unix.PROT_READ
+	case private:
+		flags = unix.MAP_PRIVATE
+	}
+	if synchronous {
+		flags |= unix.MAP_SYNC | unix.MAP_SHARED_VALIDATE
+	}
+	fd := oscall.FD(descriptor.Get())
+	address, err := oscall.Call(e, func() (host.Address, error) { return e.Host.Map(fd, position, length, protection, flags) })
+	switch {
+	case errors.Is(err, unix.ENOMEM): // the JDK collects garbage and tries again
+		return 0, throw.New(throw.OutOfMemory, "Map failed")
+	case synchronous && errors.Is(err, unix.EOPNOTSUPP):
+		return 0, throw.New(throw.IO, "map with mode MAP_SYNC unsupported")
+	}
+	return int64(address), oscall.IOException(err)
+}
+
+func unmap(e *binding.Env, address, _ int64) (int32, error) {
+	return 0, oscall.IOException(oscall.Do(e, func() error { return e.Host.Unmap(host.Address(address)) }))
+}
+
+func isLoaded(e *binding.Env, address, length, _ int64) (bool, error) {
+	loaded, err := oscall.Call(e, func() (bool, error) { return e.Host.PagesResident(host.Address(address), length) })
+	return loaded, oscall.IOException(err)
+}
+
+func advise(advice int) func(e *binding.Env, address, length int64) error {
+	return func(e *binding.Env, address, length int64) error {
+		return oscall.IOException(oscall.Do(e, func() error { return e.Host.AdvisePages(host.Address(address), length, advice) }))
+	}
+}
+
+func forcePages(e *binding.Env, _ object.Handle, address, length int64) error {
+	return oscall.IOException(oscall.Do(e, func() error { return e.Host.SyncPages(host.Address(address), length) }))
+}

@@ -1,0 +1,242 @@
+// Package invoke implements MethodHandleNatives: it resolves the JDK's MemberName objects.
+//
+// A resolved MemberName for a method refers to a ResolvedMethodName, which holds the method's offset. One for a field
+// holds the field's offset in the added field vmindex. Package link has the rest of the story.
+package invoke
+
+import (
+	"strings"
+
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/jdk/natives/reflection"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+// The bits of MemberName.flags above the modifiers.
+const (
+	isMethod        = 0x010000
+	isConstructor   = 0x020000
+	isField         = 0x040000
+	callerSensitive = 0x100000
+	trustedFinal    = 0x200000
+	hiddenMember    = 0x400000
+	refKindShift    = 24
+)
+
+func member(field string) binding.Field {
+	return binding.Field{Class: "java/lang/invoke/MemberName", Name: field}
+}
+
+// Register binds the package's natives.
+func Register(r *binding.Registry) {
+	const name = "Ljava/lang/invoke/MemberName;"
+	c := r.Class("java/lang/invoke/MethodHandleNatives")
+	c.Setup("registerNatives")
+	c.Bind("init", "("+name+"Ljava/lang/Object;)V", binding.Proc2(fromReflection))
+	c.Bind("expand", "("+name+")V", binding.Proc1(expand))
+	c.Bind("resolve", "("+name+"Ljava/lang/Class;IZ)"+name, binding.Func4(resolve))
+	offset := binding.Func1(func(_ *binding.Env, self object.Handle) (int64, error) {
+		return int64(binding.Get[int32](self.Get(), member("vmindex"))), nil
+	})
+	c.Bind("objectFieldOffset", "("+name+")J", offset)
+	c.Bind("staticFieldOffset", "("+name+")J", offset)
+	c.Bind("staticFieldBase", "("+name+")Ljava/lang/Object;", binding.Func1(func(_ *binding.Env, self object.Handle) (object.Object, error) {
+		return member("clazz").Object(self.Get()), nil
+	}))
+	c.Bind("getMemberVMInfo", "("+name+")Ljava/lang/Object;", binding.Func1(vmInfo))
+	// The JDK's check of its constants, which runs with -esa, stops at the first that has no name.
+	c.Bind("getNamedCon", "(I[Ljava/lang/Object;)I", binding.Func2(func(*binding.Env, int32, object.Handle) (int32, error) { return 0, nil }))
+	setTarget := binding.Proc2(func(e *binding.Env, site, target object.Handle) error {
+		binding.Field{Class: "java/lang/invoke/CallSite", Name: "target"}.SetObject(site.Get(), target.Get())
+		site.Get().Mark().Or(0) // a full fence
+		e.Machine.CallSiteChanged(e, site)
+		return nil
+	})
+	c.Bind("setCallSiteTargetNormal", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V", setTarget)
+	c.Bind("setCallSiteTargetVolatile", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V", setTarget)
+
+	// Bytecode never calls these as they are declared, so only reflection gets here.
+	for _, method := range []string{"invoke", "invokeExact"} {
+		r.Class("java/lang/invoke/MethodHandle").Bind(method, "([Ljava/lang/Object;)Ljava/lang/Object;",
+			binding.Func2(func(*binding.Env, object.Handle, object.Handle) (object.Object, error) {
+				return object.Object{}, throw.New(throw.UnsupportedOperation, "cannot reflectively invoke MethodHandle")
+			}))
+	}
+}
+
+func fromReflection(e *binding.Env, self, target object.Handle) error {
+	if target.Class().Name() == "java/lang/reflect/Field" {
+		setField(self.Get(), reflection.FieldOf(target.Get()), false)
+		return nil
+	}
+	m := reflection.MethodOf(target.Get())
+	if link.NeedsAdapter(m) {
+		return nil // the JDK takes a member that stays empty for one of these
+	}
+	return setMethod(e, self, m.Class(), m, false)
+}
+
+func setField(self object.Object, f *object.Field, writes bool) {
+	kind := classfile.RefGetField
+	if f.IsStatic() {
+		kind = classfile.RefGetStatic
+	}
+	if writes {
+		kind += classfile.RefPutField - classfile.RefGetField
+	}
+	flags := int32(f.Flags) | isField | int32(kind)<<refKindShift
+	if f.IsTrustedFinal() {
+		flags |= trustedFinal
+	}
+	binding.Set(self, member("flags"), flags)
+	binding.Set(self, member("vmindex"), int32(f.Offset))
+	member("clazz").SetObject(self, f.Class().Mirror().Get())
+}
+
+// setMethod resolves self to m, which was found in owner.
+func setMethod(e *binding.Env, self object.Handle, owner *object.Class, m *object.Method, special bool) error {
+	flags, kind, holder := int32(m.Flags)|isMethod, classfile.RefInvokeVirtual, m.Class()
+	switch {
+	case m.IsStatic():
+		kind = classfile.RefInvokeStatic
+	case m.IsConstructor():
+		flags, kind = flags&^isMethod|isConstructor, classfile.RefInvokeSpecial
+	case special || m.IsFinal():
+		kind = classfile.RefInvokeSpecial
+	case holder.IsInterface() && owner.IsInterface():
+		kind = classfile.RefInvokeInterface
+	case holder.IsInterface():
+		holder = owner
+	}
+	if m.Is(object.CallerSensitive) {
+		flags |= callerSensitive
+	}
+	if m.Is(object.HiddenFrame) {
+		flags |= hiddenMember
+	}
+	resolved, err := e.Resolver.NewResolvedMethodName(e.Thread, m)
+	if err == nil {
+		self.Get().SetObject(e.Globals.Offsets.MemberMethod, resolved)
+		binding.Set(self.Get(), member("flags"), flags|int32(kind)<<refKindShift)
+		member("clazz").SetObject(self.Get(), holder.Mirror().Get())
+	}
+	return err
+}
+
+func resolve(e *binding.Env, self, caller object.Handle, lookupMode int32, speculative bool) (object.Object, error) {
+	const trusted, unconditional = -1, 0x20
+	from := caller.Mirrored()
+	if lookupMode != trusted && lookupMode&unconditional != 0 {
+		from = nil // the public lookup stands in no class
+	}
+	if err := resolveFor(e, self, from); speculative && throw.Is(err, throw.Linkage) {
+		return object.Object{}, nil
+	} else if err != nil {
+		return object.Object{}, err
+	}
+	return self.Get(), nil
+}
+
+func resolveFor(e *binding.Env, self object.Handle, from *object.Class) error {
+	o := self.Get()
+	if link.MemberMethod(e.Thread, o) != nil {
+		return nil
+	}
+	flags, owner := binding.Get[int32](o, member("flags")), member("clazz").Object(o).Mirrored()
+	kind := classfile.RefKind(flags >> refKindShift & 0xf)
+	name, descriptor := mutf8.Encode(member("name").Object(o).Chars()), descriptorOf(member("type").Object(o))
+	if owner.IsPrimitive() {
+		return throw.New(throw.NoSuchMethod, "%s.%s", owner, name)
+	}
+	if err := e.Resolver.Link(e.Thread, owner); err != nil {
+		return err
+	}
+	if flags&isField != 0 {
+		f, err := e.Resolver.FindField(e.Thread, nil, owner, name, descriptor) // the JDK checks access itself
+		if err == nil && from != nil {
+			err = e.Resolver.Constrain(from, &f.Member)
+		}
+		if err == nil {
+			setField(self.Get(), f, kind >= classfile.RefPutField)
+		}
+		return err
+	}
+
+	m, err := e.Resolver.FindMethod(e.Thread, from, owner, name, descriptor)
+	switch {
+	case err != nil:
+		return err
+	case link.NeedsAdapter(m) || name == "<clinit>":
+		return throw.New(throw.NoSuchMethod, "method resolution failed")
+	case kind == classfile.RefInvokeVirtual || kind == classfile.RefInvokeInterface:
+		err = link.CheckReferenceKind(owner, kind == classfile.RefInvokeInterface)
+	case kind == classfile.RefInvokeSpecial && !m.IsStatic():
+		m, err = link.SelectSpecial(from, owner, m)
+	}
+	if err == nil {
+		err = link.CheckStatic(m, kind == classfile.RefInvokeStatic)
+	}
+	if err != nil {
+		return err
+	}
+	return setMethod(e, self, owner, m, kind == classfile.RefInvokeSpecial)
+}
+
+// descriptorOf takes a MemberName's type: a Class, a MethodType or a descriptor.
+func descriptorOf(typ object.Object) string {
+	const methodType = "java/lang/invoke/MethodType"
+	switch typ.Class().Name() {
+	case "java/lang/Class":
+		return typ.Mirrored().Descriptor()
+	case methodType:
+		var descriptor strings.Builder
+		parameters := binding.Field{Class: methodType, Name: "ptypes"}.Object(typ)
+		for i := range int(parameters.Length()) {
+			descriptor.WriteString(parameters.Element(i).Mirrored().Descriptor())
+		}
+		return "(" + descriptor.String() + ")" + binding.Field{Class: methodType, Name: "rtype"}.Object(typ).Mirrored().Descriptor()
+	default:
+		return mutf8.Encode(typ.Chars())
+	}
+}
+
+// expand fills in what a MemberName that the VM made is missing.
+func expand(e *binding.Env, self object.Handle) error {
+	m := link.MemberMethod(e.Thread, self.Get())
+	if m == nil {
+		return throw.New(throw.Internal, "nothing to expand")
+	}
+	for field, text := range map[string]string{"name": m.Name(), "type": m.Descriptor()} {
+		if member(field).Object(self.Get()).IsNull() {
+			s, err := e.Intern(text)
+			if err != nil {
+				return err
+			}
+			member(field).SetObject(self.Get(), s)
+		}
+	}
+	if member("clazz").Object(self.Get()).IsNull() {
+		member("clazz").SetObject(self.Get(), m.Class().Mirror().Get())
+	}
+	return nil
+}
+
+// vmInfo serves the JDK's assertions: an index, negative for a call that selects nothing, and a target.
+func vmInfo(e *binding.Env, self object.Handle) (object.Object, error) {
+	index, target := int64(binding.Get[int32](self.Get(), member("vmindex"))), e.Handle(member("clazz").Object(self.Get()))
+	if m := link.MemberMethod(e.Thread, self.Get()); m != nil {
+		index, target = object.NoVtableIndex, self
+		if kind := classfile.RefKind(binding.Get[int32](self.Get(), member("flags")) >> refKindShift & 0xf); kind == classfile.RefInvokeVirtual || kind == classfile.RefInvokeInterface {
+			index = int64(m.VtableIndex)
+		}
+	}
+	boxed, err := e.Keep(e.Resolver.Box(e.Thread, classfile.Long, object.Long(index)))
+	if err != nil {
+		return object.Object{}, err
+	}
+	return e.Resolver.NewArrayOf(e.Thread, e.Globals.Classes.Object.Get(), []object.Handle{boxed, target})
+}

@@ -1,0 +1,66 @@
+//go:build linux
+
+package javaio
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+func registerDescriptors(r *binding.Registry) {
+	c := r.Class("java/io/FileDescriptor")
+	c.Setup("initIDs")
+	c.Bind("getHandle", "(I)J", binding.Func1(windowsHandle))
+	c.Bind("getAppend", "(I)Z", binding.Func1(isAppending))
+	c.Bind("sync0", "()V", binding.Proc1(syncDescriptor))
+	c.Bind("close0", "()V", binding.Proc1(closeDescriptor))
+	r.Class("java/io/FileCleanable").Bind("cleanupClose0", "(IJ)V", binding.Proc2(closeAbandoned))
+}
+
+func windowsHandle(*binding.Env, int32) (int64, error) { return -1, nil }
+
+func isAppending(e *binding.Env, fd int32) (bool, error) {
+	flags, err := host.With(e.Host, host.FD(fd), func(sys int) (int, error) { return unix.FcntlInt(uintptr(sys), unix.F_GETFL, 0) })
+	return err == nil && flags&unix.O_APPEND != 0, nil
+}
+
+func syncDescriptor(e *binding.Env, this object.Handle) error {
+	if oscall.Control(e, oscall.FD(this.Get()), unix.Fsync) != nil {
+		return throw.New("java/io/SyncFailedException", "sync failed")
+	}
+	return nil
+}
+
+func closeDescriptor(e *binding.Env, this object.Handle) error {
+	fd := oscall.FD(this.Get())
+	if fd == -1 {
+		return nil
+	}
+	oscall.SetFD(this.Get(), -1)
+	if fd > host.StderrFD {
+		return oscall.IOException(oscall.Close(e, fd))
+	}
+	// A standard stream goes on as the null device, so that children can still inherit it.
+	return oscall.IOException(oscall.Do(e, func() error {
+		null, err := e.Host.Open(host.WorkingDir, os.DevNull, unix.O_RDWR, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(e.Host.Dup2(null, fd), e.Host.CloseFD(null))
+	}))
+}
+
+func closeAbandoned(e *binding.Env, fd int32, _ int64) error {
+	if fd == -1 {
+		return nil
+	}
+	return oscall.IOException(oscall.Close(e, host.FD(fd)))
+}

@@ -1,0 +1,14 @@
+//go:build linux
+
+// Package javaio implements the natives of java.io's files, streams and console.
+package javaio
+
+import "github.com/bromovm/bromo/internal/exec/binding"
+
+// Register binds the package's natives.
+func Register(r *binding.Registry) {
+	registerDescriptors(r)
+	registerStreams(r)
+	registerFileSystem(r)
+	registerConsole(r)
+}

@@ -1,0 +1,243 @@
+//go:build linux
+
+package javaio
+
+import (
+	"errors"
+	"io"
+	"math"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+// A stream is one of the three classes that keep a FileDescriptor in a field named fd.
+type stream string
+
+const (
+	input        stream = "java/io/FileInputStream"
+	output       stream = "java/io/FileOutputStream"
+	randomAccess stream = "java/io/RandomAccessFile"
+)
+
+func registerStreams(r *binding.Registry) {
+	c := r.Class(string(input))
+	c.Setup("initIDs")
+	c.Bind("open0", "(Ljava/lang/String;)V", binding.Proc2(openInput))
+	c.Bind("read0", "()I", binding.Func1(input.readByte))
+	c.Bind("readBytes", "([BII)I", binding.Func4(input.readBytes))
+	c.Bind("length0", "()J", binding.Func1(input.length))
+	c.Bind("position0", "()J", binding.Func1(input.position))
+	c.Bind("skip0", "(J)J", binding.Func2(skip))
+	c.Bind("available0", "()I", binding.Func1(available))
+	c.Bind("isRegularFile0", "(Ljava/io/FileDescriptor;)Z", binding.Func2(isRegularFile))
+
+	// The descriptor itself appends, so the last parameter of the writes says nothing new.
+	c = r.Class(string(output))
+	c.Setup("initIDs")
+	c.Bind("open0", "(Ljava/lang/String;Z)V", binding.Proc3(openOutput))
+	c.Bind("write", "(IZ)V", binding.Proc3(func(e *binding.Env, this object.Handle, b int32, _ bool) error {
+		return output.writeByte(e, this, b)
+	}))
+	c.Bind("writeBytes", "([BIIZ)V", binding.Proc5(func(e *binding.Env, this, array object.Handle, offset, length int32, _ bool) error {
+		return output.writeBytes(e, this, array, offset, length)
+	}))
+
+	c = r.Class(string(randomAccess))
+	c.Setup("initIDs")
+	c.Bind("open0", "(Ljava/lang/String;I)V", binding.Proc3(openRandomAccess))
+	c.Bind("read0", "()I", binding.Func1(randomAccess.readByte))
+	c.Bind("readBytes0", "([BII)I", binding.Func4(randomAccess.readBytes))
+	c.Bind("write0", "(I)V", binding.Proc2(randomAccess.writeByte))
+	c.Bind("writeBytes0", "([BII)V", binding.Proc4(randomAccess.writeBytes))
+	c.Bind("getFilePointer", "()J", binding.Func1(randomAccess.position))
+	c.Bind("seek0", "(J)V", binding.Proc2(seek))
+	c.Bind("length0", "()J", binding.Func1(randomAccess.length))
+	c.Bind("setLength0", "(J)V", binding.Proc2(setLength))
+}
+
+func (s stream) descriptor(this object.Handle) object.Object {
+	return binding.Field{Class: string(s), Name: "fd"}.Object(this.Get())
+}
+
+// use runs f on the stream's descriptor in the safe state. A channel of the same file may interrupt the thread for
+// its own sake, so f then starts again.
+func use[T any](e *binding.Env, s stream, this object.Handle, f func(host.FD) (T, error)) (result T, err error) {
+	for {
+		fd := oscall.FD(s.descriptor(this))
+		if fd == -1 {
+			return result, throw.New(throw.IO, "Stream Closed")
+		}
+		if result, err = oscall.Call(e, func() (T, error) { return f(fd) }); !errors.Is(err, unix.EINTR) {
+			return result, oscall.IOException(err)
+		}
+	}
+}
+
+func (s stream) open(e *binding.Env, this, name object.Handle, flags int) error {
+	if name.IsNull() {
+		return throw.Bare(throw.NullPointer)
+	}
+	path, caller := name.Text(), e.Caller()
+	fd, err := oscall.Call(e, func() (host.FD, error) {
+		fd, stat, err := e.Host.OpenStat(caller, host.WorkingDir, path, flags, 0o666)
+		if err == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+			err = errors.Join(unix.EISDIR, e.Host.CloseFD(fd))
+		}
+		return fd, err
+	})
+	if throw.IsUnwind(err) {
+		return err
+	}
+	if err != nil {
+		return throw.New("java/io/FileNotFoundException", "%s (%s)", path, host.Message(err))
+	}
+	descriptor := s.descriptor(this)
+	oscall.SetFD(descriptor, fd)
+	binding.Set(descriptor, binding.Field{Class: "java/io/FileDescriptor", Name: "append"}, flags&unix.O_APPEND != 0)
+	return nil
+}
+
+func openInput(e *binding.Env, this, name object.Handle) error {
+	return input.open(e, this, name, unix.O_RDONLY)
+}
+
+func openOutput(e *binding.Env, this, name object.Handle, appending bool) error {
+	if appending {
+		return output.open(e, this, name, unix.O_WRONLY|unix.O_CREAT|unix.O_APPEND)
+	}
+	return output.open(e, this, name, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+}
+
+func openRandomAccess(e *binding.Env, this, name object.Handle, mode int32) error {
+	const readWrite, syncAll, syncData = 2, 4, 8
+	flags := unix.O_RDONLY
+	if mode&readWrite != 0 {
+		flags = unix.O_RDWR | unix.O_CREAT
+	}
+	if mode&syncAll != 0 {
+		flags |= unix.O_SYNC
+	}
+	if mode&syncData != 0 {
+		flags |= unix.O_DSYNC
+	}
+	return randomAccess.open(e, this, name, flags)
+}
+
+func (s stream) read(e *binding.Env, this object.Handle, p []byte) (int, error) {
+	caller := e.Caller()
+	return use(e, s, this, func(fd host.FD) (int, error) { return e.Host.Read(caller, fd, p) })
+}
+
+func (s stream) write(e *binding.Env, this object.Handle, p []byte) error {
+	for caller := e.Caller(); len(p) > 0; {
+		n, err := use(e, s, this, func(fd host.FD) (int, error) { return e.Host.Write(caller, fd, p) })
+		if err != nil {
+			return err
+		}
+		p = p[n:]
+	}
+	return nil
+}
+
+func (s stream) readByte(e *binding.Env, this object.Handle) (int32, error) {
+	var b [1]byte
+	if n, err := s.read(e, this, b[:]); n == 0 {
+		return -1, err
+	}
+	return int32(b[0]), nil
+}
+
+func (s stream) writeByte(e *binding.Env, this object.Handle, b int32) error {
+	return s.write(e, this, []byte{byte(b)})
+}
+
+// stage checks a slice of an array, and allocates as much off the heap: the array may move during a system call.
+func stage(e *binding.Env, array object.Handle, offset, length int32) (host.Address, error) {
+	if array.IsNull() {
+		return 0, throw.Bare(throw.NullPointer)
+	}
+	if offset < 0 || length < 0 || array.Get().Length()-offset < length {
+		return 0, throw.Bare(throw.IndexOutOfBounds)
+	}
+	buffer := e.Host.Allocate(int64(length))
+	if buffer == 0 {
+		return 0, throw.Bare(throw.OutOfMemory)
+	}
+	return buffer, nil
+}
+
+func (s stream) readBytes(e *binding.Env, this, array object.Handle, offset, length int32) (int32, error) {
+	buffer, err := stage(e, array, offset, length)
+	defer e.Host.Free(buffer)
+	if err != nil || length == 0 {
+		return 0, err
+	}
+	p := e.Host.Bytes(buffer, int(length))
+	n, err := s.read(e, this, p)
+	if n == 0 {
+		return -1, err
+	}
+	return int32(copy(array.Get().Bytes()[offset:], p[:n])), nil
+}
+
+func (s stream) writeBytes(e *binding.Env, this, array object.Handle, offset, length int32) error {
+	buffer, err := stage(e, array, offset, length)
+	if err != nil {
+		return err
+	}
+	defer e.Host.Free(buffer)
+	p := e.Host.Bytes(buffer, int(length))
+	copy(p, array.Get().Bytes()[offset:])
+	return s.write(e, this, p)
+}
+
+func (s stream) length(e *binding.Env, this object.Handle) (int64, error) {
+	return use(e, s, this, e.Host.Size)
+}
+
+func (s stream) position(e *binding.Env, this object.Handle) (int64, error) {
+	return use(e, s, this, func(fd host.FD) (int64, error) { return e.Host.Lseek(fd, 0, io.SeekCurrent) })
+}
+
+func skip(e *binding.Env, this object.Handle, n int64) (int64, error) {
+	return use(e, input, this, func(fd host.FD) (int64, error) {
+		_, err := e.Host.Lseek(fd, n, io.SeekCurrent)
+		return n, err
+	})
+}
+
+func available(e *binding.Env, this object.Handle) (int32, error) {
+	n, err := use(e, input, this, e.Host.Available)
+	return int32(min(max(n, 0), math.MaxInt32)), err
+}
+
+func isRegularFile(e *binding.Env, _, descriptor object.Handle) (bool, error) {
+	fd := oscall.FD(descriptor.Get())
+	stat, err := oscall.Call(e, func() (unix.Stat_t, error) { return e.Host.Fstat(fd) })
+	return err == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG, nil
+}
+
+func seek(e *binding.Env, this object.Handle, position int64) error {
+	_, err := use(e, randomAccess, this, func(fd host.FD) (int64, error) { return e.Host.Lseek(fd, position, io.SeekStart) })
+	return err
+}
+
+func setLength(e *binding.Env, this object.Handle, length int64) error {
+	_, err := use(e, randomAccess, this, func(fd host.FD) (int64, error) {
+		if err := e.Host.Truncate(fd, length); err != nil {
+			return 0, err
+		}
+		position, err := e.Host.Lseek(fd, 0, io.SeekCurrent)
+		if err != nil || position <= length {
+			return position, err
+		}
+		return e.Host.Lseek(fd, length, io.SeekStart)
+	})
+	return err
+}

@@ -1,0 +1,216 @@
+//go:build linux
+
+package javanet
+
+import (
+	"cmp"
+	"net"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+const networkInterface = "java/net/NetworkInterface"
+
+// A link is an interface as Java shows it: one that has addresses, or an alias of one, such as "eth0:1".
+type link struct {
+	name      string
+	index     int32
+	addresses []host.InterfaceAddress
+	aliases   []*link
+	isAlias   bool
+}
+
+func registerInterfaces(c binding.Binder) {
+	const result = "L" + networkInterface + ";"
+	c.Setup("init")
+	c.Bind("getAll", "()["+result, binding.Func0(allInterfaces))
+	c.Bind("getByName0", "("+javaString+")"+result, binding.Func1(func(e *binding.Env, name object.Handle) (object.Object, error) {
+		text := name.Text()
+		return findInterface(e, func(l *link) bool { return l.name == text })
+	}))
+	c.Bind("getByIndex0", "(I)"+result, binding.Func1(func(e *binding.Env, index int32) (object.Object, error) {
+		return findInterface(e, func(l *link) bool { return l.index == index })
+	}))
+	c.Bind("getByInetAddress0", "("+inetAddress+")"+result, binding.Func1(func(e *binding.Env, address object.Handle) (object.Object, error) {
+		return findInterface(e, hasAddress(address))
+	}))
+	c.Bind("boundInetAddress0", "("+inetAddress+")Z", binding.Func1(func(e *binding.Env, address object.Handle) (bool, error) {
+		all, err := links(e)
+		return slices.ContainsFunc(all, hasAddress(address)), err
+	}))
+
+	flag := func(method string, flags net.Flags) {
+		c.Bind(method, "("+javaString+"I)Z", binding.Func2(func(e *binding.Env, _ object.Handle, index int32) (bool, error) {
+			device, err := deviceAt(e, index)
+			return device.Flags&flags == flags, err
+		}))
+	}
+	flag("isUp0", net.FlagUp|net.FlagRunning)
+	flag("isLoopback0", net.FlagLoopback)
+	flag("isP2P0", net.FlagPointToPoint)
+	flag("supportsMulticast0", net.FlagMulticast)
+	c.Bind("getMTU0", "("+javaString+"I)I", binding.Func2(func(e *binding.Env, _ object.Handle, index int32) (int32, error) {
+		device, err := deviceAt(e, index)
+		return int32(device.MTU), err
+	}))
+	c.Bind("getMacAddr0", "([B"+javaString+"I)[B", binding.Func3(func(e *binding.Env, _, _ object.Handle, index int32) (object.Object, error) {
+		device, err := deviceAt(e, index)
+		if device.HardwareAddr == nil {
+			return object.Object{}, err
+		}
+		return e.NewBytes(device.HardwareAddr)
+	}))
+}
+
+func deviceAt(e *binding.Env, index int32) (net.Interface, error) {
+	devices, err := oscall.Call(e, e.Host.Interfaces)
+	for _, device := range devices {
+		if device.Index == int(index) {
+			return device, nil
+		}
+	}
+	return net.Interface{}, plainFailure(cmp.Or[error](err, unix.ENODEV))
+}
+
+func hasAddress(address object.Handle) func(*link) bool {
+	ip := endpointOf(address, 0).ip
+	return func(l *link) bool {
+		return slices.ContainsFunc(l.addresses, func(a host.InterfaceAddress) bool { return a.Prefix.Addr() == ip })
+	}
+}
+
+// links lists interfaces and addresses in the JDK's order, which is the reverse of the kernel's.
+func links(e *binding.Env) (all []*link, _ error) {
+	devices, devicesErr := oscall.Call(e, e.Host.Interfaces)
+	addresses, err := oscall.Call(e, e.Host.InterfaceAddresses)
+	if err = cmp.Or(devicesErr, err); err != nil {
+		return nil, plainFailure(err)
+	}
+	add := func(list *[]*link, name string, a host.InterfaceAddress) *link {
+		i := slices.IndexFunc(*list, func(l *link) bool { return l.name == name })
+		if i < 0 {
+			*list, i = slices.Insert(*list, 0, &link{name: name, index: int32(a.Index)}), 0
+		}
+		l := (*list)[i]
+		l.addresses = slices.Insert(l.addresses, 0, a)
+		return l
+	}
+	for _, a := range addresses {
+		if i := slices.IndexFunc(devices, func(d net.Interface) bool { return d.Index == a.Index }); i >= 0 {
+			if l := add(&all, devices[i].Name, a); a.Label != "" && a.Label != l.name {
+				add(&l.aliases, a.Label, a).isAlias = true
+			}
+		}
+	}
+	return all, nil
+}
+
+func allInterfaces(e *binding.Env) (object.Object, error) {
+	all, err := links(e)
+	if len(all) == 0 {
+		return object.Object{}, err
+	}
+	return newInterfaces(e, all, object.Handle{})
+}
+
+func findInterface(e *binding.Env, matches func(*link) bool) (object.Object, error) {
+	all, err := links(e)
+	for _, l := range all {
+		alias := slices.IndexFunc(l.aliases, matches)
+		if matches(l) {
+			return l.newInterface(e, object.Handle{})
+		}
+		if alias >= 0 {
+			parent, err := l.newInterface(e, object.Handle{})
+			if err != nil {
+				return object.Object{}, err
+			}
+			return interfaceField("childs").Object(parent).Element(alias), nil
+		}
+	}
+	return object.Object{}, err
+}
+
+func interfaceField(name string) binding.Field {
+	return binding.Field{Class: networkInterface, Name: name}
+}
+
+func newInterfaces(e *binding.Env, all []*link, parent object.Handle) (object.Object, error) {
+	return binding.NewArrayOf(e, networkInterface, all, func(l *link) (object.Object, error) { return l.newInterface(e, parent) })
+}
+
+func (l *link) newInterface(e *binding.Env, parent object.Handle) (object.Object, error) {
+	name, err := e.Keep(e.NewString(l.name))
+	if err != nil {
+		return object.Object{}, err
+	}
+	this, err := e.New(networkInterface, "("+javaString+"I["+inetAddress+")V", name.Value(), object.Int(l.index), object.Value{})
+	if err != nil {
+		return object.Object{}, err
+	}
+	interfaceField("displayName").SetObject(this.Get(), name.Get())
+	interfaceField("parent").SetObject(this.Get(), parent.Get())
+	binding.Set(this.Get(), interfaceField("virtual"), l.isAlias)
+
+	bindings, err := e.Keep(binding.NewArrayOf(e, interfaceAddress, l.addresses, func(a host.InterfaceAddress) (object.Object, error) {
+		return newBinding(e, this, a)
+	}))
+	if err != nil {
+		return object.Object{}, err
+	}
+	interfaceField("bindings").SetObject(this.Get(), bindings.Get())
+
+	next := -1
+	addresses, err := binding.NewArrayOf(e, "java/net/InetAddress", l.addresses, func(host.InterfaceAddress) (object.Object, error) {
+		next++
+		return bindingField("address").Object(bindings.Get().Element(next)), nil
+	})
+	if err != nil {
+		return object.Object{}, err
+	}
+	interfaceField("addrs").SetObject(this.Get(), addresses)
+
+	aliases, err := newInterfaces(e, l.aliases, this)
+	if err != nil {
+		return object.Object{}, err
+	}
+	interfaceField("childs").SetObject(this.Get(), aliases)
+	return this.Get(), nil
+}
+
+const interfaceAddress = "java/net/InterfaceAddress"
+
+func bindingField(name string) binding.Field {
+	return binding.Field{Class: interfaceAddress, Name: name}
+}
+
+func newBinding(e *binding.Env, owner object.Handle, a host.InterfaceAddress) (object.Object, error) {
+	this, err := e.New(interfaceAddress, "()V")
+	if err != nil {
+		return object.Object{}, err
+	}
+	address, err := endpoint{ip: a.Prefix.Addr(), scope: int32(a.Index)}.newInetAddress(e, object.Handle{})
+	if err != nil {
+		return object.Object{}, err
+	}
+	if a.Prefix.Addr().Is6() {
+		holder := holder6(address.Get())
+		binding.Field{Class: inet6Holder, Name: "scope_ifname"}.SetObject(holder, owner.Get())
+	}
+	bindingField("address").SetObject(this.Get(), address.Get())
+	binding.Set(this.Get(), bindingField("maskLength"), int16(a.Prefix.Bits()))
+	if a.Broadcast.IsValid() {
+		broadcast, err := endpoint{ip: a.Broadcast}.newInetAddress(e, object.Handle{})
+		if err != nil {
+			return object.Object{}, err
+		}
+		bindingField("broadcast").SetObject(this.Get(), broadcast.Get())
+	}
+	return this.Get(), nil
+}

@@ -1,0 +1,108 @@
+//go:build linux
+
+package javanet
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+func registerMulticast(c binding.Binder) {
+	c.Bind("canIPv6SocketJoinIPv4Group0", "()Z", oscall.Constant(true))
+	c.Bind("canJoin6WithIPv4Group0", "()Z", oscall.Constant(false))
+	c.Bind("joinOrDrop4", "(Z"+fileDescriptor+"III)I", binding.Func5(membership4))
+	c.Bind("blockOrUnblock4", "(Z"+fileDescriptor+"III)I", binding.Func5(filter4))
+	c.Bind("joinOrDrop6", "(Z"+fileDescriptor+"[BI[B)I", binding.Func5(membership6))
+	c.Bind("blockOrUnblock6", "(Z"+fileDescriptor+"[BI[B)I", binding.Func5(filter6))
+	c.Bind("setInterface4", "("+fileDescriptor+"I)V", binding.Proc2(func(e *binding.Env, socket object.Handle, address int32) error {
+		return socketFailure(oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error {
+			return unix.SetsockoptInet4Addr(sys, unix.IPPROTO_IP, unix.IP_MULTICAST_IF, ipv4(address))
+		}))
+	}))
+	c.Bind("getInterface4", "("+fileDescriptor+")I", binding.Func1(func(e *binding.Env, socket object.Handle) (int32, error) {
+		address, err := oscall.With(e, oscall.FD(socket.Get()), func(sys int) ([4]byte, error) {
+			return unix.GetsockoptInet4Addr(sys, unix.IPPROTO_IP, unix.IP_MULTICAST_IF)
+		})
+		return ipv4Bits(address), socketFailure(err)
+	}))
+	c.Bind("setInterface6", "("+fileDescriptor+"I)V", binding.Proc2(func(e *binding.Env, socket object.Handle, index int32) error {
+		return setOption(e, socket, false, unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_IF, index, true)
+	}))
+	c.Bind("getInterface6", "("+fileDescriptor+")I", binding.Func1(func(e *binding.Env, socket object.Handle) (int32, error) {
+		return getOption(e, socket, false, unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_IF)
+	}))
+}
+
+// A groupChange is a pair of options, of which one undoes the other.
+type groupChange struct{ level, do, undo int }
+
+// apply sets one of the options to a structure without padding.
+func (g groupChange) apply(e *binding.Env, socket object.Handle, do bool, request any) (int32, error) {
+	name := g.undo
+	if do {
+		name = g.do
+	}
+	value, err := binary.Append(nil, binary.NativeEndian, request)
+	if err != nil {
+		return 0, err
+	}
+	err = oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error { return unix.SetsockoptString(sys, g.level, name, string(value)) })
+	if do && (errors.Is(err, unix.ENOPROTOOPT) || errors.Is(err, unix.EOPNOTSUPP)) {
+		return oscall.Unavailable, nil
+	}
+	return 0, socketFailure(err)
+}
+
+// sourceRequest4 is struct ip_mreq_source.
+func sourceRequest4(group, local, source int32) [3][4]byte {
+	return [...][4]byte{ipv4(group), ipv4(local), ipv4(source)}
+}
+
+// sourceRequest6 is struct group_source_req.
+func sourceRequest6(group object.Handle, index int32, source object.Handle) any {
+	type storage struct {
+		Address unix.RawSockaddrInet6
+		_       [128 - unix.SizeofSockaddrInet6]byte
+	}
+	of := func(address object.Handle) storage {
+		return storage{Address: unix.RawSockaddrInet6{Family: unix.AF_INET6, Addr: ipIn(address.Get()).As16()}}
+	}
+	return struct {
+		Index, _      int32
+		Group, Source storage
+	}{Index: index, Group: of(group), Source: of(source)}
+}
+
+func membership4(e *binding.Env, join bool, socket object.Handle, group, local, source int32) (int32, error) {
+	if source == 0 {
+		change := groupChange{unix.IPPROTO_IP, unix.IP_ADD_MEMBERSHIP, unix.IP_DROP_MEMBERSHIP}
+		return change.apply(e, socket, join, unix.IPMreq{Multiaddr: ipv4(group), Interface: ipv4(local)})
+	}
+	change := groupChange{unix.IPPROTO_IP, unix.IP_ADD_SOURCE_MEMBERSHIP, unix.IP_DROP_SOURCE_MEMBERSHIP}
+	return change.apply(e, socket, join, sourceRequest4(group, local, source))
+}
+
+func filter4(e *binding.Env, block bool, socket object.Handle, group, local, source int32) (int32, error) {
+	change := groupChange{unix.IPPROTO_IP, unix.IP_BLOCK_SOURCE, unix.IP_UNBLOCK_SOURCE}
+	return change.apply(e, socket, block, sourceRequest4(group, local, source))
+}
+
+func membership6(e *binding.Env, join bool, socket, group object.Handle, index int32, source object.Handle) (int32, error) {
+	if source.IsNull() {
+		change := groupChange{unix.IPPROTO_IPV6, unix.IPV6_JOIN_GROUP, unix.IPV6_LEAVE_GROUP}
+		return change.apply(e, socket, join, unix.IPv6Mreq{Multiaddr: ipIn(group.Get()).As16(), Interface: uint32(index)})
+	}
+	change := groupChange{unix.IPPROTO_IPV6, unix.MCAST_JOIN_SOURCE_GROUP, unix.MCAST_LEAVE_SOURCE_GROUP}
+	return change.apply(e, socket, join, sourceRequest6(group, index, source))
+}
+
+func filter6(e *binding.Env, block bool, socket, group object.Handle, index int32, source object.Handle) (int32, error) {
+	change := groupChange{unix.IPPROTO_IPV6, unix.MCAST_BLOCK_SOURCE, unix.MCAST_UNBLOCK_SOURCE}
+	return change.apply(e, socket, block, sourceRequest6(group, index, source))
+}

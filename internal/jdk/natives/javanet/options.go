@@ -1,0 +1,139 @@
+//go:build linux
+
+package javanet
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+func registerOptions(c binding.Binder) {
+	c.Bind("shouldSetBothIPv4AndIPv6Options0", "()Z", oscall.Constant(true))
+	c.Bind("canUseIPv6OptionsWithIPv4LocalAddress0", "()Z", oscall.Constant(true))
+	c.Bind("getIntOption0", "("+fileDescriptor+"ZII)I", binding.Func4(getOption))
+	c.Bind("setIntOption0", "("+fileDescriptor+"ZIIIZ)V", binding.Proc6(setOption))
+}
+
+// getOption and setOption convert, if asked, between what Linux keeps and what Java promises.
+func getOption(e *binding.Env, socket object.Handle, convert bool, level, name int32) (int32, error) {
+	fd := oscall.FD(socket.Get())
+	if level == unix.SOL_SOCKET && name == unix.SO_LINGER {
+		linger, err := oscall.With(e, fd, func(sys int) (*unix.Linger, error) {
+			return unix.GetsockoptLinger(sys, unix.SOL_SOCKET, unix.SO_LINGER)
+		})
+		if err != nil || linger.Onoff == 0 {
+			return -1, plainFailure(err)
+		}
+		return linger.Linger, nil
+	}
+	value, err := oscall.Call(e, func() (int, error) { return e.Host.Option(fd, int(level), int(name)) })
+	if convert && level == unix.SOL_SOCKET && (name == unix.SO_SNDBUF || name == unix.SO_RCVBUF) {
+		value /= 2 // Linux doubles the size that it is given
+	}
+	return int32(value), plainFailure(err)
+}
+
+func setOption(e *binding.Env, socket object.Handle, convert bool, level, name, value int32, _ bool) error {
+	if convert && level == unix.IPPROTO_IP && name == unix.IP_TOS {
+		value &^= 1 // the lowest bit must be zero
+	}
+	return plainFailure(oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error {
+		if level != unix.SOL_SOCKET || name != unix.SO_LINGER {
+			return unix.SetsockoptInt(sys, int(level), int(name), int(value))
+		}
+		var linger unix.Linger
+		if value >= 0 {
+			linger = unix.Linger{Onoff: 1, Linger: value}
+		}
+		return unix.SetsockoptLinger(sys, unix.SOL_SOCKET, unix.SO_LINGER, &linger)
+	}))
+}
+
+// An extendedOption is one of jdk.net.ExtendedSocketOptions.
+type extendedOption struct{ level, name int }
+
+func registerExtendedOptions(c binding.Binder) {
+	for _, feature := range [...]string{"keepAliveOptions", "quickAck", "incomingNapiId"} {
+		c.Bind(feature+"Supported0", "()Z", oscall.Constant(true))
+	}
+	number := func(property string, o extendedOption) {
+		c.Bind("get"+property+"0", "(I)I", binding.Func1(o.get))
+		c.Bind("set"+property+"0", "(II)V", binding.Proc2(o.set))
+	}
+	number("TcpKeepAliveProbes", extendedOption{unix.SOL_TCP, unix.TCP_KEEPCNT})
+	number("TcpKeepAliveTime", extendedOption{unix.SOL_TCP, unix.TCP_KEEPIDLE})
+	number("TcpKeepAliveIntvl", extendedOption{unix.SOL_TCP, unix.TCP_KEEPINTVL})
+	c.Bind("getIncomingNapiId0", "(I)I", binding.Func1(extendedOption{unix.SOL_SOCKET, unix.SO_INCOMING_NAPI_ID}.get))
+
+	quickAck := extendedOption{unix.SOL_TCP, unix.TCP_QUICKACK}
+	c.Bind("getQuickAck0", "(I)Z", binding.Func1(func(e *binding.Env, fd int32) (bool, error) {
+		value, err := quickAck.get(e, fd)
+		return value != 0, err
+	}))
+	c.Bind("setQuickAck0", "(IZ)V", binding.Proc2(func(e *binding.Env, fd int32, on bool) error {
+		return quickAck.set(e, fd, object.Bool(on).Int())
+	}))
+	c.Bind("getIpDontFragment0", "(IZ)Z", binding.Func2(getDontFragment))
+	c.Bind("setIpDontFragment0", "(IZZ)V", binding.Proc3(setDontFragment))
+	c.Bind("getSoPeerCred0", "(I)J", binding.Func1(peerCredentials))
+}
+
+func extendedFailure(err error) error {
+	if errors.Is(err, unix.ENOPROTOOPT) {
+		return throw.New(throw.UnsupportedOperation, "unsupported socket option")
+	}
+	return plainFailure(err)
+}
+
+func (o extendedOption) get(e *binding.Env, fd int32) (int32, error) {
+	value, err := oscall.Call(e, func() (int, error) { return e.Host.Option(host.FD(fd), o.level, o.name) })
+	return int32(value), extendedFailure(err)
+}
+
+func (o extendedOption) set(e *binding.Env, fd, value int32) error {
+	return extendedFailure(oscall.Do(e, func() error { return e.Host.SetOption(host.FD(fd), o.level, o.name, int(value)) }))
+}
+
+// The two IP versions number the values of this option alike.
+func pathDiscovery(ipv6 bool) extendedOption {
+	if ipv6 {
+		return extendedOption{unix.IPPROTO_IPV6, unix.IPV6_MTU_DISCOVER}
+	}
+	return extendedOption{unix.IPPROTO_IP, unix.IP_MTU_DISCOVER}
+}
+
+func getDontFragment(e *binding.Env, fd int32, ipv6 bool) (bool, error) {
+	value, err := pathDiscovery(ipv6).get(e, fd)
+	return value == unix.IP_PMTUDISC_DO, err
+}
+
+func setDontFragment(e *binding.Env, fd int32, on, ipv6 bool) error {
+	value := int32(unix.IP_PMTUDISC_DONT)
+	if on {
+		value = unix.IP_PMTUDISC_DO
+	}
+	if err := pathDiscovery(ipv6).set(e, fd, value); err != nil || !ipv6 {
+		return err
+	}
+	return pathDiscovery(false).set(e, fd, value) // an IPv6 socket also sends IPv4
+}
+
+func peerCredentials(e *binding.Env, fd int32) (int64, error) {
+	peer, err := oscall.With(e, host.FD(fd), func(sys int) (*unix.Ucred, error) {
+		return unix.GetsockoptUcred(sys, unix.SOL_SOCKET, unix.SO_PEERCRED)
+	})
+	if err == nil && int32(peer.Uid) == -1 {
+		err = unix.ENOTCONN
+	}
+	if err != nil {
+		return 0, extendedFailure(err)
+	}
+	return int64(peer.Uid)<<32 | int64(peer.Gid), nil
+}

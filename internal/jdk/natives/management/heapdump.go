@@ -1,0 +1,22 @@
+//go:build linux
+
+package management
+
+import (
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+func bindHeapDump(r *binding.Registry) {
+	r.Class("com/sun/management/internal/HotSpotDiagnostic").Bind("dumpHeap0", "("+aString+"Z)V", binding.Proc3(dumpHeap))
+}
+
+// dumpHeap dumps only the live objects, whatever it is asked.
+func dumpHeap(e *binding.Env, _, file object.Handle, _ bool) (err error) {
+	path := file.Get().Text()
+	if e.Blocking(func() { err = e.Machine.DumpHeap(path) }); err != nil && !throw.IsUnwind(err) {
+		return throw.New("java/io/IOException", "%v", err)
+	}
+	return err
+}

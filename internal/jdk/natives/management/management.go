@@ -1,0 +1,114 @@
+//go:build linux
+
+// Package management implements the natives behind the platform's management beans.
+//
+// The beans declare what they lack, as their specification lets them: usage thresholds, collection notifications,
+// contention times, diagnostic commands and compilation time. The natives behind those stay unbound.
+package management
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+const (
+	aString        = "Ljava/lang/String;"
+	vmManagement   = "sun/management/VMManagementImpl"
+	managementSpec = "4.0" // the version of the interface between the JDK and its VM
+)
+
+// Register binds the package's natives.
+func Register(r *binding.Registry) {
+	bindRuntime(r)
+	bindMemory(r)
+	bindThreads(r)
+	bindThreadDump(r)
+	bindHeapDump(r)
+	bindFlags(r)
+	bindSystem(r)
+	bindPerf(r)
+}
+
+// getter adapts an instance method that reports a figure of the VM.
+func getter[R object.Primitive](figure func(*binding.Env) R) binding.Function {
+	return binding.Func1(func(e *binding.Env, _ object.Handle) (R, error) { return figure(e), nil })
+}
+
+func bindRuntime(r *binding.Registry) {
+	c := r.Class(vmManagement)
+	c.Bind("getVersion0", "()"+aString, binding.Func0(func(e *binding.Env) (object.Object, error) { return e.NewString(managementSpec) }))
+	c.Bind("initOptionalSupportFields", "()V", binding.Proc0(declareSupport))
+	c.Bind("getTotalClassCount", "()J", getter(func(e *binding.Env) int64 { return e.Loaders.Defined() }))
+	c.Bind("getUnloadedClassCount", "()J", getter(func(e *binding.Env) int64 { return e.Heap().Statistics().UnloadedClasses }))
+	c.Bind("getVerboseClass", "()Z", getter(func(e *binding.Env) bool { return hasArgument(e, "-verbose", "-verbose:class") }))
+	c.Bind("getVerboseGC", "()Z", getter(func(e *binding.Env) bool { return hasArgument(e, "-verbose:gc", "-Xlog:gc") }))
+	c.Bind("getProcessId", "()I", getter(func(e *binding.Env) int32 { return int32(e.Host.PID()) }))
+	c.Bind("getStartupTime", "()J", getter(func(e *binding.Env) int64 { return e.Settings.Start.UnixMilli() }))
+	c.Bind("getUptime0", "()J", getter(func(e *binding.Env) int64 { return time.Since(e.Settings.Start).Milliseconds() }))
+	c.Bind("getAvailableProcessors", "()I", getter(func(e *binding.Env) int32 { return int32(e.Settings.Processors) }))
+	c.Bind("getVmArguments0", "()["+aString, binding.Func1(func(e *binding.Env, _ object.Handle) (object.Object, error) {
+		return e.NewStrings(e.Settings.Arguments)
+	}))
+
+	c = r.Class("jdk/internal/vm/VMSupport")
+	c.Bind("initAgentProperties", "(Ljava/util/Properties;)Ljava/util/Properties;", binding.Func1(agentProperties))
+	r.Class("jdk/internal/agent/FileSystemImpl").Bind("isAccessUserOnly0", "("+aString+")Z", binding.Func1(isPrivateFile))
+}
+
+// isPrivateFile is the JMX agent's check of its password file.
+func isPrivateFile(e *binding.Env, path object.Handle) (bool, error) {
+	const othersReadOrWrite = 0o066
+	stat, err := e.Host.Stat(host.WorkingDir, path.Text(), 0)
+	if err != nil {
+		return false, throw.New(throw.IO, "%s: %v", path.Text(), err)
+	}
+	return stat.Mode&othersReadOrWrite == 0, nil
+}
+
+func hasArgument(e *binding.Env, spellings ...string) bool {
+	return slices.ContainsFunc(e.Settings.Arguments, func(argument string) bool { return slices.Contains(spellings, argument) })
+}
+
+// property is a system property as the VM was started with it, or "".
+func property(e *binding.Env, key string) string {
+	for _, p := range slices.Backward(e.Settings.Properties) {
+		if p.Key == key {
+			return p.Value
+		}
+	}
+	return ""
+}
+
+func declareSupport(e *binding.Env) error {
+	c, err := e.Class(vmManagement)
+	if err != nil {
+		return err
+	}
+	for _, feature := range []string{"currentThreadCpuTime", "otherThreadCpuTime", "objectMonitorUsage", "synchronizerUsage", "threadAllocatedMemory"} {
+		object.Set(c.Mirror().Get(), c.FieldOffset(vmManagement, feature+"Support"), true)
+	}
+	return nil
+}
+
+func agentProperties(e *binding.Env, properties object.Handle) (object.Object, error) {
+	for key, value := range map[string]string{
+		"sun.java.command": property(e, "sun.java.command"),
+		"sun.jvm.args":     strings.Join(e.Settings.Arguments, " "),
+	} {
+		pair, err := e.NewStrings([]string{key, value})
+		if err == nil {
+			_, err = e.Call(properties, "setProperty", "("+aString+aString+")Ljava/lang/Object;",
+				e.Handle(pair.Element(0)).Value(), e.Handle(pair.Element(1)).Value())
+		}
+		if err != nil {
+			return object.Object{}, err
+		}
+	}
+	return properties.Get(), nil
+}

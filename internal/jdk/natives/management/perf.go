@@ -1,0 +1,49 @@
+//go:build linux
+
+package management
+
+// HotSpot keeps the JDK's performance counters in a file that jstat maps. Bromo publishes none, so a counter is an
+// ordinary buffer that only its owner reads.
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+func bindPerf(r *binding.Registry) {
+	const aBuffer = "Ljava/nio/ByteBuffer;"
+	c := r.Class("jdk/internal/perf/Perf")
+	c.Setup("registerNatives")
+	c.Bind("createLong", "("+aString+"IIJ)"+aBuffer, binding.Func5(func(e *binding.Env, _, _ object.Handle, _, _ int32, v int64) (object.Object, error) {
+		return newBuffer(e, binary.NativeEndian.AppendUint64(nil, uint64(v)), 8)
+	}))
+	c.Bind("createByteArray", "("+aString+"II[BI)"+aBuffer, binding.Func6(createByteArray))
+	c.Bind("attach0", "(I)"+aBuffer, binding.Func2(func(*binding.Env, object.Handle, int32) (object.Object, error) {
+		// The JDK takes this exception to mean that there are no counters.
+		return object.Object{}, throw.New(throw.IllegalArgument, "Bromo publishes no performance counters")
+	}))
+	c.Bind("highResCounter", "()J", getter(func(e *binding.Env) int64 { return int64(time.Since(e.Settings.Start)) }))
+	c.Bind("highResFrequency", "()J", getter(func(*binding.Env) int64 { return int64(time.Second) }))
+}
+
+func createByteArray(e *binding.Env, _, _ object.Handle, _, _ int32, value object.Handle, size int32) (object.Object, error) {
+	if value.IsNull() {
+		return object.Object{}, throw.Bare(throw.NullPointer)
+	}
+	return newBuffer(e, append([]byte(nil), value.Get().Bytes()...), int(size))
+}
+
+func newBuffer(e *binding.Env, content []byte, size int) (object.Object, error) {
+	array, err := e.NewPrimitiveArray(classfile.Byte, size)
+	if err != nil {
+		return object.Object{}, err
+	}
+	copy(array.Bytes(), content)
+	buffer, err := e.CallStatic("java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;", e.Handle(array).Value())
+	return buffer.Handle.Get(), err
+}

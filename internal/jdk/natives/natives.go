@@ -1,0 +1,25 @@
+// Package natives gathers the JDK's native methods, one package for each area (rule R6).
+package natives
+
+import (
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/invoke"
+	"github.com/bromovm/bromo/internal/jdk/natives/lang"
+	"github.com/bromovm/bromo/internal/jdk/natives/loading"
+	"github.com/bromovm/bromo/internal/jdk/natives/memory"
+	"github.com/bromovm/bromo/internal/jdk/natives/reflection"
+	"github.com/bromovm/bromo/internal/jdk/natives/trace"
+)
+
+// All binds every native for a new VM.
+func All() *binding.Registry {
+	r := &binding.Registry{}
+	lang.Register(r)
+	loading.Register(r)
+	invoke.Register(r)
+	memory.Register(r)
+	reflection.Register(r)
+	trace.Register(r)
+	registerOS(r)
+	return r
+}

@@ -1,0 +1,14 @@
+//go:build !linux
+
+package natives
+
+import (
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/host"
+)
+
+// registerOS has nothing to bind: no VM starts on this platform.
+func registerOS(*binding.Registry) {}
+
+// PlatformProperties is documented for Linux.
+func PlatformProperties(*host.Host) map[string]string { return nil }

@@ -1,0 +1,74 @@
+//go:build linux
+
+package platform
+
+import (
+	"cmp"
+	"runtime"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+const rawProperties = "jdk/internal/util/SystemProps$Raw"
+
+// platformProperties fills the array that SystemProps.Raw indexes with constants named after the properties.
+func platformProperties(e *binding.Env) (object.Object, error) {
+	raw, err := e.Class(rawProperties)
+	if err != nil {
+		return object.Object{}, err
+	}
+	constant := func(name string) int32 {
+		return object.Get[int32](raw.Mirror().Get(), raw.FieldOffset(rawProperties, name))
+	}
+	values := make([]string, constant("FIXED_LENGTH"))
+	var properties map[string]string
+	e.Blocking(func() { properties = Properties(e.Host) })
+	for name, value := range properties {
+		values[constant("_"+name+"_NDX")] = value
+	}
+	return binding.NewArrayOf(e, "java/lang/String", values, func(value string) (object.Object, error) {
+		if value == "" {
+			return object.Object{}, nil
+		}
+		return e.NewString(value)
+	})
+}
+
+// Properties are what the JDK learns of the machine and its user as it boots.
+func Properties(h *host.Host) map[string]string {
+	name, home := "?", cmp.Or(h.Getenv("HOME"), "?")
+	if u, err := h.User(h.UserID()); err == nil && u != nil {
+		if name = u.Username; len(u.HomeDir) > 1 {
+			home = u.HomeDir
+		}
+	}
+	display, format := localeOf(h.Getenv, "LC_MESSAGES"), localeOf(h.Getenv, "LC_CTYPE")
+	return map[string]string{
+		"os_name":                 "Linux",
+		"os_arch":                 strings.Replace(runtime.GOARCH, "arm64", "aarch64", 1),
+		"os_version":              h.KernelRelease(),
+		"sun_arch_data_model":     "64",
+		"sun_cpu_endian":          "little",
+		"sun_io_unicode_encoding": "UnicodeLittle",
+		"file_separator":          "/",
+		"path_separator":          ":",
+		"line_separator":          "\n",
+		"java_io_tmpdir":          "/tmp",
+		"user_dir":                h.Dir(),
+		"user_name":               name,
+		"user_home":               home,
+		"native_encoding":         format.encoding,
+		"sun_jnu_encoding":        "UTF-8", // names of files and arguments are UTF-8 in any locale, as they are in Go
+		"display_language":        display.language,
+		"display_script":          display.script,
+		"display_country":         display.country,
+		"display_variant":         display.variant,
+		"format_language":         format.language,
+		"format_script":           format.script,
+		"format_country":          format.country,
+		"format_variant":          format.variant,
+	}
+}

@@ -1,0 +1,162 @@
+package trace
+
+// A StackWalker takes frames in batches, and runs Java code on top of them in between. The frames still to come do not
+// change meanwhile, so their number is all the state that a walk needs. The walker's anchor field holds it, plus one,
+// because a zero anchor means that the walk has not begun.
+
+import (
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+const (
+	factoryClass   = "java/lang/StackStreamFactory"
+	walkerClass    = factoryClass + "$AbstractStackWalker"
+	classInfoClass = "java/lang/ClassFrameInfo"
+	frameInfoClass = "java/lang/StackFrameInfo"
+)
+
+// The modes of a walk.
+const (
+	classesOnly = 0x2
+	showHidden  = 0x20
+	liveFrames  = 0x100
+)
+
+// The bits that a frame's flags have above the method's modifiers, as in a MemberName.
+const (
+	callerSensitiveFlag = 0x100000
+	hiddenFlag          = 0x400000
+)
+
+func bindWalker(r *binding.Registry) {
+	r.Class(factoryClass).Bind("checkStackWalkModes", "()Z", binding.Func0(checkModes))
+	c := r.Class(walkerClass)
+	c.Bind("callStackWalk", "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II["+anyObject+")"+anyObject, binding.Func8(beginWalk))
+	c.Bind("fetchStackFrames", "(IJIII["+anyObject+")I", binding.Func7(continueWalk))
+	r.Class(frameInfoClass).Bind("expandStackFrameInfo", "()V", binding.Proc1(expandFrame))
+	r.Class(elementClass).Bind("initStackTraceElement", "("+anElement+"L"+frameInfoClass+";)V",
+		binding.Proc2(func(e *binding.Env, element, info object.Handle) error {
+			return describe(e, element, activationOf(e, info.Get()))
+		}))
+}
+
+// checkModes tells whether the JDK numbers the modes as this file does.
+func checkModes(e *binding.Env) (bool, error) {
+	c, err := e.Loaders.LoadBoot(e.Thread, factoryClass)
+	if err != nil {
+		return false, err
+	}
+	for name, mode := range map[string]uint32{"CLASS_INFO_ONLY": classesOnly, "SHOW_HIDDEN_FRAMES": showHidden, "FILL_LIVE_STACK_FRAMES": liveFrames} {
+		if f := c.DeclaredField(name, "I"); f == nil || c.Pool().Bits32(c.Pool().ConstantValue(f.Attributes)) != mode {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+func isWalker(c *object.Class) bool {
+	return c.Name() == "java/lang/StackWalker" || c.Name() == walkerClass || c.Super != 0 && c.Super.Get().Name() == walkerClass
+}
+
+func beginWalk(e *binding.Env, this object.Handle, mode, skip int32, _, _ object.Handle, end, start int32, buffer object.Handle) (object.Object, error) {
+	if mode&liveFrames != 0 {
+		return object.Object{}, throw.New(throw.UnsupportedOperation, "Bromo does not show the locals and operands of frames")
+	}
+	left := 0
+	for a := range e.Activations() {
+		if left > 0 || !isWalker(a.Method.Class()) {
+			left++
+		}
+	}
+	count, left, err := fillBatch(e, mode, max(left-int(skip), 0), buffer, start, end)
+	if err != nil {
+		return object.Object{}, err
+	}
+	walker, err := e.Class(walkerClass)
+	if err != nil {
+		return object.Object{}, err
+	}
+	result, err := e.Calls.CallSpecial(e.Thread, walker, "doStackWalk", "(JIIII)"+anyObject,
+		this.Value(), object.Long(int64(left)+1), object.Int(skip), object.Int(count), object.Int(start), object.Int(start+count))
+	return result.Handle.Get(), err
+}
+
+func continueWalk(e *binding.Env, this object.Handle, mode int32, anchor int64, _, end, start int32, buffer object.Handle) (int32, error) {
+	count, left, err := fillBatch(e, mode, int(anchor-1), buffer, start, end)
+	binding.Set(this.Get(), binding.Field{Class: walkerClass, Name: "anchor"}, int64(left)+1)
+	return count, err
+}
+
+// fillBatch describes in buffer[start:end] the first of the outermost left frames. It returns how many it described,
+// and how many are left then.
+func fillBatch(e *binding.Env, mode int32, left int, buffer object.Handle, start, end int32) (int32, int, error) {
+	above := -left
+	for range e.Activations() {
+		above++
+	}
+	next := start
+	for a := range e.Activations() {
+		if above--; above >= 0 {
+			continue
+		}
+		if next >= end {
+			break
+		}
+		if left--; mode&showHidden == 0 && a.Method.Is(object.HiddenFrame) {
+			continue
+		}
+		if err := describeFrame(e, e.Handle(buffer.Get().Element(int(next))), a, mode); err != nil {
+			return 0, left, err
+		}
+		next++
+	}
+	return next - start, left, nil
+}
+
+func describeFrame(e *binding.Env, info object.Handle, a frame.Activation, mode int32) (err error) {
+	subject := a.Method.Class().Mirror().Get()
+	if mode&classesOnly == 0 {
+		if subject, err = e.Resolver.NewResolvedMethodName(e.Thread, a.Method); err != nil {
+			return err
+		}
+		binding.Set(info.Get(), binding.Field{Class: frameInfoClass, Name: "bci"}, int32(a.BCI))
+	}
+	binding.Field{Class: classInfoClass, Name: "classOrMemberName"}.SetObject(info.Get(), subject)
+
+	flagsField := binding.Field{Class: classInfoClass, Name: "flags"}
+	flags := binding.Get[int32](info.Get(), flagsField) | int32(a.Method.Flags)
+	if a.Method.Is(object.CallerSensitive) {
+		flags |= callerSensitiveFlag
+	}
+	if a.Method.Is(object.HiddenFrame) {
+		flags |= hiddenFlag
+	}
+	binding.Set(info.Get(), flagsField, flags)
+	return nil
+}
+
+func activationOf(e *binding.Env, info object.Object) frame.Activation {
+	name := binding.Field{Class: classInfoClass, Name: "classOrMemberName"}.Object(info)
+	return frame.Activation{
+		Method: object.Metadata[object.Method](name, e.Globals.Offsets.MethodTarget),
+		BCI:    int(binding.Get[int32](info, binding.Field{Class: frameInfoClass, Name: "bci"})),
+	}
+}
+
+// expandFrame gives a StackFrameInfo its method's name and descriptor. The JDK may have parsed the latter already.
+func expandFrame(e *binding.Env, this object.Handle) error {
+	m := activationOf(e, this.Get()).Method
+	for name, text := range map[string]string{"name": m.Name(), "type": m.Descriptor()} {
+		s, err := e.Intern(text)
+		if err != nil {
+			return err
+		}
+		if field := (binding.Field{Class: frameInfoClass, Name: name}); field.Object(this.Get()).IsNull() {
+			field.SetObject(this.Get(), s)
+		}
+	}
+	return nil
+}

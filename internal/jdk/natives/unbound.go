@@ -1,0 +1,49 @@
+package natives
+
+import (
+	"strings"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+)
+
+// gap is a group of natives that stay unbound on purpose, each given by how its name starts.
+type gap struct {
+	reason   string
+	prefixes []string
+}
+
+// gaps covers all of java.base that is unbound; a test holds it to that.
+func gaps() []gap {
+	return []gap{
+		{"signature polymorphic, so the VM links each call itself", []string{
+			"java/lang/invoke/VarHandle.", "java/lang/invoke/MethodHandle.invokeBasic(", "java/lang/invoke/MethodHandle.linkTo"}},
+		{"never called, because the VM passes a bootstrap method all its arguments", []string{
+			"java/lang/invoke/MethodHandleNatives.copyOutBootstrapArguments("}},
+		{"there are no continuations: a virtual thread is a thread of the VM", []string{
+			"jdk/internal/vm/Continuation.", "java/lang/Thread.setCurrentThread(",
+			"java/lang/VirtualThread.notifyJvmti", "java/lang/VirtualThread.postPinnedEvent(", "java/lang/VirtualThread.takeVirtualThreadListToUnblock(",
+			"java/lang/StackStreamFactory$AbstractStackWalker.setContinuation("}},
+		{"Bromo loads and calls no C code", []string{
+			"jdk/internal/foreign/abi/", "jdk/internal/loader/NativeLibrary.", "jdk/internal/loader/RawNativeLibraries."}},
+		{"there is no class data sharing", []string{
+			"java/lang/invoke/LambdaProxyClassArchive.", "jdk/internal/misc/CDS.defineArchivedModules(", "jdk/internal/misc/CDS.dump",
+			"jdk/internal/misc/CDS.logLambdaFormInvoker("}},
+		{"no tool can attach to the VM", []string{"jdk/internal/perf/Perf.detach(", "jdk/internal/vm/VMSupport.getVMTemporaryDirectory("}},
+		{"it reads HotSpot's own memory", []string{"jdk/internal/misc/Unsafe.getUncompressedObject("}},
+		{"persistent memory is not supported", []string{"jdk/internal/misc/Unsafe.writeback"}},
+		{"the Sockets Direct Protocol is not supported", []string{"sun/net/sdp/SdpSupport."}},
+		{"the desktop's proxy settings are not read", []string{"sun/net/spi/DefaultProxySelector.getSystemProxies("}},
+	}
+}
+
+// WhyUnbound tells why a native of java.base has no binding, or is empty if it should have one.
+func WhyUnbound(name binding.Name) string {
+	for _, g := range gaps() {
+		for _, prefix := range g.prefixes {
+			if strings.HasPrefix(name.String(), prefix) {
+				return g.reason
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,75 @@
+// Package intrinsics generates x86-64 routines that compiled code calls in place of hot methods of the JDK.
+//
+// A routine takes its arguments as a compiled method does, with ints and references zero-extended. It may destroy
+// every register that a compiled method may, builds no frame, and reaches no safepoint. When an exception is due, the
+// case is unusual, or the input is so long that a poll is owed, it jumps to the adapter with the method and its
+// arguments intact, and the real method runs.
+//
+// A routine may read up to 64 bytes past the end of an array, where the range is always mapped. It never tears an
+// aligned element.
+package intrinsics
+
+import (
+	"golang.org/x/sys/cpu"
+
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// Name identifies a method of the boot loader.
+type Name struct{ Class, Method, Descriptor string }
+
+// Routine stands in for a method.
+type Routine struct {
+	Entry arena.Code
+	Pure  bool // writes no Java memory
+	// Members are passed as more arguments, because no class is laid out yet when the routines are generated.
+	Members []Member
+}
+
+// Member stands for the offset of a field of the boot loader, or with no Field for the class itself.
+type Member struct{ Class, Field string }
+
+// Generate emits the routines into a range. With baseline set, they use plain x86-64 only.
+// Like the stubs, they must be generated before any method is compiled.
+func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[Name]Routine, error) {
+	g := &generator{Assembler: New(uint32(a.NextCode())), stubs: s, routines: make(map[Name]Routine, 64), width: narrow}
+	if !baseline && cpu.X86.HasAVX2 {
+		g.width = wide
+	}
+	g.fallBacks()
+	g.copies()
+	g.fills()
+	g.comparisons()
+	g.searches()
+	g.coders()
+	g.hashCode()
+	g.products()
+	if g.width == wide && hasSHA() {
+		g.sha1()
+		g.sha256()
+	}
+	if g.width == wide {
+		g.sha512()
+		g.checksums()
+		g.base64()
+	}
+	if g.width == wide && cpu.X86.HasAES && cpu.X86.HasPCLMULQDQ {
+		g.aes()
+		g.ghash()
+	}
+
+	code := g.Finish()
+	_, room, err := a.ReserveCode(len(code))
+	if err != nil {
+		return nil, err
+	}
+	copy(room, code)
+	object.GlobalsOf(a.Base()).FirstCompiled = a.NextCode()
+	return g.routines, nil
+}
+
+// UsesSHA reports whether the routines use the CPU's SHA instructions.
+func UsesSHA() bool { return cpu.X86.HasAVX2 && hasSHA() }

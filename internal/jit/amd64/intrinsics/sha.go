@@ -1,0 +1,148 @@
+package intrinsics
+
+// One block of SHA-1 and of SHA-256 (FIPS 180-4), with the CPU's SHA instructions. Both take (digest, bytes, offset).
+// The message schedule lives in four vectors of four words, which take turns.
+
+import (
+	"math"
+
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+)
+
+const (
+	shaBlock, shaState, shaTable = R10, R11, RAX
+	shaBlockSize                 = 64
+	reversed                     = 0b00_01_10_11 // selects a vector's words from last to first
+)
+
+func schedule(quarter int) XMM { return X8 + XMM(quarter&3) }
+
+// beginDigest starts a routine for one block, and sets shaBlock and shaState.
+func (g *generator) beginDigest(class string, blockSize int32, stateWords Imm) {
+	const digest, bytes, offset, state = arg0, arg1, arg2, RAX
+	class = "sun/security/provider/" + class
+	g.routineWith(Name{class, "implCompress0", "([BI)V"}, Member{class, "state"})
+	g.checkRoom(bytes, offset, blockSize)
+	g.Mov(S32, state, g.fieldOf(digest, 3))
+	g.checkLength(state, stateWords)
+	g.elementAddress(shaBlock, bytes, latin1(), offset)
+	g.Lea(S64, shaState, firstElement(state))
+}
+
+// beginSHA starts a routine whose table begins with the order of a message vector's bytes, and loads the block.
+func (g *generator) beginSHA(class string, stateWords Imm, table Label) {
+	g.beginDigest(class, shaBlockSize, stateWords)
+	g.LeaLabel(shaTable, table)
+	for i := range 4 {
+		g.Movups(schedule(i), At(shaBlock, int32(narrow*i)))
+		g.Packed(Pshufb, schedule(i), At(shaTable, 0))
+	}
+}
+
+func (g *generator) sha1() {
+	const abcd, e, earlier, firstABCD, firstE = X1, X2, X3, X4, X5
+	g.Align(narrow)
+	table := g.Here()
+	g.Data64(0x08090a0b_0c0d0e0f)
+	g.Data64(0x00010203_04050607)
+
+	g.beginSHA("SHA", 5, table)
+	g.Movups(firstABCD, At(shaState, 0))
+	g.PackedSelect(Pshufd, firstABCD, firstABCD, reversed)
+	g.Movd(S32, firstE, At(shaState, 16))
+	g.PackedSelect(Pshufd, firstE, firstE, reversed)
+	g.Packed(Movdqa, abcd, firstABCD)
+	for i := range 20 {
+		w := schedule(i)
+		if i >= 4 {
+			g.Packed(Sha1msg1, w, schedule(i+1))
+			g.Packed(Pxor, w, schedule(i+2))
+			g.Packed(Sha1msg2, w, schedule(i+3))
+		}
+		if i == 0 {
+			g.Packed(Movdqa, e, firstE)
+			g.Packed(Paddd, e, w)
+		} else { // e is what a was four rounds ago, rotated
+			g.Packed(Movdqa, e, earlier)
+			g.Packed(Sha1nexte, e, w)
+		}
+		g.Packed(Movdqa, earlier, abcd)
+		g.PackedSelect(Sha1rnds4, abcd, e, uint8(i/5))
+	}
+	g.Packed(Sha1nexte, earlier, firstE)
+	g.Packed(Paddd, abcd, firstABCD)
+	g.PackedSelect(Pshufd, abcd, abcd, reversed)
+	g.PackedSelect(Pshufd, earlier, earlier, reversed)
+	g.Movups(At(shaState, 0), abcd)
+	g.Movd(S32, At(shaState, 16), earlier)
+	g.Ret()
+}
+
+// sha2Constants are the first 64 fractional bits of the cube roots of the first 80 primes.
+func sha2Constants() (constants [80]uint64) {
+	for n, found := 2, 0; found < len(constants); n++ {
+		divisor := 2
+		for divisor*divisor <= n && n%divisor != 0 {
+			divisor++
+		}
+		if divisor*divisor > n {
+			constants[found] = cubeRootFraction(float64(n))
+			found++
+		}
+	}
+	return constants
+}
+
+// cubeRootFraction doubles the precision of Cbrt with a step of Newton's method, whose residue FMA makes exact.
+func cubeRootFraction(n float64) uint64 {
+	x := math.Cbrt(n)
+	square := x * x
+	residue := math.FMA(-square, x, n) - math.FMA(x, x, -square)*x
+	return uint64(x*(1<<52))<<12 + uint64(int64(math.Floor(residue/(3*square)*(1<<64))))
+}
+
+// sha256 keeps the state as the instruction wants it: from the top word down, a b e f and c d g h.
+func (g *generator) sha256() {
+	const input, abef, cdgh, spare, low, high = X0, X1, X2, X3, X4, X5
+	g.Align(narrow)
+	table := g.Here()
+	g.Data64(0x04050607_00010203)
+	g.Data64(0x0c0d0e0f_08090a0b)
+	constants := sha2Constants()
+	for _, k := range constants[:64] {
+		g.Data32(uint32(k >> 32))
+	}
+
+	g.beginSHA("SHA2", 8, table)
+	g.Movups(low, At(shaState, 0))
+	g.Movups(high, At(shaState, narrow))
+	g.PackedSelect(Pshufd, spare, low, reversed)
+	g.PackedSelect(Pshufd, abef, high, reversed)
+	g.Packed(Movdqa, cdgh, abef)
+	g.Packed(Punpckhqdq, abef, spare)
+	g.Packed(Punpcklqdq, cdgh, spare)
+	for i := range 16 {
+		w := schedule(i)
+		if i >= 4 {
+			g.Packed(Sha256msg1, w, schedule(i+1))
+			g.Packed(Movdqa, spare, schedule(i+3))
+			g.PackedSelect(Palignr, spare, schedule(i+2), 4)
+			g.Packed(Paddd, w, spare)
+			g.Packed(Sha256msg2, w, schedule(i+3))
+		}
+		g.Packed(Movdqa, input, At(shaTable, int32(narrow*(i+1))))
+		g.Packed(Paddd, input, w)
+		g.Packed(Sha256rnds2, cdgh, abef)
+		g.Packed(Punpckhqdq, input, input)
+		g.Packed(Sha256rnds2, abef, cdgh)
+	}
+	g.Packed(Movdqa, spare, cdgh)
+	g.Packed(Punpckhqdq, spare, abef)
+	g.Packed(Punpcklqdq, cdgh, abef)
+	for i, half := range [][2]XMM{{spare, low}, {cdgh, high}} {
+		g.PackedSelect(Pshufd, half[0], half[0], reversed)
+		g.Packed(Paddd, half[0], half[1])
+		g.Movups(At(shaState, int32(narrow*i)), half[0])
+	}
+	g.Ret()
+}

@@ -1,0 +1,98 @@
+// Package arena owns a VM's one address range (rule R3).
+//
+//	0         a zero page, so that a null offset reads as an empty record
+//	4 KiB     globals
+//	64 KiB    class metadata, in chunks that belong to class loaders
+//	768 MiB   cards, their summary, and the object that starts each card
+//	1.25 GiB  machine code
+//	1.5 GiB   young space
+//	2 GiB     old space
+//	32 GiB    off-heap memory, the JDK's image and mapped files
+//	48 GiB
+//
+// The range holds offsets only, never an address. Its base is a multiple of 4 GiB, so the address of any
+// metadata record gives away the base, and a record can follow its own offsets with no other context.
+package arena
+
+import (
+	"errors"
+	"sync"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/os/vmem"
+)
+
+// The areas of the range. Everything below the old space is within reach of a signed 32-bit displacement.
+const (
+	chunkStateStart = 4 << 10
+	HeapStateStart  = 5 << 10
+	GlobalsStart    = 8 << 10
+	MetadataStart   = 64 << 10
+	CardsStart      = 768 << 20
+	SummaryStart    = 832 << 20
+	ObjectsStart    = 1 << 30
+	CodeStart       = 1280 << 20
+	YoungStart      = 1536 << 20
+	OldStart        = 2 << 30
+	OffHeapStart    = 32 << 30
+	Size            = 48 << 30
+
+	alignment = 4 << 30
+)
+
+// A card covers 512 bytes of the heap, and a byte of the summary covers 64 cards.
+const (
+	CardShift    = 9
+	SummaryShift = 6
+)
+
+// Arena is one VM's address range.
+type Arena struct {
+	vmem.Mapping
+	writableCode vmem.Mapping
+
+	mu       sync.Mutex // guards chunks, and every Space
+	chunks   *chunkState
+	freeCode []codeRun // in order; losing it loses only room
+	codeEnd  Code
+	// frozenEnd ends the code that came from a snapshot, which has no writable view.
+	frozenEnd Code
+}
+
+// New reserves a range and commits everything below the old space.
+func New() (*Arena, error) {
+	whole, err := vmem.Reserve(Size, alignment)
+	if err != nil {
+		return nil, err
+	}
+	a := &Arena{Mapping: whole, codeEnd: YoungStart}
+	if err = whole.Part(0, OldStart).Commit(); err == nil {
+		a.writableCode, err = whole.Part(CodeStart, YoungStart).MapCode()
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	a.chunks = (*chunkState)(unsafe.Add(whole.Start, chunkStateStart))
+	*a.chunks = chunkState{top: MetadataStart, codeTop: CodeStart}
+	return a, nil
+}
+
+// Close releases the range.
+func (a *Arena) Close() error { return errors.Join(a.Unmap(), a.writableCode.Unmap()) }
+
+// Base is the address of offset zero.
+func (a *Arena) Base() Base { return Base{a.Start} }
+
+// Base is the start of a range.
+type Base struct{ Pointer unsafe.Pointer }
+
+// BaseOf returns the base of the range that holds a metadata record.
+func BaseOf[T any](record *T) Base {
+	return Base{unsafe.Add(unsafe.Pointer(record), -int64(uint32(uintptr(unsafe.Pointer(record)))))}
+}
+
+// At returns the address of an offset.
+func (b Base) At(offset uint64) unsafe.Pointer { return unsafe.Add(b.Pointer, offset) }
+
+// Bytes views n bytes of the range.
+func (b Base) Bytes(offset, n uint64) []byte { return unsafe.Slice((*byte)(b.At(offset)), n) }

@@ -1,0 +1,35 @@
+package arena
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/bromovm/bromo/internal/os/vmem"
+)
+
+// Extent is a run of whole pages of the range.
+type Extent struct{ Start, Size uint64 }
+
+// ExtentOf covers the offsets from start, which begins a page, up to end.
+func ExtentOf(start, end uint64) Extent { return Extent{start, vmem.PageUp(end) - start} }
+
+// Extents are the parts of the range that hold metadata and code.
+func (a *Arena) Extents() []Extent {
+	return []Extent{ExtentOf(0, uint64(a.chunks.top)), ExtentOf(CodeStart, uint64(a.chunks.codeTop))}
+}
+
+// Map gives an extent of a fresh range its content from a snapshot, copy-on-write. The metadata must come first.
+func (a *Arena) Map(e Extent, file *os.File, offset int64) error {
+	pages := a.Part(e.Start, e.Start+e.Size)
+	if e.Start != CodeStart {
+		return pages.MapFile(file, offset, false)
+	}
+	a.frozenEnd = Code(e.Start + e.Size)
+	a.chunks.codeTop = a.frozenEnd
+	err := pages.MapFile(file, offset, true)
+	if errors.Is(err, fs.ErrPermission) { // the file's mount is noexec
+		_, err = file.ReadAt(a.writableCode.Bytes()[:e.Size], offset)
+	}
+	return err
+}

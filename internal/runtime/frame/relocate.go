@@ -1,0 +1,42 @@
+package frame
+
+import "github.com/bromovm/bromo/internal/runtime/arena"
+
+// Rebase mends a stack that comes from a range at another base. It names every slot that holds an address in the
+// range (rule R3), and must follow Relocate.
+func Rebase(base arena.Base, a Anchor, distance Address) {
+	for f := range Walk(base, a) { // the walk reads only the offset in such an address
+		slot := func(offset int) *Address { return At[Address](f.FP.Plus(offset)) }
+		switch *At[Address](f.Resume) += distance; {
+		case f.Kind() == Entry:
+			*slot(EntryPointOffset) += distance
+		case f.Kind() == Interpreted && f.HasStarted():
+			*slot(PCOffset) += distance
+		case f.IsRedirected():
+			*slot(OriginalPCOffset) += distance
+		}
+	}
+}
+
+// Relocate mends a stack that has been copied by some distance, and its anchor. It names every slot that holds an
+// address of the stack or of its thread block (rule R3): a compiled frame keeps none but its link across a call.
+func Relocate(base arena.Base, a *Anchor, distance Address) {
+	move := func(slots ...*Address) {
+		for _, slot := range slots {
+			if *slot != 0 {
+				*slot += distance
+			}
+		}
+	}
+	move(&a.SP, &a.FP)
+	for f := range Walk(base, *a) { // the walk reads a frame's links only after they have been mended
+		slot := func(offset int) *Address { return At[Address](f.FP.Plus(offset)) }
+		switch move(slot(LinkOffset)); f.Kind() {
+		case Interpreted:
+			move(slot(SPOffset))
+		case Entry:
+			move(slot(WrapperOffset), slot(ResultOffset), slot(ParametersOffset), slot(EntryThreadOffset))
+			move(&f.Wrapper().Thread, &f.Wrapper().Saved.SP, &f.Wrapper().Saved.FP)
+		}
+	}
+}

@@ -1,0 +1,222 @@
+// Package heap allocates Java objects and collects them (rule R5).
+//
+// The collector is precise, generational and moving, and stops the world.
+//
+//	young:  | eden ................ | survivor | survivor |      old:  | objects ...... top
+//
+// Threads allocate by bumping a pointer through buffers cut from eden. When eden is full, a scavenge copies the
+// live young objects to the empty survivor space, or to the top of the old space once they are old enough
+// (scavenge.go). Cards record where old objects refer to young ones (cards.go). When the old space passes its
+// threshold, a full collection empties the young space, marks from the roots (mark.go), and slides the live objects
+// down (compact.go). Only a full collection unloads classes.
+//
+// The old space has room for the whole young space beyond the heap's limit, so a scavenge never fails.
+package heap
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// The limits of a heap's maximum size.
+const (
+	MinSize = 2 << 20
+	MaxSize = 29 << 30
+)
+
+// Config sizes a heap and turns on its self-checks.
+type Config struct {
+	Initial, Max uint64
+	// Workers is the most goroutines that share a scavenge.
+	Workers int
+	// Stress makes every Nth allocation collect, and fills freed memory with rubbish.
+	Stress uint64
+	// Verify checks the whole heap after each collection.
+	Verify bool
+	// Observe, if set, is told of each collection while the world is still stopped.
+	Observe func(Collection)
+	// BeforeFull, if set, may drop roots before a full collection. After the last resort comes OutOfMemoryError.
+	BeforeFull func(lastResort bool)
+}
+
+// Collection describes a finished collection.
+type Collection struct {
+	Full          bool
+	Before, After uint64
+	Pause         time.Duration
+}
+
+// World is the rest of the VM, as the collector sees it while all threads are stopped.
+type World interface {
+	// VisitRoots shows v each slot outside the heap and the metadata that refers to an object, exactly once.
+	VisitRoots(v Visitor)
+	// VisitWeakRoots is VisitRoots for the slots that do not keep their objects alive through a full collection.
+	// With youngOnly, it may leave out those that refer to old objects.
+	VisitWeakRoots(v Visitor, youngOnly bool)
+	// Sweep follows marking, and must drop each weak root whose object is not alive.
+	Sweep(alive func(object.Ref) bool)
+	// VisitBuffers passes each thread's allocation buffer to visit.
+	VisitBuffers(visit func(*Buffer))
+	// Unload drops whatever Go keeps about a loader whose metadata is about to be freed.
+	Unload(l *object.Loader)
+	// ReferencesPending says that the list of pending references is not empty.
+	ReferencesPending()
+}
+
+// Visitor is a phase of a collection that looks at roots.
+type Visitor interface {
+	// Slot may read and change a reference, which may be null.
+	Slot(slot *object.Ref)
+	// Class keeps a class from being unloaded.
+	Class(c *object.Class)
+	// Keep keeps the objects of some weak roots alive. Unlike Slot, it may see them many times.
+	Keep(weak []object.Ref)
+}
+
+// area is a space that is filled from its start. Its bounds are offsets in the range.
+type area struct{ start, top, end uint64 }
+
+func (a *area) used() uint64 { return atomic.LoadUint64(&a.top) - a.start }
+
+func (a *area) holds(r object.Ref) bool { return r.Offset()-a.start < a.top-a.start }
+
+// state is the part of a heap that lives in the range.
+type state struct {
+	eden, from, to area
+	old            area   // its end is the threshold for a full collection
+	oldTouched     uint64 // the old space is zero from here up
+	metadataLimit  uint64 // the threshold for a collection that unloads classes
+	tenureAge      uint32
+	pending        object.Ref // the list of references for the JDK to enqueue
+	strings        stringTable
+}
+
+// Heap is one VM's Java heap.
+type Heap struct {
+	*state
+	arena   *arena.Arena
+	base    arena.Base
+	globals *object.Globals
+	config  Config
+	world   World
+	// mappedEnd ends the part of the old space that is a snapshot's file, where discarding a page does not zero it.
+	mappedEnd uint64
+
+	mu           sync.Mutex // guards allocation in the old space, cells, the loader list, strings and pending
+	youngCells   []*object.Ref
+	youngStrings []uint32
+
+	allocations atomic.Uint64 // counted under stress only
+	stack       []object.Ref  // the collector's work list, kept for its capacity
+	dirty       []uint32      // the cards that a scavenge scans, likewise
+	lastEnd     time.Time
+	overtime    time.Duration // what scavenges have taken beyond their share since eden grew
+	history     poolHistory
+	statistics  atomic.Pointer[Statistics]
+}
+
+// Statistics are a heap's totals.
+type Statistics struct {
+	Young, Full         int64
+	YoungTime, FullTime time.Duration
+	LastFull            time.Time
+	UnloadedClasses     int64
+}
+
+// New lays a heap out in a range, around any objects that a snapshot brought.
+func New(a *arena.Arena, config Config, world World) (*Heap, error) {
+	if config.Max < MinSize || config.Max > MaxSize {
+		return nil, fmt.Errorf("the maximum heap size must be between %d MiB and %d GiB", MinSize>>20, MaxSize>>30)
+	}
+	config.Max &^= sizeStep - 1
+	if err := a.Part(arena.OldStart, arena.OldStart+config.Max+arena.OldStart-arena.YoungStart).Commit(); err != nil {
+		return nil, err
+	}
+	h := &Heap{state: (*state)(a.Base().At(arena.HeapStateStart)), arena: a, base: a.Base(),
+		globals: object.GlobalsOf(a.Base()), config: config, world: world, lastEnd: time.Now()}
+	h.statistics.Store(&Statistics{LastFull: h.lastEnd})
+	h.layOut()
+	return h, nil
+}
+
+// Arena is the range that holds the heap.
+func (h *Heap) Arena() *arena.Arena { return h.arena }
+
+// Statistics returns the totals so far.
+func (h *Heap) Statistics() Statistics { return *h.statistics.Load() }
+
+// Usage is the size of a part of the heap, in bytes.
+type Usage struct{ Used, Committed, Max uint64 }
+
+// Young is the usage of the young space.
+func (h *Heap) Young() Usage {
+	return Usage{h.eden.used() + h.from.used(), h.edenSize() + h.from.used(), h.largestEden() * 3 / 2}
+}
+
+// Old is the usage of the old space.
+func (h *Heap) Old() Usage {
+	return Usage{h.old.used(), max(h.old.used(), h.old.end-h.old.start), h.config.Max}
+}
+
+// Total is the usage of the whole heap.
+func (h *Heap) Total() Usage {
+	young, old, limit := h.Young(), h.Old(), h.config.Max
+	return Usage{min(young.Used+old.Used, limit), min(young.Committed+old.Committed, limit), limit}
+}
+
+// Collect runs a full collection, and gives memory back to the system. The world must be stopped.
+func (h *Heap) Collect() {
+	h.collect(full)
+	h.shrinkYoung()
+}
+
+// effort is how hard a collection tries.
+type effort int
+
+const (
+	young effort = iota
+	full
+	lastResort // clears soft references too
+)
+
+func (h *Heap) collect(e effort) {
+	if e != young && h.config.BeforeFull != nil {
+		h.config.BeforeFull(e == lastResort)
+	}
+	start, before := time.Now(), h.Total().Used
+	statistics := h.Statistics()
+	h.notePeaks()
+	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End = 0, 0 })
+	h.scavenge(e != young)
+	if e == young {
+		h.resizeEden(time.Since(start), start.Sub(h.lastEnd))
+		statistics.Young++
+		statistics.YoungTime += time.Since(start)
+	} else {
+		live := h.mark(e == lastResort)
+		h.world.Sweep(live.has)
+		statistics.UnloadedClasses += h.unloadClasses()
+		h.compact(live)
+		h.resizeOld()
+		statistics.Full++
+		statistics.FullTime += time.Since(start)
+		statistics.LastFull = start
+	}
+	h.statistics.Store(&statistics)
+	h.noteCollected(e)
+	if h.config.Verify {
+		h.verify()
+	}
+	if h.pending != 0 {
+		h.world.ReferencesPending()
+	}
+	h.lastEnd = time.Now()
+	if h.config.Observe != nil {
+		h.config.Observe(Collection{e != young, before, h.Total().Used, h.lastEnd.Sub(start)})
+	}
+}

@@ -1,0 +1,72 @@
+package heap
+
+// While tracing, a collection sets aside each Reference that it reaches instead of following the referent.
+// Afterwards, from the strongest kind to the weakest, a reference whose referent was not reached is cleared and put
+// on the pending list, where the JDK's handler thread finds it. A FinalReference instead revives its referent for
+// the finalizer, and so comes after the weak references and before the phantom ones.
+
+import "github.com/bromovm/bromo/internal/runtime/object"
+
+type discovered struct {
+	byShape   [object.PhantomReference + 1][]object.Ref
+	clearSoft bool
+	closed    bool // whatever a finalizer can reach is held strongly
+}
+
+// tracer is a collection whose trace has ended.
+type tracer interface {
+	// survivor tells whether an object was reached, and where it is now.
+	survivor(object.Ref) (object.Ref, bool)
+	// revive reaches an object, and drain whatever it refers to.
+	revive(object.Ref) object.Ref
+	drain()
+}
+
+// discover sets a Reference aside, or returns false if it holds its referent strongly.
+func (h *Heap) discover(d *discovered, o object.Object) bool {
+	shape := o.Class().Shape
+	if d.closed || shape == object.SoftReference && !d.clearSoft ||
+		shape == object.FinalReference && !o.Object(h.globals.Offsets.ReferenceNext).IsNull() {
+		return false
+	}
+	d.byShape[shape] = append(d.byShape[shape], o.Ref())
+	return true
+}
+
+func (h *Heap) processReferences(d *discovered, t tracer) {
+	d.closed = true
+	offsets := &h.globals.Offsets
+	for shape := object.SoftReference; shape <= object.PhantomReference; shape++ {
+		for _, r := range d.byShape[shape] {
+			o := r.In(h.base)
+			referent, alive := t.survivor(*o.Slot(offsets.Referent))
+			if !alive {
+				referent = 0
+				o.SetObject(offsets.ReferenceDiscovered, h.pending.In(h.base))
+				h.pending = r
+			}
+			if !alive && shape == object.FinalReference {
+				referent = t.revive(*o.Slot(offsets.Referent))
+				o.SetObject(offsets.ReferenceNext, o) // makes it inactive
+			}
+			o.SetObject(offsets.Referent, referent.In(h.base))
+		}
+		t.drain()
+	}
+}
+
+// HasPendingReferences reports whether references wait to be enqueued.
+func (h *Heap) HasPendingReferences() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.pending != 0
+}
+
+// TakePendingReferences returns the references that wait to be enqueued, linked by their discovered fields.
+func (h *Heap) TakePendingReferences() object.Object {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	list := h.pending
+	h.pending = 0
+	return list.In(h.base)
+}

@@ -1,0 +1,213 @@
+package heap
+
+// A scavenge copies each young object that it reaches, leaves the new address in the old header, and puts the copy
+// on a work list to have its own slots visited. The list is a stack, so that an object's children end up near it.
+// The roots are the world's, the cells and interned strings that were given young objects, and the dirty cards.
+// A long scavenge is shared among several scavengers (crew.go).
+
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// header is an object's first word: its class above its mark. In an object that was copied, the class is zero and the
+// mark is the copy.
+type header uint64
+
+func (w header) class() arena.Ptr[object.Class] { return arena.Ptr[object.Class](w >> 32) }
+
+func (w header) age() uint32 { return uint32(w) & object.AgeMask >> object.AgeShift }
+
+func headerOf(o object.Object) *uint64 { return (*uint64)(o.At(0)) }
+
+type scavenger struct {
+	*Heap
+	crew                 *crew
+	survivors, promotion copyBuffer
+	work                 []object.Ref
+	found                discovered
+	tenureAge            uint32
+	leading              bool   // may start helpers
+	racing               bool   // others may be copying the same objects
+	again                uint64 // the bytes that had survived before
+	_                    cpu.CacheLinePad
+}
+
+func (h *Heap) scavenge(promoteAll bool) {
+	h.to.top, h.to.end = h.to.start, h.to.start+h.edenSize()/4
+	h.dirty = h.takeDirtyCards(h.dirty[:0])
+	s := h.newCrew(promoteAll).newScavenger()
+	s.work = h.stack
+
+	h.world.VisitRoots(s)
+	h.world.VisitWeakRoots(s, true)
+	s.Slot(&h.pending)
+	h.youngCells = slices.DeleteFunc(h.youngCells, s.visitAndTellOld)
+	entries := h.strings.entries.Get()
+	h.youngStrings = slices.DeleteFunc(h.youngStrings, func(i uint32) bool { return s.visitAndTellOld(&entries[i].ref) })
+	s.lead()
+	h.processReferences(&s.found, s)
+	s.retireBuffers()
+	h.stack = s.work
+
+	if h.config.Stress > 0 {
+		h.poison(h.eden)
+		h.poison(h.from)
+	}
+	h.adaptTenuring(s.again)
+	h.oldTouched = max(h.oldTouched, h.old.top)
+	h.eden.top, h.from.top = h.eden.start, h.from.start
+	h.from, h.to = h.to, h.from
+}
+
+// adaptTenuring stops copying survivors again when that is wasted: they crowd their space, or hardly any of the last
+// ones have died.
+func (h *Heap) adaptTenuring(survivedAgain uint64) {
+	h.tenureAge = oldestAge
+	if room := h.to.end - h.to.start; h.to.used() > room/2 || survivedAgain > max(h.from.used()*7/8, room/8) {
+		h.tenureAge = 1
+	}
+}
+
+func (s *scavenger) visitAndTellOld(slot *object.Ref) bool {
+	s.Slot(slot)
+	return !slot.IsYoung()
+}
+
+// Slot implements Visitor.
+func (s *scavenger) Slot(slot *object.Ref) {
+	if slot.IsYoung() {
+		*slot = s.forward(*slot)
+	}
+}
+
+// Class implements Visitor. A scavenge unloads nothing.
+func (*scavenger) Class(*object.Class) {}
+
+// Keep implements Visitor. A scavenge takes weak roots for strong ones.
+func (*scavenger) Keep([]object.Ref) {}
+
+// field visits a slot inside an object, and keeps its card dirty while an old object refers to a young one.
+func (s *scavenger) field(slot *object.Ref) {
+	moved := s.forward(*slot)
+	*slot = moved
+	if at := s.offsetOf(slot); moved < object.FirstOld && at >= object.FirstOld.Offset() {
+		object.MarkCard(s.base, at)
+	}
+}
+
+// forward returns the copy of a young object, making it if need be.
+func (s *scavenger) forward(r object.Ref) object.Ref {
+	o := r.In(s.base)
+	original := header(atomic.LoadUint64(headerOf(o)))
+	if original.class() == 0 {
+		return object.Ref(original)
+	}
+	c := original.class().In(s.base)
+	size := uint64(c.InstanceSize)
+	if c.Shape != object.Instance {
+		size = o.SizeAs(c)
+	}
+	b, aged := &s.promotion, original
+	if original.age() < s.tenureAge {
+		b, aged = &s.survivors, original+1<<object.AgeShift
+	}
+	at := b.top
+	if at+size <= b.end {
+		b.top += size
+	} else if at = s.refill(b, size); at == 0 {
+		if b, aged = &s.promotion, original; size < cardSize {
+			s.tenureAge = 0 // the survivor space is full
+		}
+		at = s.refill(b, size)
+	}
+	*(*header)(s.base.At(at)) = aged
+	copyWords(s.base.At(at+object.HeaderSize), o.At(object.HeaderSize), size-object.HeaderSize)
+	moved := object.Ref(at >> object.RefShift)
+	if !s.racing {
+		*headerOf(o) = uint64(moved)
+	} else if !atomic.CompareAndSwapUint64(headerOf(o), uint64(original), uint64(moved)) {
+		s.undo(b, at, size)
+		return object.Ref(atomic.LoadUint64(headerOf(o)))
+	}
+	if moved >= object.FirstOld {
+		s.recordObject(at, size)
+	}
+	if original.age() > 0 {
+		s.again += size
+	}
+	if c.RefOffsets.Len != 0 || c.Shape == object.ObjectArray {
+		s.work = append(s.work, moved)
+	}
+	return moved
+}
+
+func copyWords(to, from unsafe.Pointer, size uint64) {
+	if size > 64 {
+		copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
+		return
+	}
+	for i := uint64(0); i < size; i += 8 {
+		*(*uint64)(unsafe.Add(to, i)) = *(*uint64)(unsafe.Add(from, i))
+	}
+}
+
+func (s *scavenger) drain() {
+	for n := len(s.work); n > 0; n = len(s.work) {
+		o := s.work[n-1].In(s.base)
+		if s.work = s.work[:n-1]; s.racing && n > 1 && s.crew.hungry.Load() {
+			s.share()
+		}
+		c := o.Class()
+		for _, at := range c.RefOffsets.Get() {
+			if slot := o.Slot(at); slot.IsYoung() {
+				s.field(slot)
+			}
+		}
+		if c.Shape == object.Instance {
+			continue
+		}
+		s.fields(trailingRefs(o, c))
+		if c.Shape >= object.SoftReference {
+			if slot := o.Slot(s.globals.Offsets.Referent); slot.IsYoung() && !s.discover(&s.found, o) {
+				s.field(slot)
+			}
+		}
+	}
+}
+
+func (s *scavenger) fields(refs []object.Ref) {
+	for i := range refs {
+		if refs[i].IsYoung() {
+			s.field(&refs[i])
+		}
+	}
+}
+
+// scanCard visits the slots of an old object that lie on one card. An old Reference holds its referent strongly here.
+func (s *scavenger) scanCard(o object.Object, from, to uint64) {
+	if o.Class().Shape == object.ObjectArray {
+		refs, first := o.Refs(), o.Ref().Offset()+object.ElementsOffset
+		index := func(at uint64) uint64 { return min((max(at, first)-first)/object.RefSize, uint64(len(refs))) }
+		s.fields(refs[index(from):index(to)])
+		return
+	}
+	s.eachSlot(o, func(slot *object.Ref) {
+		if at := s.offsetOf(slot); slot.IsYoung() && from <= at && at < to {
+			s.field(slot)
+		}
+	})
+}
+
+func (s *scavenger) survivor(r object.Ref) (object.Ref, bool) {
+	w := header(*headerOf(r.In(s.base)))
+	return object.Ref(w), w.class() == 0
+}
+
+func (s *scavenger) revive(r object.Ref) object.Ref { return s.forward(r) }

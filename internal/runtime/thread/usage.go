@@ -1,0 +1,102 @@
+package thread
+
+import (
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// usage is what a thread has done so far. The thread writes it while running, so another may read it at a safepoint.
+type usage struct {
+	born      time.Time
+	idle      time.Duration // in the waits that have ended
+	idleSince time.Duration // the thread's age when its present wait began, or 0
+	blocks    int64
+	waits     int64
+}
+
+// enterIdle is EnterSafe for a thread that is about to wait.
+func (t *Thread) enterIdle() {
+	t.usage.idleSince = time.Since(t.usage.born)
+	t.EnterSafe()
+}
+
+func (t *Thread) leaveIdle() {
+	t.LeaveSafe()
+	t.usage.idle += time.Since(t.usage.born) - t.usage.idleSince
+	t.usage.idleSince = 0
+}
+
+// BusyTime is how long the thread has lived outside Await and Blocking. Another thread may call it at a safepoint.
+func (t *Thread) BusyTime() time.Duration {
+	if t.usage.idleSince != 0 {
+		return t.usage.idleSince - t.usage.idle
+	}
+	return time.Since(t.usage.born) - t.usage.idle
+}
+
+// WaitCounts tells how often the thread has found a monitor taken, and how often it has waited, slept or parked.
+// Another thread may call it at a safepoint.
+func (t *Thread) WaitCounts() (blocks, waits int64) { return t.usage.blocks, t.usage.waits }
+
+// OwnedMonitors yields each hold that the thread has on a monitor, the latest first, with the position among the
+// Activations of the method that took it, or -1 if Go did. Another thread may call it at a safepoint.
+func (t *Thread) OwnedMonitors() iter.Seq2[object.Object, int] {
+	return func(yield func(object.Object, int) bool) {
+		locks := t.locks()
+		depths := t.lockDepths()
+		givenUp, _ := t.Awaited() // Wait leaves its monitor's entries on the lock stack
+		for i, entry := range slices.Backward(locks) {
+			if entry.Object != givenUp.Ref() && !yield(entry.Object.In(t.base), depths[i]) {
+				return
+			}
+		}
+	}
+}
+
+// lockDepths gives each entry of the lock stack to the activation that made it, from the top down.
+func (t *Thread) lockDepths() []int {
+	depths := slices.Repeat([]int{-1}, len(t.locks()))
+	depth, unclaimed := 0, len(depths)
+	claim := func(count int) {
+		for ; count > 0 && unclaimed > 0; count-- {
+			unclaimed--
+			depths[unclaimed] = depth
+		}
+		depth++
+	}
+	for f := range frame.Walk(t.base, t.Anchor) {
+		switch kind := f.Kind(); {
+		case unclaimed == 0:
+			return depths
+		case kind == frame.Compiled:
+			pending := 0
+			if f.Site().Resumption == compiled.Locking {
+				pending = 1 // the innermost scope counts a lock that it does not have yet
+			}
+			for scope := range f.Site().State {
+				claim(int(scope.Locks) - pending)
+				pending = 0
+			}
+		case kind != frame.Interpreted:
+		case f.HasStarted() && f.Method().Is(object.TakesLocks):
+			claim(unclaimed - int((f.LockTop()-firstLock)/LockEntrySize))
+		default:
+			claim(0)
+		}
+	}
+	return depths
+}
+
+// Allocated is the number of bytes that all threads have ever allocated. The world must be stopped.
+func (w *World) Allocated() uint64 {
+	total := w.allocatedByDetached
+	for _, t := range w.threads {
+		total += t.Buffer.Allocated()
+	}
+	return total
+}

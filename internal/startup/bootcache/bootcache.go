@@ -1,0 +1,116 @@
+// Package bootcache keeps boot snapshots in a folder, and makes each when it is first needed.
+//
+// The cache is only ever a help: whatever goes wrong with it, the VM boots cold. key.go says which VMs may share a
+// snapshot, and folder.go looks after the files.
+package bootcache
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/startup/warmup"
+	"github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/vm/renew"
+	"github.com/bromovm/bromo/internal/vm/snapshot"
+)
+
+// New is vm.New, from a boot snapshot in dir if it can be.
+func New(config vm.Config, dir string) (*vm.VM, error) {
+	if config.Snapshot != nil || config.Options.ColdBoot {
+		return vm.New(config)
+	}
+	reason := needsColdBoot(config.Options)
+	if reason == nil {
+		machine, err := restore(config, folder(dir))
+		if !errors.Is(err, vm.ErrSnapshot) {
+			return machine, err
+		}
+		reason = err
+	}
+	if config.Options.RequireBootSnapshot {
+		return nil, fmt.Errorf("-XX:+RequireBootSnapshot, but %w", reason)
+	}
+	return vm.New(config)
+}
+
+func restore(config vm.Config, f folder) (*vm.VM, error) {
+	if err := f.prepare(); err != nil {
+		return nil, vm.Unusable("of the boot", err)
+	}
+	config.BootSnapshot = func(s *binding.Services) (*vm.Snapshot, error) { return obtain(config, s, f) }
+	machine, err := vm.New(config)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSuits(machine, config.Options); err != nil {
+		return nil, errors.Join(vm.Unusable("of the boot", err), machine.Close())
+	}
+	return machine, nil
+}
+
+// obtain opens the snapshot for a VM, after making it if need be.
+func obtain(config vm.Config, s *binding.Services, f folder) (*vm.Snapshot, error) {
+	key, err := keyOf(config.Options, s)
+	if err != nil {
+		return nil, err
+	}
+	path := f.pathOf(key)
+	if saved, err := vm.OpenSnapshot(path); err == nil {
+		return saved, nil
+	}
+	lock, err := f.tryLock() // whoever loses a race boots cold, which is quicker than waiting
+	if err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	if saved, err := vm.OpenSnapshot(path); err == nil { // the winner may have just finished
+		return saved, nil
+	}
+	if err := f.makeRoom(); err != nil {
+		return nil, err
+	}
+	if err := snapshot.WriteAtomically(path, 0o600, func(file *os.File) error { return build(config, s, file) }); err != nil {
+		return nil, err
+	}
+	return vm.OpenSnapshot(path)
+}
+
+// build boots and warms a VM that has only the key's part of another's inputs, and saves it.
+func build(config vm.Config, like *binding.Services, file *os.File) (err error) {
+	given, frozen := config.Options, config.Options.Frozen()
+	options := &cmdline.Options{Execution: frozen.Execution, Verify: frozen.Verify, Assertions: frozen.Assertions,
+		EnablePreview: frozen.EnablePreview, DisableFinalization: frozen.DisableFinalization, ActiveProcessorCount: like.Settings.Processors,
+		Properties: append(bootProperties(given), cmdline.Property{Name: renew.ClassPath, Value: host.MountPoint + "/none"})}
+	files := warmup.Files()
+	maps.Copy(files, config.Host.Files)
+	var printed bytes.Buffer
+	machine, err := vm.New(vm.Config{JavaHome: like.Settings.JavaHome, Options: options, Signals: vm.NoSignals{},
+		Host: host.Config{Stdin: strings.NewReader(""), Stdout: &printed, Stderr: &printed, Dir: "/", Env: like.Host.Environ(), Files: files}})
+	if err != nil {
+		return err
+	}
+	err = machine.Boot(func(e *binding.Env) error {
+		if printed.Len() > 0 {
+			return nil
+		}
+		// Every run starts with this, so the profiles must know its paths.
+		if err := renew.Inputs(e, renew.Changes{NewClassPath: true}); err != nil {
+			return vm.Explain(e, err)
+		}
+		if err := warmup.Run(e); err != nil {
+			return vm.Explain(e, err)
+		}
+		return machine.Save(e, file, vm.Saving{BootOnly: true})
+	})
+	if err = errors.Join(err, machine.Close()); printed.Len() > 0 { // a warning, which each run must print
+		err = errors.Join(err, errors.New(printed.String()))
+	}
+	return err
+}

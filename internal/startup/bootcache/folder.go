@@ -1,0 +1,94 @@
+package bootcache
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/vm/snapshot"
+)
+
+const (
+	// Limit bounds the size of the snapshots in a folder.
+	Limit = 256 << 20
+	// room is more than one snapshot takes.
+	room = 48 << 20
+
+	prefix, suffix = "boot-", ".snapshot"
+)
+
+// UserDir is the launcher's folder, or empty if the user has no cache.
+func UserDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "bromo", "snapshots")
+}
+
+type folder string
+
+// prepare makes the folder, and checks that no other user can put a file in it.
+func (f folder) prepare() error {
+	if f == "" {
+		return errors.New("there is no cache folder")
+	}
+	info, err := os.Stat(string(f))
+	if err != nil {
+		return os.MkdirAll(string(f), 0o700)
+	}
+	if !snapshot.IsTrusted(info) {
+		return fmt.Errorf("other users can write in %s", f)
+	}
+	return nil
+}
+
+func (f folder) pathOf(key string) string {
+	sum := fnv.New128a()
+	sum.Write([]byte(key))
+	return filepath.Join(string(f), fmt.Sprintf("%s%x%s", prefix, sum.Sum(nil), suffix))
+}
+
+// tryLock makes the caller the folder's only writer, until it closes the result.
+func (f folder) tryLock() (io.Closer, error) {
+	dir, err := os.Open(string(f))
+	if err == nil && !snapshot.TryLock(dir) {
+		return nil, errors.Join(fmt.Errorf("another VM is writing in %s", f), dir.Close())
+	}
+	return dir, err
+}
+
+// makeRoom removes what writers that were killed left, and the oldest snapshots. It checks that one more fits on the
+// disk, so that a full one does not cost each run a warm-up. The caller has the lock.
+func (f folder) makeRoom() error {
+	entries, _ := os.ReadDir(string(f)) // what cannot be listed cannot be removed
+	var kept []fs.FileInfo
+	for _, entry := range entries {
+		switch info, err := entry.Info(); {
+		case err != nil || !strings.HasPrefix(entry.Name(), prefix):
+		case strings.HasSuffix(entry.Name(), snapshot.PartialSuffix):
+			_ = os.Remove(filepath.Join(string(f), entry.Name()))
+		case strings.HasSuffix(entry.Name(), suffix):
+			kept = append(kept, info)
+		}
+	}
+	slices.SortFunc(kept, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	total := int64(room)
+	for _, info := range kept {
+		if total += info.Size(); total > Limit {
+			if err := os.Remove(filepath.Join(string(f), info.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	if !snapshot.CanWrite(string(f), room) {
+		return fmt.Errorf("there is no room in %s", f)
+	}
+	return nil
+}

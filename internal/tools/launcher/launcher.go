@@ -1,0 +1,105 @@
+// Package launcher does what a command line of java asks, in a process that exists for nothing else.
+package launcher
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+	"github.com/bromovm/bromo/internal/startup/bootcache"
+	"github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+)
+
+// errFailed ends the command with status 1, when the reason has been printed.
+var errFailed = errors.New("failed")
+
+// Main runs a command line, and returns the status with which the process should exit at once.
+func Main(args []string) int {
+	options, err := cmdline.Parse(args, os.Getenv, os.Stderr)
+	if err == nil {
+		err = Run(vm.Config{Options: options})
+	}
+	return Status(err)
+}
+
+// Status gives the exit status for an outcome, and prints the error if nobody has.
+func Status(err error) int {
+	if exit, ok := errors.AsType[*vm.Exit](err); ok {
+		return exit.Status
+	}
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errFailed) && !errors.Is(err, vm.ErrUncaught) && !errors.Is(err, vm.ErrBootLayer) {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	return 1
+}
+
+// start makes the VM, from the snapshot that the options name or else from the user's cache.
+func start(config vm.Config) (_ *vm.VM, err error) {
+	// Go's heap holds little that lasts, so by default its collector would run every few classes. The library
+	// leaves this choice to its host.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+	}
+	if path := config.Options.Snapshot; path != "" {
+		if config.Snapshot, err = vm.OpenSnapshot(path); err != nil {
+			return nil, err
+		}
+		defer config.Snapshot.Close()
+	}
+	return bootcache.New(config, bootcache.UserDir())
+}
+
+// Run is Main for a parsed command line. It gives the VM the process's signals, and leaves it open.
+func Run(config vm.Config) error {
+	options := config.Options
+	if options.Action == cmdline.FullVersion {
+		return printFullVersion(options)
+	}
+	config.Host.KeepChildren, config.Signals = true, newSignals()
+	machine, err := start(config)
+	if err != nil {
+		return fmt.Errorf("Error: %w", err) //nolint:staticcheck // as java words it
+	}
+	// System.exit ends the process at once, even if the main thread is in a call that cannot be woken.
+	outcome := make(chan error, 2)
+	go func() { outcome <- machine.Wait() }()
+	go func() {
+		err := machine.Boot(func(e *binding.Env) error { return act(e, options) })
+		if !errors.Is(err, vm.ErrBoot) && !throw.IsUnwind(err) {
+			if late := machine.Shutdown(); throw.IsUnwind(late) {
+				err = late
+			}
+		}
+		outcome <- err
+	}()
+	err = <-outcome
+	if failure := machine.FinishDiagnostics(); failure != nil {
+		fmt.Fprintln(os.Stderr, failure)
+	}
+	return err
+}
+
+func printFullVersion(options *cmdline.Options) error {
+	home, err := javahome.Find("")
+	if err != nil {
+		return err
+	}
+	release, err := javahome.Release(home)
+	if err != nil {
+		return err
+	}
+	if version := release["JAVA_RUNTIME_VERSION"]; options.ToStdout {
+		fmt.Printf("openjdk %s\n", version)
+	} else {
+		fmt.Fprintf(os.Stderr, "openjdk full version %q\n", version)
+	}
+	return nil
+}

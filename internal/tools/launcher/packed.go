@@ -1,0 +1,32 @@
+package launcher
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/startup/bundle"
+	"github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+)
+
+// RunBundle runs a bundle's program, to which all the arguments go.
+func RunBundle(b *bundle.Bundle, args []string) error {
+	jars, main := b.Jars(), b.MainClass
+	if b.MainJar && len(jars) > 0 {
+		main = jars[0]
+	}
+	if main == "" {
+		return errors.New("the bundle names no program to run")
+	}
+	options, err := cmdline.Parse(slices.Concat(b.VMOptions(), []string{"-cp", strings.Join(jars, ":"), main}, b.Args, args), os.Getenv, os.Stderr)
+	if err != nil {
+		return err
+	}
+	if b.MainJar { // -jar would look on the disk, and drop the other jars
+		options.Mode = cmdline.ModeJar
+	}
+	return Run(vm.Config{JavaHome: bundle.JavaHome, Options: options, Host: host.Config{Files: b.Files}})
+}
