@@ -24,7 +24,7 @@ func check(t *testing.T, err error) {
 
 func TestEveryFeatureThatGeneratorsAskForIsListed(t *testing.T) {
 	asks, found := regexp.MustCompile(`cpu\.X86\.Has(\w+)`), 0
-	check(t, filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+	check(t, filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
