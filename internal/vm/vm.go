@@ -67,13 +67,14 @@ type VM struct {
 	restored  *state           // nil after a cold boot
 	resting   []*thread.Thread // of the snapshot, until Boot takes them up
 
-	arena       *arena.Arena
-	world       thread.World
-	code        routines.Code
-	closers     []io.Closer
-	census      census
-	diagnostics diagnostics
-	evictedAt   uint64 // the size of the metadata at the last evictImage
+	arena        *arena.Arena
+	stopCatching func() // faults in the arena's code
+	world        thread.World
+	code         routines.Code
+	closers      []io.Closer
+	census       census
+	diagnostics  diagnostics
+	evictedAt    uint64 // the size of the metadata at the last evictImage
 	// families maps the thread.ID of each member of a Family to it.
 	families sync.Map
 
@@ -109,6 +110,9 @@ func New(config Config) (_ *VM, err error) {
 			err = errors.Join(err, vm.release())
 		}
 	}()
+	if vm.stopCatching, err = stubs.CatchFaults(vm.arena); err != nil {
+		return nil, fmt.Errorf("cannot handle faults: %w", err)
+	}
 	config.Host.Memory = host.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: arena.Size}
 	if vm.Host, err = host.New(config.Host); err != nil {
 		return nil, err
@@ -252,6 +256,7 @@ func (vm *VM) release() error {
 	if vm.Host != nil {
 		err = errors.Join(err, vm.Host.Close())
 	}
+	vm.stopCatching()
 	return errors.Join(err, vm.world.Close(), vm.arena.Close())
 }
 

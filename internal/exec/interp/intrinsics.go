@@ -63,7 +63,12 @@ func (g *generator) intrinsics(native Label) map[intrinsic]arena.Code {
 		})
 	}
 	g.unsafeIntrinsics(func(name, descriptor string, body func()) {
-		define("jdk/internal/misc/Unsafe", name, "(Ljava/lang/Object;J"+descriptor, body)
+		define("jdk/internal/misc/Unsafe", name, "(Ljava/lang/Object;J"+descriptor, func() {
+			body()
+			g.Branch(NotEqual, S32, At(Thread, unsafe.Offsetof(thread.Block{}.Faulted)), Imm(0), g.later(func() {
+				g.CallWithArguments(stubs.ThrowFault)
+			}))
+		})
 	})
 	return all
 }

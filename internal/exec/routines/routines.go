@@ -91,6 +91,9 @@ func panicError(value any) error {
 	if err, ok := value.(error); ok && errors.Is(err, arena.ErrFull) {
 		return throw.New(throw.OutOfMemory, "Metaspace")
 	}
+	if _, isFault := value.(interface{ Addr() uintptr }); isFault { // see debug.SetPanicOnFault
+		return throw.Fault()
+	}
 	return throw.New(throw.Internal, "Go panic: %v\n%s", value, debug.Stack())
 }
 
@@ -212,6 +215,8 @@ func (r *Runtime) describe(routine masm.Routine) error {
 		return link.AbstractError(r.class(0), r.method(1))
 	case stubs.ThrowStackOverflow:
 		return throw.Bare(throw.StackOverflow)
+	case stubs.ThrowFault:
+		return r.TakeFault()
 	default:
 		return throw.New(throw.Internal, "no routine %d", routine)
 	}

@@ -18,7 +18,7 @@ var routineNames = [...]string{
 	WakeContender: "wakecontender", ReleaseFrame: "releaseframe",
 	ThrowNullPointer: "thrownullpointer", ThrowIndex: "throwindex", ThrowArrayStore: "throwarraystore",
 	ThrowClassCast: "throwclasscast", ThrowDivideByZero: "throwdividebyzero", ThrowAbstractMethod: "throwabstractmethod",
-	ThrowStackOverflow: "throwstackoverflow", FloatRemainder: "frem", DoubleRemainder: "drem",
+	ThrowStackOverflow: "throwstackoverflow", ThrowFault: "throwfault", FloatRemainder: "frem", DoubleRemainder: "drem",
 }
 
 // Routines yields every routine.

@@ -66,6 +66,8 @@ const (
 	ThrowAbstractMethod
 	// ThrowStackOverflow has no arguments.
 	ThrowStackOverflow
+	// ThrowFault reports the thread's bad access.
+	ThrowFault
 
 	// FloatRemainder (x, y) is a leaf.
 	FloatRemainder

@@ -1,6 +1,7 @@
 package stubs
 
 import (
+	"runtime/debug"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -23,15 +24,18 @@ const (
 // thread's Java stack. Only JavaCalls' helper may use it.
 func Call(wrapper *frame.CallWrapper, result *uint64, resultType classfile.Kind, method *object.Method, entry arena.Code,
 	parameters frame.Address, count int, t *thread.Thread) {
+	panicked := debug.SetPanicOnFault(true) // a bad access in a native is then the routine's error
 	t.Synchronize()
 	trampoline(t, frame.AddressOf(wrapper), frame.AddressOf(result), uintptr(resultType), uintptr(arena.PtrTo(method)),
 		entry.Address(t.Range()), parameters, count, frame.AddressOf(t.Block))
 	t.Synchronize()
+	debug.SetPanicOnFault(panicked)
 }
 
 // Continue goes on with a suspended call. The call stub serves only to find the new landing point: the frame that it
 // builds lies below the anchor, and is abandoned.
 func Continue(t *thread.Thread) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	t.Synchronize()
 	trampoline(t, 0, 0, 0, 0, t.ContinueStub, t.StackTop(), 0, frame.AddressOf(t.Block))
 	t.Synchronize()

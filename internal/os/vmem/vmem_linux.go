@@ -30,6 +30,9 @@ func (m Mapping) Commit() error {
 	return nil
 }
 
+// Freeze makes the pages read-only.
+func (m Mapping) Freeze() error { return unix.Mprotect(m.Bytes(), unix.PROT_READ) }
+
 // Discard zeroes committed pages and gives their memory back to the system.
 func (m Mapping) Discard() {
 	if m.Size > 0 && unix.Madvise(m.Bytes(), unix.MADV_DONTNEED) != nil {

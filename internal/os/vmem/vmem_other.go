@@ -13,6 +13,9 @@ func Reserve(_, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsuppo
 // Commit fails: only Linux is supported.
 func (Mapping) Commit() error { return errors.ErrUnsupported }
 
+// Freeze fails: only Linux is supported.
+func (Mapping) Freeze() error { return errors.ErrUnsupported }
+
 // Discard zeroes the pages.
 func (m Mapping) Discard() { clear(m.Bytes()) }
 

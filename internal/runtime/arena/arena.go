@@ -69,6 +69,9 @@ func New() (*Arena, error) {
 	if err = whole.Part(0, OldStart).Commit(); err == nil {
 		a.writableCode, err = whole.Part(CodeStart, YoungStart).MapCode()
 	}
+	if err == nil {
+		err = whole.Part(0, chunkStateStart).Freeze() // Unsafe must not write at null
+	}
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}

@@ -16,7 +16,7 @@ func ExtentOf(start, end uint64) Extent { return Extent{start, vmem.PageUp(end) 
 
 // Extents are the parts of the range that hold metadata and code.
 func (a *Arena) Extents() []Extent {
-	return []Extent{ExtentOf(0, uint64(a.chunks.top)), ExtentOf(CodeStart, uint64(a.chunks.codeTop))}
+	return []Extent{ExtentOf(chunkStateStart, uint64(a.chunks.top)), ExtentOf(CodeStart, uint64(a.chunks.codeTop))}
 }
 
 // Map gives an extent of a fresh range its content from a snapshot, copy-on-write. The metadata must come first.

@@ -23,6 +23,9 @@ type Block struct {
 	State    atomic.Uint32
 	Requests atomic.Uint32
 
+	// Faulted is nonzero from a bad access in generated code until the thread throws for it.
+	Faulted uint32
+
 	// LockTop is the offset from the Block of the lock stack's first free entry, and LockEnd its limit.
 	LockTop, LockEnd uint32
 

@@ -23,7 +23,7 @@ func (t *Thread) request(bit uint32) {
 // resetLimit looks at the requests after its store, which may have overwritten a requester's.
 func (t *Thread) resetLimit() {
 	t.Limit.Store(uintptr(t.ZoneLimit))
-	if t.Requests.Load() != 0 {
+	if t.Requests.Load() != 0 || t.Faulted != 0 {
 		t.Limit.Store(^uintptr(0))
 	}
 }
@@ -71,13 +71,27 @@ func (t *Thread) Poll() error {
 		t.Requests.And(^uint32(requestNudge))
 		t.linger()
 	}
-	t.resetLimit()
+	fault := t.TakeFault()
 	if err := t.Aborted(); err != nil {
 		return err
+	}
+	if fault != nil {
+		return fault
 	}
 	// Compiled code builds its frame first, and so finds an overflow by a poll.
 	if t.Anchor.SP.Plus(object.SlotSize) < t.ZoneLimit && t.LastFrame().Kind() == frame.Compiled {
 		return throw.Bare(throw.StackOverflow)
+	}
+	return nil
+}
+
+// TakeFault returns the error that the thread owes for a bad access, or nil, and lets its polls pass again.
+func (t *Thread) TakeFault() error {
+	faulted := t.Faulted != 0
+	t.Faulted = 0
+	t.resetLimit()
+	if faulted {
+		return throw.Fault()
 	}
 	return nil
 }

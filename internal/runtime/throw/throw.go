@@ -132,3 +132,6 @@ func isLinkageError(class string) bool {
 	}
 	return false
 }
+
+// Fault is the error of an access to memory that is not there.
+func Fault() *Error { return New(Internal, "a fault occurred in an unsafe memory access operation") }

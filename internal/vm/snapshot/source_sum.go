@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x50e120a264080d85
+const sourceSum = 0x1b92d683e3fae49e

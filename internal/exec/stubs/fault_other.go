@@ -1,0 +1,12 @@
+//go:build !(linux && amd64)
+
+package stubs
+
+import (
+	"errors"
+
+	"github.com/bromovm/bromo/internal/runtime/arena"
+)
+
+// CatchFaults fails: this platform has no handler.
+func CatchFaults(*arena.Arena) (stop func(), err error) { return func() {}, errors.ErrUnsupported }

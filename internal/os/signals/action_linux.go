@@ -1,0 +1,43 @@
+package signals
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// FaultHandlers holds the address of a signal handler for each signal of a bad access, by the signal's number.
+type FaultHandlers [unix.SIGSEGV + 1]uintptr
+
+// InterceptFaults puts a handler, which follows C's convention, in front of the process's handlers of bad accesses.
+// It stores those in previous first, so that the new one can pass on what is not its own. Only the address changes:
+// the signal stack, the mask and the way back stay Go's.
+func InterceptFaults(handler uintptr, previous *FaultHandlers) error {
+	for _, signal := range [...]unix.Signal{unix.SIGBUS, unix.SIGSEGV} {
+		var a action
+		if err := a.exchange(signal, nil); err != nil {
+			return err
+		}
+		previous[signal], a.handler = a.handler, handler
+		if err := new(action).exchange(signal, &a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// action is the kernel's struct sigaction.
+type action struct {
+	handler         uintptr
+	flags, restorer uintptr
+	mask            uint64
+}
+
+// exchange reads a signal's action into a, and replaces it unless next is nil.
+func (a *action) exchange(signal unix.Signal, next *action) error {
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(a)), unsafe.Sizeof(a.mask), 0, 0)
+	if errno != 0 {
+		return errno
+	}
+	return nil
+}

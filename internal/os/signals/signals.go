@@ -1,0 +1,2 @@
+// Package signals holds what belongs to the whole process, and not to one VM: its signals.
+package signals
