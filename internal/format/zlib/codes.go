@@ -7,12 +7,19 @@ func (f *Inflater) useFixedCodes() {
 		return
 	}
 	const literals, distances = 288, 32
-	fill(f.lengths[:literals], 8)
-	fill(f.lengths[144:256], 9)
-	fill(f.lengths[256:280], 7)
-	fill(f.lengths[literals:][:distances], 5)
+	fillFixedLengths(f.lengths[:literals], f.lengths[literals:][:distances])
 	f.fixedTables = f.buildTables(literals, distances)
 }
+
+func fillFixedLengths(literals, distances []uint8) {
+	fill(literals, 8)
+	fill(literals[144:256], 9)
+	fill(literals[256:280], 7)
+	fill(distances, 5)
+}
+
+// lengthCodeOrder is the order in which a block gives the lengths of the code for code lengths.
+var lengthCodeOrder = [lengthCodes]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 
 func fill(p []uint8, value uint8) {
 	for i := range p {
@@ -44,12 +51,11 @@ func (f *Inflater) readCodeCounts(b *buffers) bool {
 }
 
 func (f *Inflater) readLengthCode(b *buffers) bool {
-	order := [lengthCodes]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 	for ; f.lengthsRead < f.lengthCodes; f.lengthsRead++ {
 		if !f.need(b, 3) {
 			return false
 		}
-		f.lengths[order[f.lengthsRead]] = uint8(f.take(3))
+		f.lengths[lengthCodeOrder[f.lengthsRead]] = uint8(f.take(3))
 	}
 	if !buildTable(f.distances[:], lengthRoot, f.lengths[:lengthCodes], lengthEntry, false) {
 		return f.fail(errCodeLengths)

@@ -1,11 +1,16 @@
 package zlib
 
+// Many encodings of an input are valid, but tools copy archives by their recorded sizes, and builds are compared by
+// checksum. So the Deflater makes each choice as zlib 1.3 does with Java's settings, and gives the same bytes:
+//
+//	deflate.go  the stream: header, flushes, parameters, checksum
+//	window.go   the last 64 KiB of input, and the hash chains that find matches in it
+//	parse.go    which literals and matches to use, at each level; stored.go is level 0
+//	block.go    the cheapest of a block's three forms; code.go builds its Huffman codes
+
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
-
-	"github.com/klauspost/compress/flate"
 )
 
 // Flush says how much of the input a Deflate call must bring out. The values are java.util.zip.Deflater's.
@@ -14,43 +19,53 @@ type Flush int
 // The flush modes, weakest first.
 const (
 	NoFlush   Flush = 0
+	endBlock  Flush = 1 // ends the block, but leaves its last bits behind
 	SyncFlush Flush = 2 // all input so far can be inflated
 	FullFlush Flush = 3 // and what follows does not refer to it
 	Finish    Flush = 4
+
+	// These stand in for the last call's mode.
+	neverCalled Flush = -2
+	outputFull  Flush = -1
 )
 
 // Strategy tunes compression. The values are java.util.zip.Deflater's.
 type Strategy int
 
-// The strategies. Filtered compresses as the default does.
+// The strategies.
 const (
 	DefaultStrategy Strategy = iota
-	Filtered
-	HuffmanOnly
+	Filtered                 // prefers literals to short matches
+	HuffmanOnly              // uses no match
 )
 
 // ErrParameters refuses a level or a strategy.
 var ErrParameters = errors.New("invalid compression level or strategy")
 
-// Deflater compresses one stream at a time. The output is valid, but not the same bytes as the C library's.
+// stage is how far a stream has come.
+type stage uint8
+
+const (
+	beforeHeader stage = iota
+	inBlocks
+	afterBlocks
+	afterTrailer
+)
+
+// Deflater compresses one stream at a time.
 type Deflater struct {
-	deflateState
-	raw   bool
-	level int // as package flate numbers them
+	raw      bool
+	level    int
+	strategy Strategy
 
-	encoder      *flate.Writer // made late and kept across streams, because it is large
-	encoderLevel int
-	pending      bytes.Buffer // output that did not fit
-}
+	stage     stage
+	lastFlush Flush
+	adler     uint32
+	in, out   []byte // what is left of the present call's buffers
 
-type deflateState struct {
-	started  bool // the header is out
-	encoding bool // the encoder is set up for what comes next
-	flushed  Flush
-
-	adler         uint32
-	dictionary    []byte
-	hasDictionary bool
+	parser
+	block  block
+	window window
 }
 
 // Init starts a stream, at a level from 0 to 9, or -1 for the default. A raw one has no header and no checksum.
@@ -58,87 +73,149 @@ type deflateState struct {
 func (d *Deflater) Init(level int, strategy Strategy, raw bool) error {
 	d.raw = raw
 	d.Reset()
-	_, err := d.SetParameters(level, strategy, nil)
+	_, err := d.SetParameters(level, strategy, nil, nil)
 	return err
 }
 
 // Reset starts a new stream with the same parameters.
 func (d *Deflater) Reset() {
-	d.deflateState = deflateState{adler: 1}
-	d.pending.Reset()
+	d.stage, d.lastFlush, d.adler = beforeHeader, neverCalled, 1
+	d.parser = parser{length: noMatch, previousLength: noMatch}
+	d.block.reset()
+	d.window.reset()
 }
 
 // Adler returns the checksum of the input so far; before any, that of the dictionary.
 func (d *Deflater) Adler() uint32 { return d.adler }
 
-// SetParameters changes the level and strategy. If that changes a stream under way, in is first compressed the old
-// way, and counted as consumed.
-func (d *Deflater) SetParameters(level int, strategy Strategy, in []byte) (consumed int, err error) {
+// SetParameters changes the level and the strategy. If that changes how a stream under way is parsed, in is first
+// compressed the old way. Should out be too small for that, the result is Incomplete and nothing has changed.
+func (d *Deflater) SetParameters(level int, strategy Strategy, in, out []byte) (p Progress, err error) {
 	const defaultLevel = 6
-	switch {
-	case level < -1 || level > 9 || strategy < DefaultStrategy || strategy > HuffmanOnly:
-		return 0, ErrParameters
-	case strategy == HuffmanOnly && level != 0:
-		level = flate.HuffmanOnly
-	case level == -1:
+	if level < -1 || level > 9 || strategy < DefaultStrategy || strategy > HuffmanOnly {
+		return p, ErrParameters
+	}
+	if level == -1 {
 		level = defaultLevel
 	}
-	if level != d.level && d.started && d.flushed != Finish {
-		consumed, err = len(in), errors.Join(d.write(in), d.flush(FullFlush))
+	w := &d.window
+	parsesAlike := strategy == d.strategy && efforts[level].method == efforts[d.level].method
+	if !parsesAlike && d.lastFlush != neverCalled && d.stage < afterBlocks {
+		p = d.Deflate(in, out, endBlock)
+		if p.Consumed < len(in) || w.at+w.ahead > w.blockStart {
+			p.Incomplete = true
+			return p, nil
+		}
 	}
-	d.level = level
-	return consumed, err
+	if level != 0 {
+		w.catchUp()
+	}
+	d.level, d.strategy = level, strategy
+	return p, nil
 }
 
 // SetDictionary primes the stream before it starts. A raw stream also takes one after a flush.
 func (d *Deflater) SetDictionary(dictionary []byte) error {
-	if d.started && (!d.raw || d.encoding && d.flushed == NoFlush) {
+	if !d.raw && d.stage != beforeHeader || d.window.ahead > 0 {
 		return ErrDictionary
 	}
 	if !d.raw {
 		d.adler = Adler32(d.adler, dictionary)
+	} else if len(dictionary) >= windowSize {
+		d.window.reset()
 	}
-	d.dictionary = append(d.dictionary, dictionary[max(len(dictionary)-windowSize, 0):]...)
-	d.hasDictionary, d.encoding = len(d.dictionary) > 0, false
+	d.window.prime(dictionary[max(len(dictionary)-windowSize, 0):])
+	d.parser = parser{length: noMatch, previousLength: noMatch}
 	return nil
 }
 
 // Deflate goes as far as the buffers allow. A flush is complete once a call leaves room in out.
-func (d *Deflater) Deflate(in, out []byte, flush Flush) (p Progress, err error) {
-	const piece = 64 << 10 // bounds the pending output
-	if !d.started {
-		d.writeHeader()
+func (d *Deflater) Deflate(in, out []byte, flush Flush) Progress {
+	if len(out) == 0 {
+		return Progress{}
 	}
-	for err == nil {
-		p.Produced += copy(out[p.Produced:], d.pending.Next(len(out)-p.Produced))
-		rest := in[p.Consumed:]
-		switch {
-		case d.pending.Len() > 0:
-			return p, nil
-		case d.flushed == Finish:
-			p.Finished = true
-			return p, nil
-		case len(rest) > 0:
-			rest = rest[:min(len(rest), piece)]
-			p.Consumed += len(rest)
-			err = d.write(rest)
-		case flush > d.flushed:
-			err = d.flush(flush)
-		default:
-			d.flushed = flush // so a flush after a weaker call gets its own marker, which protocols look for
-			return p, nil
+	d.in, d.out = in, out
+	finished := d.advance(flush)
+	p := Progress{Consumed: len(in) - len(d.in), Produced: len(out) - len(d.out), Finished: finished}
+	d.in, d.out = nil, nil
+	if !d.raw {
+		d.adler = Adler32(d.adler, in[:p.Consumed])
+	}
+	if d.stage == afterBlocks && finished && !d.raw {
+		d.stage, d.out = afterTrailer, out[p.Produced:]
+		d.writeChecksum()
+		p.Finished = d.drain()
+		p.Produced, d.out = len(out)-len(d.out), nil
+	}
+	return p
+}
+
+// advance reports whether the last block is out.
+func (d *Deflater) advance(flush Flush) (finished bool) {
+	isRepeated := len(d.in) == 0 && flush <= d.lastFlush && flush != Finish
+	d.lastFlush = flush
+	if d.block.hasOutput() {
+		if d.drain(); len(d.out) == 0 {
+			return d.stopForRoom()
+		}
+	} else if isRepeated {
+		return false
+	}
+	if d.stage >= afterBlocks {
+		return len(d.in) == 0
+	}
+	if d.stage == beforeHeader {
+		d.writeHeader()
+		if !d.drain() {
+			return d.stopForRoom()
 		}
 	}
-	return p, err
+	if len(d.in) == 0 && d.window.ahead == 0 && flush == NoFlush {
+		return false
+	}
+	done := d.compress(flush)
+	if done && flush == Finish {
+		return true
+	}
+	if done {
+		d.markFlush(flush)
+	}
+	if len(d.out) == 0 {
+		return d.stopForRoom()
+	}
+	return false
+}
+
+// stopForRoom makes the next call go on, though it repeats this one.
+func (d *Deflater) stopForRoom() (finished bool) {
+	d.lastFlush = outputFull
+	return false
+}
+
+// drain moves output to the caller's buffer, and reports whether all has gone.
+func (d *Deflater) drain() bool {
+	d.out = d.out[d.block.take(d.out):]
+	return !d.block.hasOutput()
+}
+
+func (d *Deflater) markFlush(flush Flush) {
+	if flush != endBlock {
+		d.block.writeStored(nil, false)
+	}
+	if flush == FullFlush {
+		d.window.reset()
+	}
+	d.drain()
 }
 
 func (d *Deflater) writeHeader() {
-	d.started = true
+	d.stage = inBlocks
 	if d.raw {
 		return
 	}
-	header := uint16(largestWindow<<4|methodDeflate) << 8
+	header, hasDictionary := uint16(largestWindow<<4|methodDeflate)<<8, d.window.at > 0
 	switch { // a hint of the effort spent
+	case d.strategy == HuffmanOnly:
 	case d.level > 6:
 		header |= 3 << 6
 	case d.level == 6:
@@ -146,54 +223,16 @@ func (d *Deflater) writeHeader() {
 	case d.level > 1:
 		header |= 1 << 6
 	}
-	if d.hasDictionary {
+	if hasDictionary {
 		header |= flagDictionary
 	}
-	d.pending.Write(binary.BigEndian.AppendUint16(nil, header+headerModulus-header%headerModulus))
-	if d.hasDictionary {
+	d.block.output = binary.BigEndian.AppendUint16(d.block.output, header+headerModulus-header%headerModulus)
+	if hasDictionary {
 		d.writeChecksum()
 	}
 	d.adler = 1
 }
 
-func (d *Deflater) writeChecksum() { d.pending.Write(binary.BigEndian.AppendUint32(nil, d.adler)) }
-
-func (d *Deflater) prepareEncoder() (err error) {
-	if d.encoding {
-		return nil
-	}
-	if d.encoder != nil && d.encoderLevel == d.level {
-		d.encoder.ResetDict(&d.pending, d.dictionary)
-	} else if d.encoder, err = flate.NewWriterDict(&d.pending, d.level, d.dictionary); err != nil {
-		return err
-	}
-	d.encoding, d.encoderLevel, d.dictionary = true, d.level, nil
-	return nil
-}
-
-func (d *Deflater) write(p []byte) error {
-	if err := d.prepareEncoder(); err != nil {
-		return err
-	}
-	if !d.raw {
-		d.adler = Adler32(d.adler, p)
-	}
-	d.flushed = NoFlush
-	_, err := d.encoder.Write(p)
-	return err
-}
-
-func (d *Deflater) flush(mode Flush) error {
-	if err := d.prepareEncoder(); err != nil {
-		return err
-	}
-	d.flushed, d.encoding = mode, mode == SyncFlush
-	if mode != Finish {
-		return d.encoder.Flush()
-	}
-	err := d.encoder.Close()
-	if !d.raw {
-		d.writeChecksum()
-	}
-	return err
+func (d *Deflater) writeChecksum() {
+	d.block.output = binary.BigEndian.AppendUint32(d.block.output, d.adler)
 }

@@ -141,7 +141,7 @@ func (f *Inflater) Inflate(in, out []byte) (Progress, error) {
 	if f.phase < atTrailer {
 		f.remember(out[:b.written])
 	}
-	p := Progress{b.read, b.written, f.phase == finished, f.phase == awaitingDictionary}
+	p := Progress{Consumed: b.read, Produced: b.written, Finished: f.phase == finished, NeedsDictionary: f.phase == awaitingDictionary}
 	if f.phase == failed {
 		return p, f.failure
 	}

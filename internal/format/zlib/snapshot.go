@@ -5,27 +5,29 @@ import (
 	"errors"
 )
 
-// savedDeflater is a Deflater between streams, when the encoder holds nothing.
+// savedDeflater is a Deflater between streams, when the window and the block hold nothing that counts.
 type savedDeflater struct {
-	Raw, Started bool
-	Level        int8
-	Adler        uint32
+	Raw                        bool
+	Stage                      stage
+	Level, Strategy, LastFlush int8
+	Adler                      uint32
 }
 
 // MarshalBinary encodes a Deflater whose stream has not begun, or is over.
 func (d *Deflater) MarshalBinary() ([]byte, error) {
-	if d.started && (d.flushed != Finish || d.pending.Len() > 0) || !d.started && d.hasDictionary {
+	if d.stage == inBlocks || d.block.hasOutput() || d.stage == beforeHeader && d.window.at > 0 {
 		return nil, errors.New("a Deflater is in the middle of a stream")
 	}
-	return binary.Append(nil, binary.NativeEndian, savedDeflater{d.raw, d.started, int8(d.level), d.adler})
+	return binary.Append(nil, binary.NativeEndian, savedDeflater{d.raw, d.stage, int8(d.level), int8(d.strategy), int8(d.lastFlush), d.adler})
 }
 
 // UnmarshalBinary is the reverse of MarshalBinary.
 func (d *Deflater) UnmarshalBinary(data []byte) error {
 	var s savedDeflater
-	_, err := binary.Decode(data, binary.NativeEndian, &s)
-	if d.raw, d.started, d.level, d.adler = s.Raw, s.Started, int(s.Level), s.Adler; s.Started {
-		d.flushed = Finish
+	if _, err := binary.Decode(data, binary.NativeEndian, &s); err != nil {
+		return err
 	}
+	err := d.Init(int(s.Level), Strategy(s.Strategy), s.Raw)
+	d.stage, d.lastFlush, d.adler = s.Stage, Flush(s.LastFlush), s.Adler
 	return err
 }

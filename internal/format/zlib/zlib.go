@@ -12,6 +12,7 @@ type Progress struct {
 	Consumed, Produced int
 	Finished           bool
 	NeedsDictionary    bool // only when inflating
+	Incomplete         bool // only when changing a Deflater's parameters
 }
 
 // ErrDictionary refuses a dictionary that is the wrong one, or comes at the wrong time.

@@ -73,7 +73,7 @@ func inflateAll(f *Inflater, in []byte, inPiece, outPiece int) (out, rest []byte
 
 func deflateAll(d *Deflater, in []byte, outPiece int, flush Flush) (out []byte) {
 	for buffer := make([]byte, outPiece); ; {
-		p := must(d.Deflate(in, buffer, flush))
+		p := d.Deflate(in, buffer, flush)
 		in, out = in[p.Consumed:], append(out, buffer[:p.Produced]...)
 		if p.Finished || p.Produced < outPiece {
 			return out
@@ -178,19 +178,19 @@ func TestFlushesAndLevelChanges(t *testing.T) {
 	d, f := newDeflater(9, true), newInflater(true)
 	for i, flush := range []Flush{SyncFlush, SyncFlush, FullFlush, SyncFlush, SyncFlush, Finish} {
 		if i == 4 {
-			must(d.SetParameters(1, HuffmanOnly, nil))
+			must(d.SetParameters(1, HuffmanOnly, nil, nil))
 		}
 		if i == 3 { // nothing before a full flush is needed
 			f.Reset(true)
 		}
-		packed := deflateAll(d, data, 5, flush)
+		packed := deflateAll(d, data, 4000, flush)
 		if out, _, _ := inflateAll(f, packed, 99, 99); !bytes.Equal(out, data) {
 			t.Fatalf("step %d gave %d bytes", i, len(out))
 		}
 		if flush != Finish && !bytes.HasSuffix(packed, []byte{0, 0, 0xff, 0xff}) {
 			t.Errorf("step %d has no marker", i)
 		}
-		if again := deflateAll(d, nil, 5, flush); len(again) > 0 {
+		if again := deflateAll(d, nil, 4000, flush); len(again) > 0 {
 			t.Errorf("step %d: repeating the flush gave %x", i, again)
 		}
 	}
@@ -232,6 +232,18 @@ func BenchmarkInflate(b *testing.B) {
 			for r := flate.NewReader(nil); b.Loop(); {
 				must(0, r.(flate.Resetter).Reset(bytes.NewReader(packed), nil))
 				must(io.ReadFull(r, data))
+			}
+		})
+	}
+}
+
+func BenchmarkDeflate(b *testing.B) {
+	data, out := sample(1<<20), make([]byte, 2<<20)
+	for _, level := range []int{1, 6} {
+		b.Run(fmt.Sprint("level", level), func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			for d := newDeflater(level, true); b.Loop(); d.Reset() {
+				d.Deflate(data, out, Finish)
 			}
 		})
 	}

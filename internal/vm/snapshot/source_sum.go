@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x1b92d683e3fae49e
+const sourceSum = 0x8cb40c47717c6049

@@ -13,7 +13,7 @@ import (
 type deflaters struct {
 	last    atomic.Int64
 	streams sync.Map  // of int64 to *zlib.Deflater
-	ended   sync.Pool // servers make a Deflater for each response, and its tables take about a megabyte
+	ended   sync.Pool // servers make a Deflater for each response, and its tables take 256 KiB
 }
 
 func (t *deflaters) get(stream int64) *zlib.Deflater {
@@ -86,14 +86,11 @@ func (t *deflaters) open(_ *binding.Env, level, strategy int32, raw bool) (int64
 }
 
 // In change, bit 0 says that there is one, bits 1 and 2 are the strategy, and the rest is the level.
-func (t *deflaters) deflate(stream int64, in, out []byte, flush, change int32) (_ int64, err error) {
-	d, consumed := t.get(stream), 0
-	if change&1 != 0 {
-		if consumed, err = d.SetParameters(int(change>>3), zlib.Strategy(change>>1&3), in); err != nil {
-			return 0, err
-		}
+func (t *deflaters) deflate(stream int64, in, out []byte, flush, change int32) (int64, error) {
+	d := t.get(stream)
+	if change&1 == 0 {
+		return pack(d.Deflate(in, out, zlib.Flush(flush))), nil
 	}
-	p, err := d.Deflate(in[consumed:], out, zlib.Flush(flush))
-	p.Consumed += consumed
+	p, err := d.SetParameters(int(change>>3), zlib.Strategy(change>>1&3), in, out)
 	return pack(p), err
 }

@@ -41,7 +41,7 @@ func pack(p zlib.Progress) int64 {
 	if p.Finished {
 		packed |= 1 << 62
 	}
-	if p.NeedsDictionary {
+	if p.NeedsDictionary || p.Incomplete {
 		packed |= math.MinInt64
 	}
 	return packed
