@@ -99,11 +99,22 @@ func TestGCLog(t *testing.T) {
 	const collections = `(?s)^\[\d+\.\d{3}s\]\[info\]\[gc\] GC\(0\) Pause Young \d+M->\d+M\(\d+M\) \d+\.\d{3}ms\n.* Pause Full `
 	folder := t.TempDir()
 	watch(t, folder, "-Xmx16m -Xlog:gc Watched churn", 7, collections)
-	watch(t, folder, `-Xmx16m -Xlog:gc*:file="a:b.log":time Watched churn`, 7, "^$")
+	watch(t, folder, `-Xmx16m -Xlog:gc*:file="a:b.log":uptime,l,tags Watched churn`, 7, "^$")
 	if log := readOne(t, folder, "a:b.log"); !regexp.MustCompile(collections).Match(log) {
 		t.Errorf("the file holds %q", log)
 	}
-	watch(t, folder, "-Xlog:gc:gone/gc.log Watched churn", 1, "cannot write the GC log")
+	watch(t, folder, "-Xlog:gc:gone/gc.log Watched churn", 1, "cannot write the log gone/gc.log")
+
+	for range 2 {
+		watch(t, folder, "-Xmx16m -Xlog:gc:ring-%hn.log:pid:filecount=2,filesize=100 Watched churn", 7, "^$")
+	}
+	ring, _ := filepath.Glob(filepath.Join(folder, "ring-*"))
+	if len(ring) != 3 || strings.Contains(ring[0], "%") {
+		t.Fatalf("the files of the log are %q", ring)
+	}
+	if log := readOne(t, folder, "ring-*.log.1"); len(log) > 200 || !regexp.MustCompile(`^\[\d+\] GC\(`).Match(log) {
+		t.Errorf("an older file holds %q", log)
+	}
 }
 
 func TestHeapDumpFlags(t *testing.T) {

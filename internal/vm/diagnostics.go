@@ -5,15 +5,13 @@ package vm
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bromovm/bromo/internal/diag/profile"
+	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
@@ -25,24 +23,25 @@ type diagnostics struct {
 	// inspecting is held for reading by each look from outside, so that the range is not unmapped under it.
 	inspecting sync.RWMutex
 
+	exhausted, crashed sync.Once
+	dumps              atomic.Int64 // that flags have asked for
+
 	// These change only while the world is stopped.
-	gcLog        io.Writer
-	collections  int
-	longestPause time.Duration
+	dumping         bool // the collection under way is a dump's own
+	collectionDumps int64
+	collections     int
+	longestPause    time.Duration
 }
 
 // startDiagnostics acts on the flags. The VM must have its heap and its code, and no thread may run yet.
 func (vm *VM) startDiagnostics(d cmdline.Diagnostics) error {
-	if d.DumpOnOutOfMemory {
-		vm.dumpOnFullHeap(d.HeapDumpPath)
-	}
+	vm.finishFlags()
 	if d.PerfMap {
 		if err := vm.writePerfMap(); err != nil {
 			return err
 		}
 	}
-	return errors.Join(vm.logCollectionsTo(d.GCLog),
-		vm.profileTo(d.CPUProfile, vm.StartCPUProfile), vm.profileTo(d.AllocationProfile, vm.StartAllocationProfile))
+	return errors.Join(vm.profileTo(d.CPUProfile, vm.StartCPUProfile), vm.profileTo(d.AllocationProfile, vm.StartAllocationProfile))
 }
 
 // FinishDiagnostics writes the profiles that flags asked for, and closes their files. The VM must have been stopped,
@@ -62,33 +61,35 @@ func (vm *VM) atFinish(f func() error) {
 	vm.diagnostics.finishers = append(vm.diagnostics.finishers, f)
 }
 
-// withPID expands %p in a flag's file name, as java does.
-func withPID(path string) string { return strings.ReplaceAll(path, "%p", strconv.Itoa(os.Getpid())) }
-
-func (vm *VM) inDir(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(vm.Host.Dir(), path)
+// withPID expands %p and %% in a flag's value, as java does.
+func (vm *VM) withPID(text string) string {
+	return strings.NewReplacer("%%", "%", "%p", fmt.Sprint(vm.Host.PID())).Replace(text)
 }
 
-func (vm *VM) logCollectionsTo(output string) error {
-	switch output {
-	case "":
-	case "stdout":
-		vm.diagnostics.gcLog = vm.Host.Stdout()
-	case "stderr":
-		vm.diagnostics.gcLog = vm.Host.Stderr()
-	default:
-		file, err := os.OpenFile(vm.inDir(withPID(output)), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-		if err != nil {
-			return fmt.Errorf("cannot write the GC log: %w", err)
-		}
-		vm.diagnostics.gcLog = file
-		vm.atFinish(file.Close)
+func (vm *VM) openLog(config vmlog.Config) (err error) {
+	h := vm.Host
+	hostname := func() string {
+		name, _ := h.Hostname() // without one, that part is empty
+		return name
 	}
-	return nil
+	vm.log, err = vmlog.Open(config, vmlog.Process{Stdout: h.Stdout(), Stderr: h.Stderr(), Files: h.Output(), Start: vm.Settings.Start,
+		PID: int(h.PID()), Hostname: hostname})
+	vm.atFinish(vm.log.Close)
+	return err
 }
+
+func verboseTopic(collections bool) vmlog.Topic {
+	if collections {
+		return vmlog.GC
+	}
+	return vmlog.ClassLoad
+}
+
+// IsVerbose implements binding.Machine.
+func (vm *VM) IsVerbose(collections bool) bool { return vm.log.IsVerbose(verboseTopic(collections)) }
+
+// SetVerbose implements binding.Machine.
+func (vm *VM) SetVerbose(collections, on bool) { vm.log.SetVerbose(verboseTopic(collections), on) }
 
 // collected hears of each collection while the world is still stopped.
 func (vm *VM) collected(gc heap.Collection) {
@@ -96,9 +97,12 @@ func (vm *VM) collected(gc heap.Collection) {
 	if gc.Full {
 		kind = "Full"
 	}
-	if d.gcLog != nil {
-		vm.log(d.gcLog, "gc", "GC(%d) Pause %s %dM->%dM(%dM) %.3fms",
+	if vm.log.Has(vmlog.GC) {
+		vm.log.Printf(vmlog.GC, "GC(%d) Pause %s %dM->%dM(%dM) %.3fms",
 			d.collections, kind, gc.Before>>20, gc.After>>20, vm.world.Heap.Total().Committed>>20, gc.Pause.Seconds()*1000)
+	}
+	if gc.Full {
+		vm.dumpAfterFullCollection()
 	}
 	vm.evictImage()
 	d.collections++
@@ -110,7 +114,7 @@ func (vm *VM) profileTo(path string, start func() (profile.Stop, error)) error {
 	if path == "" {
 		return nil
 	}
-	file, err := os.Create(vm.inDir(withPID(path)))
+	file, err := vm.Host.Output().Create(vm.withPID(path))
 	if err != nil {
 		return fmt.Errorf("cannot write the profile: %w", err)
 	}

@@ -3,14 +3,9 @@ package vm
 // Looks at a VM from outside. They use a thread with no java.lang.Thread, so they work when the heap is full.
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"sync"
 	"time"
 
-	"github.com/bromovm/bromo/internal/diag/hprof"
 	"github.com/bromovm/bromo/internal/diag/threads"
 	"github.com/bromovm/bromo/internal/jit"
 	"github.com/bromovm/bromo/internal/runtime/heap"
@@ -87,48 +82,4 @@ func (vm *VM) DumpThreads() (dump []byte, err error) {
 		return nil
 	})
 	return dump, err
-}
-
-// DumpHeap implements native.Machine.
-func (vm *VM) DumpHeap(path string) error {
-	return vm.inspect(func(t *thread.Thread) (err error) {
-		var file *os.File
-		// A heap holds the program's secrets. O_EXCL also refuses a link that someone has planted.
-		t.Blocking(func() { file, err = os.OpenFile(vm.inDir(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) })
-		if err != nil {
-			return err
-		}
-		t.StopTheWorld(func() {
-			t.Heap().Collect()
-			err = hprof.Write(file, &vm.world, vm.Roots.Visit)
-		})
-		if err = errors.Join(err, file.Close()); err != nil {
-			return errors.Join(err, os.Remove(file.Name()))
-		}
-		return nil
-	})
-}
-
-// dumpOnFullHeap is -XX:+HeapDumpOnOutOfMemoryError. Like java, it dumps once, and says so on standard output.
-func (vm *VM) dumpOnFullHeap(path string) {
-	const message, defaultName = "Java heap space", "java_pid%p.hprof"
-	dump := sync.OnceFunc(func() {
-		if info, err := os.Stat(vm.inDir(withPID(path))); err == nil && info.IsDir() {
-			path = filepath.Join(path, defaultName)
-		}
-		out, start, path := vm.Host.Stdout(), time.Now(), withPID(path)
-		fmt.Fprintf(out, "java.lang.OutOfMemoryError: %s\nDumping heap to %s ...\n", message, path)
-		if err := vm.DumpHeap(path); err != nil {
-			fmt.Fprintf(out, "Unable to create %s: %v\n", path, err)
-		} else if info, err := os.Stat(vm.inDir(path)); err == nil {
-			fmt.Fprintf(out, "Heap dump file created [%d bytes in %.3f secs]\n", info.Size(), time.Since(start).Seconds())
-		}
-	})
-	next := vm.world.HeapFull
-	vm.world.HeapFull = func(t *thread.Thread) error {
-		if t.Blocking(dump); next != nil {
-			return next(t)
-		}
-		return throw.New(throw.OutOfMemory, message)
-	}
 }

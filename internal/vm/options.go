@@ -3,21 +3,18 @@ package vm
 import (
 	"archive/zip"
 	"cmp"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/vmem"
-	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
@@ -52,6 +49,8 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 		Processors: cmp.Or(o.ActiveProcessorCount, h.Processors()), StackSize: cmp.Or(o.StackSize, thread.DefaultStackSize),
 		UserAssertions: o.Assertions.User, SystemAssertions: o.Assertions.System,
 		EnablePreview: o.EnablePreview, DisableFinalization: o.DisableFinalization, DisableExplicitGC: o.DisableExplicitGC}
+	s.Flags = flagValues(o)
+	s.TraceDepth, s.ShowHiddenFrames, s.NoThrowableTraces = traceDepth(s.Flags), s.Flags.IsOn("ShowHiddenFrames"), !s.Flags.IsOn("StackTraceInThrowable")
 	if o.ReduceSignalUsage {
 		s.Signals = nil
 	}
@@ -88,23 +87,6 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 	return s
 }
 
-func (vm *VM) log(w io.Writer, tag, format string, args ...any) {
-	uptime := time.Since(vm.Settings.Start).Seconds()
-	_, _ = fmt.Fprintf(w, "[%.3fs][info][%s] %s\n", uptime, tag, fmt.Sprintf(format, args...)) // a log must not stop the program
-}
-
-func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
-	const defaultPercentage, mostWorkers = 25, 8
-	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt,
-		Observe: vm.collected}
-	c.Workers = cmp.Or(o.ParallelGCThreads, min(vm.Settings.Processors, runtime.GOMAXPROCS(0), mostWorkers))
-	if c.Max == 0 {
-		share := float64(vm.Host.PhysicalMemory()) * cmp.Or(o.MaxRAMPercentage, defaultPercentage) / 100
-		c.Max = min(max(uint64(share), c.Initial, heap.MinSize), heap.MaxSize)
-	}
-	return c
-}
-
 // evictImage lets go of the JDK image's pages if more classes were defined since it last did. A class is copied when
 // it is defined, and the kernel maps far more around each than was read.
 func (vm *VM) evictImage() {
@@ -115,25 +97,16 @@ func (vm *VM) evictImage() {
 	}
 }
 
-// exitOnFullHeap is -XX:+ExitOnOutOfMemoryError.
-func (vm *VM) exitOnFullHeap(t *thread.Thread) error {
-	const status = 3
-	t.Blocking(func() {
-		fmt.Fprintln(vm.Host.Stdout(), "Terminating due to java.lang.OutOfMemoryError: Java heap space")
-		vm.Stop(&Exit{status})
-	})
-	return t.Aborted()
-}
-
 func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
 	c := loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == cmdline.VerifyAll, NoVerify: o.Verify == cmdline.VerifyNone,
 		Append: vm.openPath(o.BootClassPath), Patches: map[string][]loader.Place{}}
 	for _, patch := range o.Patches {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
 	}
-	if o.VerboseClass {
-		c.Observe = func(class *object.Class, source string) {
-			vm.log(vm.Host.Stdout(), "class,load", "%s source: %s", class, source)
+	c.KeepClasses = !vm.Settings.Flags.IsOn("ClassUnloading")
+	c.Observe = func(class *object.Class, source string) {
+		if vm.log.Has(vmlog.ClassLoad) {
+			vm.log.Printf(vmlog.ClassLoad, "%s source: %s", class, source)
 		}
 	}
 	return c

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"unicode"
 
@@ -20,9 +19,9 @@ import (
 // the process ends.
 func (vm *VM) writePerfMap() error {
 	// The folder is shared, so what is there already may be anyone's, or a link. Only its owner can remove it.
-	path := withPID("/tmp/perf-%p.map")
-	_ = os.Remove(path) // if it stays, the next call says so
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	path := vm.withPID("/tmp/perf-%p.map")
+	_ = vm.Host.Output().Remove(path) // if it stays, the next call says so
+	file, err := vm.Host.Output().CreatePrivate(path)
 	if err == nil {
 		vm.atFinish(file.Close)
 		err = vm.arena.MakeCodeAnonymous()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/javacalls"
 	"github.com/bromovm/bromo/internal/exec/routines"
@@ -74,6 +75,7 @@ type VM struct {
 	closers      []io.Closer
 	census       census
 	diagnostics  diagnostics
+	log          *vmlog.Log
 	evictedAt    uint64 // the size of the metadata at the last evictImage
 	// families maps the thread.ID of each member of a Family to it.
 	families sync.Map
@@ -119,14 +121,15 @@ func New(config Config) (_ *VM, err error) {
 	}
 	vm.Settings, vm.Machine, vm.Natives = settings(config, home, start, vm.Host), vm, natives.All()
 	vm.classPath = absoluteClassPath(config.Options, vm.Host.Dir())
-	if config.Options.ExitOnOutOfMemory {
-		vm.world.HeapFull = vm.exitOnFullHeap
-	}
+	vm.world.OutOfMemory = vm.outOfMemory
 	if saved == nil && config.BootSnapshot != nil {
 		if saved, err = config.BootSnapshot(&vm.Services); err != nil {
 			return nil, Unusable("of the boot", err)
 		}
 		defer saved.Close()
+	}
+	if err := vm.openLog(config.Options.Diagnostics.Logs); err != nil {
+		return nil, err
 	}
 	if saved == nil {
 		err = vm.build()

@@ -34,6 +34,8 @@ type Config struct {
 
 	EnablePreview        bool
 	VerifyBoot, NoVerify bool
+	// KeepClasses makes the loaders of the application live for ever.
+	KeepClasses bool
 	// Observe, if set, is told of each class that is defined, and where it came from.
 	Observe func(c *object.Class, source string)
 }
@@ -77,8 +79,9 @@ func (r *Registry) Of(classLoader object.Object) *object.Loader {
 		l = r.heap.NewLoader()
 		l.ObjectCell = r.heap.NewCell(l, classLoader)
 		r.addUnnamedModule(l, classLoader.Object(classLoader.Class().FieldOffset("java/lang/ClassLoader", "unnamedModule")))
-		if name := classLoader.Class().Name(); !classLoader.Class().DefiningLoader().IsBoot() ||
-			!strings.HasPrefix(name, "jdk/internal/loader/ClassLoaders$") {
+		c := classLoader.Class()
+		isBuiltIn := c.DefiningLoader().IsBoot() && strings.HasPrefix(c.Name(), "jdk/internal/loader/ClassLoaders$")
+		if !isBuiltIn && !r.config.KeepClasses {
 			l.Pins = 0 // only the built-in loaders live for ever
 		}
 		object.SetMetadata(classLoader, r.globals.Offsets.LoaderData, l)

@@ -3,6 +3,7 @@ package binding
 import (
 	"time"
 
+	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -26,6 +27,9 @@ type Machine interface {
 	// DumpThreads and DumpHeap stop the world, and so must be called in the safe state. The file must be new.
 	DumpThreads() ([]byte, error)
 	DumpHeap(path string) error
+	// IsVerbose and SetVerbose concern the log of collections, or else of class loads, on standard output.
+	IsVerbose(collections bool) bool
+	SetVerbose(collections, on bool)
 }
 
 // Property is a system property.
@@ -56,6 +60,13 @@ type Settings struct {
 	Clock      int64 // System.nanoTime at Start
 	Processors int
 	StackSize  uint64
+
+	Flags *vmflags.Values
+	// TraceDepth is the most frames that a stack trace records.
+	TraceDepth       int
+	ShowHiddenFrames bool
+	// NoThrowableTraces is -XX:-StackTraceInThrowable.
+	NoThrowableTraces bool
 
 	Assertions                         []Assertion // a later one wins
 	UserAssertions, SystemAssertions   bool

@@ -67,6 +67,15 @@ func (h *Host) Start(cmd Command) (PID, [3]FD, error) {
 	return pid, l.pipes, err
 }
 
+// Shell runs a command with the VM's standard streams, and waits for it.
+func (h *Host) Shell(command string) error {
+	pid, _, err := h.Start(Command{Args: []string{"/bin/sh", "-c", command}, Streams: [3]FD{StdinFD, StdoutFD, StderrFD}})
+	if err == nil {
+		_, err = h.Wait(Caller{}, pid, true)
+	}
+	return err
+}
+
 func (l *launch) start(cmd Command) (PID, error) {
 	h := l.h
 	for i, fd := range cmd.Streams {

@@ -80,3 +80,15 @@ func (*Host) MemoryEnd() Address { return 0 }
 
 // Environ is documented for Linux.
 func (*Host) Environ() []string { return nil }
+
+// Shell is documented for Linux.
+func (*Host) Shell(string) error { return errors.ErrUnsupported }
+
+// PID is documented for Linux.
+func (*Host) PID() int { return 0 }
+
+// Hostname is documented for Linux.
+func (*Host) Hostname() (string, error) { return "", errors.ErrUnsupported }
+
+// MachineMemory is documented for Linux.
+func (*Host) MachineMemory() (memory, swap int64) { return 0, 0 }

@@ -38,6 +38,8 @@ type Config struct {
 	Stress uint64
 	// Verify checks the whole heap after each collection.
 	Verify bool
+	// ClearSoft makes every full collection clear soft references.
+	ClearSoft bool
 	// Observe, if set, is told of each collection while the world is still stopped.
 	Observe func(Collection)
 	// BeforeFull, if set, may drop roots before a full collection. After the last resort comes OutOfMemoryError.
@@ -198,7 +200,7 @@ func (h *Heap) collect(e effort) {
 		statistics.Young++
 		statistics.YoungTime += time.Since(start)
 	} else {
-		live := h.mark(e == lastResort)
+		live := h.mark(e == lastResort || h.config.ClearSoft)
 		h.world.Sweep(live.has)
 		statistics.UnloadedClasses += h.unloadClasses()
 		h.compact(live)

@@ -31,16 +31,21 @@ func (t *Thread) allocate(c *object.Class, size uint64) (object.Object, error) {
 	}
 	if !ok {
 		t.World.HeapWasFull.Store(true)
-	}
-	if !ok && t.World.HeapFull != nil {
-		return object.Object{}, t.World.HeapFull(t)
-	}
-	if !ok {
-		return object.Object{}, throw.New(throw.OutOfMemory, "Java heap space")
+		return object.Object{}, t.OutOfMemory("Java heap space")
 	}
 	o := object.Ref(at >> object.RefShift).In(t.base)
 	*(*arena.Ptr[object.Class])(o.At(object.ClassOffset)) = arena.PtrTo(c)
 	return o, nil
+}
+
+// OutOfMemory is the error for a limit of the VM that the thread has reached. Objects may move.
+func (t *Thread) OutOfMemory(message string) error {
+	if t.World.OutOfMemory != nil {
+		if err := t.World.OutOfMemory(t, message); err != nil {
+			return err
+		}
+	}
+	return throw.New(throw.OutOfMemory, "%s", message)
 }
 
 // makeRoom allocates after a collection. Many threads find the heap full at once, and only the first stops the world.
@@ -64,7 +69,7 @@ func (t *Thread) NewArray(c *object.Class, length int32) (object.Object, error) 
 	case length < 0:
 		return object.Object{}, throw.New(throw.NegativeArraySize, "%d", length)
 	case length > longestArray:
-		return object.Object{}, throw.New(throw.OutOfMemory, "Requested array size exceeds VM limit")
+		return object.Object{}, t.OutOfMemory("Requested array size exceeds VM limit")
 	}
 	o, err := t.Allocate(c, c.ArraySize(length))
 	if err == nil {

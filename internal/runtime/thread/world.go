@@ -16,8 +16,8 @@ import (
 // World is all the threads of a VM.
 type World struct {
 	Heap *heap.Heap
-	// HeapFull, if set, gives the error of an allocation that finds no room, in place of an OutOfMemoryError.
-	HeapFull func(*Thread) error
+	// OutOfMemory, if set, hears of each OutOfMemoryError of the VM's own, and may give another error in its place.
+	OutOfMemory func(t *Thread, message string) error
 	// HeapWasFull is true once an allocation has found no room.
 	HeapWasFull atomic.Bool
 	Observers   Observers

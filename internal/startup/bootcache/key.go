@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives"
 	"github.com/bromovm/bromo/internal/startup/bundle"
@@ -22,7 +23,7 @@ import (
 // needsColdBoot fails if the options ask to see the boot, or have it read more than the JDK.
 func needsColdBoot(o *cmdline.Options) error {
 	switch {
-	case o.VerboseClass || o.GCStress != 0:
+	case o.Diagnostics.Logs.Has(vmlog.ClassLoad) || o.GCStress != 0:
 		return errors.New("-verbose:class and -XX:GCStress need a cold boot")
 	case o.Execution == cmdline.Compiled || o.Compiler.CodeCacheSize != 0 || !reflect.ValueOf(o.Frozen().Compiler).IsZero():
 		return errors.New("options for the compiler need a cold boot")

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 	"github.com/bromovm/bromo/internal/startup/bootcache"
@@ -62,6 +63,9 @@ func Run(config vm.Config) error {
 	options := config.Options
 	if options.Action == cmdline.FullVersion {
 		return printFullVersion(options)
+	}
+	if options.Action == cmdline.InitialFlags {
+		return new(vmflags.Values).PrintTable(os.Stdout)
 	}
 	config.Host.KeepChildren, config.Signals = true, newSignals()
 	machine, err := start(config)

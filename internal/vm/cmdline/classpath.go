@@ -10,9 +10,9 @@ import (
 
 const pathSeparator = string(filepath.ListSeparator)
 
-// expandWildcards replaces each "folder/*" of a class path by that folder's
+// ExpandWildcards replaces each "folder/*" of a class path by that folder's
 // jars, sorted by name. A wildcard that matches nothing stays, as on `java`.
-func expandWildcards(classPath string) string {
+func ExpandWildcards(classPath string) string {
 	entries := strings.Split(classPath, pathSeparator)
 	for i, entry := range entries {
 		folder, name := filepath.Split(entry)

@@ -2,6 +2,7 @@ package cmdline
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -25,12 +26,14 @@ func enterFolder(t *testing.T) {
 		"cut.jar":       "PK\x03\x04",
 		"Hello.java":    "",
 		"my libs/b.jar": "", "my libs/A.JAR": "", "my libs/c.Jar": "", "my libs/d.zip": "",
-		"notepad": "\ufeff-Dp=\"é 中\"\r\n-cp\tx\r\n",
-		"rest":    "Main @inside",
-		"utf16":   "\xff\xfe-\x00",
-		"version": "-version",
-		"vm":      "-Xmx8m '-Dp=a b'",
-		"loop":    "-XX:VMOptionsFile=loop",
+		"notepad":  "\ufeff-Dp=\"é 中\"\r\n-cp\tx\r\n",
+		"rest":     "Main @inside",
+		"utf16":    "\xff\xfe-\x00",
+		"version":  "-version",
+		"commands": "# miscompiled\nexclude a/B c\n",
+		"settings": "+DisableExplicitGC # comment\n+ReduceSignalUsage",
+		"vm":       "-Xmx8m '-Dp=a b'",
+		"loop":     "-XX:VMOptionsFile=loop",
 	} {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
 			t.Fatal(err)
@@ -70,29 +73,28 @@ func TestOptions(t *testing.T) {
 		"-XX:GCStress=7 -XX:+VerifyHeap -XX:-OmitStackTraceInFastThrow": {
 			Action: Usage, GCStress: 7, VerifyHeap: true, KeepStackTraces: true},
 		"-XX:ParallelGCThreads=3":                              {Action: Usage, ParallelGCThreads: 3},
-		"-XX:MaxRAMPercentage=12.5 -XX:ActiveProcessorCount=3": {Action: Usage, MaxRAMPercentage: 12.5, ActiveProcessorCount: 3},
-		"-Xshare:off -noverify -verbose -verbose:gc --enable-preview --finalization=disabled": {
-			Action: Usage, ColdBoot: true, Verify: VerifyNone, VerboseClass: true, Diagnostics: Diagnostics{GCLog: "stdout"},
+		"-XX:MaxRAMPercentage=12.5 -XX:ActiveProcessorCount=3": {Action: Usage, ActiveProcessorCount: 3},
+		"-Xshare:off -noverify --enable-preview --finalization=disabled": {
+			Action: Usage, ColdBoot: true, Verify: VerifyNone,
 			EnablePreview: true, DisableFinalization: true},
 		"-Xbootclasspath/a:x:y --patch-module m=a:b": {
 			Action: Usage, BootClassPath: []string{"x", "y"}, Patches: []Patch{{"m", []string{"a", "b"}}}},
 		"-ea -da:a.b... -ea:... -da:a.C -esa": {Action: Usage, Assertions: Assertions{
 			User: true, System: true, Classes: []Directive{{"a.C", false}}, Packages: []Directive{{"a.b", false}, {"", true}}}},
-		"-server -XX:+UseG1GC -XX:MaxMetaspaceSize=1g -XX:ErrorFile=/x -Xlog:safepoint -Xmn8m": {Action: Usage},
+		"-server -XX:+UseG1GC -XX:MaxMetaspaceSize=1g -XX:ErrorFile=/x -Xmn8m": {Action: Usage},
 		"-XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=/x -XX:CPUProfile=c -XX:AllocationProfile=a": {
-			Action: Usage, Diagnostics: Diagnostics{DumpOnOutOfMemory: true, HeapDumpPath: "/x", CPUProfile: "c", AllocationProfile: "a"}},
-		"-Xlog:gc*":                                       {Action: Usage, Diagnostics: Diagnostics{GCLog: "stdout"}},
-		"-Xlog:safepoint,gc=debug:stderr:time":            {Action: Usage, Diagnostics: Diagnostics{GCLog: "stderr"}},
-		"-Xlog:gc*:file=gc.log:time,tags":                 {Action: Usage, Diagnostics: Diagnostics{GCLog: "gc.log"}},
-		"-Xloggc:gc.log":                                  {Action: Usage, Diagnostics: Diagnostics{GCLog: "gc.log"}},
-		"-Xlog:gc -Xlog:gc=off":                           {Action: Usage},
-		"-Xlog:gc -Xlog:disable":                          {Action: Usage},
+			Action: Usage, Diagnostics: Diagnostics{CPUProfile: "c", AllocationProfile: "a"}},
+		"-XX:+BytecodeVerificationLocal -XX:TieredStopAtLevel=0": {Action: Usage, Verify: VerifyAll, Execution: Interpreted},
+		"-XX:CompileCommandFile=commands":                        {Action: Usage, Compiler: Compiler{Exclude: []string{"a.B.c"}}},
+		"-XX:+UseSharedSpaces -XX:StartFlightRecording -XX:FlightRecorderOptions:stackdepth=9 -Djava.ext.dirs='\"\"'": {Action: Usage},
+		"-XX:-DisableExplicitGC -XX:Flags=settings":       {Action: Usage, ReduceSignalUsage: true},
+		"'--source 25 -Xint' script":                      {Mode: ModeSource, What: sourceLauncher, Args: []string{"script"}, Execution: Interpreted},
 		"-XX:+Odd -Xodd -XX:+IgnoreUnrecognizedVMOptions": {Action: Usage},
 	} {
 		got, err := parseLine(line, nil)
 		if err != nil {
 			t.Errorf("%s: %v", line, err)
-		} else if diff := cmp.Diff(&want, got, cmpopts.IgnoreFields(Options{}, "Properties", "VMArguments")); diff != "" {
+		} else if diff := cmp.Diff(&want, got, cmpopts.IgnoreFields(Options{}, "Properties", "VMArguments", "Flags")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", line, diff)
 		}
 	}
@@ -115,7 +117,10 @@ func TestProperties(t *testing.T) {
 		{"--add-opens a/b=c --add-opens=d/e=f -Djdk.module.addopens.0=x", nil,
 			[]string{"jdk.module.addopens.0=a/b=c", "jdk.module.addopens.1=d/e=f"}},
 		{"--add-modules x --source 21 s", nil, []string{"jdk.module.addmods.1=ALL-DEFAULT", "jdk.internal.javac.source=21"}},
-		{"-XX:MaxDirectMemorySize=1m", nil, []string{"sun.nio.MaxDirectMemorySize=1048576"}},
+		{"-XX:MaxDirectMemorySize=1m -Dsun.nio.MaxDirectMemorySize=1", nil, []string{"sun.nio.MaxDirectMemorySize=1048576"}},
+		{"-XX:AutoBoxCacheMax=2k", nil, []string{"java.lang.Integer.IntegerCache.high=2048"}},
+		{"Hello.java", nil, []string{"java.class.path=."}},
+		{"-XX:+IgnoreEmptyClassPaths -cp :a::b Main", nil, []string{"java.class.path=a:b"}},
 		{"-Dc=line -Dd=line", environment{
 			"JAVA_TOOL_OPTIONS": "-Da='tool x' -Db=tool", "JDK_JAVA_OPTIONS": "-Db=jdk -Dc=jdk", "_JAVA_OPTIONS": "-Dd=last",
 		}, []string{"a=tool x", "b=jdk", "c=line", "d=last"}},
@@ -173,6 +178,7 @@ func TestErrors(t *testing.T) {
 		"-XX:UseG1GC":               "Missing +/- setting for VM option 'UseG1GC'",
 		"-XX:+MaxHeapSize":          "Unexpected +/- setting in VM option 'MaxHeapSize'",
 		"-XX:NewRatio=x":            "Improperly specified VM option 'NewRatio=x'",
+		"-Xlog:gc:x::filecount=y":   "cannot use the output option",
 		"-XX:GCStress=-1":           "Improperly specified",
 		"-XX:MaxRAMPercentage=NaN":  "Improperly specified",
 		"-XX:VMOptionsFile=loop":    "may not refer to a VM options file",
@@ -216,14 +222,22 @@ func TestArgumentFileSyntax(t *testing.T) {
 	}
 }
 
-func TestInertFlagsAreDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../../docs/launcher.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range strings.Fields(inertSwitches + inertNumbers + inertTexts) {
-		if !strings.Contains(string(doc), "`"+name+"`") {
-			t.Errorf("docs/launcher.md does not list %s", name)
+func TestLogOptions(t *testing.T) {
+	for line, want := range map[string]string{
+		"-Xlog:gc*":                                                 "[{stdout [gc] [uptime level tags] 5 20971520}]",
+		"-verbose -XX:+PrintGCDetails":                              "[{stdout [class,load gc] [uptime level tags] 5 20971520}]",
+		"-Xlog:safepoint,gc=debug:stderr:tg,t":                      "[{stderr [gc] [time tags] 5 20971520}]",
+		"-Xloggc:a:b -XX:+PrintGC":                                  "[{a:b [gc] [uptime level tags] 5 20971520}]",
+		"-Xlog:gc -Xlog:class*:file=c:none:filecount=2,filesize=1k": "[{stdout [gc] [uptime level tags] 5 20971520} {c [class,load] [] 2 1024}]",
+		"-Xlog:gc -Xlog:gc=off,class":                               "[{stdout [] [uptime level tags] 5 20971520}]",
+		"-Xlog:gc -Xlog:disable":                                    "[]",
+	} {
+		options, err := parseLine(line, nil)
+		if err != nil {
+			t.Fatalf("%s: %v", line, err)
+		}
+		if got := fmt.Sprint(options.Diagnostics.Logs); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}
 }

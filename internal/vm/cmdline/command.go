@@ -29,6 +29,11 @@ func commandError(format string, args ...any) error {
 //
 // getenv cannot tell an empty variable from an absent one, so both are absent.
 func Parse(args []string, getenv func(string) string, stderr io.Writer) (*Options, error) {
+	return ParseFor("", args, getenv, stderr)
+}
+
+// ParseFor is Parse for a runtime image in which jlink has stored options.
+func ParseFor(imageOptions string, args []string, getenv func(string) string, stderr io.Writer) (*Options, error) {
 	c := command{options: new(Options), stderr: stderr}
 	if text := getenv(launcherVariable); text != "" {
 		warn(stderr, "NOTE: Picked up %s: %s", launcherVariable, text)
@@ -45,7 +50,7 @@ func Parse(args []string, getenv func(string) string, stderr io.Writer) (*Option
 	if err := c.parse(); err != nil {
 		return nil, err
 	}
-	if err := parseVMOptions(c.options, c.vmOptions, getenv, stderr); err != nil {
+	if err := c.parseVMOptions(imageOptions, getenv); err != nil {
 		return nil, err
 	}
 	return c.options, nil
@@ -62,6 +67,8 @@ type command struct {
 	words     wordQueue
 	vmOptions []string
 	finished  bool // An option such as -version has ended the parse.
+	// searchesHere says that the class path is "." unless one is given.
+	searchesHere bool
 }
 
 // valueOptions take their value as the next word or, in the form with two
@@ -225,7 +232,7 @@ func (c *command) modernize(text string) string {
 
 func (c *command) pass(vmOption string) { c.vmOptions = append(c.vmOptions, vmOption) }
 
-func (c *command) setClassPath(path string) { c.pass("-Djava.class.path=" + expandWildcards(path)) }
+func (c *command) setClassPath(path string) { c.pass("-Djava.class.path=" + ExpandWildcards(path)) }
 
 func (c *command) setMode(mode Mode, option string) error {
 	if c.options.Mode == ModeSource && mode != ModeSource {
@@ -244,7 +251,7 @@ func (c *command) launch(what string) error {
 		return nil
 	}
 	if o.Mode == ModeNone {
-		o.Mode = ModeClass
+		o.Mode, c.searchesHere = ModeClass, true
 		if strings.HasSuffix(what, ".java") && exists(what) {
 			o.Mode = ModeSource
 		}

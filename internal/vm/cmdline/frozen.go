@@ -57,11 +57,12 @@ const BootPaths = "-Xbootclasspath/a or --patch-module"
 // Such properties tell one boot snapshot from another.
 func (p Property) ShapesBoot() bool {
 	for _, prefix := range []string{"jdk.module.", "sun.java.launcher", "user.language", "user.country", "user.region", "user.script",
-		"user.variant", "user.extensions", "user.timezone", "java.locale.", "java.library.path", "sun.nio.MaxDirectMemorySize",
+		"user.variant", "user.extensions", "user.timezone", "java.locale.", "java.library.path", DirectMemoryProperty,
 		"java.lang.Integer.IntegerCache.high"} {
 		if strings.HasPrefix(p.Name, prefix) {
 			return true
 		}
 	}
-	return slices.Contains([]string{"file", "stdin", "stdout", "stderr", "sun.stdout", "sun.stderr", "sun.jnu"}, strings.TrimSuffix(p.Name, ".encoding"))
+	of, isEncoding := strings.CutSuffix(p.Name, ".encoding")
+	return isEncoding && slices.Contains([]string{"file", "stdin", "stdout", "stderr", "sun.stdout", "sun.stderr", "sun.jnu"}, of)
 }

@@ -29,10 +29,11 @@ type Options struct {
 	// VMArguments is what RuntimeMXBean.getInputArguments reports.
 	VMArguments []string
 
+	// Flags are the canonical values of the flags of HotSpot that were given, by name.
+	Flags map[string]string
+
 	// Sizes are in bytes. Zero means that the VM chooses.
 	MaxHeap, InitialHeap, StackSize uint64
-	// MaxRAMPercentage bounds the heap when MaxHeap is zero. It is zero if not given.
-	MaxRAMPercentage float64
 	// ActiveProcessorCount and ParallelGCThreads are zero if not given.
 	ActiveProcessorCount, ParallelGCThreads int
 
@@ -50,7 +51,6 @@ type Options struct {
 	EnablePreview       bool
 	DisableFinalization bool
 	DisableExplicitGC   bool
-	ExitOnOutOfMemory   bool
 	// ReduceSignalUsage is -Xrs.
 	ReduceSignalUsage bool
 	// ColdBoot is -Xshare:off. RequireBootSnapshot makes the reason for any other cold boot an error.
@@ -59,7 +59,6 @@ type Options struct {
 	Snapshot string
 	// KeepStackTraces is -XX:-OmitStackTraceInFastThrow.
 	KeepStackTraces bool
-	VerboseClass    bool
 	// GCStress, if not zero, asks for a collection at every GCStress-th allocation.
 	GCStress   int
 	VerifyHeap bool
@@ -73,16 +72,18 @@ type Action uint8
 
 // The actions. Each but Usage exits with status 0 when it succeeds.
 const (
-	Run             Action = iota // Call the main method.
-	DryRun                        // Load the main class, and stop.
-	Usage                         // Nothing to run: print the short usage, and exit with status 1.
-	Help                          // -help
-	ExtraHelp                     // -X
-	Version                       // -version
-	FullVersion                   // -fullversion, which needs no VM.
-	ListModules                   // --list-modules
-	DescribeModule                // --describe-module
-	ValidateModules               // Boot, which validates the modules, and stop.
+	Run              Action = iota // Call the main method.
+	DryRun                         // Load the main class, and stop.
+	Usage                          // Nothing to run: print the short usage, and exit with status 1.
+	Help                           // -help
+	ExtraHelp                      // -X
+	Version                        // -version
+	FullVersion                    // -fullversion, which needs no VM.
+	ListModules                    // --list-modules
+	DescribeModule                 // --describe-module
+	ValidateModules                // Boot, which validates the modules, and stop.
+	MakeBootSnapshot               // -Xshare:dump
+	InitialFlags                   // -XX:+PrintFlagsInitial, which needs no VM.
 )
 
 // Mode says what Options.What names. The values are those that
@@ -151,3 +152,6 @@ func (o *Options) Property(name string) (value string, ok bool) {
 	}
 	return "", false
 }
+
+// DirectMemoryProperty is how the JDK learns of -XX:MaxDirectMemorySize.
+const DirectMemoryProperty = "sun.nio.MaxDirectMemorySize"

@@ -1,15 +1,15 @@
 package cmdline
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/diag/vmlog"
+	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 )
 
@@ -35,13 +35,19 @@ type vmParser struct {
 	*Options
 	stderr             io.Writer
 	ignoreUnrecognized bool
+	quiet              bool
 	propertyIndex      map[string]int // Into Properties.
 	moduleOptionCount  map[string]int // By property prefix.
 }
 
-// parseVMOptions applies JAVA_TOOL_OPTIONS, the command's options and
-// _JAVA_OPTIONS, in that order, so that the last one wins.
-func parseVMOptions(o *Options, fromCommand []string, getenv func(string) string, stderr io.Writer) error {
+// parseVMOptions applies the runtime image's options, JAVA_TOOL_OPTIONS, the
+// command's options and _JAVA_OPTIONS, in that order, so that the last one wins.
+func (c *command) parseVMOptions(ofImage string, getenv func(string) string) error {
+	o, stderr := c.options, c.stderr
+	baked, ok := splitWords(ofImage)
+	if !ok {
+		return vmError("Unmatched quote in the options of the runtime image")
+	}
 	first, err := pickUp("JAVA_TOOL_OPTIONS", getenv, stderr)
 	if err != nil {
 		return err
@@ -50,19 +56,16 @@ func parseVMOptions(o *Options, fromCommand []string, getenv func(string) string
 	if err != nil {
 		return err
 	}
-	all, err := expandOptionsFiles(slices.Concat(first, fromCommand, last))
+	all, err := expandOptionsFiles(slices.Concat(baked, first, c.vmOptions, last))
 	if err != nil {
 		return err
 	}
+	o.Flags = map[string]string{}
 	p := vmParser{Options: o, stderr: stderr, propertyIndex: map[string]int{}, moduleOptionCount: map[string]int{}}
-	for _, option := range all {
-		// This flag covers the options before it too.
-		if option == "-XX:+IgnoreUnrecognizedVMOptions" || option == "-XX:-IgnoreUnrecognizedVMOptions" {
-			p.ignoreUnrecognized = option[len("-XX:")] == '+'
-		}
-	}
+	p.ignoreUnrecognized = lastSetting(all, "IgnoreUnrecognizedVMOptions") == "+"
+	p.quiet = lastSetting(all, "PrintWarnings") == "-"
 	p.setProperty("java.class.path", "")
-	if o.Mode == ModeClass {
+	if c.searchesHere {
 		p.setProperty("java.class.path", ".")
 	}
 	p.setProperty("sun.java.launcher", "SUN_STANDARD")
@@ -83,7 +86,31 @@ func parseVMOptions(o *Options, fromCommand []string, getenv func(string) string
 			return err
 		}
 	}
+	p.applyLastFlags()
 	return p.checkHeap()
+}
+
+// lastSetting is the sign of a switch that covers the options before it too, or empty.
+func lastSetting(options []string, name string) (sign string) {
+	for _, option := range options {
+		if option == "-XX:+"+name || option == "-XX:-"+name {
+			sign = option[len("-XX:"):][:1]
+		}
+	}
+	return sign
+}
+
+// applyLastFlags acts on the flags whose effect depends on other options, wherever those stand.
+func (p *vmParser) applyLastFlags() {
+	logs := &p.Diagnostics.Logs
+	if (p.Flags["PrintGC"] == "true" || p.Flags["PrintGCDetails"] == "true") && !logs.Has(vmlog.GC) {
+		logs.SetVerbose(vmlog.GC, true)
+	}
+	if p.Flags["IgnoreEmptyClassPaths"] == "true" {
+		path, _ := p.Property("java.class.path")
+		entries := slices.DeleteFunc(filepath.SplitList(path), func(entry string) bool { return entry == "" })
+		p.setProperty("java.class.path", strings.Join(entries, pathSeparator))
+	}
 }
 
 func pickUp(variable string, getenv func(string) string, stderr io.Writer) ([]string, error) {
@@ -103,6 +130,14 @@ func expandOptionsFiles(options []string) (expanded []string, err error) {
 	const prefix = "-XX:VMOptionsFile="
 	for _, option := range options {
 		path, isFile := strings.CutPrefix(option, prefix)
+		if settings, ok := strings.CutPrefix(option, "-XX:Flags="); ok {
+			flags, err := readSettingsFile(settings)
+			if err != nil {
+				return nil, err
+			}
+			expanded = append(flags, expanded...) // every other source overrides them
+			continue
+		}
 		if !isFile {
 			expanded = append(expanded, option)
 			continue
@@ -123,6 +158,18 @@ func expandOptionsFiles(options []string) (expanded []string, err error) {
 	return expanded, nil
 }
 
+// readSettingsFile returns the flags of a file in which they stand without "-XX:".
+func readSettingsFile(path string) (flags []string, _ error) {
+	text, err := readOptionsFile(path)
+	if err != nil {
+		return nil, vmError("Could not open flags file '%s': %v", path, err)
+	}
+	for _, word := range splitArgumentFile(text) {
+		flags = append(flags, "-XX:"+word)
+	}
+	return flags, nil
+}
+
 func hasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
@@ -137,6 +184,8 @@ func (p *vmParser) apply(option string) error {
 		return p.longOption(option)
 	case hasAnyPrefix(option, "-Xmx", "-Xms", "-Xss", "-Xmn"):
 		return p.size(option[:len("-Xmx")], option[len("-Xmx"):], option)
+	case strings.HasPrefix(option, "-Xmaxjitcodesize"):
+		return p.flag("ReservedCodeCacheSize=" + option[len("-Xmaxjitcodesize"):])
 	case p.simpleOption(option) || hasAnyPrefix(option, "-Xminf", "-Xmaxf"):
 		return nil
 	}
@@ -156,9 +205,9 @@ func (p *vmParser) apply(option string) error {
 	case "-javaagent", "-agentlib", "-agentpath", "-Xrunjdwp":
 		return vmError("Bromo does not support agents: %s", option)
 	case "-Xlog":
-		p.Diagnostics.log(cmp.Or(value, "all"))
+		return p.log(value)
 	case "-Xloggc":
-		p.Diagnostics.GCLog = value
+		return p.log(`gc:file="` + value + `"`)
 	case "-verbose":
 	default:
 		return p.unrecognized("Unrecognized option: %s", option)
@@ -177,7 +226,7 @@ func (p *vmParser) simpleOption(option string) (known bool) {
 		p.Execution = Compiled
 	case "-Xshare:off", "-Xshare:on", "-Xshare:auto":
 		p.ColdBoot = option == "-Xshare:off"
-	case "-Xverify", "-Xverify:all":
+	case "-Xverify", "-Xverify:all", "-Xfuture":
 		p.Verify = VerifyAll
 	case "-Xverify:remote":
 		p.Verify = VerifyRemote
@@ -185,9 +234,9 @@ func (p *vmParser) simpleOption(option string) (known bool) {
 		p.Verify = VerifyNone
 		p.warn("Options -Xverify:none and -noverify were deprecated in JDK 13 and will likely be removed in a future release.")
 	case "-verbose", "-verbose:class":
-		p.VerboseClass = true
+		p.Diagnostics.Logs.SetVerbose(vmlog.ClassLoad, true)
 	case "-verbose:gc":
-		p.Diagnostics.GCLog = "stdout"
+		p.Diagnostics.Logs.SetVerbose(vmlog.GC, true)
 	case "-esa", "-enablesystemassertions":
 		p.Assertions.System = true
 	case "-dsa", "-disablesystemassertions":
@@ -196,7 +245,11 @@ func (p *vmParser) simpleOption(option string) (known bool) {
 		p.Compiler.Foreground = true
 	case "-Xrs":
 		p.ReduceSignalUsage = true
-	case "-Xcheck:jni", "-Xdebug", "-Xnoclassgc":
+	case "-Xshare:dump":
+		p.Action = MakeBootSnapshot
+	case "-Xnoclassgc":
+		p.Flags["ClassUnloading"] = "false"
+	case "-Xcheck:jni", "-Xdebug", "-Xprof", "-native":
 	default:
 		return false
 	}
@@ -266,12 +319,15 @@ func (p *vmParser) moduleOption(name, value string) error {
 
 func (p *vmParser) define(option string) error {
 	name, value, _ := strings.Cut(option[len("-D"):], "=")
+	isEmpty := value == "" || value == `""` // as old scripts leave it
 	switch {
 	case name == "":
 		return nil // Java cannot ask for it.
-	case name == "java.ext.dirs" && value != "":
+	case name == DirectMemoryProperty:
+		return nil // Only the flag sets it.
+	case name == "java.ext.dirs" && !isEmpty:
 		return vmError("%s is not supported.  Use -classpath instead.", option)
-	case name == "java.endorsed.dirs" && value != "":
+	case name == "java.endorsed.dirs" && !isEmpty:
 		return vmError("%s is not supported. Use --upgrade-module-path instead.", option)
 	}
 	for _, reserved := range moduleProperties {
@@ -309,22 +365,23 @@ func (p *vmParser) assertion(target string, hasTarget, enabled bool) {
 
 // size applies one of the -X sizes; typed is the option as the user wrote it.
 func (p *vmParser) size(name, value, typed string) error {
-	size, ok := parseSize(value)
+	size, ok := vmflags.ParseSize(value)
 	switch name {
 	case "-Xmx":
 		if !ok || size == 0 {
 			return vmError("Invalid maximum heap size: %s", typed)
 		}
-		p.MaxHeap = size
+		p.MaxHeap, p.Flags["MaxHeapSize"] = size, strconv.FormatUint(size, 10)
 	case "-Xms":
 		if !ok {
 			return vmError("Invalid initial heap size: %s", typed)
 		}
-		p.InitialHeap = size
+		p.InitialHeap, p.Flags["InitialHeapSize"] = size, strconv.FormatUint(size, 10)
 	case "-Xmn":
 		if !ok {
 			return vmError("Invalid initial young generation size: %s", typed)
 		}
+		p.Flags["NewSize"], p.Flags["MaxNewSize"] = strconv.FormatUint(size, 10), strconv.FormatUint(size, 10)
 	case "-Xss":
 		if !ok {
 			return vmError("Invalid thread stack size: %s", typed)
@@ -341,25 +398,8 @@ func (p *vmParser) setStackSize(size uint64, typed string) error {
 	if size != 0 && size < minStack {
 		return vmError("The Java thread stack size specified is too small. Specify at least %dk", minStack>>10)
 	}
-	p.StackSize = size
+	p.StackSize, p.Flags["ThreadStackSize"] = size, strconv.FormatUint(size>>10, 10)
 	return nil
-}
-
-// parseSize parses a decimal or 0x number with an optional k, m, g or t.
-func parseSize(text string) (size uint64, ok bool) {
-	text = strings.ToLower(text)
-	shift := 0
-	if end := len(text) - 1; end > 0 {
-		if shift = 10 * (1 + strings.IndexByte("kmgt", text[end])); shift > 0 {
-			text = text[:end]
-		}
-	}
-	base := 10
-	if digits, isHex := strings.CutPrefix(text, "0x"); isHex {
-		text, base = digits, 16
-	}
-	size, err := strconv.ParseUint(text, base, 64)
-	return size << shift, err == nil && size <= math.MaxUint64>>shift
 }
 
 func (p *vmParser) checkHeap() error {
@@ -385,4 +425,8 @@ func (p *vmParser) unrecognized(format, option string) error {
 	return vmError(format, option)
 }
 
-func (p *vmParser) warn(text string) { warn(p.stderr, "Bromo VM warning: %s", text) }
+func (p *vmParser) warn(text string) {
+	if !p.quiet {
+		warn(p.stderr, "Bromo VM warning: %s", text)
+	}
+}

@@ -36,6 +36,10 @@ func (q *wordQueue) add(texts []string, fromEnvironment bool) {
 func (q *wordQueue) next() (w word, ok bool, err error) {
 	for len(q.words) > 0 {
 		w, q.words = q.words[0], q.words[1:]
+		if strings.HasPrefix(w.text, "--source") && strings.Contains(w.text, " ") && !w.fromFile {
+			q.expand(w, w.text) // The kernel passes all that follows the program on a "#!" line as one word.
+			continue
+		}
 		path, isFile := strings.CutPrefix(w.text, "@")
 		if !isFile || path == "" || w.fromFile || q.literal {
 			return w, true, nil
@@ -48,13 +52,18 @@ func (q *wordQueue) next() (w word, ok bool, err error) {
 		if err != nil {
 			return word{}, false, commandError("could not open `%s': %v", path, err)
 		}
-		var expansion []word
-		for _, text := range splitArgumentFile(text) {
-			expansion = append(expansion, word{text: text, fromEnvironment: w.fromEnvironment, fromFile: true})
-		}
-		q.words = slices.Concat(expansion, q.words)
+		q.expand(w, text)
 	}
 	return word{}, false, nil
+}
+
+// expand puts the words of a text, written as in an argument file, in the place of w.
+func (q *wordQueue) expand(w word, text string) {
+	var expansion []word
+	for _, text := range splitArgumentFile(text) {
+		expansion = append(expansion, word{text: text, fromEnvironment: w.fromEnvironment, fromFile: true})
+	}
+	q.words = slices.Concat(expansion, q.words)
 }
 
 // rest returns the remaining words as they are.

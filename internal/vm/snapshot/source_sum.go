@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x8cb40c47717c6049
+const sourceSum = 0x60479bc1587f1bb8

@@ -4,11 +4,11 @@ package management
 
 import (
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
-	"github.com/bromovm/bromo/internal/jdk/natives/trace"
+	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -18,44 +18,54 @@ const (
 	originClass = "com/sun/management/VMOption$Origin"
 )
 
-// flag is one of HotSpot's flags that has a meaning in Bromo. Libraries read them to size objects and caches.
-type flag struct {
-	name  string
-	kind  classfile.Kind
-	value object.Value
-	short string // the other way to set it, if any
-}
-
-func flags(e *binding.Env) []flag {
-	return []flag{
-		{"UseCompressedOops", classfile.Boolean, object.Bool(object.RefSize == 4), ""},
-		{"UseCompressedClassPointers", classfile.Boolean, object.Bool(object.HeaderSize-object.ClassOffset == 4), ""},
-		{"ObjectAlignmentInBytes", classfile.Long, object.Long(1 << object.RefShift), ""},
-		{"MaxHeapSize", classfile.Long, object.Long(int64(e.Heap().Total().Max)), "-Xmx"},
-		{"ThreadStackSize", classfile.Long, object.Long(int64(e.Settings.StackSize >> 10)), "-Xss"},
-		{"MaxJavaStackTraceDepth", classfile.Long, object.Long(trace.MaxDepth), ""},
-	}
-}
-
 func bindFlags(r *binding.Registry) {
 	c := r.Class(flagClass)
 	c.Setup("initialize")
-	c.Bind("getInternalFlagCount", "()I", binding.Func0(func(e *binding.Env) (int32, error) { return int32(len(flags(e))), nil }))
+	c.Bind("getInternalFlagCount", "()I", binding.Func0(func(e *binding.Env) (int32, error) { return int32(len(shownFlags(e))), nil }))
 	c.Bind("getAllFlagNames", "()["+aString, binding.Func0(func(e *binding.Env) (object.Object, error) {
-		return binding.NewArrayOf(e, "java/lang/String", flags(e), func(f flag) (object.Object, error) { return e.Intern(f.name) })
+		return binding.NewArrayOf(e, "java/lang/String", shownFlags(e), func(f vmflags.Flag) (object.Object, error) { return e.NewString(f.Name) })
 	}))
 	c.Bind("getFlags", "(["+aString+"[L"+flagClass+";I)I", binding.Func3(findFlags))
+
+	c.Bind("setBooleanValue", "("+aString+"Z)V", binding.Proc2(func(e *binding.Env, name object.Handle, on bool) error {
+		return setFlag(e, name, strconv.FormatBool(on))
+	}))
+	c.Bind("setLongValue", "("+aString+"J)V", binding.Proc2(func(e *binding.Env, name object.Handle, n int64) error {
+		return setFlag(e, name, strconv.FormatInt(n, 10))
+	}))
+	c.Bind("setDoubleValue", "("+aString+"D)V", binding.Proc2(func(e *binding.Env, name object.Handle, x float64) error {
+		return setFlag(e, name, strconv.FormatFloat(x, 'g', -1, 64))
+	}))
+	c.Bind("setStringValue", "("+aString+aString+")V", binding.Proc2(func(e *binding.Env, name, text object.Handle) error {
+		return setFlag(e, name, text.Text())
+	}))
+}
+
+func shownFlags(e *binding.Env) []vmflags.Flag {
+	return slices.DeleteFunc(slices.Collect(vmflags.All()), func(f vmflags.Flag) bool { return !e.Settings.Flags.Shows(f) })
+}
+
+func setFlag(e *binding.Env, name object.Handle, value string) error {
+	f, _ := vmflags.Lookup(name.Text())
+	value, ok := f.Canonical(value)
+	if f.Class != vmflags.Manageable || !ok {
+		return throw.New(throw.IllegalArgument, "%s cannot be set to that value", name.Text())
+	}
+	e.Settings.Flags.Set(f.Name, value, vmflags.Management)
+	return nil
 }
 
 // findFlags stores the named flags that exist, or all flags if names is null, and counts them.
 func findFlags(e *binding.Env, names, result object.Handle, limit int32) (int32, error) {
-	found := flags(e)
-	if !names.IsNull() {
-		var wanted []string
+	var found []vmflags.Flag
+	if names.IsNull() {
+		found = shownFlags(e)
+	} else {
 		for i := range names.Get().Refs() {
-			wanted = append(wanted, names.Get().Element(i).Text())
+			if f, ok := vmflags.Lookup(names.Get().Element(i).Text()); ok && e.Settings.Flags.Shows(f) {
+				found = append(found, f)
+			}
 		}
-		found = slices.DeleteFunc(found, func(f flag) bool { return !slices.Contains(wanted, f.name) })
 	}
 	if len(found) > int(limit) {
 		return 0, throw.Bare(throw.IllegalArgument)
@@ -70,30 +80,38 @@ func findFlags(e *binding.Env, names, result object.Handle, limit int32) (int32,
 	return int32(len(found)), nil
 }
 
-func (f flag) origin(arguments []string) string {
-	for _, argument := range arguments {
-		if strings.HasPrefix(argument, "-XX:"+f.name+"=") || f.short != "" && strings.HasPrefix(argument, f.short) {
-			return "VM_CREATION"
-		}
+func boxFlag(e *binding.Env, f vmflags.Flag) (object.Object, error) {
+	switch flags := e.Settings.Flags; f.Kind() {
+	case vmflags.Switch:
+		return e.Resolver.Box(e.Thread, classfile.Boolean, object.Bool(flags.IsOn(f.Name)))
+	case vmflags.Signed, vmflags.Unsigned:
+		return e.Resolver.Box(e.Thread, classfile.Long, object.Long(flags.Int(f.Name)))
+	case vmflags.Real:
+		return e.Resolver.Box(e.Thread, classfile.Double, object.Double(flags.Float(f.Name)))
+	default:
+		return e.NewString(flags.Get(f.Name).Text)
 	}
-	return "DEFAULT"
 }
 
-func newFlag(e *binding.Env, f flag) (object.Handle, error) {
-	origins, err := e.Class(originClass)
+func newFlag(e *binding.Env, f vmflags.Flag) (object.Handle, error) {
+	constant := map[vmflags.Origin]string{vmflags.Default: "DEFAULT", vmflags.CommandLine: "VM_CREATION",
+		vmflags.Ergonomic: "ERGONOMIC", vmflags.Management: "MANAGEMENT"}[e.Settings.Flags.Get(f.Name).Origin]
+	originName, err := e.Keep(e.NewString(constant))
 	if err != nil {
 		return object.Handle{}, err
 	}
-	origin := e.Handle(origins.Mirror().Get().Object(origins.FieldOffset(originClass, f.origin(e.Settings.Arguments))))
-	name, err := e.Keep(e.Intern(f.name))
+	origin, err := e.CallStatic(originClass, "valueOf", "("+aString+")L"+originClass+";", originName.Value())
 	if err != nil {
 		return object.Handle{}, err
 	}
-	value, err := e.Keep(e.Resolver.Box(e.Thread, f.kind, f.value))
+	name, err := e.Keep(e.NewString(f.Name))
 	if err != nil {
 		return object.Handle{}, err
 	}
-	const writable, external = false, false
-	return e.New(flagClass, "("+aString+"Ljava/lang/Object;ZZL"+originClass+";)V",
-		name.Value(), value.Value(), object.Bool(writable), object.Bool(external), origin.Value())
+	value, err := e.Keep(boxFlag(e, f))
+	if err != nil {
+		return object.Handle{}, err
+	}
+	manageable := object.Bool(f.Class == vmflags.Manageable) // and so both writable and external
+	return e.New(flagClass, "("+aString+"Ljava/lang/Object;ZZL"+originClass+";)V", name.Value(), value.Value(), manageable, manageable, origin)
 }

@@ -46,14 +46,23 @@ func bindRuntime(r *binding.Registry) {
 	c.Bind("initOptionalSupportFields", "()V", binding.Proc0(declareSupport))
 	c.Bind("getTotalClassCount", "()J", getter(func(e *binding.Env) int64 { return e.Loaders.Defined() }))
 	c.Bind("getUnloadedClassCount", "()J", getter(func(e *binding.Env) int64 { return e.Heap().Statistics().UnloadedClasses }))
-	c.Bind("getVerboseClass", "()Z", getter(func(e *binding.Env) bool { return hasArgument(e, "-verbose", "-verbose:class") }))
-	c.Bind("getVerboseGC", "()Z", getter(func(e *binding.Env) bool { return hasArgument(e, "-verbose:gc", "-Xlog:gc") }))
+	c.Bind("getVerboseClass", "()Z", getter(func(e *binding.Env) bool { return e.Machine.IsVerbose(false) }))
+	c.Bind("getVerboseGC", "()Z", getter(func(e *binding.Env) bool { return e.Machine.IsVerbose(true) }))
 	c.Bind("getProcessId", "()I", getter(func(e *binding.Env) int32 { return int32(e.Host.PID()) }))
 	c.Bind("getStartupTime", "()J", getter(func(e *binding.Env) int64 { return e.Settings.Start.UnixMilli() }))
 	c.Bind("getUptime0", "()J", getter(func(e *binding.Env) int64 { return time.Since(e.Settings.Start).Milliseconds() }))
 	c.Bind("getAvailableProcessors", "()I", getter(func(e *binding.Env) int32 { return int32(e.Settings.Processors) }))
 	c.Bind("getVmArguments0", "()["+aString, binding.Func1(func(e *binding.Env, _ object.Handle) (object.Object, error) {
 		return e.NewStrings(e.Settings.Arguments)
+	}))
+
+	r.Class("sun/management/ClassLoadingImpl").Bind("setVerboseClass", "(Z)V", binding.Proc1(func(e *binding.Env, on bool) error {
+		e.Machine.SetVerbose(false, on)
+		return nil
+	}))
+	r.Class("sun/management/MemoryImpl").Bind("setVerboseGC", "(Z)V", binding.Proc2(func(e *binding.Env, _ object.Handle, on bool) error {
+		e.Machine.SetVerbose(true, on)
+		return nil
 	}))
 
 	c = r.Class("jdk/internal/vm/VMSupport")
@@ -69,10 +78,6 @@ func isPrivateFile(e *binding.Env, path object.Handle) (bool, error) {
 		return false, throw.New(throw.IO, "%s: %v", path.Text(), err)
 	}
 	return stat.Mode&othersReadOrWrite == 0, nil
-}
-
-func hasArgument(e *binding.Env, spellings ...string) bool {
-	return slices.ContainsFunc(e.Settings.Arguments, func(argument string) bool { return slices.Contains(spellings, argument) })
 }
 
 // property is a system property as the VM was started with it, or "".

@@ -23,7 +23,7 @@ func createSnapshot(e *binding.Env, javaThread object.Handle) (object.Object, er
 	var s *snapshot
 	e.StopTheWorld(func() {
 		if t := e.World.Find(javaThread.Get()); t != nil {
-			s = takeSnapshot(e, t, threads.FindMonitorOwners(e.World), trace.MaxDepth)
+			s = takeSnapshot(e, t, threads.FindMonitorOwners(e.World), e.Settings.TraceDepth)
 			s.addMonitors(e, t)
 		}
 	})

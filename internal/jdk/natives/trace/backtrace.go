@@ -34,6 +34,9 @@ func unpack(e *binding.Env, word int64) frame.Activation {
 
 func fillInStackTrace(e *binding.Env, this object.Handle, _ int32) (object.Object, error) {
 	const usualDepth, usualClasses = 48, 4
+	if e.Settings.NoThrowableTraces {
+		return this.Get(), nil
+	}
 	words, mortal := make([]int64, 0, usualDepth), make([]*object.Class, 0, usualClasses)
 	class, filling, constructing, mark := this.Class(), true, true, int64(0)
 	for a := range e.Activations() {
@@ -44,7 +47,7 @@ func fillInStackTrace(e *binding.Env, this object.Handle, _ int32) (object.Objec
 		if constructing = constructing && m.IsConstructor() && class.IsSubtypeOf(m.Class()); constructing {
 			continue
 		}
-		if m.Is(object.HiddenFrame) {
+		if m.Is(object.HiddenFrame) && !e.Settings.ShowHiddenFrames {
 			mark = belowHidden
 			continue
 		}
@@ -52,7 +55,7 @@ func fillInStackTrace(e *binding.Env, this object.Handle, _ int32) (object.Objec
 		if c := m.Class(); c.Loader.Get().Pins == 0 && !slices.Contains(mortal, c) {
 			mortal = append(mortal, c)
 		}
-		if len(words) == MaxDepth {
+		if len(words) == e.Settings.TraceDepth {
 			break
 		}
 	}

@@ -44,7 +44,7 @@ func stackTrace(e *binding.Env, this object.Handle) (object.Object, error) {
 	var stack []frame.Activation
 	e.StopTheWorld(func() {
 		if t := e.World.Find(this.Get()); t != nil {
-			stack = Capture(e, t, MaxDepth, false)
+			stack = Capture(e, t, e.Settings.TraceDepth, e.Settings.ShowHiddenFrames)
 		}
 	})
 	return elementsIfAlive(e, stack)

@@ -3,9 +3,6 @@ package trace
 
 import "github.com/bromovm/bromo/internal/exec/binding"
 
-// MaxDepth is the most frames that a stack trace records.
-const MaxDepth = 1024
-
 const (
 	anyObject = "Ljava/lang/Object;"
 	anElement = "L" + elementClass + ";"

@@ -105,7 +105,7 @@ func fillBatch(e *binding.Env, mode int32, left int, buffer object.Handle, start
 		if next >= end {
 			break
 		}
-		if left--; mode&showHidden == 0 && a.Method.Is(object.HiddenFrame) {
+		if left--; mode&showHidden == 0 && !e.Settings.ShowHiddenFrames && a.Method.Is(object.HiddenFrame) {
 			continue
 		}
 		if err := describeFrame(e, e.Handle(buffer.Get().Element(int(next))), a, mode); err != nil {
