@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,6 +61,7 @@ func TestBootSnapshotBehavesAsAColdBoot(t *testing.T) {
 	}{
 		{snapshots: 1},
 		{options: "-Xmx128m -Xss2m -Dcolour=green -Djava.io.tmpdir=" + other, env: "COLOUR=green", snapshots: 1},
+		{options: "-Dname=a -Dfile=b -Dversion=c -Dstdout=d", snapshots: 1},
 		{options: "-Djava.util.concurrent.ForkJoinPool.common.parallelism=5", snapshots: 1},
 		{options: "-Dline.separator=;", snapshots: 1, cold: true},
 		{options: "-Duser.dir=" + other, snapshots: 1, cold: true},
@@ -96,7 +98,7 @@ func cached(t *testing.T, cache string) []string {
 	t.Helper()
 	files, err := filepath.Glob(filepath.Join(snapshotsIn(cache), "*"))
 	check(t, err)
-	return files
+	return slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, ".seal") })
 }
 
 func TestBootCacheNeverStopsAProgram(t *testing.T) {
@@ -140,6 +142,22 @@ func TestBootCacheNeverStopsAProgram(t *testing.T) {
 	greets(cache, required)
 	if files := cached(t, cache); !slices.Equal(files, []string{path}) {
 		t.Errorf("the cache holds %v", files)
+	}
+
+	// Blocks in the middle are lost, and the file keeps its size and time.
+	info, err := os.Stat(path)
+	check(t, err)
+	damaged, err := os.OpenFile(path, os.O_WRONLY, 0)
+	check(t, err)
+	_, err = damaged.WriteAt(make([]byte, info.Size()/2), 1<<16)
+	check(t, errors.Join(err, damaged.Close(), os.Chtimes(path, info.ModTime(), info.ModTime())))
+	greets(cache, required)
+
+	if foreign := t.TempDir(); os.Chown(foreign, 54321, 54321) == nil { // as root, with another user's home
+		greets(foreign)
+		if left, _ := os.ReadDir(foreign); len(left) > 0 {
+			t.Errorf("root left %v in another user's folder", left)
+		}
 	}
 
 	check(t, os.Chmod(path, 0o666))

@@ -7,4 +7,4 @@ import (
 	"github.com/bromovm/bromo/internal/tools/launcher"
 )
 
-func main() { os.Exit(launcher.Main(os.Args[1:])) }
+func main() { os.Exit(launcher.Main(os.Args)) }

@@ -60,6 +60,7 @@ func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
 		return err
 	}
 	vm.restored, vm.Settings.Image, vm.Settings.ImageSize = saved, saved.Image, saved.ImageSize
+	vm.Settings.Prewarmed = saved.BootOnly
 	if !saved.BootOnly || saved.Clock > vm.Settings.Clock {
 		vm.Settings.Clock = saved.Clock // deadlines in the heap keep what was left of them
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -87,7 +88,7 @@ func (vm *VM) Save(e *binding.Env, file *os.File, saving Saving) (err error) {
 
 // SaveInMemory is Save for a snapshot that is on no disk.
 func (vm *VM) SaveInMemory(e *binding.Env, saving Saving) (*Snapshot, error) {
-	file, err := snapshot.MemoryFile()
+	file, err := private.MemoryFile()
 	if err != nil {
 		return nil, err
 	}

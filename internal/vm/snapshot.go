@@ -14,6 +14,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
@@ -73,7 +74,7 @@ func Unusable(name string, reason error) error {
 
 // OpenSnapshot checks as much of a file as is quick. Verify checks the rest.
 func OpenSnapshot(path string) (*Snapshot, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|snapshot.NoWait, 0)
+	file, err := os.OpenFile(path, os.O_RDONLY|private.NoWait, 0)
 	if err != nil {
 		return nil, Unusable(path, errors.Unwrap(err))
 	}

@@ -61,6 +61,9 @@ type Settings struct {
 	Processors int
 	StackSize  uint64
 
+	// Prewarmed says that the VM started from a boot snapshot, which must not show.
+	Prewarmed bool
+
 	Flags *vmflags.Values
 	// TraceDepth is the most frames that a stack trace records.
 	TraceDepth       int

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 )
@@ -92,6 +93,9 @@ func check(home string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot be opened: %w", err)
 	}
+	if lib, err := os.Readlink(filepath.Join(path, "lib")); err == nil && filepath.IsAbs(lib) && Exists(filepath.Dir(lib)) {
+		path = filepath.Dir(lib) // a home of links, as the launcher makes them
+	}
 	release, err := Release(path)
 	if err != nil {
 		return "", fmt.Errorf("is not a JDK: %w", err)
@@ -106,7 +110,31 @@ func check(home string) (string, error) {
 	if _, err := os.Stat(filepath.Join(path, "lib", "modules")); err != nil {
 		return "", fmt.Errorf("has no class library: %w", err)
 	}
-	return path, nil
+	return path, checkFlavor(release)
+}
+
+// checkFlavor refuses a class library that was written for another VM, or built for another platform: its classes hold
+// that system's natives and constants.
+func checkFlavor(release map[string]string) error {
+	if strings.EqualFold(release["JVM_VARIANT"], "OpenJ9") || strings.Contains(release["MODULES"], "openj9.") {
+		return errors.New("holds OpenJ9's class library, and Bromo needs OpenJDK's")
+	}
+	aliases := strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64", "macos", "darwin")
+	for key, own := range map[string]string{"OS_NAME": runtime.GOOS, "OS_ARCH": runtime.GOARCH} {
+		if built := aliases.Replace(strings.ToLower(release[key])); built != "" && built != own {
+			return fmt.Errorf("was built for %s, and this is %s", strings.TrimSpace(release["OS_NAME"]+" "+release["OS_ARCH"]), runtime.GOOS+"/"+runtime.GOARCH)
+		}
+	}
+	return nil
+}
+
+// Exists reports whether a folder is laid out as a JDK, of any version. Its path may end in "..".
+func Exists(home string) bool {
+	if _, err := os.Stat(home + "/release"); err != nil {
+		return false
+	}
+	image, err := os.Stat(home + "/lib/modules")
+	return err == nil && image.Mode().IsRegular()
 }
 
 // feature returns the leading number of a version such as 25.0.1 or 25-ea.

@@ -47,6 +47,9 @@ func TestFindNamesTheCause(t *testing.T) {
 		"gives no JAVA_VERSION": fakeJDK(t, t.TempDir(), "", true),
 		"holds Java 17.0.2":     fakeJDK(t, t.TempDir(), `JAVA_VERSION="17.0.2"`, true),
 		"holds Java 250":        fakeJDK(t, t.TempDir(), `JAVA_VERSION="250"`, true),
+		"OpenJ9":                fakeJDK(t, t.TempDir(), "JAVA_VERSION=25\nJVM_VARIANT=\"Openj9\"", true),
+		"built for AIX":         fakeJDK(t, t.TempDir(), "JAVA_VERSION=25\nOS_NAME=AIX", true),
+		"built for Linux s390x": fakeJDK(t, t.TempDir(), "JAVA_VERSION=25\nOS_NAME=Linux\nOS_ARCH=s390x", true),
 		"has no class library":  fakeJDK(t, t.TempDir(), `JAVA_VERSION="25"`, false),
 	} {
 		t.Setenv("JAVA_HOME", home)

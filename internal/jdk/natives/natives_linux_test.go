@@ -37,7 +37,18 @@ func TestBindingsMatchTheJDK(t *testing.T) {
 		}
 	}
 	for name := range unmatched {
-		t.Errorf("%s is bound, but the JDK has no such native method", name)
+		if !slices.Contains(ofSomeUpdates(), name.String()) {
+			t.Errorf("%s is bound, but the JDK has no such native method", name)
+		}
+	}
+	for _, want := range ofSomeUpdates() {
+		bound := false
+		for name := range All().All() {
+			bound = bound || name.String() == want
+		}
+		if !bound {
+			t.Errorf("%s is not bound", want)
+		}
 	}
 	for _, g := range gaps() {
 		for _, prefix := range g.prefixes {

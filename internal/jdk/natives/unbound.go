@@ -24,7 +24,7 @@ func gaps() []gap {
 			"java/lang/VirtualThread.notifyJvmti", "java/lang/VirtualThread.postPinnedEvent(", "java/lang/VirtualThread.takeVirtualThreadListToUnblock(",
 			"java/lang/StackStreamFactory$AbstractStackWalker.setContinuation("}},
 		{"Bromo loads and calls no C code", []string{
-			"jdk/internal/foreign/abi/", "jdk/internal/loader/NativeLibrary.", "jdk/internal/loader/RawNativeLibraries."}},
+			"jdk/internal/foreign/abi/", "jdk/internal/loader/RawNativeLibraries."}},
 		{"there is no class data sharing", []string{
 			"java/lang/invoke/LambdaProxyClassArchive.", "jdk/internal/misc/CDS.defineArchivedModules(", "jdk/internal/misc/CDS.dump",
 			"jdk/internal/misc/CDS.logLambdaFormInvoker("}},
@@ -46,4 +46,15 @@ func WhyUnbound(name binding.Name) string {
 		}
 	}
 	return ""
+}
+
+// ofSomeUpdates are the bound natives that not every update of the JDK has.
+func ofSomeUpdates() []string {
+	return []string{
+		"java/io/Console.istty()Z",                           // up to 25.0.2
+		"java/io/Console.ttyStatus()I",                       // from 25.0.3
+		"sun/nio/ch/NativeThread.supportPendingSignals0()Z",  // from 25.0.2
+		"java/lang/ref/Reference.get0()Ljava/lang/Object;",   // in 25.0.5
+		"sun/management/VMManagementImpl.endAOTRecording()Z", // in 25.0.5
+	}
 }

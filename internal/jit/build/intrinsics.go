@@ -47,9 +47,12 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 		case "reachabilityFence":
 			b.add(ir.Value{Op: ir.Keep}, args[0])
 			return 0, true
-		case "refersTo0":
+		case "get0", "refersTo0":
 			referent := ir.Value{Op: ir.Load, Type: ir.Ref, Kind: classfile.Reference, Aux: int64(b.t.Globals.Offsets.Referent), Flags: ir.Ordered}
-			result = b.test(relation{ir.Equal, b.add(referent, args[0]), args[1]})
+			result = b.add(referent, args[0])
+			if name == "refersTo0" {
+				result = b.test(relation{ir.Equal, result, args[1]})
+			}
 		}
 	case "java/lang/reflect/Array":
 		switch name {

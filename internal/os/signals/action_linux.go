@@ -1,6 +1,7 @@
 package signals
 
 import (
+	"os/signal"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -40,4 +41,26 @@ func (a *action) exchange(signal unix.Signal, next *action) error {
 		return errno
 	}
 	return nil
+}
+
+// swallowedByGo are the signals that should end a process, and that Go's runtime ignores or reports as a crash of its
+// own. SIGPIPE, SIGXFSZ and SIGUSR2 are not among them, since java ignores those too.
+func swallowedByGo() []unix.Signal {
+	const firstFreeRealTime, lastRealTime = 35, 64 // C libraries keep the three below
+	all := []unix.Signal{unix.SIGQUIT, unix.SIGABRT, unix.SIGUSR1, unix.SIGALRM, unix.SIGSTKFLT, unix.SIGXCPU, unix.SIGVTALRM,
+		unix.SIGIO, unix.SIGPWR, unix.SIGSYS}
+	for sig := unix.Signal(firstFreeRealTime); sig <= lastRealTime; sig++ {
+		all = append(all, sig)
+	}
+	return all
+}
+
+// restoreDefault does what signal.Reset does not: that leaves Go's handler in place.
+func restoreDefault(sig unix.Signal) {
+	if sig == unix.SIGPIPE || sig == unix.SIGXFSZ {
+		signal.Reset(sig)
+		return
+	}
+	signal.Ignore(sig)                         // so that Go knows to install its handler again, if it is asked to
+	_ = new(action).exchange(sig, new(action)) // fails only for a signal that cannot be handled
 }

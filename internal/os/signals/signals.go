@@ -1,2 +1,63 @@
 // Package signals holds what belongs to the whole process, and not to one VM: its signals.
 package signals
+
+import (
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+)
+
+// Quit is the number of the signal that asks for a thread dump.
+const Quit = int(syscall.SIGQUIT)
+
+// Owner passes the signals of a process that exists for one VM to Java's handlers.
+type Owner struct {
+	received chan os.Signal
+	handlers sync.Map // of syscall.Signal to func()
+}
+
+// Own takes over the process's signals. Those that Go would swallow get the system's default effect, as on java.
+func Own() *Owner {
+	o := &Owner{received: make(chan os.Signal, 8)}
+	for _, sig := range swallowedByGo() {
+		o.Handle(int(sig), nil)
+	}
+	go func() {
+		for number := range o.received {
+			if handler, ok := o.handlers.Load(number); ok {
+				handler.(func())()
+			}
+		}
+	}()
+	return o
+}
+
+// Handle calls handler for each signal of that number, or restores the default action if handler is nil.
+func (o *Owner) Handle(number int, handler func()) {
+	sig := syscall.Signal(number)
+	switch _, taken := o.handlers.Load(sig); {
+	case !taken && signal.Ignored(sig): // as under nohup
+	case handler == nil:
+		o.handlers.Store(sig, func() {})
+		restoreDefault(sig)
+	default:
+		o.handlers.Store(sig, handler)
+		signal.Notify(o.received, sig)
+	}
+}
+
+// Ignore discards a signal.
+func (o *Owner) Ignore(number int) {
+	o.handlers.Store(syscall.Signal(number), func() {})
+	signal.Ignore(syscall.Signal(number))
+}
+
+// Raise sends the process a signal.
+func (*Owner) Raise(number int) error {
+	self, err := os.FindProcess(os.Getpid())
+	if err != nil {
+		return err
+	}
+	return self.Signal(syscall.Signal(number))
+}

@@ -99,7 +99,7 @@ func (m Mapping) MapFile(file *os.File, offset int64, executable bool) error {
 	return err
 }
 
-// MapWhole maps a file for reading, for good.
+// MapWhole maps a file for reading.
 func MapWhole(file *os.File) ([]byte, error) {
 	info, err := file.Stat()
 	if err != nil {
@@ -107,3 +107,6 @@ func MapWhole(file *os.File) ([]byte, error) {
 	}
 	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_SHARED)
 }
+
+// UnmapWhole undoes MapWhole.
+func UnmapWhole(data []byte) error { return unix.Munmap(data) }

@@ -39,3 +39,6 @@ func (Mapping) MapFile(*os.File, int64, bool) error { return errors.ErrUnsupport
 
 // MapWhole fails: only Linux is supported.
 func MapWhole(*os.File) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+// UnmapWhole fails: only Linux is supported.
+func UnmapWhole([]byte) error { return errors.ErrUnsupported }

@@ -62,7 +62,7 @@ func obtain(config vm.Config, s *binding.Services, f folder) (*vm.Snapshot, erro
 		return nil, err
 	}
 	path := f.pathOf(key)
-	if saved, err := vm.OpenSnapshot(path); err == nil {
+	if saved, err := f.open(path); err == nil {
 		return saved, nil
 	}
 	lock, err := f.tryLock() // whoever loses a race boots cold, which is quicker than waiting
@@ -70,7 +70,7 @@ func obtain(config vm.Config, s *binding.Services, f folder) (*vm.Snapshot, erro
 		return nil, err
 	}
 	defer lock.Close()
-	if saved, err := vm.OpenSnapshot(path); err == nil { // the winner may have just finished
+	if saved, err := f.open(path); err == nil { // the winner may have just finished
 		return saved, nil
 	}
 	if err := f.makeRoom(); err != nil {
@@ -79,7 +79,7 @@ func obtain(config vm.Config, s *binding.Services, f folder) (*vm.Snapshot, erro
 	if err := snapshot.WriteAtomically(path, 0o600, func(file *os.File) error { return build(config, s, file) }); err != nil {
 		return nil, err
 	}
-	return vm.OpenSnapshot(path)
+	return f.open(path)
 }
 
 // build boots and warms a VM that has only the key's part of another's inputs, and saves it.

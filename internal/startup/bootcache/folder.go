@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/vm/snapshot"
 )
 
@@ -34,19 +36,11 @@ func UserDir() string {
 
 type folder string
 
-// prepare makes the folder, and checks that no other user can put a file in it.
 func (f folder) prepare() error {
 	if f == "" {
 		return errors.New("there is no cache folder")
 	}
-	info, err := os.Stat(string(f))
-	if err != nil {
-		return os.MkdirAll(string(f), 0o700)
-	}
-	if !snapshot.IsTrusted(info) {
-		return fmt.Errorf("other users can write in %s", f)
-	}
-	return nil
+	return private.PrepareFolder(string(f))
 }
 
 func (f folder) pathOf(key string) string {
@@ -58,13 +52,13 @@ func (f folder) pathOf(key string) string {
 // tryLock makes the caller the folder's only writer, until it closes the result.
 func (f folder) tryLock() (io.Closer, error) {
 	dir, err := os.Open(string(f))
-	if err == nil && !snapshot.TryLock(dir) {
+	if err == nil && !private.TryLock(dir) {
 		return nil, errors.Join(fmt.Errorf("another VM is writing in %s", f), dir.Close())
 	}
 	return dir, err
 }
 
-// makeRoom removes what writers that were killed left, and the oldest snapshots. It checks that one more fits on the
+// makeRoom removes what writers that were killed left, expired seals, and the oldest snapshots. It checks that one more fits on the
 // disk, so that a full one does not cost each run a warm-up. The caller has the lock.
 func (f folder) makeRoom() error {
 	entries, _ := os.ReadDir(string(f)) // what cannot be listed cannot be removed
@@ -72,7 +66,8 @@ func (f folder) makeRoom() error {
 	for _, entry := range entries {
 		switch info, err := entry.Info(); {
 		case err != nil || !strings.HasPrefix(entry.Name(), prefix):
-		case strings.HasSuffix(entry.Name(), snapshot.PartialSuffix):
+		case strings.HasSuffix(entry.Name(), snapshot.PartialSuffix),
+			strings.HasSuffix(entry.Name(), sealSuffix) && time.Since(info.ModTime()) > sealLife:
 			_ = os.Remove(filepath.Join(string(f), entry.Name()))
 		case strings.HasSuffix(entry.Name(), suffix):
 			kept = append(kept, info)
@@ -87,7 +82,7 @@ func (f folder) makeRoom() error {
 			}
 		}
 	}
-	if !snapshot.CanWrite(string(f), room) {
+	if !private.CanWrite(string(f), room) {
 		return fmt.Errorf("there is no room in %s", f)
 	}
 	return nil

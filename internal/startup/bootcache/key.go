@@ -9,6 +9,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
@@ -89,8 +90,12 @@ func checkSuits(machine *vm.VM, o *cmdline.Options) error {
 	if total := heap.Total(); total.Used > total.Max/share {
 		return errors.New("it would take too much of so small a heap")
 	}
-	// The name of each property that the boot or the warm-up read is among the constants that they resolved.
+	// The name of each property that the boot or the warm-up read is among the constants that they resolved. So are
+	// many plain words, but each of the JDK's own properties has a dot in its name.
 	for _, p := range o.Properties {
+		if !strings.Contains(p.Name, ".") {
+			continue
+		}
 		renewed := slices.Contains([]string{renew.ClassPath, renew.TempDir, renew.Command}, p.Name)
 		if !renewed && !p.ShapesBoot() && !heap.Interned([]byte(p.Name), latin1).IsNull() {
 			return fmt.Errorf("it has already read the property %s", p.Name)

@@ -22,8 +22,8 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/os/vmem"
-	"github.com/bromovm/bromo/internal/vm/snapshot"
 )
 
 // The format.
@@ -127,7 +127,7 @@ func FromBytes(data []byte) (*Bundle, error) {
 		return nil, err
 	}
 	image := b.Files[root+ImageName]
-	if image.Backing, err = snapshot.MemoryFile(); err == nil {
+	if image.Backing, err = private.MemoryFile(); err == nil {
 		image.Offset = 0
 		_, err = image.Backing.Write(image.Data)
 	}
@@ -136,7 +136,7 @@ func FromBytes(data []byte) (*Bundle, error) {
 
 // Open maps a file for the rest of the process's life, and does not verify it.
 func Open(path string) (b *Bundle, err error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|snapshot.NoWait, 0)
+	file, err := os.OpenFile(path, os.O_RDONLY|private.NoWait, 0)
 	if err != nil {
 		return nil, err
 	}

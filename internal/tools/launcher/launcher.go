@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/jimage"
 	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/os/signals"
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 	"github.com/bromovm/bromo/internal/startup/bootcache"
 	"github.com/bromovm/bromo/internal/vm"
@@ -19,13 +23,43 @@ import (
 // errFailed ends the command with status 1, when the reason has been printed.
 var errFailed = errors.New("failed")
 
-// Main runs a command line, and returns the status with which the process should exit at once.
-func Main(args []string) int {
-	options, err := cmdline.Parse(args, os.Getenv, os.Stderr)
-	if err == nil {
-		err = Run(vm.Config{Options: options})
+// Main runs a command line, which starts with the command's name, and returns the status with which the process should
+// exit at once.
+func Main(line []string) int {
+	in, args, getenv := invoked(line[0]), line[1:], os.Getenv
+	if in.tool != "" {
+		args, getenv = toolCommand(in.tool, args), toolEnvironment
 	}
-	return Status(err)
+	jdk, _ := javahome.Find(in.home) // the VM reports a failure, unless a snapshot names its JDK
+	options, err := cmdline.ParseFor(imageOptions(jdk), args, getenv, os.Stderr)
+	if err != nil {
+		return Status(err)
+	}
+	config := vm.Config{JavaHome: in.home, Options: options}
+	if jdk != "" && (options.Snapshot == "" || javahome.IsNamed(in.home)) {
+		config.JavaHome = jdk
+	}
+	return Status(launch(config, func(jdk string) string { return in.shownHome(jdk, options) }))
+}
+
+// imageOptions are those that jlink --add-options has stored in a JDK. The VM reports an image that cannot be read.
+func imageOptions(jdk string) string {
+	file, err := os.Open(filepath.Join(jdk, "lib", "modules"))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, err := vmem.MapWhole(file)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = vmem.UnmapWhole(data) }() // it only saves memory
+	image, err := jimage.Open(data)
+	if err != nil {
+		return ""
+	}
+	text, _, _ := image.Read("java.base", "jdk/internal/vm/options")
+	return string(text)
 }
 
 // Status gives the exit status for an outcome, and prints the error if nobody has.
@@ -50,7 +84,7 @@ func start(config vm.Config) (_ *vm.VM, err error) {
 		debug.SetGCPercent(300)
 	}
 	if path := config.Options.Snapshot; path != "" {
-		if config.Snapshot, err = vm.OpenSnapshot(path); err != nil {
+		if config.Snapshot, err = bootcache.Open(path, bootcache.UserDir()); err != nil {
 			return nil, err
 		}
 		defer config.Snapshot.Close()
@@ -58,16 +92,17 @@ func start(config vm.Config) (_ *vm.VM, err error) {
 	return bootcache.New(config, bootcache.UserDir())
 }
 
-// Run is Main for a parsed command line. It gives the VM the process's signals, and leaves it open.
-func Run(config vm.Config) error {
+// launch is Main for a parsed command line. It gives the VM the process's signals, and leaves it open. homeFor gives the
+// folder that the program should see in place of the JDK's, or is nil.
+func launch(config vm.Config, homeFor func(jdk string) string) error {
 	options := config.Options
 	if options.Action == cmdline.FullVersion {
-		return printFullVersion(options)
+		return printFullVersion(config.JavaHome, options)
 	}
 	if options.Action == cmdline.InitialFlags {
 		return new(vmflags.Values).PrintTable(os.Stdout)
 	}
-	config.Host.KeepChildren, config.Signals = true, newSignals()
+	config.Host.KeepChildren, config.Signals = true, signals.Own()
 	machine, err := start(config)
 	if err != nil {
 		return fmt.Errorf("Error: %w", err) //nolint:staticcheck // as java words it
@@ -76,7 +111,14 @@ func Run(config vm.Config) error {
 	outcome := make(chan error, 2)
 	go func() { outcome <- machine.Wait() }()
 	go func() {
-		err := machine.Boot(func(e *binding.Env) error { return act(e, options) })
+		err := machine.Boot(func(e *binding.Env) error {
+			if homeFor != nil {
+				if err := showHome(e, homeFor(e.Settings.JavaHome)); err != nil {
+					return err
+				}
+			}
+			return act(e, options)
+		})
 		if !errors.Is(err, vm.ErrBoot) && !throw.IsUnwind(err) {
 			if late := machine.Shutdown(); throw.IsUnwind(late) {
 				err = late
@@ -91,8 +133,8 @@ func Run(config vm.Config) error {
 	return err
 }
 
-func printFullVersion(options *cmdline.Options) error {
-	home, err := javahome.Find("")
+func printFullVersion(home string, options *cmdline.Options) error {
+	home, err := javahome.Find(home)
 	if err != nil {
 		return err
 	}

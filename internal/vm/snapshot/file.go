@@ -19,6 +19,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
@@ -103,7 +104,7 @@ func Read(file *os.File, state any) (*File, error) {
 		return nil, errors.New("it is cut short")
 	case lacking != 0:
 		return nil, fmt.Errorf("its code needs %s, which this CPU lacks", strings.Join(lacking.names(), ", "))
-	case !IsTrusted(info):
+	case !private.IsTrusted(info):
 		return nil, errors.New("it holds machine code, and other users can change it: it must belong to you or to root, with mode go-w")
 	}
 	encoded := make([]byte, h.StateSize)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
@@ -42,7 +43,7 @@ func TestEveryFeatureThatGeneratorsAskForIsListed(t *testing.T) {
 }
 
 func TestCodeForAnotherCPUIsRefused(t *testing.T) {
-	file, err := MemoryFile()
+	file, err := private.MemoryFile()
 	check(t, err)
 	defer file.Close()
 	a, err := arena.New()

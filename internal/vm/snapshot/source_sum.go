@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x60479bc1587f1bb8
+const sourceSum = 0xe15e1e7f8d80b044

@@ -12,6 +12,11 @@ import (
 
 func registerConsole(r *binding.Registry) {
 	r.Class("java/io/Console").Bind("ttyStatus", "()I", binding.Func0(terminals))
+	r.Class("java/io/Console").Bind("istty", "()Z", binding.Func0(func(e *binding.Env) (bool, error) {
+		const both = 1<<host.StdinFD | 1<<host.StdoutFD
+		mask, err := terminals(e)
+		return mask&both == both, err
+	}))
 	r.Class("jdk/internal/io/JdkConsoleImpl").Bind("echo", "(Z)Z", binding.Func1(setEcho))
 }
 

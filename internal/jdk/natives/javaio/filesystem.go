@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,11 +62,12 @@ func canonicalize(e *binding.Env, _, name object.Handle) (object.Object, error) 
 	whole := name.Text()
 	canonical, err := oscall.Call(e, func() (string, error) {
 		for end := len(whole); end > 0; end = strings.LastIndexByte(whole[:end], '/') {
-			switch real, err := e.Host.RealPath(whole[:end]); host.Errno(err) {
-			case 0:
-				return path.Join(real, whole[end:]), nil
-			case unix.ENOENT, unix.ENOTDIR, unix.EACCES:
-			default:
+			resolved, err := e.Host.RealPath(whole[:end])
+			if err == nil {
+				return path.Join(resolved, whole[end:]), nil
+			}
+			isAbsent := slices.Contains([]unix.Errno{unix.ENOENT, unix.ENOTDIR, unix.EACCES}, host.Errno(err))
+			if !isAbsent && end < len(whole) { // the last name may be wrong in any way
 				return "", err
 			}
 		}

@@ -41,8 +41,9 @@ func registerInterfaces(c binding.Binder) {
 		return findInterface(e, hasAddress(address))
 	}))
 	c.Bind("boundInetAddress0", "("+inetAddress+")Z", binding.Func1(func(e *binding.Env, address object.Handle) (bool, error) {
+		matches := hasAddress(address)
 		all, err := links(e)
-		return slices.ContainsFunc(all, hasAddress(address)), err
+		return slices.ContainsFunc(all, matches), err
 	}))
 
 	flag := func(method string, flags net.Flags) {
@@ -92,6 +93,11 @@ func links(e *binding.Env) (all []*link, _ error) {
 	if err = cmp.Or(devicesErr, err); err != nil {
 		return nil, plainFailure(err)
 	}
+	withIPv6, err := usesIPv6(e)
+	if err != nil {
+		return nil, err
+	}
+	addresses = slices.DeleteFunc(addresses, func(a host.InterfaceAddress) bool { return a.Prefix.Addr().Is6() && !withIPv6 })
 	add := func(list *[]*link, name string, a host.InterfaceAddress) *link {
 		i := slices.IndexFunc(*list, func(l *link) bool { return l.name == name })
 		if i < 0 {

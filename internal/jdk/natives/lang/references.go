@@ -17,6 +17,9 @@ func registerReferences(r *binding.Registry) {
 		}))
 	}
 	c := r.Class("java/lang/ref/Reference")
+	c.Bind("get0", "()Ljava/lang/Object;", binding.Func1(func(e *binding.Env, this object.Handle) (object.Object, error) {
+		return this.Get().Object(e.Globals.Offsets.Referent), nil
+	}))
 	c.Bind("getAndClearReferencePendingList", "()Ljava/lang/ref/Reference;", query(func(e *binding.Env) object.Object {
 		return e.Heap().TakePendingReferences()
 	}))

@@ -1,4 +1,6 @@
-package snapshot
+//go:build linux || darwin
+
+package private
 
 import (
 	"io/fs"
@@ -8,20 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// IsTrusted reports whether only the user, or root, can change a file or a folder.
-func IsTrusted(info fs.FileInfo) bool {
+// isOwn reports whether a file belongs to the user or to root.
+func isOwn(info fs.FileInfo) bool {
 	owner := int(info.Sys().(*syscall.Stat_t).Uid)
-	return info.Mode()&0o022 == 0 && (owner == os.Geteuid() || owner == 0)
-}
-
-// MemoryFile makes an empty private file that is on no disk.
-func MemoryFile() (*os.File, error) {
-	fd, err := unix.MemfdCreate("bromo-snapshot", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, os.NewSyscallError("memfd_create", err)
-	}
-	file := os.NewFile(uintptr(fd), "memory")
-	return file, file.Chmod(0o600)
+	return owner == os.Geteuid() || owner == 0
 }
 
 // NoWait keeps the opening of a named pipe from blocking.

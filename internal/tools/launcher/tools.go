@@ -1,0 +1,73 @@
+package launcher
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/vm/cmdline"
+)
+
+// tools are the JDK's commands that are programs in Java, with their modules and classes. Those that attach to a
+// running HotSpot, such as jcmd, are not among them.
+var tools = map[string]string{
+	"jar":         "jdk.jartool/sun.tools.jar.Main",
+	"jarsigner":   "jdk.jartool/sun.security.tools.jarsigner.Main",
+	"javac":       "jdk.compiler/com.sun.tools.javac.Main",
+	"javadoc":     "jdk.javadoc/jdk.javadoc.internal.tool.Main",
+	"javap":       "jdk.jdeps/com.sun.tools.javap.Main",
+	"jdeprscan":   "jdk.jdeps/com.sun.tools.jdeprscan.Main",
+	"jdeps":       "jdk.jdeps/com.sun.tools.jdeps.Main",
+	"jfr":         "jdk.jfr/jdk.jfr.internal.tool.Main",
+	"jimage":      "jdk.jlink/jdk.tools.jimage.Main",
+	"jlink":       "jdk.jlink/jdk.tools.jlink.internal.Main",
+	"jmod":        "jdk.jlink/jdk.tools.jmod.Main",
+	"jnativescan": "jdk.jdeps/com.sun.tools.jnativescan.Main",
+	"jpackage":    "jdk.jpackage/jdk.jpackage.main.Main",
+	"jrunscript":  "java.scripting/com.sun.tools.script.shell.Main",
+	"jshell":      "jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider",
+	"jwebserver":  "jdk.httpserver/sun.net.httpserver.simpleserver.JWebServer",
+	"keytool":     "java.base/sun.security.tools.keytool.Main",
+	"rmiregistry": "java.rmi/sun.rmi.registry.RegistryImpl",
+	"serialver":   "jdk.compiler/sun.tools.serialver.SerialVer",
+}
+
+// toolCommand turns a tool's arguments into java's. An argument that starts with -J is for the VM.
+func toolCommand(name string, args []string) []string {
+	var own, options []string
+	if slices.Contains([]string{"javac", "javadoc", "jlink", "jpackage"}, name) { // they load plug-ins
+		options = append(options, "--add-modules=ALL-DEFAULT")
+	}
+	if path := os.Getenv("CLASSPATH"); path != "" {
+		options = append(options, "-Denv.class.path="+cmdline.ExpandWildcards(path))
+	}
+	if name == "jshell" { // by default it runs snippets under a debugger's agent
+		own = append(own, "--execution=local")
+		if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--execution") }) {
+			own = nil
+		}
+	}
+	for i, arg := range args {
+		option, isForVM := strings.CutPrefix(arg, "-J")
+		path, isClassPath := strings.CutPrefix(arg, "--class-path=")
+		switch {
+		case isForVM && option != "":
+			options = append(options, option)
+		case isClassPath:
+			own = append(own, "--class-path="+cmdline.ExpandWildcards(path))
+		case i > 0 && slices.Contains([]string{"-cp", "-classpath", "--class-path"}, args[i-1]):
+			own = append(own, cmdline.ExpandWildcards(arg))
+		default:
+			own = append(own, arg)
+		}
+	}
+	return slices.Concat(options, []string{"-m", tools[name]}, own)
+}
+
+// toolEnvironment hides the variables that only the java command reads.
+func toolEnvironment(name string) string {
+	if name == "JDK_JAVA_OPTIONS" || name == "CLASSPATH" {
+		return ""
+	}
+	return os.Getenv(name)
+}
