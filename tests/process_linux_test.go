@@ -21,7 +21,7 @@ public class Surroundings {
             case "default" -> {
                 var signal = new sun.misc.Signal("USR1");
                 sun.misc.Signal.handle(signal, sun.misc.Signal.handle(signal, s -> {}));
-                sun.misc.Signal.raise(signal);
+                new ProcessBuilder("sh", "-c", "kill -USR1 $PPID").start();
                 Thread.sleep(60_000);
             }
             case "console" -> System.out.println("console " + (System.console() == null || System.console().writer() != null));

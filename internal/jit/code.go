@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jit/build"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -71,7 +72,7 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 	}
 	for _, pair := range result.CallSites {
 		site := result.Objects[pair[0]].Get()
-		if site.Object(site.Class().FieldOffset("java/lang/invoke/CallSite", "target")) != result.Objects[pair[1]].Get() {
+		if site.Field(known.CallSiteTarget) != result.Objects[pair[1]].Get() {
 			return errOutdated
 		}
 		c.callSites = append(c.callSites, pair[0])

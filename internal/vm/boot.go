@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -83,10 +84,9 @@ func (vm *VM) boot(e *binding.Env) error {
 func setUnsafeConstants(e *binding.Env) error {
 	c, err := e.Class("jdk/internal/misc/UnsafeConstants")
 	if err == nil {
-		statics := c.Mirror().Get()
-		object.Set[int32](statics, c.FieldOffset(c.Name(), "ADDRESS_SIZE0"), 8)
-		object.Set[int32](statics, c.FieldOffset(c.Name(), "PAGE_SIZE"), vmem.PageSize)
-		object.Set(statics, c.FieldOffset(c.Name(), "UNALIGNED_ACCESS"), true)
+		object.SetStatic[int32](c, known.UnsafeConstantsAddressSize0, 8)
+		object.SetStatic[int32](c, known.UnsafeConstantsPageSize, vmem.PageSize)
+		object.SetStatic(c, known.UnsafeConstantsUnalignedAccess, true)
 	}
 	return err
 }
@@ -145,12 +145,9 @@ func describe(e *binding.Env, err error) string {
 	}
 	if trace, err := e.Call(thrown.Exception, "getStackTrace", "()[Ljava/lang/StackTraceElement;"); err == nil {
 		for i := range int(trace.Handle.Get().Length()) {
-			field := func(name string) binding.Field {
-				return binding.Field{Class: "java/lang/StackTraceElement", Name: name}
-			}
 			at := trace.Handle.Get().Element(i)
-			text += fmt.Sprintf("\n\tat %s.%s(%s:%d)", field("declaringClass").Object(at).Text(), field("methodName").Object(at).Text(),
-				field("fileName").Object(at).Text(), binding.Get[int32](at, field("lineNumber")))
+			text += fmt.Sprintf("\n\tat %s.%s(%s:%d)", at.Field(known.StackTraceElementDeclaringClass).Text(), at.Field(known.StackTraceElementMethodName).Text(),
+				at.Field(known.StackTraceElementFileName).Text(), object.GetField[int32](at, known.StackTraceElementLineNumber))
 		}
 	}
 	if cause, err := e.Call(thrown.Exception, "getCause", "()Ljava/lang/Throwable;"); err == nil && !cause.Handle.IsNull() {

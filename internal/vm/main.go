@@ -5,6 +5,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -20,16 +21,15 @@ func CallMain(e *binding.Env, class *object.Class, arguments []string) error {
 	if main.Handle.IsNull() {
 		return ErrNoMain
 	}
-	field := func(name string) binding.Field { return binding.Field{Class: "java/lang/reflect/Method", Name: name} }
 	descriptor, args := "()V", []object.Value(nil)
-	if field("parameterTypes").Object(main.Handle.Get()).Length() > 0 {
+	if main.Handle.Get().Field(known.MethodParameterTypes).Length() > 0 {
 		array, err := e.Keep(e.NewStrings(arguments))
 		if err != nil {
 			return err
 		}
 		descriptor, args = "([Ljava/lang/String;)V", append(args, array.Value())
 	}
-	if classfile.Flags(binding.Get[int32](main.Handle.Get(), field("modifiers"))).Has(classfile.Static) {
+	if classfile.Flags(object.GetField[int32](main.Handle.Get(), known.MethodModifiers)).Has(classfile.Static) {
 		if err = e.Resolver.Initialize(e.Thread, class); err == nil {
 			_, err = e.Calls.CallStatic(e.Thread, class, "main", descriptor, args...)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/routines"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -182,17 +183,13 @@ func (vm *VM) Retire(e *binding.Env, daemon bool) {
 	exit(e)
 }
 
-func holderField(name string) binding.Field {
-	return binding.Field{Class: "java/lang/Thread$FieldHolder", Name: name}
-}
-
 func threadName(t *thread.Thread) string {
-	return binding.Field{Class: "java/lang/Thread", Name: "name"}.Object(t.Self().Get()).Text()
+	return t.Self().Get().Field(known.ThreadName).Text()
 }
 
 func isDaemon(t *thread.Thread, javaThread object.Object) bool {
 	holder := javaThread.Object(t.Globals.Offsets.ThreadHolder)
-	return holder.IsNull() || binding.Get[bool](holder, holderField("daemon"))
+	return holder.IsNull() || object.GetField[bool](holder, known.FieldHolderDaemon)
 }
 
 // bind makes a java.lang.Thread the object of a thread.
@@ -205,8 +202,8 @@ func bind(t *thread.Thread, javaThread object.Object) {
 // StartThread implements binding.Machine.
 func (vm *VM) StartThread(e *binding.Env, javaThread object.Handle) (err error) {
 	holder := javaThread.Get().Object(e.Globals.Offsets.ThreadHolder)
-	daemon := binding.Get[bool](holder, holderField("daemon"))
-	stackSize := cmp.Or(uint64(max(binding.Get[int64](holder, holderField("stackSize")), 0)), vm.Settings.StackSize)
+	daemon := object.GetField[bool](holder, known.FieldHolderDaemon)
+	stackSize := cmp.Or(uint64(max(object.GetField[int64](holder, known.FieldHolderStackSize), 0)), vm.Settings.StackSize)
 	var child *binding.Env
 	if e.Blocking(func() { child, err = vm.attach(stackSize, daemon) }); err != nil {
 		return err
@@ -243,7 +240,7 @@ func makeThreadObject(e *binding.Env, name string, daemon bool) error {
 	_, err = e.Calls.CallSpecial(e.Thread, threads, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V",
 		e.Self().Value(), e.Globals.MainGroup.In(e.Range()).Value(), text.Value())
 	if err == nil {
-		binding.Set(e.Self().Get().Object(e.Globals.Offsets.ThreadHolder), holderField("daemon"), daemon)
+		object.SetField(e.Self().Get().Object(e.Globals.Offsets.ThreadHolder), known.FieldHolderDaemon, daemon)
 		e.SetStatus(thread.Runnable)
 	}
 	return err

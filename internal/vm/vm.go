@@ -19,6 +19,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/routines"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/jimage"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/jdk/natives"
 	"github.com/bromovm/bromo/internal/os/host"
@@ -153,6 +154,9 @@ func (vm *VM) build() (err error) {
 	classes := vm.loaderConfig(vm.options)
 	if classes.Image, err = vm.openImage(); err != nil {
 		return err
+	}
+	if err := known.Check(classes.Image); err != nil {
+		return fmt.Errorf("the JDK in %s is not one that Bromo can run: %w", vm.Settings.JavaHome, err)
 	}
 	vm.wire(loader.New(vm.world.Heap, classes))
 	return vm.generate(vm.options)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/layout"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -226,7 +227,7 @@ func (r *Resolver) NewResolvedMethodName(t *thread.Thread, m *object.Method) (ob
 	name, err := t.NewInstance(class)
 	if err == nil {
 		object.SetMetadata(name, t.Globals.Offsets.MethodTarget, m)
-		name.SetObject(class.FieldOffset(class.Name(), "vmholder"), m.Class().Mirror().Get())
+		name.SetField(known.ResolvedMethodNameVmholder, m.Class().Mirror().Get())
 	}
 	return name, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -96,7 +97,7 @@ func threadName(t *thread.Thread) string {
 	if t.Self().IsNull() {
 		return ""
 	}
-	return t.Self().Get().Object(t.Self().Class().FieldOffset("java/lang/Thread", "name")).Text()
+	return t.Self().Get().Field(known.ThreadName).Text()
 }
 
 func (r *Resolver) initializeSupertypes(t *thread.Thread, c *object.Class) error {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -62,7 +63,7 @@ func (r *Resolver) rememberFailure(t *thread.Thread, c *object.Class, err error)
 	// A program's own subclass of LinkageError cannot be made again, so its nearest JDK class stands in.
 	thrown := &throw.Thrown{Exception: r.Java.Exception(t, err)}
 	class := thrown.Exception.Class()
-	cause := thrown.Exception.Get().Object(class.FieldOffset("java/lang/Throwable", "cause"))
+	cause := thrown.Exception.Get().Field(known.ThrowableCause)
 	if cause == thrown.Exception.Get() { // how Throwable says "none"
 		cause = object.Object{}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/layout"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -76,7 +77,7 @@ func (r *Registry) findBoot(t *thread.Thread, name string) (*object.Class, error
 
 // Bootstrap loads the classes that the VM depends on, and finds their fields. It runs no Java code.
 func (r *Registry) Bootstrap(t *thread.Thread) error {
-	boot, known := r.heap.NewLoader(), &r.globals.Classes
+	boot, classes := r.heap.NewLoader(), &r.globals.Classes
 	r.addUnnamedModule(boot, object.Object{})
 	r.globals.JavaBase.Set(r.newModule(boot, javaBase, object.Object{}))
 
@@ -88,42 +89,42 @@ func (r *Registry) Bootstrap(t *thread.Thread) error {
 		}
 		return c
 	}
-	find := func(at *object.Offset, class, field string) {
-		if c := load(class); c != nil {
-			*at = c.FieldOffset(class, field)
+	find := func(at *object.Offset, field known.Field) {
+		if c := load(field.Declaration().Class); c != nil {
+			*at = c.OffsetOf(field)
 		}
 	}
 	offsets := &r.globals.Offsets
-	known.Object.Set(load("java/lang/Object"))
-	known.Cloneable.Set(load("java/lang/Cloneable"))
-	known.Serializable.Set(load("java/io/Serializable"))
-	find(&offsets.MirrorClass, "java/lang/Class", "vmdata")
-	known.Class.Set(load("java/lang/Class"))
+	classes.Object.Set(load("java/lang/Object"))
+	classes.Cloneable.Set(load("java/lang/Cloneable"))
+	classes.Serializable.Set(load("java/io/Serializable"))
+	find(&offsets.MirrorClass, known.ClassVmdata)
+	classes.Class.Set(load("java/lang/Class"))
 	if err == nil {
 		err = r.makeFirstMirrors(t)
 	}
-	known.String.Set(load("java/lang/String"))
-	find(&offsets.StringValue, "java/lang/String", "value")
-	find(&offsets.StringCoder, "java/lang/String", "coder")
-	find(&offsets.Referent, "java/lang/ref/Reference", "referent")
-	find(&offsets.ReferenceNext, "java/lang/ref/Reference", "next")
-	find(&offsets.ReferenceDiscovered, "java/lang/ref/Reference", "discovered")
-	find(&offsets.LoaderData, "java/lang/ClassLoader", "vmdata")
-	find(&offsets.ModuleData, "java/lang/Module", "vmdata")
-	find(&offsets.ThreadHolder, "java/lang/Thread", "holder")
-	find(&offsets.ThreadInterrupted, "java/lang/Thread", "interrupted")
-	find(&offsets.ThreadEetop, "java/lang/Thread", "eetop")
-	find(&offsets.HolderStatus, "java/lang/Thread$FieldHolder", "threadStatus")
-	find(&offsets.HandleForm, "java/lang/invoke/MethodHandle", "form")
-	find(&offsets.FormEntry, "java/lang/invoke/LambdaForm", "vmentry")
-	find(&offsets.MemberMethod, "java/lang/invoke/MemberName", "method")
-	find(&offsets.MethodTarget, "java/lang/invoke/ResolvedMethodName", "vmtarget")
-	known.Throwable.Set(load("java/lang/Throwable"))
-	find(&offsets.Backtrace, "java/lang/Throwable", "backtrace")
-	find(&offsets.BacktraceDepth, "java/lang/Throwable", "depth")
-	known.ClassLoader.Set(load("java/lang/ClassLoader"))
-	known.Thread.Set(load("java/lang/Thread"))
-	known.MethodHandle.Set(load("java/lang/invoke/MethodHandle"))
+	classes.String.Set(load("java/lang/String"))
+	find(&offsets.StringValue, known.StringValue)
+	find(&offsets.StringCoder, known.StringCoder)
+	find(&offsets.Referent, known.ReferenceReferent)
+	find(&offsets.ReferenceNext, known.ReferenceNext)
+	find(&offsets.ReferenceDiscovered, known.ReferenceDiscovered)
+	find(&offsets.LoaderData, known.ClassLoaderVmdata)
+	find(&offsets.ModuleData, known.ModuleVmdata)
+	find(&offsets.ThreadHolder, known.ThreadHolder)
+	find(&offsets.ThreadInterrupted, known.ThreadInterrupted)
+	find(&offsets.ThreadEetop, known.ThreadEetop)
+	find(&offsets.HolderStatus, known.FieldHolderThreadStatus)
+	find(&offsets.HandleForm, known.MethodHandleForm)
+	find(&offsets.FormEntry, known.LambdaFormVmentry)
+	find(&offsets.MemberMethod, known.MemberNameMethod)
+	find(&offsets.MethodTarget, known.ResolvedMethodNameVmtarget)
+	classes.Throwable.Set(load("java/lang/Throwable"))
+	find(&offsets.Backtrace, known.ThrowableBacktrace)
+	find(&offsets.BacktraceDepth, known.ThrowableDepth)
+	classes.ClassLoader.Set(load("java/lang/ClassLoader"))
+	classes.Thread.Set(load("java/lang/Thread"))
+	classes.MethodHandle.Set(load("java/lang/invoke/MethodHandle"))
 	return err
 }
 

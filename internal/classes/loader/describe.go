@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -15,7 +16,7 @@ func Describe(l *object.Loader) string {
 		return "'bootstrap'"
 	}
 	o := l.Object().Get()
-	return o.Object(o.Class().FieldOffset("java/lang/ClassLoader", "nameAndId")).Text()
+	return o.Field(known.ClassLoaderNameAndId).Text()
 }
 
 // KindName is "interface", "abstract class" or "class".

@@ -9,6 +9,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/layout"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/jimage"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
@@ -78,7 +79,7 @@ func (r *Registry) Of(classLoader object.Object) *object.Loader {
 	if l == nil {
 		l = r.heap.NewLoader()
 		l.ObjectCell = r.heap.NewCell(l, classLoader)
-		r.addUnnamedModule(l, classLoader.Object(classLoader.Class().FieldOffset("java/lang/ClassLoader", "unnamedModule")))
+		r.addUnnamedModule(l, classLoader.Field(known.ClassLoaderUnnamedModule))
 		c := classLoader.Class()
 		isBuiltIn := c.DefiningLoader().IsBoot() && strings.HasPrefix(c.Name(), "jdk/internal/loader/ClassLoaders$")
 		if !isBuiltIn && !r.config.KeepClasses {
@@ -205,7 +206,7 @@ func (r *Registry) askLoader(t *thread.Thread, l *object.Loader, name string) (*
 	}
 	defer t.ResumeCancel()
 	classLoader := l.Object()
-	if classLoader.Get().Object(classLoader.Class().FieldOffset("java/lang/ClassLoader", "parallelLockMap")).IsNull() {
+	if classLoader.Get().Field(known.ClassLoaderParallelLockMap).IsNull() {
 		// A loader that is not parallel capable expects to be called with its monitor held.
 		height := t.LockTop
 		if err := t.Lock(classLoader); err != nil {

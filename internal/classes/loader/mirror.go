@@ -2,14 +2,10 @@ package loader
 
 import (
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
-
-// mirrorField finds a field of java.lang.Class.
-func (r *Registry) mirrorField(name string) object.Offset {
-	return r.globals.Classes.Class.Get().FieldOffset("java/lang/Class", name)
-}
 
 // makeMirror gives a class its java.lang.Class, with zeroed static fields.
 func (r *Registry) makeMirror(t *thread.Thread, c *object.Class, protectionDomain, classData object.Handle) error {
@@ -20,15 +16,15 @@ func (r *Registry) makeMirror(t *thread.Thread, c *object.Class, protectionDomai
 		return err
 	}
 	object.SetMetadata(mirror, r.globals.Offsets.MirrorClass, c)
-	mirror.SetObject(r.mirrorField("classLoader"), c.DefiningLoader().Object().Get())
-	mirror.SetObject(r.mirrorField("module"), c.Module.Get().Object().Get())
-	mirror.SetObject(r.mirrorField("protectionDomain"), protectionDomain.Get())
-	mirror.SetObject(r.mirrorField("classData"), classData.Get())
+	mirror.SetField(known.ClassClassLoader, c.DefiningLoader().Object().Get())
+	mirror.SetField(known.ClassModule, c.Module.Get().Object().Get())
+	mirror.SetField(known.ClassProtectionDomain, protectionDomain.Get())
+	mirror.SetField(known.ClassClassData, classData.Get())
 	if c.IsArray() {
-		mirror.SetObject(r.mirrorField("componentType"), c.Component.Get().Mirror().Get())
+		mirror.SetField(known.ClassComponentType, c.Component.Get().Mirror().Get())
 	}
-	object.Set(mirror, r.mirrorField("modifiers"), uint16(modifiers(c)))
-	object.Set(mirror, r.mirrorField("primitive"), c.IsPrimitive())
+	object.SetField(mirror, known.ClassModifiers, uint16(modifiers(c)))
+	object.SetField(mirror, known.ClassPrimitive, c.IsPrimitive())
 	c.MirrorCell = r.heap.NewCell(c.Loader.Get(), mirror)
 	return nil
 }

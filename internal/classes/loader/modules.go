@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -48,7 +49,7 @@ func (r *Registry) moduleOf(l *object.Loader, pkg string) *object.Module {
 }
 
 func (r *Registry) loaderOfModule(module object.Object) *object.Loader {
-	return r.Of(module.Object(module.Class().FieldOffset("java/lang/Module", "loader")))
+	return r.Of(module.Field(known.ModuleLoader))
 }
 
 // ModuleOf returns the Module of a java.lang.Module, or nil for null.
@@ -64,7 +65,7 @@ func (r *Registry) ModuleOf(module object.Object) *object.Module {
 
 // DefineModule makes a named module of a java.lang.Module, with packages in internal form.
 func (r *Registry) DefineModule(module object.Object, open bool, version string, packages []string) error {
-	name, l := module.Object(module.Class().FieldOffset("java/lang/Module", "name")).Text(), r.loaderOfModule(module)
+	name, l := module.Field(known.ModuleName).Text(), r.loaderOfModule(module)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, pkg := range packages {
@@ -91,7 +92,7 @@ func (r *Registry) DefineModule(module object.Object, open bool, version string,
 
 // patchMirrors gives java.base to the classes that were made before it.
 func (r *Registry) patchMirrors(module object.Object) {
-	field := r.mirrorField("module")
+	field := r.globals.Classes.Class.Get().OffsetOf(known.ClassModule)
 	for c := range r.Classes {
 		for ; c != nil; c = c.ArrayClass.Get() {
 			c.Mirror().Get().SetObject(field, module)

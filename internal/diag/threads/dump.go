@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -77,17 +78,17 @@ func describeStatus(s thread.Status) (activity, state string) {
 
 // thread gives the VM's number for a thread where HotSpot has the system's, since a goroutine has none.
 func (d *dump) thread(t *thread.Thread) {
-	const holderClass, normalPriority = threadClass + "$FieldHolder", 5
+	const normalPriority = 5
 	self, daemon, priority := t.Self().Get(), "", int32(normalPriority)
 	if holder := holderOf(t); !holder.IsNull() {
-		priority = object.Get[int32](holder, holder.Class().FieldOffset(holderClass, "priority"))
-		if object.Get[bool](holder, holder.Class().FieldOffset(holderClass, "daemon")) {
+		priority = object.GetField[int32](holder, known.FieldHolderPriority)
+		if object.GetField[bool](holder, known.FieldHolderDaemon) {
 			daemon = "daemon "
 		}
 	}
 	activity, state := describeStatus(StatusOf(t))
 	d.printf("%s #%d [%d] %sprio=%d os_prio=0 tid=0x%016x nid=%d %s  [0x%016x]\n   java.lang.Thread.State: %s\n", quotedName(t),
-		object.Get[int64](self, self.Class().FieldOffset(threadClass, "tid")), t.ID, daemon, priority, t.ID, t.ID, activity, t.Anchor.SP, state)
+		object.GetField[int64](self, known.ThreadTID), t.ID, daemon, priority, t.ID, t.ID, activity, t.Anchor.SP, state)
 	d.stack(t)
 	if held := d.synchronizers[t]; held != nil {
 		d.printf("\n   Locked ownable synchronizers:\n")

@@ -7,6 +7,7 @@ package threads
 import (
 	"slices"
 
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
@@ -60,7 +61,7 @@ func ExclusiveOwner(o object.Object) object.Object {
 	if o.IsNull() || !extends(o.Class(), OwnableClass) {
 		return object.Object{}
 	}
-	return o.Object(o.Class().FieldOffset(OwnableClass, "exclusiveOwnerThread"))
+	return o.Field(known.AbstractOwnableSynchronizerExclusiveOwnerThread)
 }
 
 // ObstacleOf tells what t waits for.
@@ -74,7 +75,7 @@ func (owners MonitorOwners) ObstacleOf(t *thread.Thread) Obstacle {
 		return Obstacle{}
 	}
 	self := t.Self().Get()
-	o := Obstacle{Lock: self.Object(self.Class().FieldOffset(threadClass, "parkBlocker"))}
+	o := Obstacle{Lock: self.Field(known.ThreadParkBlocker)}
 	if owner := ExclusiveOwner(o.Lock); !owner.IsNull() {
 		o.Owner = t.World.Find(owner)
 	}

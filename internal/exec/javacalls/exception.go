@@ -3,6 +3,7 @@ package javacalls
 import (
 	"errors"
 
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -53,7 +54,7 @@ func (c *Calls) NewException(t *thread.Thread, e *throw.Error) (object.Handle, e
 	}
 	if err == nil && e.Cause != nil {
 		cause := c.Exception(t, e.Cause)
-		exception.Get().SetObject(class.FieldOffset("java/lang/Throwable", "cause"), cause.Get())
+		exception.Get().SetField(known.ThrowableCause, cause.Get())
 	}
 	return exception, err
 }

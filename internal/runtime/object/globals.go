@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
@@ -30,6 +31,8 @@ type Globals struct {
 	Linkers      arena.Table[arena.Ptr[Method]] // method-handle linkers, by name and descriptor
 	NextThreadID int64                          // the JDK advances it through Unsafe
 	serial       atomic.Uint32
+
+	profile [known.MaxFields]atomic.Uint32 // the offsets that OffsetOf has found
 }
 
 // KnownClasses are the classes that the VM itself depends on.

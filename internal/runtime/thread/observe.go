@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -125,5 +126,5 @@ func (t *Thread) Name() string {
 	if self.IsNull() {
 		return ""
 	}
-	return self.Object(self.Class().FieldOffset("java/lang/Thread", "name")).Text()
+	return self.Field(known.ThreadName).Text()
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -82,7 +83,7 @@ type Thrown struct{ Exception object.Handle }
 // Message is the exception's detail message as it was given to its constructor.
 func (e *Thrown) Message() string {
 	o := e.Exception.Get()
-	return o.Object(o.Class().FieldOffset("java/lang/Throwable", "detailMessage")).Text()
+	return o.Field(known.ThrowableDetailMessage).Text()
 }
 
 func (e *Thrown) Error() string { return describe(e.Exception.Class().String(), e.Message()) }

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xe15e1e7f8d80b044
+const sourceSum = 0xc2c6aa19b5976088

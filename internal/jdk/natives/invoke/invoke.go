@@ -10,6 +10,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/jdk/natives/reflection"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -27,10 +28,6 @@ const (
 	refKindShift    = 24
 )
 
-func member(field string) binding.Field {
-	return binding.Field{Class: "java/lang/invoke/MemberName", Name: field}
-}
-
 // Register binds the package's natives.
 func Register(r *binding.Registry) {
 	const name = "Ljava/lang/invoke/MemberName;"
@@ -40,18 +37,18 @@ func Register(r *binding.Registry) {
 	c.Bind("expand", "("+name+")V", binding.Proc1(expand))
 	c.Bind("resolve", "("+name+"Ljava/lang/Class;IZ)"+name, binding.Func4(resolve))
 	offset := binding.Func1(func(_ *binding.Env, self object.Handle) (int64, error) {
-		return int64(binding.Get[int32](self.Get(), member("vmindex"))), nil
+		return int64(object.GetField[int32](self.Get(), known.MemberNameVmindex)), nil
 	})
 	c.Bind("objectFieldOffset", "("+name+")J", offset)
 	c.Bind("staticFieldOffset", "("+name+")J", offset)
 	c.Bind("staticFieldBase", "("+name+")Ljava/lang/Object;", binding.Func1(func(_ *binding.Env, self object.Handle) (object.Object, error) {
-		return member("clazz").Object(self.Get()), nil
+		return self.Get().Field(known.MemberNameClazz), nil
 	}))
 	c.Bind("getMemberVMInfo", "("+name+")Ljava/lang/Object;", binding.Func1(vmInfo))
 	// The JDK's check of its constants, which runs with -esa, stops at the first that has no name.
 	c.Bind("getNamedCon", "(I[Ljava/lang/Object;)I", binding.Func2(func(*binding.Env, int32, object.Handle) (int32, error) { return 0, nil }))
 	setTarget := binding.Proc2(func(e *binding.Env, site, target object.Handle) error {
-		binding.Field{Class: "java/lang/invoke/CallSite", Name: "target"}.SetObject(site.Get(), target.Get())
+		site.Get().SetField(known.CallSiteTarget, target.Get())
 		site.Get().Mark().Or(0) // a full fence
 		e.Machine.CallSiteChanged(e, site)
 		return nil
@@ -92,9 +89,9 @@ func setField(self object.Object, f *object.Field, writes bool) {
 	if f.IsTrustedFinal() {
 		flags |= trustedFinal
 	}
-	binding.Set(self, member("flags"), flags)
-	binding.Set(self, member("vmindex"), int32(f.Offset))
-	member("clazz").SetObject(self, f.Class().Mirror().Get())
+	object.SetField(self, known.MemberNameFlags, flags)
+	object.SetField(self, known.MemberNameVmindex, int32(f.Offset))
+	self.SetField(known.MemberNameClazz, f.Class().Mirror().Get())
 }
 
 // setMethod resolves self to m, which was found in owner.
@@ -121,8 +118,8 @@ func setMethod(e *binding.Env, self object.Handle, owner *object.Class, m *objec
 	resolved, err := e.Resolver.NewResolvedMethodName(e.Thread, m)
 	if err == nil {
 		self.Get().SetObject(e.Globals.Offsets.MemberMethod, resolved)
-		binding.Set(self.Get(), member("flags"), flags|int32(kind)<<refKindShift)
-		member("clazz").SetObject(self.Get(), holder.Mirror().Get())
+		object.SetField(self.Get(), known.MemberNameFlags, flags|int32(kind)<<refKindShift)
+		self.Get().SetField(known.MemberNameClazz, holder.Mirror().Get())
 	}
 	return err
 }
@@ -146,9 +143,9 @@ func resolveFor(e *binding.Env, self object.Handle, from *object.Class) error {
 	if link.MemberMethod(e.Thread, o) != nil {
 		return nil
 	}
-	flags, owner := binding.Get[int32](o, member("flags")), member("clazz").Object(o).Mirrored()
+	flags, owner := object.GetField[int32](o, known.MemberNameFlags), o.Field(known.MemberNameClazz).Mirrored()
 	kind := classfile.RefKind(flags >> refKindShift & 0xf)
-	name, descriptor := mutf8.Encode(member("name").Object(o).Chars()), descriptorOf(member("type").Object(o))
+	name, descriptor := mutf8.Encode(o.Field(known.MemberNameName).Chars()), descriptorOf(o.Field(known.MemberNameType))
 	if owner.IsPrimitive() {
 		return throw.New(throw.NoSuchMethod, "%s.%s", owner, name)
 	}
@@ -194,11 +191,11 @@ func descriptorOf(typ object.Object) string {
 		return typ.Mirrored().Descriptor()
 	case methodType:
 		var descriptor strings.Builder
-		parameters := binding.Field{Class: methodType, Name: "ptypes"}.Object(typ)
+		parameters := typ.Field(known.MethodTypePtypes)
 		for i := range int(parameters.Length()) {
 			descriptor.WriteString(parameters.Element(i).Mirrored().Descriptor())
 		}
-		return "(" + descriptor.String() + ")" + binding.Field{Class: methodType, Name: "rtype"}.Object(typ).Mirrored().Descriptor()
+		return "(" + descriptor.String() + ")" + typ.Field(known.MethodTypeRtype).Mirrored().Descriptor()
 	default:
 		return mutf8.Encode(typ.Chars())
 	}
@@ -210,27 +207,27 @@ func expand(e *binding.Env, self object.Handle) error {
 	if m == nil {
 		return throw.New(throw.Internal, "nothing to expand")
 	}
-	for field, text := range map[string]string{"name": m.Name(), "type": m.Descriptor()} {
-		if member(field).Object(self.Get()).IsNull() {
+	for field, text := range map[known.Field]string{known.MemberNameName: m.Name(), known.MemberNameType: m.Descriptor()} {
+		if self.Get().Field(field).IsNull() {
 			s, err := e.Intern(text)
 			if err != nil {
 				return err
 			}
-			member(field).SetObject(self.Get(), s)
+			self.Get().SetField(field, s)
 		}
 	}
-	if member("clazz").Object(self.Get()).IsNull() {
-		member("clazz").SetObject(self.Get(), m.Class().Mirror().Get())
+	if self.Get().Field(known.MemberNameClazz).IsNull() {
+		self.Get().SetField(known.MemberNameClazz, m.Class().Mirror().Get())
 	}
 	return nil
 }
 
 // vmInfo serves the JDK's assertions: an index, negative for a call that selects nothing, and a target.
 func vmInfo(e *binding.Env, self object.Handle) (object.Object, error) {
-	index, target := int64(binding.Get[int32](self.Get(), member("vmindex"))), e.Handle(member("clazz").Object(self.Get()))
+	index, target := int64(object.GetField[int32](self.Get(), known.MemberNameVmindex)), e.Handle(self.Get().Field(known.MemberNameClazz))
 	if m := link.MemberMethod(e.Thread, self.Get()); m != nil {
 		index, target = object.NoVtableIndex, self
-		if kind := classfile.RefKind(binding.Get[int32](self.Get(), member("flags")) >> refKindShift & 0xf); kind == classfile.RefInvokeVirtual || kind == classfile.RefInvokeInterface {
+		if kind := classfile.RefKind(object.GetField[int32](self.Get(), known.MemberNameFlags) >> refKindShift & 0xf); kind == classfile.RefInvokeVirtual || kind == classfile.RefInvokeInterface {
 			index = int64(m.VtableIndex)
 		}
 	}

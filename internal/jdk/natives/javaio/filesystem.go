@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -41,7 +42,7 @@ func registerFileSystem(r *binding.Registry) {
 }
 
 func pathOf(file object.Handle) string {
-	return binding.Field{Class: "java/io/File", Name: "path"}.Object(file.Get()).Text()
+	return file.Get().Field(known.FilePath).Text()
 }
 
 // try reports whether an operation on a java.io.File succeeded.

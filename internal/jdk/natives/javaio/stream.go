@@ -10,23 +10,24 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
-// A stream is one of the three classes that keep a FileDescriptor in a field named fd.
-type stream string
+// A stream is one of the three classes that keep a FileDescriptor.
+type stream struct{ fd known.Field }
 
-const (
-	input        stream = "java/io/FileInputStream"
-	output       stream = "java/io/FileOutputStream"
-	randomAccess stream = "java/io/RandomAccessFile"
+var (
+	input        = stream{known.FileInputStreamFD}
+	output       = stream{known.FileOutputStreamFD}
+	randomAccess = stream{known.RandomAccessFileFD}
 )
 
 func registerStreams(r *binding.Registry) {
-	c := r.Class(string(input))
+	c := r.Class("java/io/FileInputStream")
 	c.Setup("initIDs")
 	c.Bind("open0", "(Ljava/lang/String;)V", binding.Proc2(openInput))
 	c.Bind("read0", "()I", binding.Func1(input.readByte))
@@ -38,7 +39,7 @@ func registerStreams(r *binding.Registry) {
 	c.Bind("isRegularFile0", "(Ljava/io/FileDescriptor;)Z", binding.Func2(isRegularFile))
 
 	// The descriptor itself appends, so the last parameter of the writes says nothing new.
-	c = r.Class(string(output))
+	c = r.Class("java/io/FileOutputStream")
 	c.Setup("initIDs")
 	c.Bind("open0", "(Ljava/lang/String;Z)V", binding.Proc3(openOutput))
 	c.Bind("write", "(IZ)V", binding.Proc3(func(e *binding.Env, this object.Handle, b int32, _ bool) error {
@@ -48,7 +49,7 @@ func registerStreams(r *binding.Registry) {
 		return output.writeBytes(e, this, array, offset, length)
 	}))
 
-	c = r.Class(string(randomAccess))
+	c = r.Class("java/io/RandomAccessFile")
 	c.Setup("initIDs")
 	c.Bind("open0", "(Ljava/lang/String;I)V", binding.Proc3(openRandomAccess))
 	c.Bind("read0", "()I", binding.Func1(randomAccess.readByte))
@@ -62,7 +63,7 @@ func registerStreams(r *binding.Registry) {
 }
 
 func (s stream) descriptor(this object.Handle) object.Object {
-	return binding.Field{Class: string(s), Name: "fd"}.Object(this.Get())
+	return this.Get().Field(s.fd)
 }
 
 // use runs f on the stream's descriptor in the safe state. A channel of the same file may interrupt the thread for
@@ -99,7 +100,7 @@ func (s stream) open(e *binding.Env, this, name object.Handle, flags int) error 
 	}
 	descriptor := s.descriptor(this)
 	oscall.SetFD(descriptor, fd)
-	binding.Set(descriptor, binding.Field{Class: "java/io/FileDescriptor", Name: "append"}, flags&unix.O_APPEND != 0)
+	object.SetField(descriptor, known.FileDescriptorAppend, flags&unix.O_APPEND != 0)
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -76,7 +77,7 @@ func ipIn(array object.Object) netip.Addr {
 
 // holder6 is where an Inet6Address keeps its parts.
 func holder6(address object.Object) object.Object {
-	return binding.Field{Class: inet6Address, Name: "holder6"}.Object(address)
+	return address.Field(known.Inet6AddressHolder6)
 }
 
 const (
@@ -87,14 +88,14 @@ const (
 // endpointOf reads an InetAddress.
 func endpointOf(address object.Handle, port int32) endpoint {
 	if o := address.Get(); o.Class().Name() != inet6Address {
-		holder := binding.Field{Class: "java/net/InetAddress", Name: "holder"}.Object(o)
-		bits := binding.Get[int32](holder, binding.Field{Class: "java/net/InetAddress$InetAddressHolder", Name: "address"})
+		holder := o.Field(known.InetAddressHolder)
+		bits := object.GetField[int32](holder, known.InetAddressHolderAddress)
 		return endpoint{ip: netip.AddrFrom4(ipv4(bits)), port: port}
 	}
 	holder := holder6(address.Get())
 	return endpoint{
-		ip:    ipIn(binding.Field{Class: inet6Holder, Name: "ipaddress"}.Object(holder)),
-		scope: binding.Get[int32](holder, binding.Field{Class: inet6Holder, Name: "scope_id"}),
+		ip:    ipIn(holder.Field(known.Inet6AddressHolderIpaddress)),
+		scope: object.GetField[int32](holder, known.Inet6AddressHolderScopeID),
 		port:  port,
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -137,14 +138,10 @@ func findInterface(e *binding.Env, matches func(*link) bool) (object.Object, err
 			if err != nil {
 				return object.Object{}, err
 			}
-			return interfaceField("childs").Object(parent).Element(alias), nil
+			return parent.Field(known.NetworkInterfaceChilds).Element(alias), nil
 		}
 	}
 	return object.Object{}, err
-}
-
-func interfaceField(name string) binding.Field {
-	return binding.Field{Class: networkInterface, Name: name}
 }
 
 func newInterfaces(e *binding.Env, all []*link, parent object.Handle) (object.Object, error) {
@@ -160,9 +157,9 @@ func (l *link) newInterface(e *binding.Env, parent object.Handle) (object.Object
 	if err != nil {
 		return object.Object{}, err
 	}
-	interfaceField("displayName").SetObject(this.Get(), name.Get())
-	interfaceField("parent").SetObject(this.Get(), parent.Get())
-	binding.Set(this.Get(), interfaceField("virtual"), l.isAlias)
+	this.Get().SetField(known.NetworkInterfaceDisplayName, name.Get())
+	this.Get().SetField(known.NetworkInterfaceParent, parent.Get())
+	object.SetField(this.Get(), known.NetworkInterfaceVirtual, l.isAlias)
 
 	bindings, err := e.Keep(binding.NewArrayOf(e, interfaceAddress, l.addresses, func(a host.InterfaceAddress) (object.Object, error) {
 		return newBinding(e, this, a)
@@ -170,31 +167,27 @@ func (l *link) newInterface(e *binding.Env, parent object.Handle) (object.Object
 	if err != nil {
 		return object.Object{}, err
 	}
-	interfaceField("bindings").SetObject(this.Get(), bindings.Get())
+	this.Get().SetField(known.NetworkInterfaceBindings, bindings.Get())
 
 	next := -1
 	addresses, err := binding.NewArrayOf(e, "java/net/InetAddress", l.addresses, func(host.InterfaceAddress) (object.Object, error) {
 		next++
-		return bindingField("address").Object(bindings.Get().Element(next)), nil
+		return bindings.Get().Element(next).Field(known.InterfaceAddressAddress), nil
 	})
 	if err != nil {
 		return object.Object{}, err
 	}
-	interfaceField("addrs").SetObject(this.Get(), addresses)
+	this.Get().SetField(known.NetworkInterfaceAddrs, addresses)
 
 	aliases, err := newInterfaces(e, l.aliases, this)
 	if err != nil {
 		return object.Object{}, err
 	}
-	interfaceField("childs").SetObject(this.Get(), aliases)
+	this.Get().SetField(known.NetworkInterfaceChilds, aliases)
 	return this.Get(), nil
 }
 
 const interfaceAddress = "java/net/InterfaceAddress"
-
-func bindingField(name string) binding.Field {
-	return binding.Field{Class: interfaceAddress, Name: name}
-}
 
 func newBinding(e *binding.Env, owner object.Handle, a host.InterfaceAddress) (object.Object, error) {
 	this, err := e.New(interfaceAddress, "()V")
@@ -207,16 +200,16 @@ func newBinding(e *binding.Env, owner object.Handle, a host.InterfaceAddress) (o
 	}
 	if a.Prefix.Addr().Is6() {
 		holder := holder6(address.Get())
-		binding.Field{Class: inet6Holder, Name: "scope_ifname"}.SetObject(holder, owner.Get())
+		holder.SetField(known.Inet6AddressHolderScopeIfname, owner.Get())
 	}
-	bindingField("address").SetObject(this.Get(), address.Get())
-	binding.Set(this.Get(), bindingField("maskLength"), int16(a.Prefix.Bits()))
+	this.Get().SetField(known.InterfaceAddressAddress, address.Get())
+	object.SetField(this.Get(), known.InterfaceAddressMaskLength, int16(a.Prefix.Bits()))
 	if a.Broadcast.IsValid() {
 		broadcast, err := endpoint{ip: a.Broadcast}.newInetAddress(e, object.Handle{})
 		if err != nil {
 			return object.Object{}, err
 		}
-		bindingField("broadcast").SetObject(this.Get(), broadcast.Get())
+		this.Get().SetField(known.InterfaceAddressBroadcast, broadcast.Get())
 	}
 	return this.Get(), nil
 }

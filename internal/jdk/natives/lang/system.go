@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -11,9 +12,9 @@ import (
 func registerSystem(r *binding.Registry) {
 	c := r.Class("java/lang/System")
 	c.Setup("registerNatives")
-	c.Bind("setIn0", "(Ljava/io/InputStream;)V", setStream("in"))
-	c.Bind("setOut0", "(Ljava/io/PrintStream;)V", setStream("out"))
-	c.Bind("setErr0", "(Ljava/io/PrintStream;)V", setStream("err"))
+	c.Bind("setIn0", "(Ljava/io/InputStream;)V", setStream(known.SystemIn))
+	c.Bind("setOut0", "(Ljava/io/PrintStream;)V", setStream(known.SystemOut))
+	c.Bind("setErr0", "(Ljava/io/PrintStream;)V", setStream(known.SystemErr))
 	c.Bind("currentTimeMillis", "()J", query(func(*binding.Env) int64 { return time.Now().UnixMilli() }))
 	c.Bind("nanoTime", "()J", query(func(e *binding.Env) int64 { return e.Settings.NanoTime() }))
 	c.Bind("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V", binding.Proc5(arraycopy))
@@ -51,11 +52,11 @@ func registerSystem(r *binding.Registry) {
 }
 
 // setStream writes one of System's final fields.
-func setStream(field string) binding.Function {
+func setStream(field known.Field) binding.Function {
 	return binding.Proc1(func(e *binding.Env, stream object.Handle) error {
 		system, err := e.Class("java/lang/System")
 		if err == nil {
-			system.Mirror().Get().SetObject(system.FieldOffset(system.Name(), field), stream.Get())
+			system.SetStatic(field, stream.Get())
 		}
 		return err
 	})

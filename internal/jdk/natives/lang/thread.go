@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -47,7 +48,7 @@ func registerThread(r *binding.Registry) {
 	// A goroutine has neither a priority nor a name, so the Java object is the only record of them.
 	c.Bind("setPriority0", "(I)V", binding.Proc2(func(e *binding.Env, this object.Handle, priority int32) error {
 		holder := this.Get().Object(e.Globals.Offsets.ThreadHolder)
-		binding.Set(holder, binding.Field{Class: "java/lang/Thread$FieldHolder", Name: "priority"}, priority)
+		object.SetField(holder, known.FieldHolderPriority, priority)
 		return nil
 	}))
 	c.Bind("setNativeName", "(Ljava/lang/String;)V", binding.Proc2(func(*binding.Env, object.Handle, object.Handle) error { return nil }))

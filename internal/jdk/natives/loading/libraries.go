@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -37,7 +38,7 @@ func registerLibraries(r *binding.Registry) {
 				return false, throw.New(throw.UnsatisfiedLink, "%s: Bromo does not load native libraries", name.Text())
 			}
 			if builtIn { // any number but zero, which means that it is not open
-				binding.Set[int64](library.Get(), binding.Field{Class: "jdk/internal/loader/NativeLibraries$NativeLibraryImpl", Name: "handle"}, 1)
+				object.SetField[int64](library.Get(), known.NativeLibraryImplHandle, 1)
 			}
 			return builtIn, nil
 		}))

@@ -9,6 +9,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -90,7 +91,7 @@ func defineFromArray(e *binding.Env, classLoader, name, array object.Handle, off
 }
 
 func defineFromBuffer(e *binding.Env, classLoader, name, buffer object.Handle, offset, length int32, domain, source object.Handle) (object.Object, error) {
-	address := host.Address(binding.Get[int64](buffer.Get(), binding.Field{Class: "java/nio/Buffer", Name: "address"}))
+	address := host.Address(object.GetField[int64](buffer.Get(), known.BufferAddress))
 	return mirror(e.Loaders.Define(e.Thread, loader.Request{Loader: e.Loaders.Of(classLoader.Get()), Name: internalName(name),
 		Bytes: e.Host.Bytes(address+host.Address(offset), int(length)), ProtectionDomain: domain, Source: source.Text()}))
 }
@@ -127,14 +128,17 @@ func assertionDirectives(e *binding.Env) (object.Object, error) {
 	if err != nil {
 		return object.Object{}, err
 	}
-	binding.Set(directives.Get(), binding.Field{Class: class, Name: "deflt"}, e.Settings.UserAssertions)
-	for ofPackages, fields := range map[bool][2]string{false: {"classes", "classEnabled"}, true: {"packages", "packageEnabled"}} {
+	object.SetField(directives.Get(), known.AssertionStatusDirectivesDeflt, e.Settings.UserAssertions)
+	for ofPackages, fields := range map[bool][2]known.Field{
+		false: {known.AssertionStatusDirectivesClasses, known.AssertionStatusDirectivesClassEnabled},
+		true:  {known.AssertionStatusDirectivesPackages, known.AssertionStatusDirectivesPackageEnabled},
+	} {
 		chosen := slices.DeleteFunc(slices.Clone(e.Settings.Assertions), func(a binding.Assertion) bool { return a.Package != ofPackages })
 		names, err := binding.NewArrayOf(e, "java/lang/String", chosen, func(a binding.Assertion) (object.Object, error) { return e.NewString(a.Name) })
 		if err != nil {
 			return object.Object{}, err
 		}
-		binding.Field{Class: class, Name: fields[0]}.SetObject(directives.Get(), names)
+		directives.Get().SetField(fields[0], names)
 		enabled, err := e.NewPrimitiveArray(classfile.Boolean, len(chosen))
 		if err != nil {
 			return object.Object{}, err
@@ -142,7 +146,7 @@ func assertionDirectives(e *binding.Env) (object.Object, error) {
 		for i, a := range chosen {
 			object.Elements[bool](enabled)[i] = a.Enabled
 		}
-		binding.Field{Class: class, Name: fields[1]}.SetObject(directives.Get(), enabled)
+		directives.Get().SetField(fields[1], enabled)
 	}
 	return directives.Get(), nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -96,8 +97,14 @@ func declareSupport(e *binding.Env) error {
 	if err != nil {
 		return err
 	}
-	for _, feature := range []string{"currentThreadCpuTime", "otherThreadCpuTime", "objectMonitorUsage", "synchronizerUsage", "threadAllocatedMemory"} {
-		object.Set(c.Mirror().Get(), c.FieldOffset(vmManagement, feature+"Support"), true)
+	for _, support := range []known.Field{
+		known.VMManagementImplCurrentThreadCpuTimeSupport,
+		known.VMManagementImplOtherThreadCpuTimeSupport,
+		known.VMManagementImplObjectMonitorUsageSupport,
+		known.VMManagementImplSynchronizerUsageSupport,
+		known.VMManagementImplThreadAllocatedMemorySupport,
+	} {
+		object.SetStatic(c, support, true)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -52,12 +53,12 @@ func managers() []manager {
 }
 
 func poolOf(bean object.Handle) pool {
-	name, all := binding.Field{Class: poolClass, Name: "name"}.Object(bean.Get()).Text(), pools()
+	name, all := bean.Get().Field(known.MemoryPoolImplName).Text(), pools()
 	return all[slices.IndexFunc(all, func(p pool) bool { return p.name == name })]
 }
 
 func managerOf(bean object.Handle) manager {
-	name, all := binding.Field{Class: managerClass, Name: "name"}.Object(bean.Get()).Text(), managers()
+	name, all := bean.Get().Field(known.MemoryManagerImplName).Text(), managers()
 	return all[slices.IndexFunc(all, func(m manager) bool { return m.name == name })]
 }
 

@@ -5,6 +5,7 @@ package management
 import (
 	"github.com/bromovm/bromo/internal/diag/threads"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/trace"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -37,8 +38,8 @@ func createSnapshot(e *binding.Env, javaThread object.Handle) (object.Object, er
 	locks, err := e.Keep(binding.NewArrayOf(e, heldLockClass, s.monitors, func(m heldMonitor) (object.Object, error) {
 		lock, err := e.New(heldLockClass, "()V")
 		if err == nil {
-			binding.Set(lock.Get(), binding.Field{Class: heldLockClass, Name: "depth"}, m.depth)
-			binding.Field{Class: heldLockClass, Name: "obj"}.SetObject(lock.Get(), m.monitor.Get())
+			object.SetField(lock.Get(), known.ThreadLockDepth, m.depth)
+			lock.Get().SetField(known.ThreadLockObj, m.monitor.Get())
 		}
 		return lock.Get(), err
 	}))
@@ -49,12 +50,12 @@ func createSnapshot(e *binding.Env, javaThread object.Handle) (object.Object, er
 	if err != nil {
 		return object.Object{}, err
 	}
-	o, field := made.Get(), func(name string) binding.Field { return binding.Field{Class: snapshotClass, Name: name} }
-	field("name").SetObject(o, binding.Field{Class: threadClass, Name: "name"}.Object(javaThread.Get()))
-	field("stackTrace").SetObject(o, stack.Get())
-	field("locks").SetObject(o, locks.Get())
-	field("blockerObject").SetObject(o, s.lock.Get())
-	binding.Set(o, field("blockerTypeOrdinal"), int32(s.waiting))
-	binding.Set(o, field("threadStatus"), int32(s.status))
+	o := made.Get()
+	o.SetField(known.ThreadSnapshotName, javaThread.Get().Field(known.ThreadName))
+	o.SetField(known.ThreadSnapshotStackTrace, stack.Get())
+	o.SetField(known.ThreadSnapshotLocks, locks.Get())
+	o.SetField(known.ThreadSnapshotBlockerObject, s.lock.Get())
+	object.SetField(o, known.ThreadSnapshotBlockerTypeOrdinal, int32(s.waiting))
+	object.SetField(o, known.ThreadSnapshotThreadStatus, int32(s.status))
 	return o, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/diag/threads"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
@@ -63,13 +64,13 @@ func platformThreads(e *binding.Env) []*thread.Thread {
 
 // threadsByID finds platform threads by Thread.threadId, with nil for one that is gone. The world must be stopped.
 func threadsByID(e *binding.Env, ids []int64) []*thread.Thread {
-	known := map[int64]*thread.Thread{}
+	byID := map[int64]*thread.Thread{}
 	for _, t := range platformThreads(e) {
-		known[binding.Get[int64](t.Self().Get(), binding.Field{Class: threadClass, Name: "tid"})] = t
+		byID[object.GetField[int64](t.Self().Get(), known.ThreadTID)] = t
 	}
 	found := make([]*thread.Thread, len(ids))
 	for i, id := range ids {
-		found[i] = known[id]
+		found[i] = byID[id]
 	}
 	return found
 }
@@ -80,7 +81,7 @@ func holderOf(t *thread.Thread) object.Object {
 }
 
 func isDaemon(t *thread.Thread) bool {
-	return binding.Get[bool](holderOf(t), binding.Field{Class: threadClass + "$FieldHolder", Name: "daemon"})
+	return object.GetField[bool](holderOf(t), known.FieldHolderDaemon)
 }
 
 func threadCount(counts func(*thread.Thread) bool) binding.Function {

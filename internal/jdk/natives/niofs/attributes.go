@@ -6,6 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -60,26 +61,23 @@ func stat(e *binding.Env, dir int32, path string, flags int, into object.Handle)
 		return err
 	}
 	o := into.Get()
-	field := func(name string) binding.Field {
-		return binding.Field{Class: "sun/nio/fs/UnixFileAttributes", Name: name}
+	setTime := func(seconds, nanoseconds known.Field, t unix.StatxTimestamp) {
+		object.SetField(o, seconds, t.Sec)
+		object.SetField(o, nanoseconds, int64(t.Nsec))
 	}
-	setTime := func(seconds, nanoseconds string, t unix.StatxTimestamp) {
-		binding.Set(o, field(seconds), t.Sec)
-		binding.Set(o, field(nanoseconds), int64(t.Nsec))
-	}
-	binding.Set(o, field("st_mode"), int32(s.Mode))
-	binding.Set(o, field("st_ino"), int64(s.Ino))
-	binding.Set(o, field("st_dev"), int64(unix.Mkdev(s.Dev_major, s.Dev_minor)))
-	binding.Set(o, field("st_rdev"), int64(unix.Mkdev(s.Rdev_major, s.Rdev_minor)))
-	binding.Set(o, field("st_nlink"), int32(s.Nlink))
-	binding.Set(o, field("st_uid"), int32(s.Uid))
-	binding.Set(o, field("st_gid"), int32(s.Gid))
-	binding.Set(o, field("st_size"), int64(s.Size))
-	setTime("st_atime_sec", "st_atime_nsec", s.Atime)
-	setTime("st_mtime_sec", "st_mtime_nsec", s.Mtime)
-	setTime("st_ctime_sec", "st_ctime_nsec", s.Ctime)
-	setTime("st_birthtime_sec", "st_birthtime_nsec", s.Btime)
-	binding.Set(o, field("birthtime_available"), s.Mask&unix.STATX_BTIME != 0)
+	object.SetField(o, known.UnixFileAttributesStMode, int32(s.Mode))
+	object.SetField(o, known.UnixFileAttributesStIno, int64(s.Ino))
+	object.SetField(o, known.UnixFileAttributesStDev, int64(unix.Mkdev(s.Dev_major, s.Dev_minor)))
+	object.SetField(o, known.UnixFileAttributesStRdev, int64(unix.Mkdev(s.Rdev_major, s.Rdev_minor)))
+	object.SetField(o, known.UnixFileAttributesStNlink, int32(s.Nlink))
+	object.SetField(o, known.UnixFileAttributesStUID, int32(s.Uid))
+	object.SetField(o, known.UnixFileAttributesStGID, int32(s.Gid))
+	object.SetField(o, known.UnixFileAttributesStSize, int64(s.Size))
+	setTime(known.UnixFileAttributesStAtimeSec, known.UnixFileAttributesStAtimeNsec, s.Atime)
+	setTime(known.UnixFileAttributesStMtimeSec, known.UnixFileAttributesStMtimeNsec, s.Mtime)
+	setTime(known.UnixFileAttributesStCtimeSec, known.UnixFileAttributesStCtimeNsec, s.Ctime)
+	setTime(known.UnixFileAttributesStBirthtimeSec, known.UnixFileAttributesStBirthtimeNsec, s.Btime)
+	object.SetField(o, known.UnixFileAttributesBirthtimeAvailable, s.Mask&unix.STATX_BTIME != 0)
 	return nil
 }
 
@@ -88,13 +86,10 @@ func statStore(e *binding.Env, path int64, into object.Handle) error {
 	if err != nil {
 		return exception(e, err)
 	}
-	set := func(name string, value uint64) {
-		binding.Set(into.Get(), binding.Field{Class: "sun/nio/fs/UnixFileStoreAttributes", Name: name}, int64(value))
-	}
-	set("f_frsize", uint64(s.Frsize))
-	set("f_blocks", s.Blocks)
-	set("f_bfree", s.Bfree)
-	set("f_bavail", s.Bavail)
+	object.SetField(into.Get(), known.UnixFileStoreAttributesFFrsize, int64(s.Frsize))
+	object.SetField(into.Get(), known.UnixFileStoreAttributesFBlocks, int64(s.Blocks))
+	object.SetField(into.Get(), known.UnixFileStoreAttributesFBfree, int64(s.Bfree))
+	object.SetField(into.Get(), known.UnixFileStoreAttributesFBavail, int64(s.Bavail))
 	return nil
 }
 

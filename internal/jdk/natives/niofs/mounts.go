@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -75,9 +76,9 @@ func nextLine(e *binding.Env, table int64) string {
 }
 
 func nextMount(e *binding.Env, table int64, entry object.Handle, _ int64, _ int32) (int32, error) {
-	names := [...]string{"name", "dir", "fstype", "opts"}
+	columns := [...]known.Field{known.UnixMountEntryName, known.UnixMountEntryDir, known.UnixMountEntryFstype, known.UnixMountEntryOpts}
 	var words []string
-	for len(words) < len(names) || strings.HasPrefix(words[0], "#") {
+	for len(words) < len(columns) || strings.HasPrefix(words[0], "#") {
 		line := nextLine(e, table)
 		if line == "" {
 			return -1, nil
@@ -85,12 +86,12 @@ func nextMount(e *binding.Env, table int64, entry object.Handle, _ int64, _ int3
 		words = strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' })
 	}
 	escapes := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
-	for i, name := range names {
+	for i, field := range columns {
 		value, err := e.NewBytes([]byte(escapes.Replace(words[i])))
 		if err != nil {
 			return 0, err
 		}
-		binding.Field{Class: "sun/nio/fs/UnixMountEntry", Name: name}.SetObject(entry.Get(), value)
+		entry.Get().SetField(field, value)
 	}
 	return 0, nil
 }

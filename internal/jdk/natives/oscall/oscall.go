@@ -12,6 +12,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -74,21 +75,17 @@ func Constant[T object.Primitive](value T) binding.Function {
 	return binding.Func0(func(*binding.Env) (T, error) { return value, nil })
 }
 
-func descriptorNumber() binding.Field {
-	return binding.Field{Class: "java/io/FileDescriptor", Name: "fd"}
-}
-
 // FD reads a java.io.FileDescriptor. Null and a closed one give -1.
 func FD(descriptor object.Object) host.FD {
 	if descriptor.IsNull() {
 		return -1
 	}
-	return host.FD(binding.Get[int32](descriptor, descriptorNumber()))
+	return host.FD(object.GetField[int32](descriptor, known.FileDescriptorFD))
 }
 
 // SetFD writes a java.io.FileDescriptor.
 func SetFD(descriptor object.Object, fd host.FD) {
-	binding.Set(descriptor, descriptorNumber(), int32(fd))
+	object.SetField(descriptor, known.FileDescriptorFD, int32(fd))
 }
 
 // Memory views off-heap memory by the address and length that Java passes.

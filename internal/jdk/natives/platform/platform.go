@@ -7,6 +7,7 @@ import (
 	"os/user"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -40,15 +41,12 @@ func account(e *binding.Env) (u *user.User) {
 }
 
 func describeAccount(e *binding.Env, this object.Handle) error {
-	field := func(name string) binding.Field {
-		return binding.Field{Class: "com/sun/security/auth/module/UnixSystem", Name: name}
-	}
 	group, further, err := e.Host.GroupIDs()
 	if err != nil {
 		return err
 	}
-	binding.Set(this.Get(), field("uid"), int64(e.Host.UserID()))
-	binding.Set(this.Get(), field("gid"), int64(group))
+	object.SetField(this.Get(), known.UnixSystemUID, int64(e.Host.UserID()))
+	object.SetField(this.Get(), known.UnixSystemGID, int64(group))
 	ids := make([]int64, len(further))
 	for i, id := range further {
 		ids[i] = int64(id)
@@ -57,13 +55,13 @@ func describeAccount(e *binding.Env, this object.Handle) error {
 	if err != nil {
 		return err
 	}
-	field("groups").SetObject(this.Get(), groups)
+	this.Get().SetField(known.UnixSystemGroups, groups)
 	if u := account(e); u != nil {
 		name, err := e.NewString(u.Username)
 		if err != nil {
 			return err
 		}
-		field("username").SetObject(this.Get(), name)
+		this.Get().SetField(known.UnixSystemUsername, name)
 	}
 	return nil
 }

@@ -8,26 +8,27 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 const rawProperties = "jdk/internal/util/SystemProps$Raw"
 
-// platformProperties fills the array that SystemProps.Raw indexes with constants named after the properties.
+// platformProperties fills the array that SystemProps.Raw indexes with constants named after the properties. Those that a
+// JDK has no constant for are left out.
 func platformProperties(e *binding.Env) (object.Object, error) {
 	raw, err := e.Class(rawProperties)
 	if err != nil {
 		return object.Object{}, err
 	}
-	constant := func(name string) int32 {
-		return object.Get[int32](raw.Mirror().Get(), raw.FieldOffset(rawProperties, name))
-	}
-	values := make([]string, constant("FIXED_LENGTH"))
+	values := make([]string, object.Get[int32](raw.Mirror().Get(), raw.OffsetOf(known.RawFixedLength)))
 	var properties map[string]string
 	e.Blocking(func() { properties = Properties(e.Host) })
 	for name, value := range properties {
-		values[constant("_"+name+"_NDX")] = value
+		if index := raw.DeclaredField("_"+name+"_NDX", "I"); index != nil {
+			values[object.Get[int32](raw.Mirror().Get(), index.Offset)] = value
+		}
 	}
 	return binding.NewArrayOf(e, "java/lang/String", values, func(value string) (object.Object, error) {
 		if value == "" {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -98,33 +99,33 @@ func describe(e *binding.Env, this object.Handle, pid int64) (err error) {
 	if !found {
 		return nil
 	}
-	binding.Set(this.Get(), binding.Field{Class: infoType, Name: "startTime"}, status.Started.UnixMilli())
-	binding.Set(this.Get(), binding.Field{Class: infoType, Name: "totalTime"}, status.CPU.Nanoseconds())
+	object.SetField(this.Get(), known.InfoStartTime, status.Started.UnixMilli())
+	object.SetField(this.Get(), known.InfoTotalTime, status.CPU.Nanoseconds())
 
 	var command host.ProcessCommand
-	texts := map[string]string{}
+	texts := map[known.Field]string{}
 	e.Blocking(func() {
 		command = e.Host.ProcessCommand(host.PID(pid))
 		if user, err := e.Host.User(command.User); err == nil {
-			texts["user"] = user.Username
+			texts[known.InfoUser] = user.Username
 		}
 	})
 	if len(command.Args) > 0 {
-		texts["command"], texts["commandLine"] = cmp.Or(command.Executable, command.Args[0]), strings.Join(command.Args, " ")
+		texts[known.InfoCommand], texts[known.InfoCommandLine] = cmp.Or(command.Executable, command.Args[0]), strings.Join(command.Args, " ")
 	}
-	for name, text := range texts {
+	for field, text := range texts {
 		value, err := e.NewString(text)
 		if err != nil {
 			return err
 		}
-		binding.Field{Class: infoType, Name: name}.SetObject(this.Get(), value)
+		this.Get().SetField(field, value)
 	}
 	if len(command.Args) > 1 {
 		arguments, err := e.NewStrings(command.Args[1:])
 		if err != nil {
 			return err
 		}
-		binding.Field{Class: infoType, Name: "arguments"}.SetObject(this.Get(), arguments)
+		this.Get().SetField(known.InfoArguments, arguments)
 	}
 	return nil
 }

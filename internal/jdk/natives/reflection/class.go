@@ -6,6 +6,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -89,7 +90,7 @@ func isAssignableFrom(_ *binding.Env, this, other object.Handle) (bool, error) {
 func initClassName(e *binding.Env, c *object.Class) (object.Object, error) {
 	name, err := e.Intern(c.String())
 	if err == nil {
-		binding.Field{Class: classClass, Name: "name"}.SetObject(c.Mirror().Get(), name)
+		c.Mirror().Get().SetField(known.ClassName, name)
 	}
 	return name, err
 }

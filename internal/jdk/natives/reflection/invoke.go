@@ -7,6 +7,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -65,7 +66,11 @@ func newInstance(e *binding.Env, constructor, boxed object.Handle) (object.Objec
 
 // appendArguments checks and unboxes an Object[] of arguments, which may be null. It allocates nothing.
 func appendArguments(e *binding.Env, args []object.Value, executable, boxed object.Object) ([]object.Value, error) {
-	types := binding.Field{Class: executable.Class().Name(), Name: "parameterTypes"}.Object(executable)
+	parameters := known.MethodParameterTypes
+	if executable.Class().Name() == "java/lang/reflect/Constructor" {
+		parameters = known.ConstructorParameterTypes
+	}
+	types := executable.Field(parameters)
 	var given int32
 	if !boxed.IsNull() {
 		given = boxed.Length()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -121,23 +122,23 @@ func newRecordComponent(e *binding.Env, c *object.Class, component classfile.Mem
 	name, descriptor := c.Pool().UTF8(component.Name), c.Pool().UTF8(component.Descriptor)
 	accessor := c.DeclaredMethod(name, "()"+descriptor)
 	p := parts{e: e, class: c}
-	fields := map[string]object.Value{
-		"clazz":           c.Mirror().Value(),
-		"name":            p.name(name),
-		"type":            p.typeOf(descriptor),
-		"signature":       p.signature(component.Attributes),
-		"annotations":     p.attribute(component.Attributes, annotations),
-		"typeAnnotations": p.attribute(component.Attributes, typeAnnotations),
+	fields := map[known.Field]object.Value{
+		known.RecordComponentClazz:           c.Mirror().Value(),
+		known.RecordComponentName:            p.name(name),
+		known.RecordComponentType:            p.typeOf(descriptor),
+		known.RecordComponentSignature:       p.signature(component.Attributes),
+		known.RecordComponentAnnotations:     p.attribute(component.Attributes, annotations),
+		known.RecordComponentTypeAnnotations: p.attribute(component.Attributes, typeAnnotations),
 	}
 	if accessor != nil {
-		fields["accessor"] = p.keep(func() (object.Object, error) { return newExecutable(e, accessor) })
+		fields[known.RecordComponentAccessor] = p.keep(func() (object.Object, error) { return newExecutable(e, accessor) })
 	}
 	made, err := p.construct(recordComponentClass, "()V")
 	if err != nil {
 		return object.Object{}, err
 	}
 	for field, v := range fields {
-		binding.Field{Class: recordComponentClass, Name: field}.SetObject(made, v.Handle.Get())
+		made.SetField(field, v.Handle.Get())
 	}
 	return made, nil
 }

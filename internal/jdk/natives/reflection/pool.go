@@ -7,6 +7,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -95,7 +96,7 @@ func newConstantPool(e *binding.Env, c *object.Class) (object.Object, error) {
 	}
 	pool, err := e.New(constantPoolClass, "()V")
 	if err == nil {
-		binding.Field{Class: constantPoolClass, Name: "constantPoolOop"}.SetObject(pool.Get(), c.Mirror().Get())
+		pool.Get().SetField(known.ConstantPoolConstantPoolOop, c.Mirror().Get())
 	}
 	return pool.Get(), err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -53,9 +54,14 @@ func FieldOf(field object.Object) *object.Field {
 }
 
 func holderAndSlot(member object.Object) (*object.Class, int32) {
-	owner := member.Class().Name()
-	holder := binding.Field{Class: owner, Name: "clazz"}.Object(member)
-	return holder.Mirrored(), binding.Get[int32](member, binding.Field{Class: owner, Name: "slot"})
+	holder, slot := known.MethodClazz, known.MethodSlot
+	switch member.Class().Name() {
+	case "java/lang/reflect/Constructor":
+		holder, slot = known.ConstructorClazz, known.ConstructorSlot
+	case "java/lang/reflect/Field":
+		holder, slot = known.FieldClazz, known.FieldSlot
+	}
+	return member.Field(holder).Mirrored(), object.GetField[int32](member, slot)
 }
 
 // InternalName turns a String that holds a class's binary name into its internal name; null is empty.

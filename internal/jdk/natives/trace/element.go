@@ -2,24 +2,26 @@ package trace
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 const elementClass = "java/lang/StackTraceElement"
 
-func elementField(name string) binding.Field { return binding.Field{Class: elementClass, Name: name} }
-
 // describe fills in a StackTraceElement.
 func describe(e *binding.Env, element object.Handle, a frame.Activation) error {
 	c := a.Method.Class()
 	module := c.Module.Get()
-	for _, text := range [...]struct{ field, value string }{
-		{"declaringClass", c.String()},
-		{"methodName", a.Method.Name()},
-		{"fileName", c.Pool().SourceFile(c.Attributes)},
-		{"moduleName", module.Name.String()},
-		{"moduleVersion", module.Version.String()},
+	for _, text := range [...]struct {
+		field known.Field
+		value string
+	}{
+		{known.StackTraceElementDeclaringClass, c.String()},
+		{known.StackTraceElementMethodName, a.Method.Name()},
+		{known.StackTraceElementFileName, c.Pool().SourceFile(c.Attributes)},
+		{known.StackTraceElementModuleName, module.Name.String()},
+		{known.StackTraceElementModuleVersion, module.Version.String()},
 	} {
 		if text.value == "" {
 			continue
@@ -28,13 +30,13 @@ func describe(e *binding.Env, element object.Handle, a frame.Activation) error {
 		if err != nil {
 			return err
 		}
-		elementField(text.field).SetObject(element.Get(), s)
+		element.Get().SetField(text.field, s)
 	}
 	o := element.Get()
-	elementField("declaringClassObject").SetObject(o, c.Mirror().Get())
-	binding.Set(o, elementField("lineNumber"), int32(a.Method.Line(a.BCI)))
+	o.SetField(known.StackTraceElementDeclaringClassObject, c.Mirror().Get())
+	object.SetField(o, known.StackTraceElementLineNumber, int32(a.Method.Line(a.BCI)))
 	if classLoader := c.DefiningLoader().Object().Get(); !classLoader.IsNull() {
-		elementField("classLoaderName").SetObject(o, binding.Field{Class: "java/lang/ClassLoader", Name: "name"}.Object(classLoader))
+		o.SetField(known.StackTraceElementClassLoaderName, classLoader.Field(known.ClassLoaderName))
 	}
 	return nil
 }

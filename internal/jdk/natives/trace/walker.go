@@ -6,6 +6,7 @@ package trace
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -86,7 +87,7 @@ func beginWalk(e *binding.Env, this object.Handle, mode, skip int32, _, _ object
 
 func continueWalk(e *binding.Env, this object.Handle, mode int32, anchor int64, _, end, start int32, buffer object.Handle) (int32, error) {
 	count, left, err := fillBatch(e, mode, int(anchor-1), buffer, start, end)
-	binding.Set(this.Get(), binding.Field{Class: walkerClass, Name: "anchor"}, int64(left)+1)
+	object.SetField(this.Get(), known.AbstractStackWalkerAnchor, int64(left)+1)
 	return count, err
 }
 
@@ -122,40 +123,39 @@ func describeFrame(e *binding.Env, info object.Handle, a frame.Activation, mode 
 		if subject, err = e.Resolver.NewResolvedMethodName(e.Thread, a.Method); err != nil {
 			return err
 		}
-		binding.Set(info.Get(), binding.Field{Class: frameInfoClass, Name: "bci"}, int32(a.BCI))
+		object.SetField(info.Get(), known.StackFrameInfoBCI, int32(a.BCI))
 	}
-	binding.Field{Class: classInfoClass, Name: "classOrMemberName"}.SetObject(info.Get(), subject)
+	info.Get().SetField(known.ClassFrameInfoClassOrMemberName, subject)
 
-	flagsField := binding.Field{Class: classInfoClass, Name: "flags"}
-	flags := binding.Get[int32](info.Get(), flagsField) | int32(a.Method.Flags)
+	flags := object.GetField[int32](info.Get(), known.ClassFrameInfoFlags) | int32(a.Method.Flags)
 	if a.Method.Is(object.CallerSensitive) {
 		flags |= callerSensitiveFlag
 	}
 	if a.Method.Is(object.HiddenFrame) {
 		flags |= hiddenFlag
 	}
-	binding.Set(info.Get(), flagsField, flags)
+	object.SetField(info.Get(), known.ClassFrameInfoFlags, flags)
 	return nil
 }
 
 func activationOf(e *binding.Env, info object.Object) frame.Activation {
-	name := binding.Field{Class: classInfoClass, Name: "classOrMemberName"}.Object(info)
+	name := info.Field(known.ClassFrameInfoClassOrMemberName)
 	return frame.Activation{
 		Method: object.Metadata[object.Method](name, e.Globals.Offsets.MethodTarget),
-		BCI:    int(binding.Get[int32](info, binding.Field{Class: frameInfoClass, Name: "bci"})),
+		BCI:    int(object.GetField[int32](info, known.StackFrameInfoBCI)),
 	}
 }
 
 // expandFrame gives a StackFrameInfo its method's name and descriptor. The JDK may have parsed the latter already.
 func expandFrame(e *binding.Env, this object.Handle) error {
 	m := activationOf(e, this.Get()).Method
-	for name, text := range map[string]string{"name": m.Name(), "type": m.Descriptor()} {
+	for field, text := range map[known.Field]string{known.StackFrameInfoName: m.Name(), known.StackFrameInfoType: m.Descriptor()} {
 		s, err := e.Intern(text)
 		if err != nil {
 			return err
 		}
-		if field := (binding.Field{Class: frameInfoClass, Name: name}); field.Object(this.Get()).IsNull() {
-			field.SetObject(this.Get(), s)
+		if this.Get().Field(field).IsNull() {
+			this.Get().SetField(field, s)
 		}
 	}
 	return nil

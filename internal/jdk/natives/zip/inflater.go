@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/zlib"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -67,8 +68,8 @@ func newInflater(e *binding.Env, raw bool) (int64, error) {
 func inflate(e *binding.Env, this object.Handle, stream int64, in, out []byte) (int64, error) {
 	p, err := inflaterAt(e, stream).Inflate(in, out)
 	if err != nil {
-		binding.Set(this.Get(), binding.Field{Class: "java/util/zip/Inflater", Name: "inputConsumed"}, int32(p.Consumed))
-		binding.Set(this.Get(), binding.Field{Class: "java/util/zip/Inflater", Name: "outputConsumed"}, int32(p.Produced))
+		object.SetField(this.Get(), known.InflaterInputConsumed, int32(p.Consumed))
+		object.SetField(this.Get(), known.InflaterOutputConsumed, int32(p.Produced))
 		return 0, throw.New("java/util/zip/DataFormatException", "%v", err)
 	}
 	return pack(p), nil

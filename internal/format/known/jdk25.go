@@ -1,0 +1,226 @@
+package known
+
+// The profile of JDK 25, by class.
+//
+//nolint:revive // a field's class and name say what it is
+var (
+	UnixSystemGID      = field("com/sun/security/auth/module/UnixSystem", "gid", "J")
+	UnixSystemGroups   = field("com/sun/security/auth/module/UnixSystem", "groups", "[J")
+	UnixSystemUID      = field("com/sun/security/auth/module/UnixSystem", "uid", "J")
+	UnixSystemUsername = field("com/sun/security/auth/module/UnixSystem", "username", "Ljava/lang/String;")
+
+	FilePath = field("java/io/File", "path", "Ljava/lang/String;")
+
+	FileDescriptorAppend = field("java/io/FileDescriptor", "append", "Z")
+	FileDescriptorFD     = field("java/io/FileDescriptor", "fd", "I")
+
+	FileInputStreamFD = field("java/io/FileInputStream", "fd", "Ljava/io/FileDescriptor;")
+
+	FileOutputStreamFD = field("java/io/FileOutputStream", "fd", "Ljava/io/FileDescriptor;")
+
+	RandomAccessFileFD = field("java/io/RandomAccessFile", "fd", "Ljava/io/FileDescriptor;")
+
+	AssertionStatusDirectivesClassEnabled   = field("java/lang/AssertionStatusDirectives", "classEnabled", "[Z")
+	AssertionStatusDirectivesClasses        = field("java/lang/AssertionStatusDirectives", "classes", "[Ljava/lang/String;")
+	AssertionStatusDirectivesDeflt          = field("java/lang/AssertionStatusDirectives", "deflt", "Z")
+	AssertionStatusDirectivesPackageEnabled = field("java/lang/AssertionStatusDirectives", "packageEnabled", "[Z")
+	AssertionStatusDirectivesPackages       = field("java/lang/AssertionStatusDirectives", "packages", "[Ljava/lang/String;")
+
+	ClassClassData        = field("java/lang/Class", "classData", "Ljava/lang/Object;")
+	ClassClassLoader      = field("java/lang/Class", "classLoader", "Ljava/lang/ClassLoader;")
+	ClassComponentType    = field("java/lang/Class", "componentType", "Ljava/lang/Class;")
+	ClassModifiers        = field("java/lang/Class", "modifiers", "C")
+	ClassModule           = field("java/lang/Class", "module", "Ljava/lang/Module;")
+	ClassName             = field("java/lang/Class", "name", "Ljava/lang/String;")
+	ClassPrimitive        = field("java/lang/Class", "primitive", "Z")
+	ClassProtectionDomain = field("java/lang/Class", "protectionDomain", "Ljava/security/ProtectionDomain;")
+	ClassVmdata           = field("java/lang/Class", "vmdata", "")
+
+	ClassFrameInfoClassOrMemberName = field("java/lang/ClassFrameInfo", "classOrMemberName", "Ljava/lang/Object;")
+	ClassFrameInfoFlags             = field("java/lang/ClassFrameInfo", "flags", "I")
+
+	ClassLoaderName            = field("java/lang/ClassLoader", "name", "Ljava/lang/String;")
+	ClassLoaderNameAndId       = field("java/lang/ClassLoader", "nameAndId", "Ljava/lang/String;")
+	ClassLoaderParallelLockMap = field("java/lang/ClassLoader", "parallelLockMap", "Ljava/util/concurrent/ConcurrentHashMap;")
+	ClassLoaderUnnamedModule   = field("java/lang/ClassLoader", "unnamedModule", "Ljava/lang/Module;")
+	ClassLoaderVmdata          = field("java/lang/ClassLoader", "vmdata", "")
+
+	ModuleLoader = field("java/lang/Module", "loader", "Ljava/lang/ClassLoader;")
+	ModuleName   = field("java/lang/Module", "name", "Ljava/lang/String;")
+	ModuleVmdata = field("java/lang/Module", "vmdata", "")
+
+	InfoArguments   = field("java/lang/ProcessHandleImpl$Info", "arguments", "[Ljava/lang/String;")
+	InfoCommand     = field("java/lang/ProcessHandleImpl$Info", "command", "Ljava/lang/String;")
+	InfoCommandLine = field("java/lang/ProcessHandleImpl$Info", "commandLine", "Ljava/lang/String;")
+	InfoStartTime   = field("java/lang/ProcessHandleImpl$Info", "startTime", "J")
+	InfoTotalTime   = field("java/lang/ProcessHandleImpl$Info", "totalTime", "J")
+	InfoUser        = field("java/lang/ProcessHandleImpl$Info", "user", "Ljava/lang/String;")
+
+	StackFrameInfoBCI  = field("java/lang/StackFrameInfo", "bci", "I")
+	StackFrameInfoName = field("java/lang/StackFrameInfo", "name", "Ljava/lang/String;")
+	StackFrameInfoType = field("java/lang/StackFrameInfo", "type", "Ljava/lang/Object;")
+
+	AbstractStackWalkerAnchor = field("java/lang/StackStreamFactory$AbstractStackWalker", "anchor", "J")
+
+	StackTraceElementClassLoaderName      = field("java/lang/StackTraceElement", "classLoaderName", "Ljava/lang/String;")
+	StackTraceElementDeclaringClass       = field("java/lang/StackTraceElement", "declaringClass", "Ljava/lang/String;")
+	StackTraceElementDeclaringClassObject = field("java/lang/StackTraceElement", "declaringClassObject", "Ljava/lang/Class;")
+	StackTraceElementFileName             = field("java/lang/StackTraceElement", "fileName", "Ljava/lang/String;")
+	StackTraceElementLineNumber           = field("java/lang/StackTraceElement", "lineNumber", "I")
+	StackTraceElementMethodName           = field("java/lang/StackTraceElement", "methodName", "Ljava/lang/String;")
+	StackTraceElementModuleName           = field("java/lang/StackTraceElement", "moduleName", "Ljava/lang/String;")
+	StackTraceElementModuleVersion        = field("java/lang/StackTraceElement", "moduleVersion", "Ljava/lang/String;")
+
+	StringCoder = field("java/lang/String", "coder", "B")
+	StringValue = field("java/lang/String", "value", "[B")
+
+	SystemErr = field("java/lang/System", "err", "Ljava/io/PrintStream;")
+	SystemIn  = field("java/lang/System", "in", "Ljava/io/InputStream;")
+	SystemOut = field("java/lang/System", "out", "Ljava/io/PrintStream;")
+
+	ThreadEetop       = field("java/lang/Thread", "eetop", "J")
+	ThreadHolder      = field("java/lang/Thread", "holder", "Ljava/lang/Thread$FieldHolder;")
+	ThreadInterrupted = field("java/lang/Thread", "interrupted", "Z")
+	ThreadName        = field("java/lang/Thread", "name", "Ljava/lang/String;")
+	ThreadParkBlocker = field("java/lang/Thread", "parkBlocker", "Ljava/lang/Object;")
+	ThreadTID         = field("java/lang/Thread", "tid", "J")
+
+	FieldHolderDaemon       = field("java/lang/Thread$FieldHolder", "daemon", "Z")
+	FieldHolderPriority     = field("java/lang/Thread$FieldHolder", "priority", "I")
+	FieldHolderStackSize    = field("java/lang/Thread$FieldHolder", "stackSize", "J")
+	FieldHolderThreadStatus = field("java/lang/Thread$FieldHolder", "threadStatus", "I")
+
+	ThrowableBacktrace     = field("java/lang/Throwable", "backtrace", "Ljava/lang/Object;")
+	ThrowableCause         = field("java/lang/Throwable", "cause", "Ljava/lang/Throwable;")
+	ThrowableDepth         = field("java/lang/Throwable", "depth", "I")
+	ThrowableDetailMessage = field("java/lang/Throwable", "detailMessage", "Ljava/lang/String;")
+
+	CallSiteTarget = field("java/lang/invoke/CallSite", "target", "Ljava/lang/invoke/MethodHandle;")
+
+	LambdaFormVmentry = field("java/lang/invoke/LambdaForm", "vmentry", "Ljava/lang/invoke/MemberName;")
+
+	MemberNameClazz   = field("java/lang/invoke/MemberName", "clazz", "Ljava/lang/Class;")
+	MemberNameFlags   = field("java/lang/invoke/MemberName", "flags", "I")
+	MemberNameMethod  = field("java/lang/invoke/MemberName", "method", "Ljava/lang/invoke/ResolvedMethodName;")
+	MemberNameName    = field("java/lang/invoke/MemberName", "name", "Ljava/lang/String;")
+	MemberNameType    = field("java/lang/invoke/MemberName", "type", "Ljava/lang/Object;")
+	MemberNameVmindex = field("java/lang/invoke/MemberName", "vmindex", "")
+
+	MethodHandleForm = field("java/lang/invoke/MethodHandle", "form", "Ljava/lang/invoke/LambdaForm;")
+
+	MethodTypePtypes = field("java/lang/invoke/MethodType", "ptypes", "[Ljava/lang/Class;")
+	MethodTypeRtype  = field("java/lang/invoke/MethodType", "rtype", "Ljava/lang/Class;")
+
+	ResolvedMethodNameVmholder = field("java/lang/invoke/ResolvedMethodName", "vmholder", "Ljava/lang/Class;")
+	ResolvedMethodNameVmtarget = field("java/lang/invoke/ResolvedMethodName", "vmtarget", "")
+
+	ReferenceDiscovered = field("java/lang/ref/Reference", "discovered", "Ljava/lang/ref/Reference;")
+	ReferenceNext       = field("java/lang/ref/Reference", "next", "Ljava/lang/ref/Reference;")
+	ReferenceReferent   = field("java/lang/ref/Reference", "referent", "Ljava/lang/Object;")
+
+	ConstructorClazz          = field("java/lang/reflect/Constructor", "clazz", "Ljava/lang/Class;")
+	ConstructorParameterTypes = field("java/lang/reflect/Constructor", "parameterTypes", "[Ljava/lang/Class;")
+	ConstructorSlot           = field("java/lang/reflect/Constructor", "slot", "I")
+
+	FieldClazz = field("java/lang/reflect/Field", "clazz", "Ljava/lang/Class;")
+	FieldSlot  = field("java/lang/reflect/Field", "slot", "I")
+
+	MethodClazz          = field("java/lang/reflect/Method", "clazz", "Ljava/lang/Class;")
+	MethodModifiers      = field("java/lang/reflect/Method", "modifiers", "I")
+	MethodParameterTypes = field("java/lang/reflect/Method", "parameterTypes", "[Ljava/lang/Class;")
+	MethodSlot           = field("java/lang/reflect/Method", "slot", "I")
+
+	RecordComponentAccessor        = field("java/lang/reflect/RecordComponent", "accessor", "Ljava/lang/reflect/Method;")
+	RecordComponentAnnotations     = field("java/lang/reflect/RecordComponent", "annotations", "[B")
+	RecordComponentClazz           = field("java/lang/reflect/RecordComponent", "clazz", "Ljava/lang/Class;")
+	RecordComponentName            = field("java/lang/reflect/RecordComponent", "name", "Ljava/lang/String;")
+	RecordComponentSignature       = field("java/lang/reflect/RecordComponent", "signature", "Ljava/lang/String;")
+	RecordComponentType            = field("java/lang/reflect/RecordComponent", "type", "Ljava/lang/Class;")
+	RecordComponentTypeAnnotations = field("java/lang/reflect/RecordComponent", "typeAnnotations", "[B")
+
+	Inet6AddressHolder6 = field("java/net/Inet6Address", "holder6", "Ljava/net/Inet6Address$Inet6AddressHolder;")
+
+	Inet6AddressHolderIpaddress   = field("java/net/Inet6Address$Inet6AddressHolder", "ipaddress", "[B")
+	Inet6AddressHolderScopeID     = field("java/net/Inet6Address$Inet6AddressHolder", "scope_id", "I")
+	Inet6AddressHolderScopeIfname = field("java/net/Inet6Address$Inet6AddressHolder", "scope_ifname", "Ljava/net/NetworkInterface;")
+
+	InetAddressHolder = field("java/net/InetAddress", "holder", "Ljava/net/InetAddress$InetAddressHolder;")
+
+	InetAddressHolderAddress = field("java/net/InetAddress$InetAddressHolder", "address", "I")
+
+	InterfaceAddressAddress    = field("java/net/InterfaceAddress", "address", "Ljava/net/InetAddress;")
+	InterfaceAddressBroadcast  = field("java/net/InterfaceAddress", "broadcast", "Ljava/net/Inet4Address;")
+	InterfaceAddressMaskLength = field("java/net/InterfaceAddress", "maskLength", "S")
+
+	NetworkInterfaceAddrs       = field("java/net/NetworkInterface", "addrs", "[Ljava/net/InetAddress;")
+	NetworkInterfaceBindings    = field("java/net/NetworkInterface", "bindings", "[Ljava/net/InterfaceAddress;")
+	NetworkInterfaceChilds      = field("java/net/NetworkInterface", "childs", "[Ljava/net/NetworkInterface;")
+	NetworkInterfaceDisplayName = field("java/net/NetworkInterface", "displayName", "Ljava/lang/String;")
+	NetworkInterfaceParent      = field("java/net/NetworkInterface", "parent", "Ljava/net/NetworkInterface;")
+	NetworkInterfaceVirtual     = field("java/net/NetworkInterface", "virtual", "Z")
+
+	BufferAddress = field("java/nio/Buffer", "address", "J")
+
+	AbstractOwnableSynchronizerExclusiveOwnerThread = field("java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", "Ljava/lang/Thread;")
+
+	InflaterInputConsumed  = field("java/util/zip/Inflater", "inputConsumed", "I")
+	InflaterOutputConsumed = field("java/util/zip/Inflater", "outputConsumed", "I")
+
+	NativeLibraryImplHandle = field("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle", "J")
+
+	UnsafeConstantsAddressSize0    = field("jdk/internal/misc/UnsafeConstants", "ADDRESS_SIZE0", "I")
+	UnsafeConstantsPageSize        = field("jdk/internal/misc/UnsafeConstants", "PAGE_SIZE", "I")
+	UnsafeConstantsUnalignedAccess = field("jdk/internal/misc/UnsafeConstants", "UNALIGNED_ACCESS", "Z")
+
+	ConstantPoolConstantPoolOop = field("jdk/internal/reflect/ConstantPool", "constantPoolOop", "Ljava/lang/Object;")
+
+	RawFixedLength = field("jdk/internal/util/SystemProps$Raw", "FIXED_LENGTH", "I")
+
+	ThreadSnapshotBlockerObject      = field("jdk/internal/vm/ThreadSnapshot", "blockerObject", "Ljava/lang/Object;")
+	ThreadSnapshotBlockerTypeOrdinal = field("jdk/internal/vm/ThreadSnapshot", "blockerTypeOrdinal", "I")
+	ThreadSnapshotLocks              = field("jdk/internal/vm/ThreadSnapshot", "locks", "[Ljdk/internal/vm/ThreadSnapshot$ThreadLock;")
+	ThreadSnapshotName               = field("jdk/internal/vm/ThreadSnapshot", "name", "Ljava/lang/String;")
+	ThreadSnapshotStackTrace         = field("jdk/internal/vm/ThreadSnapshot", "stackTrace", "[Ljava/lang/StackTraceElement;")
+	ThreadSnapshotThreadStatus       = field("jdk/internal/vm/ThreadSnapshot", "threadStatus", "I")
+
+	ThreadLockDepth = field("jdk/internal/vm/ThreadSnapshot$ThreadLock", "depth", "I")
+	ThreadLockObj   = field("jdk/internal/vm/ThreadSnapshot$ThreadLock", "obj", "Ljava/lang/Object;")
+
+	MemoryManagerImplName = field("sun/management/MemoryManagerImpl", "name", "Ljava/lang/String;")
+
+	MemoryPoolImplName = field("sun/management/MemoryPoolImpl", "name", "Ljava/lang/String;")
+
+	VMManagementImplCurrentThreadCpuTimeSupport  = field("sun/management/VMManagementImpl", "currentThreadCpuTimeSupport", "Z")
+	VMManagementImplObjectMonitorUsageSupport    = field("sun/management/VMManagementImpl", "objectMonitorUsageSupport", "Z")
+	VMManagementImplOtherThreadCpuTimeSupport    = field("sun/management/VMManagementImpl", "otherThreadCpuTimeSupport", "Z")
+	VMManagementImplSynchronizerUsageSupport     = field("sun/management/VMManagementImpl", "synchronizerUsageSupport", "Z")
+	VMManagementImplThreadAllocatedMemorySupport = field("sun/management/VMManagementImpl", "threadAllocatedMemorySupport", "Z")
+
+	UnixFileAttributesBirthtimeAvailable = field("sun/nio/fs/UnixFileAttributes", "birthtime_available", "Z")
+	UnixFileAttributesStAtimeNsec        = field("sun/nio/fs/UnixFileAttributes", "st_atime_nsec", "J")
+	UnixFileAttributesStAtimeSec         = field("sun/nio/fs/UnixFileAttributes", "st_atime_sec", "J")
+	UnixFileAttributesStBirthtimeNsec    = field("sun/nio/fs/UnixFileAttributes", "st_birthtime_nsec", "J")
+	UnixFileAttributesStBirthtimeSec     = field("sun/nio/fs/UnixFileAttributes", "st_birthtime_sec", "J")
+	UnixFileAttributesStCtimeNsec        = field("sun/nio/fs/UnixFileAttributes", "st_ctime_nsec", "J")
+	UnixFileAttributesStCtimeSec         = field("sun/nio/fs/UnixFileAttributes", "st_ctime_sec", "J")
+	UnixFileAttributesStDev              = field("sun/nio/fs/UnixFileAttributes", "st_dev", "J")
+	UnixFileAttributesStGID              = field("sun/nio/fs/UnixFileAttributes", "st_gid", "I")
+	UnixFileAttributesStIno              = field("sun/nio/fs/UnixFileAttributes", "st_ino", "J")
+	UnixFileAttributesStMode             = field("sun/nio/fs/UnixFileAttributes", "st_mode", "I")
+	UnixFileAttributesStMtimeNsec        = field("sun/nio/fs/UnixFileAttributes", "st_mtime_nsec", "J")
+	UnixFileAttributesStMtimeSec         = field("sun/nio/fs/UnixFileAttributes", "st_mtime_sec", "J")
+	UnixFileAttributesStNlink            = field("sun/nio/fs/UnixFileAttributes", "st_nlink", "I")
+	UnixFileAttributesStRdev             = field("sun/nio/fs/UnixFileAttributes", "st_rdev", "J")
+	UnixFileAttributesStSize             = field("sun/nio/fs/UnixFileAttributes", "st_size", "J")
+	UnixFileAttributesStUID              = field("sun/nio/fs/UnixFileAttributes", "st_uid", "I")
+
+	UnixFileStoreAttributesFBavail = field("sun/nio/fs/UnixFileStoreAttributes", "f_bavail", "J")
+	UnixFileStoreAttributesFBfree  = field("sun/nio/fs/UnixFileStoreAttributes", "f_bfree", "J")
+	UnixFileStoreAttributesFBlocks = field("sun/nio/fs/UnixFileStoreAttributes", "f_blocks", "J")
+	UnixFileStoreAttributesFFrsize = field("sun/nio/fs/UnixFileStoreAttributes", "f_frsize", "J")
+
+	UnixMountEntryDir    = field("sun/nio/fs/UnixMountEntry", "dir", "[B")
+	UnixMountEntryFstype = field("sun/nio/fs/UnixMountEntry", "fstype", "[B")
+	UnixMountEntryName   = field("sun/nio/fs/UnixMountEntry", "name", "[B")
+	UnixMountEntryOpts   = field("sun/nio/fs/UnixMountEntry", "opts", "[B")
+)
