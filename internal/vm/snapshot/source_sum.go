@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc2c6aa19b5976088
+const sourceSum = 0xa82cd2ec69dc47a1

@@ -68,7 +68,7 @@ func canonicalize(e *binding.Env, _, name object.Handle) (object.Object, error) 
 				return path.Join(resolved, whole[end:]), nil
 			}
 			isAbsent := slices.Contains([]unix.Errno{unix.ENOENT, unix.ENOTDIR, unix.EACCES}, host.Errno(err))
-			if !isAbsent && end < len(whole) { // the last name may be wrong in any way
+			if !isAbsent && (end < len(whole) || end > unix.PathMax) { // the last name may be wrong in any way
 				return "", err
 			}
 		}
