@@ -40,7 +40,7 @@ func (r *Registry) Class(name string) Binder { return Binder{r, name} }
 
 // Bind gives a native method its implementation.
 func (b Binder) Bind(method, descriptor string, f Function) {
-	const expected = 900
+	const expected = 1100
 	r := b.registry
 	if r.names == nil {
 		r.names, r.functions = make([]Name, 0, expected), make([]Function, 0, expected)
@@ -123,7 +123,7 @@ func (f Function) Check(descriptor string, static bool) error {
 	if result := classfile.Result(descriptor); result != "V" {
 		out = append([]reflect.Type{goType(result, reflect.TypeFor[object.Object]())}, out...)
 	}
-	if !slices.Equal(in, slices.Collect(f.goType.Ins())) || !slices.Equal(out, slices.Collect(f.goType.Outs())) {
+	if !slices.Equal(in, f.parameters()) || !slices.Equal(out, slices.Collect(f.goType.Outs())) {
 		return fmt.Errorf("the Go function is %v, but must take %v and return %v", f.goType, in, out)
 	}
 	return nil

@@ -302,7 +302,7 @@ func (c *Canvas) MaskFill(p Paint, r Rect, mask Mask) {
 
 // MaskBlit blends the source, moved by dx and dy, into the parts of r that are in clip, through a mask as large as r.
 // If straighten is set, a premultiplied source is first divided by its alpha.
-func (c *Canvas) MaskBlit(blend Blend, straighten bool, r Rect, dx, dy int, clip []Rect, mask Mask) {
+func (c *Canvas) MaskBlit(blend Blend, straighten bool, r Rect, dx, dy int, clip Clip, mask Mask) {
 	b := blend.forSurface(c.Src.Format.isPremultiplied() && !straighten)
 	c.eachRow(r, dx, dy, clip, mask.Pix == nil, func(x, y, n int) {
 		src := sized(&c.srcRow, n)
@@ -316,9 +316,9 @@ func (c *Canvas) MaskBlit(blend Blend, straighten bool, r Rect, dx, dy int, clip
 }
 
 // eachRow visits the runs of the destination that are in r, in clip, and in the source once that is moved by dx and dy.
-func (c *Canvas) eachRow(r Rect, dx, dy int, clip []Rect, mayPause bool, visit func(x, y, n int)) {
-	r = r.Intersect(c.Dst.Bounds()).Intersect(c.Src.Bounds().Add(dx, dy))
-	for _, area := range clip {
+func (c *Canvas) eachRow(r Rect, dx, dy int, clip Clip, mayPause bool, visit func(x, y, n int)) {
+	r = r.Intersect(clip.Bounds).Intersect(c.Dst.Bounds()).Intersect(c.Src.Bounds().Add(dx, dy))
+	for _, area := range clip.Parts {
 		area = area.Intersect(r)
 		c.restartDither(area.X0, area.Y0, Rect{X0: area.X0, Y0: r.Y0})
 		for y := area.Y0; y < area.Y1 && area.X0 < area.X1; y++ {

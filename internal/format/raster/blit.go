@@ -25,7 +25,7 @@ const (
 )
 
 // Blit transfers the source, moved by dx and dy, to the parts of r that are in clip.
-func (c *Canvas) Blit(t Transfer, r Rect, dx, dy int, clip []Rect) {
+func (c *Canvas) Blit(t Transfer, r Rect, dx, dy int, clip Clip) {
 	alike := c.storesAlike()
 	c.eachRow(r, dx, dy, clip, true, func(x, y, n int) { c.transferRow(t, alike, &c.Src, x-dx, y-dy, x, y, n) })
 }
@@ -121,7 +121,7 @@ func (s *stretch) cover(low, high, limit int) (int, int) {
 }
 
 // Scale stretches a part of the source over the rectangle from x0, y0 to x1, y1, taking the nearest pixels.
-func (c *Canvas) Scale(t Transfer, from Rect, x0, y0, x1, y1 float64, clip []Rect) {
+func (c *Canvas) Scale(t Transfer, from Rect, x0, y0, x1, y1 float64, clip Clip) {
 	if from.IsEmpty() || !(x0 < x1 && y0 < y1) {
 		return
 	}
@@ -132,7 +132,7 @@ func (c *Canvas) Scale(t Transfer, from Rect, x0, y0, x1, y1 float64, clip []Rec
 	across.tile = 1 << max(precision-8, precision/2)
 	down.tile = across.tile
 
-	r := c.Dst.Bounds().Intersect(boundsOf(clip))
+	r := c.Dst.Bounds().Intersect(clip.Bounds)
 	r.X0, r.X1 = across.cover(r.X0, r.X1, c.Src.Width)
 	r.Y0, r.Y1 = down.cover(r.Y0, r.Y1, c.Src.Height)
 	if r.IsEmpty() {
@@ -143,7 +143,7 @@ func (c *Canvas) Scale(t Transfer, from Rect, x0, y0, x1, y1 float64, clip []Rec
 		columns[i] = int32(min(max(across.source(r.X0+i), 0), c.Src.Width-1))
 	}
 	alike := c.storesAlike()
-	for _, area := range clip {
+	for _, area := range clip.Parts {
 		area = area.Intersect(r)
 		for y := area.Y0; y < area.Y1 && area.X0 < area.X1 && c.proceed(area.X1-area.X0); y++ {
 			line := c.pick(columns[area.X0-r.X0:area.X1-r.X0], min(max(down.source(y), 0), c.Src.Height-1))

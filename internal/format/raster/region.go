@@ -2,6 +2,12 @@ package raster
 
 import "math"
 
+// Clip is where an operation may draw.
+type Clip struct {
+	Bounds Rect
+	Parts  []Rect // inside Bounds, in the order of [Bands.Append]
+}
+
 // Bands is a region as the JDK stores it. Each band is its top, its bottom, a count, and that many pairs of left and right.
 type Bands []int32
 

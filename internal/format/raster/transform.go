@@ -40,10 +40,10 @@ func (w walk) isIn(width, height int) bool {
 	return uint64(w.x>>32) < uint64(width) && uint64(w.y>>32) < uint64(height)
 }
 
-// Warp draws into the parts of bounds that are in clip. Unless sides is nil, it must have two elements for each row of
-// bounds, and receives where the row's drawn pixels start and end.
-func (c *Canvas) Warp(w Warp, bounds Rect, clip []Rect, sides []int32) {
-	from := w.From.Intersect(c.Src.Bounds())
+// Warp draws into a clip. Unless sides is nil, it must have two elements for each row of
+// its bounds, and receives where the row's drawn pixels start and end.
+func (c *Canvas) Warp(w Warp, clip Clip, sides []int32) {
+	from, bounds, parts := w.From.Intersect(c.Src.Bounds()), clip.Bounds, clip.Parts
 	if from.IsEmpty() || bounds.IsEmpty() {
 		return
 	}
@@ -90,11 +90,11 @@ func (c *Canvas) Warp(w Warp, bounds Rect, clip []Rect, sides []int32) {
 		if sides != nil {
 			sides[2*(y-bounds.Y0)], sides[2*(y-bounds.Y0)+1] = int32(left), int32(right)
 		}
-		for len(clip) > 0 && clip[0].Y1 <= y {
-			clip = clip[1:]
+		for len(parts) > 0 && parts[0].Y1 <= y {
+			parts = parts[1:]
 		}
-		for i := 0; i < len(clip) && clip[i].Y0 <= y; i++ {
-			x, end := max(left, clip[i].X0), min(right, clip[i].X1)
+		for i := 0; i < len(parts) && parts[i].Y0 <= y; i++ {
+			x, end := max(left, parts[i].X0), min(right, parts[i].X1)
 			for ; isWild && x < end; x++ {
 				draw(x, y, 1, at(x))
 			}

@@ -3,6 +3,7 @@ package natives
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
 	"github.com/bromovm/bromo/internal/jdk/natives/invoke"
 	"github.com/bromovm/bromo/internal/jdk/natives/lang"
 	"github.com/bromovm/bromo/internal/jdk/natives/loading"
@@ -20,6 +21,7 @@ func All() *binding.Registry {
 	memory.Register(r)
 	reflection.Register(r)
 	trace.Register(r)
+	desktop.Register(r)
 	registerOS(r)
 	return r
 }

@@ -15,7 +15,7 @@ import (
 func isBuiltIn(library string) bool {
 	switch library {
 	case "java", "zip", "nio", "net", "extnet", "jimage", "management", "management_ext", "prefs", "awt",
-		"management_agent", "fontmanager", "lcms", "rmi", "jaas", "sctp":
+		"management_agent", "fontmanager", "freetype", "javajpeg", "mlib_image", "lcms", "rmi", "jaas", "sctp":
 		return true
 	}
 	return false

@@ -49,7 +49,7 @@ func registerICC(r *binding.Registry) {
 	}))
 	c.Bind("createNativeTransform", "([JIIILjava/lang/Object;)J", binding.Func5(
 		func(*binding.Env, object.Handle, int32, int32, int32, object.Handle) (int64, error) {
-			return 0, unsupported("converting colours between ICC profiles")
+			return 0, throw.New(throw.UnsatisfiedLink, "converting colours between ICC profiles")
 		}))
 }
 

@@ -1,15 +1,12 @@
-//go:build linux
-
-package platform
+package desktop
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
-// registerAWT lets the classes of AWT that only hold data initialize, and makes the first step of drawing say why it
-// cannot go on. The error is the one that libraries expect of a JDK without its graphics libraries.
-func registerAWT(r *binding.Registry) {
+// registerHeadless binds what a toolkit with no display and no print server asks.
+func registerHeadless(r *binding.Registry) {
 	for _, class := range [...]string{
 		"java/awt/AWTEvent", "java/awt/Checkbox", "java/awt/CheckboxMenuItem", "java/awt/Choice", "java/awt/Component",
 		"java/awt/Container", "java/awt/Cursor", "java/awt/Dialog", "java/awt/Dimension", "java/awt/Event",
@@ -20,21 +17,17 @@ func registerAWT(r *binding.Registry) {
 		"java/awt/image/BufferedImage", "java/awt/image/ColorModel", "java/awt/image/IndexColorModel",
 		"java/awt/image/Kernel", "java/awt/image/Raster", "java/awt/image/SampleModel",
 		"java/awt/image/SinglePixelPackedSampleModel",
+		"sun/awt/FontDescriptor", "sun/awt/PlatformFont",
 		"sun/awt/image/ByteComponentRaster", "sun/awt/image/BytePackedRaster", "sun/awt/image/IntegerComponentRaster",
 		"sun/awt/image/ShortComponentRaster",
-		"sun/java2d/Disposer", "sun/java2d/pipe/Region",
+		"sun/java2d/Disposer", "sun/java2d/SurfaceData", "sun/java2d/pipe/Region",
 	} {
 		r.Class(class).Setup("initIDs")
 	}
-	registerICC(r)
-	r.Class("sun/java2d/SurfaceData").Bind("initIDs", "()V", refuse("drawing with Java 2D"))
-	r.Class("sun/font/SunFontManager").Bind("initIDs", "()V", refuse("measuring or drawing text with AWT fonts"))
-}
-
-func refuse(what string) binding.Function {
-	return binding.Proc0(func(*binding.Env) error { return unsupported(what) })
-}
-
-func unsupported(what string) error {
-	return throw.New(throw.UnsatisfiedLink, "Bromo does not support %s, which needs the JDK's native rendering libraries", what)
+	r.Class("sun/awt/SunToolkit").Setup("closeSplashScreen")
+	r.Class("sun/awt/X11GraphicsEnvironment").Bind("initDisplay", "(Z)V", binding.Proc1(func(*env, bool) error {
+		return throw.New("java/awt/HeadlessException", "Bromo opens no windows: run with -Djava.awt.headless=true")
+	}))
+	// This is also what the JDK says on a machine without the CUPS library. It then looks for printers with lpstat.
+	r.Class("sun/print/CUPSPrinter").Bind("initIDs", "()Z", constant(false))
 }
