@@ -25,6 +25,11 @@ func Register(r *binding.Registry) {
 	p := new(painter)
 	p.name()
 	p.register(r)
+	registerFilters(r)
+	registerToolkitImages(r)
+	new(colours).register(r)
+	new(readers).register(r)
+	new(writers).register(r)
 }
 
 // pause lets a collection through, and returns the error that ends a cancelled thread.

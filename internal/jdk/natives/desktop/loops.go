@@ -85,7 +85,7 @@ const (
 	deepIndexed  formats = 1 << raster.UshortIndexed
 	grayIndex8   formats = 1 << raster.Index8Gray
 	grayIndex12  formats = 1 << raster.Index12Gray
-	binary       formats = 1<<raster.ByteBinary1Bit | 1<<raster.ByteBinary2Bit | 1<<raster.ByteBinary4Bit
+	packed       formats = 1<<raster.ByteBinary1Bit | 1<<raster.ByteBinary2Bit | 1<<raster.ByteBinary4Bit
 	bySize       formats = 1<<raster.AnyInt | 1<<raster.Any4Byte | 1<<raster.Any3Byte | 1<<raster.AnyShort | 1<<raster.AnyByte
 
 	grayIndexed = grayIndex8 | grayIndex12
@@ -119,16 +119,16 @@ func offers(yield func(classes []string, offers []offer) bool) {
 		{srcNoEa, bgr | deepIndexed, argb | rgb | itself},
 		{srcNoEa, deepGray, argb | gray | itself},
 	}
-	pens := []offer{{srcNoEa, colour, bySize | binary}, {xor, colour, bySize | binary}}
+	pens := []offer{{srcNoEa, colour, bySize | packed}, {xor, colour, bySize | packed}}
 	for _, row := range []struct {
 		classes []string
 		offers  []offer
 	}{
 		{[]string{"Blit", "ScaledBlit"}, conversions},
 		{[]string{"Blit"}, []offer{
-			{srcNoEa, argb, binary}, {srcNoEa, binary, argb | itself}, {srcNoEa, argbBitmask, argb}, {srcNoEa, argb4444, itself},
+			{srcNoEa, argb, packed}, {srcNoEa, packed, argb | itself}, {srcNoEa, argbBitmask, argb}, {srcNoEa, argb4444, itself},
 			{srcOverNoEa, indexedMask, usual | argbBitmask}, {srcOverNoEa, argbBitmask, fromBitmask},
-			{xor, argb, usual | argbBitmask | binary}, {xor, argbBitmask | rgb | bgr | rgbx | bgrBytes | shorts | gray | deepGray, itself},
+			{xor, argb, usual | argbBitmask | packed}, {xor, argbBitmask | rgb | bgr | rgbx | bgrBytes | shorts | gray | deepGray, itself},
 		}},
 		{[]string{"ScaledBlit"}, []offer{
 			{srcNoEa, deepGray, grayIndexed},
@@ -136,17 +136,17 @@ func offers(yield func(classes []string, offers []offer) bool) {
 		}},
 		{[]string{"BlitBg"}, []offer{{srcNoEa, indexedMask, usual | argbBitmask}, {srcNoEa, argbBitmask, fromBitmask}}},
 		{[]string{"MaskBlit"}, []offer{
-			{anyAlpha, argb, blendable | binary}, {anyAlpha, argbPre, blendable}, {anyAlpha, rgb, blendable &^ argbBitmask},
-			{anyAlpha, binary, argb}, {anyAlpha, bgr, itself},
+			{anyAlpha, argb, blendable | packed}, {anyAlpha, argbPre, blendable}, {anyAlpha, rgb, blendable &^ argbBitmask},
+			{anyAlpha, packed, argb}, {anyAlpha, bgr, itself},
 			{srcOver, argb, direct | grayIndexed | argb4444}, {srcOver, argbPre, direct | grayIndexed}, {srcOver, argb4444, rgb565},
 			// The JDK copies these sources to ARGB first, except from one premultiplied format to the other.
 			{anyAlpha, abgrBytes | abgrPreBytes | bgrBytes | gray, trueColour}, {srcOver, abgrBytes | abgrPreBytes | bgrBytes | gray, trueColour},
 		}},
-		{[]string{"MaskFill"}, []offer{{anyAlpha, colour, blendable | binary}, {src, colour, direct}, {srcOver, colour, direct | grayIndexed}}},
+		{[]string{"MaskFill"}, []offer{{anyAlpha, colour, blendable | packed}, {src, colour, direct}, {srcOver, colour, direct | grayIndexed}}},
 		{[]string{"TransformHelper"}, []offer{{srcNoEa, trueColour | argbBitmask | gray | grayIndexed | indexed | indexedMask, argbPre}}},
 		{[]string{"FillRect", "FillSpans", "FillPath", "DrawLine", "DrawRect", "DrawPolygons", "DrawPath", "DrawGlyphList"}, pens},
 		{[]string{"FillParallelogram", "DrawParallelogram"}, []offer{{srcNoEa, colour, bySize}}},
-		{[]string{"DrawGlyphListAA"}, []offer{{srcNoEa, colour, usual | argbBitmask | binary}, {xor, colour, bySize | binary}}},
+		{[]string{"DrawGlyphListAA"}, []offer{{srcNoEa, colour, usual | argbBitmask | packed}, {xor, colour, bySize | packed}}},
 		{[]string{"DrawGlyphListLCD"}, []offer{{srcNoEa, colour, trueColour | argbBitmask | shorts}}},
 	} {
 		if !yield(row.classes, row.offers) {

@@ -50,11 +50,7 @@ func (p *painter) registerShapes(r *binding.Registry) {
 }
 
 func (p *painter) withShape(iterator handle, use func(*shape)) error {
-	s, err := p.shapes.get(p.shape.number.of(iterator.Get()))
-	if err == nil {
-		use(s)
-	}
-	return err
+	return p.shapes.with(p.shape.number.of(iterator.Get()), use)
 }
 
 func (p *painter) addSegment(e *env, iterator handle, verb raster.Verb, coordinates ...float32) error {

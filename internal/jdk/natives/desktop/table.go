@@ -35,6 +35,14 @@ func (t *table[T]) get(number int64) (*T, error) {
 	return v, nil
 }
 
+func (t *table[T]) with(number int64, use func(*T)) error {
+	v, err := t.get(number)
+	if err == nil {
+		use(v)
+	}
+	return err
+}
+
 func (t *table[T]) remove(number int64) *T {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -19,7 +19,6 @@ func Register(r *binding.Registry) {
 	r.Class("com/sun/security/auth/module/UnixSystem").Bind("getUnixInfo", "()V", binding.Proc1(describeAccount))
 	registerTimeZone(r)
 	registerPreferences(r)
-	registerICC(r)
 
 	c := r.Class("jdk/internal/platform/CgroupMetrics")
 	c.Bind("isUseContainerSupport", "()Z", oscall.Constant(true))
