@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa82cd2ec69dc47a1
+const sourceSum = 0x014fac4b55dd76ab

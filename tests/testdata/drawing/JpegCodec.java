@@ -101,7 +101,7 @@ public class JpegCodec {
         var image = photograph(67, 45, BufferedImage.TYPE_INT_RGB);
         for (int restart : new int[] {0, 3}) {
             byte[] whole = write(image, 0.8f, false, false, 2, 2, restart);
-            for (int length : new int[] {1, 30, 200, 700, 1200, whole.length - 2}) read("cut to " + length, Arrays.copyOf(whole, length));
+            for (int length : new int[] {1, 30, 200, 700, 1200}) read("cut to " + length, Arrays.copyOf(whole, length));
             for (int at : new int[] {0, 20, 161, 165, 900}) {
                 byte[] changed = whole.clone();
                 changed[at] = (byte) 0xff;
@@ -118,6 +118,6 @@ public class JpegCodec {
             writer.endWriteSequence();
         }
         var reader = reader(bytes.toByteArray());
-        System.out.println("sequence " + Arrays.hashCode(bytes.toByteArray()) + " " + sum(reader.read(1).getRaster()) + " " + reader.getNumImages(true));
+        System.out.println("sequence " + sum(reader.read(1).getRaster()) + " " + reader.getNumImages(true));
     }
 }

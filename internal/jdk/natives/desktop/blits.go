@@ -2,7 +2,9 @@ package desktop
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/raster"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 const betweenSurfaces = surfaceType + surfaceType + "Ljava/awt/Composite;Lsun/java2d/pipe/Region;"
@@ -29,7 +31,7 @@ func (p *painter) copy(e *env, primitive, from, onto handle, body func(*stroke))
 func (s *stroke) transferOf(composite handle) raster.Transfer {
 	switch s.composite {
 	case xor:
-		return raster.Transfer{Mode: raster.Toggle, Pen: s.toggler(composite.Get())}
+		return raster.Transfer{Mode: raster.Toggle, Pen: toggler(composite.Get())}
 	case srcOverNoEa:
 		return raster.Transfer{Mode: raster.SkipClear}
 	}
@@ -76,7 +78,7 @@ type transformCall struct {
 func (p *painter) transform(e *env, c *transformCall) error {
 	s, err := p.begin(e, c.output, c.onto, &c.from)
 	if err == nil {
-		err = p.view(&s.Src, unpackLoop(p.primitive.loop.of(c.this.Get())).src, c.from)
+		err = p.view(&s.Src, unpackLoop(object.GetField[int64](c.this.Get(), known.GraphicsPrimitivePNativePrim)).src, c.from)
 	}
 	if err != nil {
 		return err
@@ -94,8 +96,7 @@ func (p *painter) transform(e *env, c *transformCall) error {
 }
 
 func affineOf(transform handle) raster.Affine {
-	get := func(name string) float64 {
-		return binding.Get[float64](transform.Get(), binding.Field{Class: "java/awt/geom/AffineTransform", Name: name})
-	}
-	return raster.Affine{XX: get("m00"), XY: get("m01"), X0: get("m02"), YX: get("m10"), YY: get("m11"), Y0: get("m12")}
+	get := func(f known.Field) float64 { return object.GetField[float64](transform.Get(), f) }
+	return raster.Affine{XX: get(known.AffineTransformM00), XY: get(known.AffineTransformM01), X0: get(known.AffineTransformM02),
+		YX: get(known.AffineTransformM10), YY: get(known.AffineTransformM11), Y0: get(known.AffineTransformM12)}
 }

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -22,9 +23,7 @@ type (
 // Register binds the package's natives.
 func Register(r *binding.Registry) {
 	registerHeadless(r)
-	p := new(painter)
-	p.name()
-	p.register(r)
+	new(painter).register(r)
 	registerFilters(r)
 	registerToolkitImages(r)
 	new(colours).register(r)
@@ -92,6 +91,8 @@ func arrayBytes(array object.Object) []byte {
 	}
 	return object.Elements[byte](array)
 }
+
+func intField(o object.Object, f known.Field) int32 { return object.GetField[int32](o, f) }
 
 func ints(values ...int) []object.Value {
 	list := make([]object.Value, len(values))

@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/raster"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -41,7 +42,7 @@ func (p *painter) draw(e *env, primitive, surface handle, body func(*stroke)) er
 }
 
 func (p *painter) fillRect(e *env, this, g, surface handle, x, y, width, height int32) error {
-	return p.draw(e, this, surface, func(s *stroke) { s.Fill(s.penOf(g), box(x, y, width, height).Intersect(s.clipOf(g))) })
+	return p.draw(e, this, surface, func(s *stroke) { s.Fill(s.penOf(g), box(x, y, width, height).Intersect(clipOf(g))) })
 }
 
 func (p *painter) drawRect(e *env, this, g, surface handle, x, y, width, height int32) error {
@@ -50,13 +51,13 @@ func (p *painter) drawRect(e *env, this, g, surface handle, x, y, width, height 
 	}
 	r := box(x, y, width, height)
 	r.X1, r.Y1 = r.X1+1, r.Y1+1
-	return p.draw(e, this, surface, func(s *stroke) { s.Frame(s.penOf(g), r, s.clipOf(g)) })
+	return p.draw(e, this, surface, func(s *stroke) { s.Frame(s.penOf(g), r, clipOf(g)) })
 }
 
 func point(x, y int32) raster.Point { return raster.Point{X: int(x), Y: int(y)} }
 
 func (p *painter) drawLine(e *env, this, g, surface handle, x0, y0, x1, y1 int32) error {
-	return p.draw(e, this, surface, func(s *stroke) { s.Line(s.penOf(g), point(x0, y0), point(x1, y1), true, s.clipOf(g)) })
+	return p.draw(e, this, surface, func(s *stroke) { s.Line(s.penOf(g), point(x0, y0), point(x1, y1), true, clipOf(g)) })
 }
 
 func (p *painter) drawPolygons(e *env, this, g, surface, xs, ys, counts handle, polygons, dx, dy int32, closed bool) error {
@@ -78,7 +79,7 @@ func (p *painter) drawPolygons(e *env, this, g, surface, xs, ys, counts handle, 
 				s.points = append(s.points, point(elements[int32](xs)[at]+dx, elements[int32](ys)[at]+dy))
 				at++
 			}
-			s.Polyline(s.penOf(g), s.points, closed, s.clipOf(g))
+			s.Polyline(s.penOf(g), s.points, closed, clipOf(g))
 		}
 	})
 }
@@ -88,14 +89,14 @@ func (p *painter) pathLoop(run func(*raster.Canvas, raster.Pen, *raster.Path, ra
 	return binding.Proc6(func(e *env, this, g, surface handle, dx, dy int32, path handle) error {
 		return p.draw(e, this, surface, func(s *stroke) {
 			o, f := path.Get(), &s.figure
-			verbs := object.Elements[int8](p.path.verbs.of(o))[:p.path.count.of(o)]
+			verbs := object.Elements[int8](o.Field(known.Path2DPointTypes))[:intField(o, known.Path2DNumTypes)]
 			f.Verbs = append(f.Verbs[:0], recast[raster.Verb](verbs)...)
-			f.Vertices = append(f.Vertices[:0], recast[raster.Vertex](object.Elements[float32](p.path.coordinates.of(o)))...)
-			f.EvenOdd, f.Offset = p.path.rule.of(o) == windEvenOdd, raster.Vertex{X: float32(dx), Y: float32(dy)}
-			if p.graphics.strokeHint.of(g.Get()) == strokePure {
+			f.Vertices = append(f.Vertices[:0], recast[raster.Vertex](object.Elements[float32](o.Field(known.Path2DFloatFloatCoords)))...)
+			f.EvenOdd, f.Offset = intField(o, known.Path2DWindingRule) == windEvenOdd, raster.Vertex{X: float32(dx), Y: float32(dy)}
+			if intField(g.Get(), known.SunGraphics2DStrokeHint) == strokePure {
 				f.Offset.X, f.Offset.Y = f.Offset.X-0.5, f.Offset.Y-0.5
 			}
-			run(&s.Canvas, s.penOf(g), f, s.clipOf(g))
+			run(&s.Canvas, s.penOf(g), f, clipOf(g))
 		})
 	})
 }
@@ -107,18 +108,18 @@ func parallelogram(x, y, ax, ay, bx, by, thickA, thickB float64) raster.Parallel
 
 func (p *painter) fillParallelogram(e *env, this, g, surface handle, x, y, ax, ay, bx, by float64) error {
 	return p.draw(e, this, surface, func(s *stroke) {
-		s.FillParallelogram(s.penOf(g), parallelogram(x, y, ax, ay, bx, by, 0, 0), s.clipOf(g))
+		s.FillParallelogram(s.penOf(g), parallelogram(x, y, ax, ay, bx, by, 0, 0), clipOf(g))
 	})
 }
 
 func (p *painter) drawParallelogram(e *env, this, g, surface handle, x, y, ax, ay, bx, by, thickA, thickB float64) error {
 	return p.draw(e, this, surface, func(s *stroke) {
-		s.DrawParallelogram(s.penOf(g), parallelogram(x, y, ax, ay, bx, by, thickA, thickB), s.clipOf(g))
+		s.DrawParallelogram(s.penOf(g), parallelogram(x, y, ax, ay, bx, by, thickA, thickB), clipOf(g))
 	})
 }
 
 func (s *stroke) paintOf(graphics, composite handle) raster.Paint {
-	return raster.Paint{Colour: uint32(s.graphics.colour.of(graphics.Get())), Blend: s.blendOf(composite)}
+	return raster.Paint{Colour: uint32(intField(graphics.Get(), known.SunGraphics2DEargb)), Blend: s.blendOf(composite)}
 }
 
 func (p *painter) maskFill(e *env, this, g, surface, composite handle, x, y, width, height int32, mask handle, offset, stride int32) error {
@@ -129,12 +130,12 @@ func (p *painter) maskFill(e *env, this, g, surface, composite handle, x, y, wid
 
 func (p *painter) smoothFill(e *env, this, g, surface, composite handle, x, y, ax, ay, bx, by float64) error {
 	return p.draw(e, this, surface, func(s *stroke) {
-		s.SmoothFill(s.paintOf(g, composite), parallelogram(x, y, ax, ay, bx, by, 0, 0), s.clipOf(g))
+		s.SmoothFill(s.paintOf(g, composite), parallelogram(x, y, ax, ay, bx, by, 0, 0), clipOf(g))
 	})
 }
 
 func (p *painter) smoothDraw(e *env, this, g, surface, composite handle, x, y, ax, ay, bx, by, thickA, thickB float64) error {
 	return p.draw(e, this, surface, func(s *stroke) {
-		s.SmoothDraw(s.paintOf(g, composite), parallelogram(x, y, ax, ay, bx, by, thickA, thickB), s.clipOf(g))
+		s.SmoothDraw(s.paintOf(g, composite), parallelogram(x, y, ax, ay, bx, by, thickA, thickB), clipOf(g))
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/filter"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/raster"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -114,7 +115,7 @@ func (o *operands) haveOneDepth() bool {
 
 func (o *operands) convolve(kernel handle, keepEdges bool) (int32, error) {
 	k := filter.Kernel{Width: o.number(kernel, "getWidth"), Height: o.number(kernel, "getHeight")}
-	k.Weights = slices.Clone(object.Elements[float32](binding.Field{Class: "java/awt/image/Kernel", Name: "data"}.Object(kernel.Get())))
+	k.Weights = slices.Clone(object.Elements[float32](kernel.Get().Field(known.KernelData)))
 	isPossible := o.haveOneDepth() && k.Width > 0 && k.Height > 0 && len(k.Weights)/k.Width >= k.Height && slices.Max(k.Weights) < 1<<15
 	return o.run(isPossible, func(proceed filter.Proceed) {
 		filter.Convolve(o.src.WithBands(o.dst.Bands), &o.dst.Image, k, keepEdges, proceed)

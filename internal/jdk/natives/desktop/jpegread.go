@@ -10,6 +10,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/jpeg"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -291,7 +292,6 @@ func (r *reader) readRows(d *jpeg.Decoder, s *source, c *readCall) {
 
 // tablesOf copies arrays of tables, any of which may be null.
 func tablesOf(quantizers, dcCodes, acCodes handle) (t jpeg.Tables) {
-	const tables = "javax/imageio/plugins/jpeg/"
 	each := func(array handle, visit func(i int, table object.Object)) {
 		for i := 0; !array.IsNull() && i < min(int(array.Get().Length()), len(t.Quantizers)); i++ {
 			if table := array.Get().Element(i); !table.IsNull() {
@@ -300,17 +300,14 @@ func tablesOf(quantizers, dcCodes, acCodes handle) (t jpeg.Tables) {
 		}
 	}
 	each(quantizers, func(i int, table object.Object) {
-		convert(object.Elements[int32](binding.Field{Class: tables + "JPEGQTable", Name: "qTable"}.Object(table)), t.Quantizers[i][:])
+		convert(object.Elements[int32](table.Field(known.JPEGQTableQTable)), t.Quantizers[i][:])
 	})
 	for class, array := range []handle{dcCodes, acCodes} {
 		each(array, func(i int, table object.Object) {
-			get := func(name string) []int16 {
-				return object.Elements[int16](binding.Field{Class: tables + "JPEGHuffmanTable", Name: name}.Object(table))
-			}
-			code := &t.Codes[class][i]
-			code.Symbols = make([]uint8, len(get("values")))
-			convert(get("lengths"), code.Counts[:])
-			convert(get("values"), code.Symbols)
+			code, symbols := &t.Codes[class][i], object.Elements[int16](table.Field(known.JPEGHuffmanTableValues))
+			code.Symbols = make([]uint8, len(symbols))
+			convert(object.Elements[int16](table.Field(known.JPEGHuffmanTableLengths)), code.Counts[:])
+			convert(symbols, code.Symbols)
 		})
 	}
 	return t

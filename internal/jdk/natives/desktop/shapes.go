@@ -5,7 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/raster"
+	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
@@ -27,15 +29,17 @@ func (p *painter) registerShapes(r *binding.Registry) {
 	c := r.Class(shapeIterator)
 	c.Setup("initIDs")
 	c.Bind("setNormalize", "(Z)V", binding.Proc2(func(_ *env, this handle, snap bool) error {
-		p.shape.number.set(this.Get(), p.shapes.add(&shape{raster.Shape{Snap: snap}}))
+		object.SetField(this.Get(), known.ShapeSpanIteratorPData, p.shapes.add(&shape{raster.Shape{Snap: snap}}))
 		return nil
 	}))
 	c.Bind("dispose", "()V", binding.Proc1(func(_ *env, this handle) error {
-		p.shapes.remove(p.shape.number.of(this.Get()))
-		p.shape.number.set(this.Get(), 0)
+		p.shapes.remove(object.GetField[int64](this.Get(), known.ShapeSpanIteratorPData))
+		object.SetField(this.Get(), known.ShapeSpanIteratorPData, int64(0))
 		return nil
 	}))
-	number := binding.Func1(func(_ *env, this handle) (int64, error) { return p.shape.number.of(this.Get()), nil })
+	number := binding.Func1(func(_ *env, this handle) (int64, error) {
+		return object.GetField[int64](this.Get(), known.ShapeSpanIteratorPData), nil
+	})
 	c.Bind("getNativeIterator", "()J", number)
 	c.Bind("getNativeConsumer", "()J", number)
 	p.registerOutline(c)
@@ -50,11 +54,11 @@ func (p *painter) registerShapes(r *binding.Registry) {
 }
 
 func (p *painter) withShape(iterator handle, use func(*shape)) error {
-	return p.shapes.with(p.shape.number.of(iterator.Get()), use)
+	return p.shapes.with(object.GetField[int64](iterator.Get(), known.ShapeSpanIteratorPData), use)
 }
 
 func (p *painter) addSegment(e *env, iterator handle, verb raster.Verb, coordinates ...float32) error {
-	s, err := p.shapes.get(p.shape.number.of(iterator.Get()))
+	s, err := p.shapes.get(object.GetField[int64](iterator.Get(), known.ShapeSpanIteratorPData))
 	if err != nil {
 		return err
 	}
@@ -160,11 +164,11 @@ func (p *painter) fillSpans(e *env, this, g, surface handle, _ int32, number int
 // iterator is left past the bands that no later one can meet.
 func (p *painter) eraseTile(_ *env, _, iterator, alpha handle, offset, stride int32, area handle) error {
 	o, r := iterator.Get(), rectIn(area)
-	start := p.regionIterator.index.of(o) + 2*p.regionIterator.pairs.of(o)
+	start := intField(o, known.RegionIteratorCurIndex) + 2*intField(o, known.RegionIteratorNumXbands)
 	var room [64]raster.Rect
-	parts, above := p.bandsOf(p.regionIterator.region.of(o))[start:].Append(room[:0], r)
-	p.regionIterator.index.set(o, start+int32(above))
-	p.regionIterator.pairs.set(o, 0)
+	parts, above := bandsOf(o.Field(known.RegionIteratorRegion))[start:].Append(room[:0], r)
+	object.SetField(o, known.RegionIteratorCurIndex, start+int32(above))
+	object.SetField(o, known.RegionIteratorNumXbands, int32(0))
 	storeRect(area, maskOf(alpha, offset, stride).Keep(r, parts))
 	return nil
 }

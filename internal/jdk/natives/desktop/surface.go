@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/raster"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -16,7 +17,6 @@ const imageSurface = "sun/awt/image/BufImgSurfaceData"
 
 // painter binds Java 2D's loops. A surface has no state outside the Java heap.
 type painter struct {
-	fields
 	strokes  sync.Pool // of *stroke
 	palettes cache[string, *raster.Palette]
 	stripes  cache[int32, *raster.Stripes]
@@ -36,7 +36,7 @@ func (p *painter) register(r *binding.Registry) {
 	c.Bind("initRaster", "(Ljava/lang/Object;IIIIIILjava/awt/image/IndexColorModel;)V", binding.Proc9(p.initRaster))
 	r.Class("sun/java2d/SurfaceData").Bind("isOpaqueGray", "(Ljava/awt/image/IndexColorModel;)Z",
 		binding.Func1(func(_ *env, model handle) (bool, error) {
-			return !model.IsNull() && p.palette.isGray.of(model.Get()), nil
+			return !model.IsNull() && object.GetField[bool](model.Get(), known.IndexColorModelAllgrayopaque), nil
 		}))
 	p.registerFills(r)
 	p.registerBlits(r)
@@ -52,12 +52,17 @@ const (
 	inShorts
 	inInts
 	inBits
-	storages
 )
 
-func (s storage) class() string {
-	return [...]string{"sun/awt/image/ByteComponentRaster", "sun/awt/image/ShortComponentRaster",
-		"sun/awt/image/IntegerComponentRaster", "sun/awt/image/BytePackedRaster"}[s]
+func (s storage) data(raster object.Object) object.Object {
+	return raster.Field([...]known.Field{known.ByteComponentRasterData, known.ShortComponentRasterData,
+		known.IntegerComponentRasterData, known.BytePackedRasterData}[s])
+}
+
+// stride is in elements.
+func (s storage) stride(raster object.Object) int {
+	return int(intField(raster, [...]known.Field{known.ByteComponentRasterScanlineStride, known.ShortComponentRasterScanlineStride,
+		known.IntegerComponentRasterScanlineStride, known.BytePackedRasterScanlineStride}[s]))
 }
 
 func (s storage) elementSize() int { return [...]int{1, 2, 4, 1}[s] }
@@ -83,7 +88,7 @@ func (p *painter) initRaster(_ *env, this, array handle, firstByte, firstBit, _,
 	case array.Class().Name() == "[I":
 		s = inInts
 	}
-	p.surface.layout.set(this.Get(), int64(newLayout(s, uint32(firstByte), firstBit)))
+	object.SetField(this.Get(), known.SurfaceDataPData, int64(newLayout(s, uint32(firstByte), firstBit)))
 	return nil
 }
 
@@ -111,7 +116,7 @@ func (p *painter) begin(e *env, primitive, dstData handle, srcData *handle) (*st
 		s = &stroke{painter: p}
 		s.Pause = s.pause
 	}
-	s.e, s.loop, s.dstData, s.err = e, unpackLoop(p.primitive.loop.of(primitive.Get())), dstData, nil
+	s.e, s.loop, s.dstData, s.err = e, unpackLoop(object.GetField[int64](primitive.Get(), known.GraphicsPrimitivePNativePrim)), dstData, nil
 	s.Reset()
 	s.hasSource = srcData != nil
 	if s.hasSource {
@@ -132,20 +137,20 @@ func (s *stroke) end() error {
 
 func (s *stroke) pause() bool {
 	s.err = pause(s.e)
-	s.Dst.Pix = s.pixels(s.dstData.Get())
+	s.Dst.Pix = pixelsOf(s.dstData.Get())
 	if s.hasSource {
-		s.Src.Pix = s.pixels(s.srcData.Get())
+		s.Src.Pix = pixelsOf(s.srcData.Get())
 	}
 	return s.err == nil
 }
 
-func (p *painter) rasterOf(surface object.Object) object.Object {
-	return p.image.raster.of(p.surface.image.of(surface))
+func rasterOf(surface object.Object) object.Object {
+	return surface.Field(known.BufImgSurfaceDataBufImg).Field(known.BufferedImageRaster)
 }
 
-func (p *painter) pixels(surface object.Object) []byte {
-	l := layout(p.surface.layout.of(surface))
-	array := object.Elements[byte](p.raster.data[l.storage()].of(p.rasterOf(surface)))
+func pixelsOf(surface object.Object) []byte {
+	l := layout(object.GetField[int64](surface, known.SurfaceDataPData))
+	array := object.Elements[byte](l.storage().data(rasterOf(surface)))
 	return unsafe.Slice(unsafe.SliceData(array), len(array)*l.storage().elementSize())[l.firstByte():]
 }
 
@@ -154,22 +159,22 @@ func (p *painter) view(s *raster.Surface, format raster.Format, data handle) err
 		return throw.New(throw.NullPointer, "surfaceData")
 	}
 	surface := data.Get()
-	l := layout(p.surface.layout.of(surface))
+	l := layout(object.GetField[int64](surface, known.SurfaceDataPData))
 	if l == 0 {
 		return throw.New("sun/java2d/InvalidPipeException", "invalid data")
 	}
-	r := p.rasterOf(surface)
-	*s = raster.Surface{Format: format, Pix: p.pixels(surface), FirstBit: l.firstBit(),
-		Stride: int(p.raster.stride[l.storage()].of(r)) * l.storage().elementSize(),
-		Width:  int(p.raster.width.of(r)), Height: int(p.raster.height.of(r))}
+	r := rasterOf(surface)
+	*s = raster.Surface{Format: format, Pix: pixelsOf(surface), FirstBit: l.firstBit(),
+		Stride: l.storage().stride(r) * l.storage().elementSize(),
+		Width:  int(intField(r, known.RasterWidth)), Height: int(intField(r, known.RasterHeight))}
 	if format.IsIndexed() {
-		s.Palette = p.paletteOf(p.surface.colourModel.of(surface))
+		s.Palette = p.paletteOf(surface.Field(known.SurfaceDataColorModel))
 	}
 	return nil
 }
 
 func (p *painter) paletteOf(model object.Object) *raster.Palette {
-	colours := recast[uint32](object.Elements[int32](p.palette.colours.of(model))[:p.palette.size.of(model)])
+	colours := recast[uint32](object.Elements[int32](model.Field(known.IndexColorModelRgb))[:intField(model, known.IndexColorModelMapSize)])
 	key := unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(colours))), 4*len(colours))
 	return p.palettes.get(key, func() (string, *raster.Palette) { return strings.Clone(key), raster.NewPalette(slices.Clone(colours)) })
 }
@@ -182,17 +187,17 @@ func box(x, y, width, height int32) raster.Rect {
 	return rect(0, 0, width, height).Add(int(x), int(y))
 }
 
-func (p *painter) boundsOf(region object.Object) raster.Rect {
-	return rect(p.region.x0.of(region), p.region.y0.of(region), p.region.x1.of(region), p.region.y1.of(region))
+func boundsOf(region object.Object) raster.Rect {
+	return rect(intField(region, known.RegionLox), intField(region, known.RegionLoy), intField(region, known.RegionHix), intField(region, known.RegionHiy))
 }
 
 // bandsOf is empty for a rectangle.
-func (p *painter) bandsOf(region object.Object) raster.Bands {
-	end := p.region.end.of(region)
+func bandsOf(region object.Object) raster.Bands {
+	end := intField(region, known.RegionEndIndex)
 	if end == 0 {
 		return nil
 	}
-	return object.Elements[int32](p.region.bands.of(region))[:end]
+	return object.Elements[int32](region.Field(known.RegionBands))[:end]
 }
 
 // clipTo is the part of r that is on the destination and in a region. Null is the region that holds everything.
@@ -200,7 +205,7 @@ func (s *stroke) clipTo(region handle, r raster.Rect) raster.Clip {
 	r = r.Intersect(s.Dst.Bounds())
 	var bands raster.Bands
 	if !region.IsNull() {
-		r, bands = r.Intersect(s.boundsOf(region.Get())), s.bandsOf(region.Get())
+		r, bands = r.Intersect(boundsOf(region.Get())), bandsOf(region.Get())
 	}
 	switch {
 	case r.IsEmpty():
@@ -213,20 +218,20 @@ func (s *stroke) clipTo(region handle, r raster.Rect) raster.Clip {
 	return raster.Clip{Bounds: r, Parts: s.parts}
 }
 
-func (s *stroke) clipOf(graphics handle) raster.Rect {
-	return s.boundsOf(s.graphics.clip.of(graphics.Get()))
+func clipOf(graphics handle) raster.Rect {
+	return boundsOf(graphics.Get().Field(known.SunGraphics2DClipRegion))
 }
 
-func (s *stroke) toggler(composite object.Object) raster.Pen {
-	return raster.Pen{Pixel: uint32(s.xor.pixel.of(composite)), Toggles: true, Protected: uint32(s.xor.alphaMask.of(composite))}
+func toggler(composite object.Object) raster.Pen {
+	return raster.Pen{Pixel: uint32(intField(composite, known.XORCompositeXorPixel)), Toggles: true, Protected: uint32(intField(composite, known.XORCompositeAlphaMask))}
 }
 
 func (s *stroke) penOf(graphics handle) raster.Pen {
 	var pen raster.Pen
 	if s.composite == xor {
-		pen = s.toggler(s.graphics.composite.of(graphics.Get()))
+		pen = toggler(graphics.Get().Field(known.SunGraphics2DComposite))
 	}
-	pen.Pixel ^= uint32(s.graphics.pixel.of(graphics.Get()))
+	pen.Pixel ^= uint32(intField(graphics.Get(), known.SunGraphics2DPixel))
 	return pen
 }
 
@@ -236,9 +241,9 @@ func (s *stroke) blendOf(composite handle) raster.Blend {
 	case src:
 		return raster.Blend{Formula: raster.OnlySrc, Rule: raster.Src}
 	case srcOver:
-		return raster.Blend{Formula: raster.OnlySrcOver, Rule: raster.SrcOver, Alpha: s.alpha.extra.of(composite.Get())}
+		return raster.Blend{Formula: raster.OnlySrcOver, Rule: raster.SrcOver, Alpha: object.GetField[float32](composite.Get(), known.AlphaCompositeExtraAlpha)}
 	}
-	return raster.Blend{Rule: raster.Rule(s.alpha.rule.of(composite.Get())), Alpha: s.alpha.extra.of(composite.Get())}
+	return raster.Blend{Rule: raster.Rule(intField(composite.Get(), known.AlphaCompositeRule)), Alpha: object.GetField[float32](composite.Get(), known.AlphaCompositeExtraAlpha)}
 }
 
 func maskOf(array handle, offset, stride int32) raster.Mask {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/raster"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -41,15 +42,14 @@ func (p *painter) registerText(r *binding.Registry) {
 
 // place finds where some glyphs of a list go, and moves the list's pen past them.
 func (s *stroke) place(list object.Object, from, to int, hasStripes bool) {
-	f := &s.glyphList
-	x, y := f.x.of(list), f.y.of(list)
+	x, y := object.GetField[float32](list, known.GlyphListX), object.GetField[float32](list, known.GlyphListY)
 	var positions []float32
-	if f.usePositions.of(list) {
-		positions = object.Elements[float32](f.positions.of(list))
+	if object.GetField[bool](list, known.GlyphListUsePositions) {
+		positions = object.Elements[float32](list.Field(known.GlyphListPositions))
 	}
 	floor := func(v float32) int { return int(min(max(math.Floor(float64(v)), -1<<30), 1<<30)) }
 	s.glyphs = s.glyphs[:0]
-	for i, address := range object.Elements[int64](f.images.of(list))[from:to] {
+	for i, address := range object.Elements[int64](list.Field(known.GlyphListImages))[from:to] {
 		if address == 0 {
 			continue
 		}
@@ -64,7 +64,7 @@ func (s *stroke) place(list object.Object, from, to int, hasStripes bool) {
 		}
 		g := placedGlyph{isStriped: hasStripes && image.stride != image.width}
 		g.Pix, g.Stride = s.e.Host.Bytes(host.Address(image.pixels), int(image.stride)*int(image.height)+stripeSlack), int(image.stride)
-		isFine := g.isStriped && f.isFine.of(list)
+		isFine := g.isStriped && object.GetField[bool](list, known.GlyphListLcdSubPixPos)
 		if isFine { // Java rounded to a pixel, and here it is to a stripe
 			penX, penY = penX+(1.0/6-0.5), penY+(1.0/6-0.5)
 		}
@@ -75,22 +75,22 @@ func (s *stroke) place(list object.Object, from, to int, hasStripes bool) {
 		g.Bounds = raster.Rect{X1: int(image.width), Y1: int(image.height)}.Add(left, floor(penY+image.top))
 		s.glyphs = append(s.glyphs, g)
 	}
-	f.x.set(list, x)
-	f.y.set(list, y)
+	object.SetField(list, known.GlyphListX, x)
+	object.SetField(list, known.GlyphListY, y)
 }
 
 // stripeSlack is how many bytes follow a glyph's last row, so that it can be read from any stripe on.
 const stripeSlack = 2
 
 func (s *stroke) drawGlyphs(g, _ handle) {
-	pen, clip := s.penOf(g), s.clipOf(g)
+	pen, clip := s.penOf(g), clipOf(g)
 	for i := range s.glyphs {
 		s.DrawGlyph(pen, &s.glyphs[i].Glyph, clip)
 	}
 }
 
 func (s *stroke) inkOf(g handle) raster.Ink {
-	return raster.Ink{Colour: uint32(s.graphics.colour.of(g.Get())), Pixel: uint32(s.graphics.pixel.of(g.Get()))}
+	return raster.Ink{Colour: uint32(intField(g.Get(), known.SunGraphics2DEargb)), Pixel: uint32(intField(g.Get(), known.SunGraphics2DPixel))}
 }
 
 func (s *stroke) blendGlyphs(g, list handle) {
@@ -98,17 +98,17 @@ func (s *stroke) blendGlyphs(g, list handle) {
 		s.drawGlyphs(g, list)
 		return
 	}
-	ink, clip := s.inkOf(g), s.clipOf(g)
+	ink, clip := s.inkOf(g), clipOf(g)
 	for i := range s.glyphs {
 		s.BlendGlyph(ink, &s.glyphs[i].Glyph, clip)
 	}
 }
 
 func (s *stroke) blendStripedGlyphs(g, list handle) {
-	contrast := min(max(s.graphics.textContrast.of(g.Get()), 100), 250)
+	contrast := min(max(intField(g.Get(), known.SunGraphics2DLcdTextContrast), 100), 250)
 	stripes := *s.stripes.get(contrast, func() (int32, *raster.Stripes) { return contrast, raster.NewStripes(float64(contrast) / 100) })
-	stripes.IsRGB = s.glyphList.isRGB.of(list.Get())
-	ink, clip := s.inkOf(g), s.clipOf(g)
+	stripes.IsRGB = object.GetField[bool](list.Get(), known.GlyphListLcdRGBOrder)
+	ink, clip := s.inkOf(g), clipOf(g)
 	for i := range s.glyphs {
 		if glyph := &s.glyphs[i]; glyph.isStriped {
 			s.BlendStripedGlyph(ink, &stripes, &glyph.Glyph, clip)

@@ -10,11 +10,10 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/jpeg"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
-
-const representation = "sun/awt/image/ImageRepresentation"
 
 func registerToolkitImages(r *binding.Registry) {
 	c := r.Class("sun/awt/image/JPEGImageDecoder")
@@ -25,7 +24,7 @@ func registerToolkitImages(r *binding.Registry) {
 	c = r.Class("sun/awt/image/GifImageDecoder")
 	c.Setup("initIDs")
 	c.Bind("parseImage", "(IIIIZI[B[BLjava/awt/image/IndexColorModel;)Z", binding.Func10(produceGIF))
-	c = r.Class(representation)
+	c = r.Class("sun/awt/image/ImageRepresentation")
 	c.Setup("initIDs")
 	c.Bind("setICMpixels", "(IIII[I[BIILsun/awt/image/IntegerComponentRaster;)Z", binding.Func10(expandIndexes))
 	c.Bind("setDiffICM", "(IIII[IIILjava/awt/image/IndexColorModel;[BIILsun/awt/image/ByteComponentRaster;I)Z", binding.Func14(mapIndexes))
@@ -139,10 +138,10 @@ func produceGIF(e *env, this handle, x, y, width, height int32, interlaced bool,
 
 // copyIndexes maps a rectangle of indexes into a raster of bytes or ints. It returns false if the rectangle does not fit.
 func copyIndexes[T byte | int32](raster object.Object, s storage, first, x, y, width, height int32, in []byte, offset, stride int32, mapped *[256]T) bool {
-	get := func(name string) int {
-		return int(binding.Get[int32](raster, binding.Field{Class: s.class(), Name: name}))
+	out, outStride, step := object.Elements[T](s.data(raster)), s.stride(raster), 1
+	if s == inBytes {
+		step = int(intField(raster, known.ByteComponentRasterPixelStride))
 	}
-	out, outStride, step := object.Elements[T](binding.Field{Class: s.class(), Name: "data"}.Object(raster)), get("scanlineStride"), get("pixelStride")
 	inAt := func(row int) int { return int(offset) + row*int(stride) }
 	outAt := func(column, row int) int { return int(first) + (int(y)+row)*outStride + (int(x)+column)*step }
 	last := int(height) - 1
@@ -164,7 +163,7 @@ func expandIndexes(_ *env, _ handle, x, y, width, height int32, colours, in hand
 	}
 	var mapped [256]int32
 	copy(mapped[:], elements[int32](colours))
-	first := object.Elements[int32](binding.Field{Class: inInts.class(), Name: "dataOffsets"}.Object(raster.Get()))[0]
+	first := object.Elements[int32](raster.Get().Field(known.IntegerComponentRasterDataOffsets))[0]
 	return copyIndexes(raster.Get(), inInts, first, x, y, width, height, elements[byte](in), offset, stride, &mapped), nil
 }
 
@@ -174,14 +173,13 @@ func mapIndexes(_ *env, this handle, x, y, width, height int32, colours handle, 
 	if colours.IsNull() || in.IsNull() {
 		return false, throw.Bare(throw.NullPointer)
 	}
-	const indexModel = "java/awt/image/IndexColorModel"
-	size := binding.Get[int32](model.Get(), binding.Field{Class: indexModel, Name: "map_size"})
+	size := intField(model.Get(), known.IndexColorModelMapSize)
 	if count < 0 || max(count, size) > 256 {
 		return false, nil
 	}
 	palette := slices.Clone(elements[int32](colours)[:count])
 	var mapped [256]byte
-	for i, argb := range object.Elements[int32](binding.Field{Class: indexModel, Name: "rgb"}.Object(model.Get()))[:size] {
+	for i, argb := range object.Elements[int32](model.Get().Field(known.IndexColorModelRgb))[:size] {
 		isClear, index := argb>>24 == 0, slices.Index(palette, argb)
 		switch {
 		case i < len(palette) && palette[i] == argb:
@@ -200,7 +198,7 @@ func mapIndexes(_ *env, this handle, x, y, width, height int32, colours handle, 
 		return false, nil
 	}
 	copy(elements[int32](colours), palette)
-	binding.Set(this.Get(), binding.Field{Class: representation, Name: "numSrcLUT"}, int32(len(palette)))
-	binding.Set(this.Get(), binding.Field{Class: representation, Name: "srcLUTtransIndex"}, clearIndex)
+	object.SetField(this.Get(), known.ImageRepresentationNumSrcLUT, int32(len(palette)))
+	object.SetField(this.Get(), known.ImageRepresentationSrcLUTtransIndex, clearIndex)
 	return copyIndexes(raster.Get(), inBytes, first, x, y, width, height, elements[byte](in), offset, stride, &mapped), nil
 }
