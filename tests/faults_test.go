@@ -49,3 +49,31 @@ func TestWildAddressesThrow(t *testing.T) {
 		}
 	}
 }
+
+const starvedSource = `
+public class Starved {
+    static Object[] hoard;
+
+    public static void main(String[] args) throws Exception {
+        var killer = new ProcessBuilder("sh", "-c", "read a; read b; kill -TERM $PPID").start().getOutputStream();
+        killer.write('\n');
+        killer.flush();
+        Thread.sleep(1);
+        for (int size = 1 << 16; size > 0; size /= 16) {
+            try {
+                while (true) (hoard = java.util.Arrays.copyOf(new Object[] {hoard}, size)).hashCode();
+            } catch (OutOfMemoryError e) {}
+        }
+        killer.write('\n');
+        killer.flush();
+        while (true) Thread.sleep(1000);
+    }
+}`
+
+func TestTerminationEndsAVMWithAFullHeap(t *testing.T) {
+	const terminated = 128 + 15
+	got := javatest.Command{Args: bromo(t, "-Xmx16m", "-cp", javatest.CompileText(t, "Starved", starvedSource).ClassPath, "Starved")}.Run(t)
+	if got.Status != terminated {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -117,14 +117,19 @@ func (f *fuzzer) write(first uint64, count int) string {
 		classes := fuzz.Generate(seed)
 		data = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(data, seed), uint32(len(classes)))
 		for _, c := range classes {
-			data = append(binary.BigEndian.AppendUint16(data, uint16(len(c.Name))), c.Name...)
-			data = append(binary.BigEndian.AppendUint32(data, uint32(len(c.Bytes))), c.Bytes...)
+			data = appendClass(data, c.Name, c.Bytes)
 			if seed == first {
 				f.save(c.Name+".class", c.Bytes)
 			}
 		}
 	}
 	return f.save("programs", data)
+}
+
+// appendClass writes a class file as the drivers read it.
+func appendClass(data []byte, name string, file []byte) []byte {
+	data = append(binary.BigEndian.AppendUint16(data, uint16(len(name))), name...)
+	return append(binary.BigEndian.AppendUint32(data, uint32(len(file))), file...)
 }
 
 func (f *fuzzer) save(name string, data []byte) string {

@@ -99,7 +99,7 @@ func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 		b.lock()
 	}
 	defer b.mu.Unlock()
-	if loop.code == nil || loop.locks != locks {
+	if loop.code == nil || loop.locks != locks || f.FP.Plus(-thread.LargestUnchecked) < t.ZoneLimit {
 		return 0
 	}
 	header.SetCountdown(1) // a frame that deoptimizes comes straight back

@@ -52,6 +52,7 @@ func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
 	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt,
 		Observe: vm.collected, ClearSoft: flags.Int("SoftRefLRUPolicyMSPerMB") == 0}
 	c.Workers = cmp.Or(o.ParallelGCThreads, min(vm.Settings.Processors, runtime.GOMAXPROCS(0), mostWorkers))
+	c.MaxMetadata, _ = strconv.ParseUint(flags.Get("MaxMetaspaceSize").Text, 10, 64) // the flag's parser has checked it
 	memory := vm.memory()
 	if c.Max == 0 {
 		c.Max = min(max(defaultMaxHeap(flags, memory), c.Initial, heap.MinSize), heap.MaxSize)

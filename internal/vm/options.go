@@ -82,7 +82,9 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 		s.Properties = append(s.Properties, binding.Property{Key: "sun.management.compiler", Value: "Bromo JIT"})
 	}
 	for _, p := range o.Properties {
-		s.Properties = append(s.Properties, binding.Property{Key: p.Name, Value: p.Value})
+		if !p.DescribesVM() {
+			s.Properties = append(s.Properties, binding.Property{Key: p.Name, Value: p.Value})
+		}
 	}
 	return s
 }

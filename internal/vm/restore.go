@@ -111,7 +111,7 @@ func (vm *VM) resume(e *binding.Env) error {
 	saved.Entropy.Draw(e.Range())
 	changes := renew.Changes{NewClassPath: saved.BootOnly, NewSignals: !saved.HadSignals && vm.Settings.Signals != nil}
 	for _, p := range vm.options.Properties {
-		if !saved.BootOnly || !p.ShapesBoot() {
+		if !p.DescribesVM() && (!saved.BootOnly || !p.ShapesBoot()) {
 			changes.Properties = append(changes.Properties, binding.Property{Key: p.Name, Value: p.Value})
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/javacalls"
@@ -91,6 +92,9 @@ type VM struct {
 func New(config Config) (_ *VM, err error) {
 	if runtime.GOOS != "linux" || !stubs.Supported {
 		return nil, fmt.Errorf("this is %s/%s, and Bromo runs only on linux/amd64", runtime.GOOS, runtime.GOARCH)
+	}
+	if err := masm.CheckGoRuntime(); err != nil {
+		return nil, err
 	}
 	start, saved := time.Now(), config.Snapshot
 	if saved != nil {
@@ -235,6 +239,9 @@ func (vm *VM) Halt(e *binding.Env, status int) error {
 	e.Blocking(func() { vm.Stop(&Exit{status}) })
 	return e.Aborted()
 }
+
+// Exit implements binding.Machine.
+func (vm *VM) Exit(status int) { vm.Stop(&Exit{status}) }
 
 // Ended is closed once Wait no longer blocks.
 func (vm *VM) Ended() <-chan struct{} { return vm.ended }

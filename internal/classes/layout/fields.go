@@ -51,6 +51,8 @@ func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.T
 			member.Marks |= object.ForceInline
 		case "Ljdk/internal/vm/annotation/DontInline;":
 			member.Marks |= object.DontInline
+		case "Ljdk/internal/vm/annotation/ReservedStackAccess;":
+			member.Marks |= object.ReservedStack
 		}
 	}
 	return member

@@ -4,6 +4,8 @@ package layout
 // in any superclass, which gives the transitive overriding of JVMS 5.4.5. A package-private method also gets a slot
 // of its own, because fewer methods can override it than could override those it replaced.
 //
+// In class files before Java 7, only the slot's last occupant counts.
+//
 // Interface methods are in no vtable: see object.Supertype.
 
 import (
@@ -101,6 +103,9 @@ func (b Builder) overridden(d Definition, m *object.Method, slot int) *object.Me
 		if old.Flags.Has(classfile.Public|classfile.Protected) ||
 			old.Class().DefiningLoader() == b.Loader.Host.Get() && old.Class().Package() == object.PackageOf(d.Name) {
 			return old
+		}
+		if d.File.Major < classfile.Java7 {
+			break
 		}
 	}
 	return nil

@@ -1,7 +1,9 @@
 package link
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -29,7 +31,7 @@ func (r *Resolver) checkMember(t *thread.Thread, from, owner *object.Class, m *o
 		return err
 	}
 	if allowed {
-		return r.Constrain(from, m)
+		return r.Constrain(from, owner, m)
 	}
 	var modifiers string
 	for _, modifier := range []struct {
@@ -44,7 +46,25 @@ func (r *Resolver) checkMember(t *thread.Thread, from, owner *object.Class, m *o
 	if m.Descriptor()[0] == '(' {
 		what = "method '" + object.DescribeMethod(m.Class().String()+".", m.Name(), m.Descriptor()) + "'"
 	}
-	return throw.New(throw.IllegalAccess, "class %s tried to access %s%s (%s)", from, modifiers, what, loader.WhereBoth(from, m.Class()))
+	denial := throw.New(throw.IllegalAccess, "class %s tried to access %s%s (%s)", from, modifiers, what, loader.WhereBoth(from, m.Class()))
+	if m.Flags.Has(classfile.Private) {
+		denial.Message += nestProblems(from, m.Class())
+	}
+	return denial
+}
+
+// nestProblems tells why any of some classes are not in the nests that they claim.
+func nestProblems(classes ...*object.Class) string {
+	var problems []string
+	for _, c := range classes {
+		if problem := c.NestProblem.String(); problem != "" {
+			problems = append(problems, problem)
+		}
+	}
+	if len(problems) == 0 {
+		return ""
+	}
+	return ", (" + strings.Join(problems, ", ") + ")"
 }
 
 func (r *Resolver) canAccess(t *thread.Thread, from, owner *object.Class, m *object.Member) (bool, error) {
@@ -83,11 +103,33 @@ func (r *Resolver) NestHost(t *thread.Thread, c *object.Class) (*object.Class, e
 		if throw.IsUnwind(err) || throw.Is(err, throw.OutOfMemory) || throw.Is(err, throw.StackOverflow) {
 			return nil, err
 		}
-		if err == nil && claimed.SamePackage(c) && slices.ContainsFunc(claimed.Pool().NestMembers(claimed.Attributes),
-			func(member classfile.Index) bool { return claimed.Pool().ClassName(member) == c.Name() }) {
+		problem := fmt.Sprintf("Nest host resolution of %s with host %s failed: %v", c, strings.ReplaceAll(c.Pool().ClassName(index), "/", "."), err)
+		if err == nil {
+			problem = claimProblem(c, claimed)
+		}
+		if problem == "" {
 			host = claimed
+		} else {
+			c.NestProblem = t.Heap().Arena().CopyText(&c.Loader.Get().Space, problem)
 		}
 	}
 	c.NestHost.Set(host)
 	return host, nil
+}
+
+// claimProblem tells why c is no member of a host's nest, or is empty if it is one.
+func claimProblem(c, host *object.Class) string {
+	isListed := func(member classfile.Index) bool { return host.Pool().ClassName(member) == c.Name() }
+	var reason string
+	switch {
+	case !host.SamePackage(c):
+		reason = "types are in different packages"
+	case host.IsArray():
+		reason = "host is not an instance class"
+	case !slices.ContainsFunc(host.Pool().NestMembers(host.Attributes), isListed):
+		reason = "current type is not listed as a nest member"
+	default:
+		return ""
+	}
+	return fmt.Sprintf("Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s", c, loaderOf(c), host, loaderOf(host), reason)
 }

@@ -3,10 +3,10 @@ package link
 // Initialization follows the steps of JVMS 5.5, with one lock for all classes: it is held only to change a state.
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
-	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -35,6 +35,7 @@ func (r *Resolver) Initialize(t *thread.Thread, c *object.Class) error {
 		state, running := c.State(), r.initializing[c]
 		if state == object.Linked {
 			r.initializing[c] = &initialization{by: t}
+			c.Initializer = int64(t.ID)
 			c.SetState(object.Initializing)
 		} else if running != nil && running.by != t {
 			running.waiting = append(running.waiting, t)
@@ -45,7 +46,7 @@ func (r *Resolver) Initialize(t *thread.Thread, c *object.Class) error {
 		case state == object.Linked:
 			return r.runInitialization(t, c)
 		case state == object.Failed:
-			return throw.New(throw.NoClassDefFound, "Could not initialize class %s", c).CausedBy(recall(t, c.Failure.Get()))
+			return throw.New(throw.NoClassDefFound, "Could not initialize class %s", c).CausedBy(firstFailure(t, c))
 		case state == object.Initialized || running.by == t:
 			return nil
 		}
@@ -60,6 +61,7 @@ func (r *Resolver) runInitialization(t *thread.Thread, c *object.Class) error {
 	defer func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		c.Initializer = 0
 		c.SetState(outcome)
 		for _, waiter := range r.initializing[c].waiting {
 			waiter.Wake()
@@ -77,7 +79,10 @@ func (r *Resolver) runInitialization(t *thread.Thread, c *object.Class) error {
 		outcome = object.Initialized
 		return nil
 	}
-	c.Failure.Set(record(t, c, throw.ExceptionInInitializer, fmt.Sprintf("Exception %v [in thread %q]", err, threadName(t)), object.Object{}))
+	if exception := r.Java.Exception(t, err); !exception.IsNull() {
+		err = &throw.Thrown{Exception: exception} // so that it has its stack trace
+	}
+	r.recordFailure(t, c, err)
 	if throw.IsUnwind(err) || throw.Is(err, "java/lang/Error") {
 		return err
 	}
@@ -93,11 +98,42 @@ func (r *Resolver) runInitialization(t *thread.Thread, c *object.Class) error {
 	return &throw.Thrown{Exception: exception}
 }
 
-func threadName(t *thread.Thread) string {
-	if t.Self().IsNull() {
-		return ""
+// recordFailure keeps the text and the stack trace of what an initializer threw, which later uses of the class give
+// as their cause. It does not keep the exception, which could hold any amount of memory and classes.
+func (r *Resolver) recordFailure(t *thread.Thread, c *object.Class, failure error) {
+	message := fmt.Sprintf("Exception %v [in thread %q]", failure, t.Name())
+	var traced object.Handle
+	if thrown, ok := errors.AsType[*throw.Thrown](failure); ok {
+		traced = r.withTraceOf(t, thrown.Exception, throw.New(throw.ExceptionInInitializer, "%s", message))
 	}
-	return t.Self().Get().Field(known.ThreadName).Text()
+	c.Failure.Set(record(t, c, throw.ExceptionInInitializer, message, traced.Get()))
+}
+
+// withTraceOf makes an exception with the stack trace of another. It returns null if there is no room to.
+func (r *Resolver) withTraceOf(t *thread.Thread, original object.Handle, described *throw.Error) object.Handle {
+	const trace = "[Ljava/lang/StackTraceElement;"
+	throwable := t.Globals.Classes.Throwable.Get()
+	made := r.Java.Exception(t, described)
+	if made.IsNull() || made.Class().Name() != described.Class {
+		return object.Handle{}
+	}
+	elements, err := r.Java.Call(t, throwable.DeclaredMethod("getStackTrace", "()"+trace), original.Value())
+	if err == nil {
+		_, err = r.Java.Call(t, throwable.DeclaredMethod("setStackTrace", "("+trace+")V"), made.Value(), elements)
+	}
+	if err != nil {
+		return object.Handle{}
+	}
+	made.Get().SetObject(t.Globals.Offsets.Backtrace, object.Object{})
+	return made
+}
+
+// firstFailure is what recordFailure kept, if anything.
+func firstFailure(t *thread.Thread, c *object.Class) error {
+	if f := c.Failure.Get(); f != nil && f.Cause != 0 {
+		return &throw.Thrown{Exception: f.Cause.In(t.Range())}
+	}
+	return recall(t, c.Failure.Get())
 }
 
 func (r *Resolver) initializeSupertypes(t *thread.Thread, c *object.Class) error {

@@ -3,14 +3,12 @@
 package link
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
-	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // Java is the door into Java, which linking needs for initializers and bootstrap methods.
@@ -64,32 +62,4 @@ func (r *Resolver) Link(t *thread.Thread, c *object.Class) error {
 		c.SetState(object.Linked)
 	}
 	return nil
-}
-
-// constrainOverrides covers the vtable. An interface method's constraints are imposed when it is selected.
-func (r *Resolver) constrainOverrides(c *object.Class) error {
-	if c.Super == 0 || c.DefiningLoader().IsBoot() {
-		return nil
-	}
-	for slot, inherited := range c.Super.Get().Vtable() {
-		if own := c.Vtable()[slot]; own != inherited {
-			if err := r.Constrain(own.In(arena.BaseOf(c)).Class(), &inherited.In(arena.BaseOf(c)).Member); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Constrain makes user and the class that declares m agree on the classes in m's descriptor.
-func (r *Resolver) Constrain(user *object.Class, m *object.Member) error {
-	holder := m.Class()
-	name := r.Loaders.Constrain(m.Descriptor(), user.DefiningLoader(), holder.DefiningLoader())
-	if name == "" {
-		return nil
-	}
-	return throw.New(throw.Linkage, "loader constraint violation: when resolving %s.%s%s the class loader %s of the current class, %s, "+
-		"and the class loader %s for the member's defining class, %[1]s, have different Class objects for the type %[7]s used in the signature (%s)",
-		holder, m.Name(), m.Descriptor(), loader.Describe(user.DefiningLoader()), user, loader.Describe(holder.DefiningLoader()),
-		strings.ReplaceAll(name, "/", "."), loader.WhereBoth(user, holder))
 }

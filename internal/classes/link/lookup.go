@@ -2,9 +2,7 @@ package link
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -69,9 +67,7 @@ func declared(c *object.Class, signature uint32, name, descriptor string) *objec
 func lookUpMethod(owner *object.Class, name, descriptor string) *object.Method {
 	signature := object.SignatureHash(name, descriptor)
 	for c := owner; c != nil; c = c.Super.Get() {
-		// An interface sees only the public instance methods of Object.
-		if m := declared(c, signature, name, descriptor); m != nil &&
-			(c == owner || !owner.IsInterface() || m.Flags.Has(classfile.Public) && !m.IsStatic()) {
+		if m := declared(c, signature, name, descriptor); m != nil && isVisibleFrom(owner, m) {
 			return m
 		}
 	}
@@ -83,6 +79,11 @@ func lookUpMethod(owner *object.Class, name, descriptor string) *object.Method {
 		return nil
 	}
 	return candidates[0]
+}
+
+// isVisibleFrom reports whether a search up from start may find m. An interface sees only Object's public instance methods.
+func isVisibleFrom(start *object.Class, m *object.Method) bool {
+	return m.Class() == start || !start.IsInterface() || m.Flags.Has(classfile.Public) && !m.IsStatic()
 }
 
 // mostSpecific returns the maximally specific superinterface methods of c.
@@ -115,81 +116,4 @@ func CheckStatic(m *object.Method, static bool) error {
 	default:
 		return throw.New(throw.IncompatibleClassChange, "Expecting non-static method '%s'", m)
 	}
-}
-
-// Select returns the method that a virtual or interface call of m runs on an instance of receiver (JVMS 5.4.6).
-func (r *Resolver) Select(receiver *object.Class, m *object.Method) (*object.Method, error) {
-	holder := m.Class()
-	switch {
-	case !receiver.IsSubtypeOf(holder):
-		return nil, throw.New(throw.IncompatibleClassChange, "Class %s does not implement the requested interface %s", receiver, holder)
-	case m.IsFinal():
-		return m, nil
-	case !holder.IsInterface():
-		return receiver.Vtable()[m.VtableIndex].Get(), nil
-	}
-	cache := receiver.Probe(holder).SelectedAt(int(m.VtableIndex))
-	if selected := cache.Load(); selected != nil {
-		return selected, nil
-	}
-	selected, err := selectFrom(receiver, m)
-	switch {
-	case err != nil:
-		return nil, err
-	case !selected.Flags.Has(classfile.Public):
-		return nil, throw.New(throw.IllegalAccess, "'%s'", selected)
-	}
-	if err := r.Constrain(selected.Class(), &m.Member); err != nil {
-		return nil, err
-	}
-	cache.Set(selected)
-	return selected, nil
-}
-
-// SelectSpecial returns the method that an invokespecial in from runs, given its resolution m in owner.
-func SelectSpecial(from, owner *object.Class, m *object.Method) (*object.Method, error) {
-	if m.IsConstructor() || m.Flags.Has(classfile.Private) {
-		return m, nil
-	}
-	if from != nil && from != owner && !owner.IsInterface() && from.IsSubtypeOf(owner) {
-		owner = from.Super.Get()
-	}
-	return selectFrom(owner, m)
-}
-
-func selectFrom(start *object.Class, m *object.Method) (*object.Method, error) {
-	name, descriptor := m.Name(), m.Descriptor()
-	if m.Is(object.Polymorphic) {
-		return m, nil
-	}
-	for c := start; c != nil; c = c.Super.Get() {
-		if found := declared(c, m.Signature, name, descriptor); found != nil && !found.Flags.Has(classfile.Static|classfile.Private) {
-			if found.IsAbstract() {
-				return nil, AbstractError(start, m)
-			}
-			return found, nil
-		}
-	}
-	switch defaults := withBodies(mostSpecific(start, m.Signature, name, descriptor)); len(defaults) {
-	case 0:
-		return nil, AbstractError(start, m)
-	case 1:
-		return defaults[0], nil
-	default:
-		var names []string
-		for _, d := range defaults {
-			names = append(names, d.Class().Name()+"."+name)
-		}
-		return nil, throw.New(throw.IncompatibleClassChange, "Conflicting default methods: %s", strings.Join(names, " "))
-	}
-}
-
-// AbstractError reports that a call of m on an instance of receiver has no method to run.
-func AbstractError(receiver *object.Class, m *object.Method) error {
-	modifier := ""
-	if m.IsAbstract() {
-		modifier = "abstract "
-	}
-	return throw.New(throw.AbstractMethod, "Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s %s.",
-		receiver, modifier, object.DescribeMethod("", m.Name(), m.Descriptor()), loader.KindName(m.Class()), m.Class())
 }

@@ -5,11 +5,13 @@ package loader
 // it, to a group that they share. Groups merge as in union-find. Serial numbers outlive the classes that they name.
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // group is a Constraint that points at another one. Its offset is even, and a decided Constraint is odd.
@@ -46,6 +48,38 @@ func (r *Registry) satisfy(l *object.Loader, c *object.Class) bool {
 	return constraint == 0 || constraint == decided(c)
 }
 
+// violation explains why l may not take c. It needs r.mu.
+func (r *Registry) violation(l *object.Loader, c *object.Class) error {
+	err := throw.New(throw.Linkage, "loader constraint violation: loader %s wants to load %s %s. ", Describe(l), KindName(c), c)
+	required := r.constraint(l, c.Name())
+	for rival := range r.Classes {
+		if decided(rival) == required {
+			err.Message += fmt.Sprintf("A different %s with the same name was previously loaded by %s. (%s)",
+				KindName(rival), Describe(rival.DefiningLoader()), lineage(rival))
+			return err
+		}
+	}
+	err.Message += "(" + lineage(c) + ")"
+	return err
+}
+
+// disputable is the class in a field descriptor, if two loaders could differ on it. None can define its own in java.*.
+func disputable(field string) (name string, ok bool) {
+	name, isClass := strings.CutPrefix(strings.TrimLeft(field, "["), "L")
+	return strings.TrimSuffix(name, ";"), isClass && !strings.HasPrefix(name, "java/")
+}
+
+// CanDisagreeOn reports whether Constrain has anything to do for a method descriptor.
+func CanDisagreeOn(descriptor string) bool {
+	for parameter := range classfile.Parameters(descriptor) {
+		if _, ok := disputable(parameter); ok {
+			return true
+		}
+	}
+	_, ok := disputable(classfile.Result(descriptor))
+	return ok
+}
+
 func (r *Registry) constrain(name string, a, b *object.Loader) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -74,10 +108,7 @@ func (r *Registry) constrain(name string, a, b *object.Loader) bool {
 // It returns the first name on which they already differ, or "".
 func (r *Registry) Constrain(descriptor string, a, b *object.Loader) string {
 	differs := func(field string) string {
-		name, isClass := strings.CutPrefix(strings.TrimLeft(field, "["), "L")
-		name = strings.TrimSuffix(name, ";")
-		// No loader can define a java.* class of its own.
-		if isClass && !strings.HasPrefix(name, "java/") && !r.constrain(name, a, b) {
+		if name, ok := disputable(field); ok && !r.constrain(name, a, b) {
 			return name
 		}
 		return ""

@@ -68,6 +68,9 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 	if known := r.Loaded(q.Loader, d.Name); known != nil && !q.Loader.IsBoot() {
 		return nil, duplicate(q.Loader, known)
 	}
+	if err := r.makeRoom(t, q); err != nil {
+		return nil, err
+	}
 	owner := q.Loader
 	if q.Hidden && !q.Strong {
 		owner = r.heap.NewLoader()
@@ -76,9 +79,6 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		owner.ObjectCell = r.heap.NewCell(owner, q.Loader.Object().Get())
 	}
 	file.Pool.Data = arena.Copy(r.arena, &owner.Space, q.Bytes)
-	if r.heap.MetadataCrowded() {
-		t.StopTheWorld(r.heap.Collect)
-	}
 	c, err := layout.Builder{Arena: r.arena, Loader: owner}.Class(d)
 	if err != nil {
 		return nil, err
@@ -105,6 +105,20 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		r.config.Observe(c, q.Source)
 	}
 	return published, err
+}
+
+// makeRoom unloads classes when metadata has grown, and fails if it is at its limit. The boot loader is exempt, so
+// that the error can be made and handled.
+func (r *Registry) makeRoom(t *thread.Thread, q Request) error {
+	size := uint64(len(q.Bytes))
+	fits := func() bool { return q.Loader.IsBoot() || r.heap.HasRoomForMetadata(size) }
+	if r.heap.MetadataCrowded() || !fits() {
+		t.StopTheWorld(func() { r.heap.CollectMetadata(size) })
+	}
+	if !fits() {
+		return t.OutOfMemory("Metaspace")
+	}
+	return nil
 }
 
 func (r *Registry) traits(q Request) (traits object.Traits) {
@@ -161,16 +175,9 @@ func (r *Registry) parse(q Request) (*classfile.Class, error) {
 }
 
 func (r *Registry) loadSupertypes(t *thread.Thread, q Request, d *layout.Definition) (err error) {
-	self := thread.Definition{Loader: q.Loader, Name: d.Name}
-	if slices.Contains(t.Defining, self) {
-		return throw.New(throw.ClassCircularity, "%s", d.Name)
-	}
-	t.Defining = append(t.Defining, self)
-	defer func() { t.Defining = t.Defining[:len(t.Defining)-1] }()
-
 	pool, name := d.File.Pool, strings.ReplaceAll(d.Name, "/", ".")
 	for _, index := range d.File.Interfaces {
-		face, err := r.Load(t, q.Loader, pool.ClassName(index))
+		face, err := r.loadSupertype(t, q.Loader, d.Name, pool.ClassName(index))
 		if err != nil {
 			return err
 		}
@@ -182,7 +189,8 @@ func (r *Registry) loadSupertypes(t *thread.Thread, q Request, d *layout.Definit
 	if d.File.Super == 0 {
 		return nil
 	}
-	switch d.Super, err = r.Load(t, q.Loader, pool.ClassName(d.File.Super)); {
+	d.Super, err = r.loadSupertype(t, q.Loader, d.Name, pool.ClassName(d.File.Super))
+	switch {
 	case err != nil:
 		return err
 	case d.Super.IsInterface():
@@ -202,17 +210,24 @@ func (r *Registry) checkSupertypes(c *object.Class) error {
 		if err := checkPermitted(super, c); err != nil {
 			return err
 		}
-		role := "superclass"
-		if super.IsInterface() {
-			role = "superinterface"
-		}
-		if denial := r.Denial(c, super); denial != "" && super.Flags.Has(classfile.Public) {
-			return throw.New(throw.IllegalAccess, "%s check failed: %s", role+" access", denial)
-		} else if denial != "" {
-			return throw.New(throw.IllegalAccess, "class %s cannot access its %s %s (%s)", c, role, super, WhereBoth(c, super))
+		if denial := r.Denial(c, super); denial != "" {
+			return supertypeDenied(c, super, denial)
 		}
 	}
 	return nil
+}
+
+func supertypeDenied(c, super *object.Class, denial string) error {
+	role, check := "superclass", "superclass access"
+	if super.IsInterface() {
+		role, check = "superinterface", "superinterface"
+	} else if super.Flags.Has(classfile.Abstract) {
+		role = "abstract superclass"
+	}
+	if super.Flags.Has(classfile.Public) {
+		return throw.New(throw.IllegalAccess, "%s check failed: %s", check, denial)
+	}
+	return throw.New(throw.IllegalAccess, "class %s cannot access its %s %s (%s)", c, role, super, WhereBoth(c, super))
 }
 
 // checkPermitted fails if super is sealed against c.

@@ -4,6 +4,7 @@ package loader
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
@@ -11,11 +12,12 @@ import (
 )
 
 // Describe names a class loader, such as 'app'.
-func Describe(l *object.Loader) string {
-	if l.IsBoot() {
+func Describe(l *object.Loader) string { return describeObject(l.Object().Get()) }
+
+func describeObject(o object.Object) string {
+	if o.IsNull() {
 		return "'bootstrap'"
 	}
-	o := l.Object().Get()
 	return o.Field(known.ClassLoaderNameAndId).Text()
 }
 
@@ -32,8 +34,30 @@ func KindName(c *object.Class) string {
 }
 
 func place(c *object.Class) string {
-	return fmt.Sprintf("%s of loader %s", c.Module.Get(), Describe(c.DefiningLoader()))
+	module := c.Element().Module.Get()
+	name := module.String()
+	if version := module.Version.String(); version != "" && !isOfJDK(module) {
+		name += "@" + version
+	}
+	return fmt.Sprintf("%s of loader %s", name, Describe(c.DefiningLoader()))
 }
+
+func isOfJDK(m *object.Module) bool {
+	return m.Loader.Get().Pins > 0 && (strings.HasPrefix(m.Name.String(), "java.") || strings.HasPrefix(m.Name.String(), "jdk."))
+}
+
+// lineage is Where, with the parent of a loader that is not one of the JDK's own.
+func lineage(c *object.Class) string {
+	l := c.DefiningLoader()
+	if l.Pins > 0 {
+		return Where(c)
+	}
+	o := l.Object().Get()
+	return Where(c) + ", parent loader " + describeObject(o.Field(known.ClassLoaderParent))
+}
+
+// Lineages tells the modules and loaders of two classes, and the loaders' parents.
+func Lineages(a, b *object.Class) string { return lineage(a) + "; " + lineage(b) }
 
 // Where tells a class's module and loader.
 func Where(c *object.Class) string { return fmt.Sprintf("%s is in %s", c, place(c)) }

@@ -54,6 +54,7 @@ type Registry struct {
 	// mu guards the tables of every loader and module. It is never held across a safepoint.
 	mu      sync.Mutex
 	defined atomic.Int64
+	pending []pendingDefinition
 	live    map[arena.Ptr[object.Class]]bool // nil until Live needs it
 }
 
@@ -245,15 +246,14 @@ func (r *Registry) askLoader(t *thread.Thread, l *object.Loader, name string) (*
 // record enters a class in a loader's table, if the constraints allow it.
 func (r *Registry) record(l *object.Loader, c *object.Class) error {
 	if !r.satisfy(l, c) {
-		return throw.New(throw.Linkage, "loader constraint violation: loader %s wants to load %s %s. "+
-			"A different %[2]s with the same name was previously loaded by another loader.", Describe(l), KindName(c), c)
+		return r.violation(l, c)
 	}
 	l.Classes.Put(r.arena, &l.Space, c.Name(), arena.PtrTo(c))
 	return nil
 }
 
 func duplicate(l *object.Loader, c *object.Class) error {
-	return throw.New(throw.Linkage, "loader %s attempted duplicate %s definition for %s. (%s)", Describe(l), KindName(c), c, Where(c))
+	return throw.New(throw.Linkage, "loader %s attempted duplicate %s definition for %s. (%s)", Describe(l), KindName(c), c, lineage(c))
 }
 
 // MaxDimensions is the most dimensions that an array class can have.

@@ -18,6 +18,8 @@ type Machine interface {
 	BeforeExit(e *Env) error
 	// Halt stops every thread, and returns the forced unwind for the caller's own.
 	Halt(e *Env, status int) error
+	// Exit is Halt for a goroutine that is no running thread.
+	Exit(status int)
 	// CallSiteChanged invalidates the compiled code that relied on a call site's old target.
 	CallSiteChanged(e *Env, site object.Handle)
 	// AwaitPendingReferences blocks until the collector has references for the JDK to enqueue.

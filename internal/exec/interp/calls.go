@@ -31,17 +31,13 @@ func call(kind CallKind) func(*generator) {
 			g.profileReceiver(T1)
 			g.SelectVirtual(T1, g.loadWord(T2, 2))
 		case CallInterface:
-			selected := g.NewLabel()
 			g.LoadClass(T1, receiver)
 			g.profileReceiver(T1)
 			g.loadWord(Method, 2)
-			g.SelectInterface(Tos, T1, g.later(func() {
-				g.callVM(stubs.SelectMethod, T1, Method)
-				locateArguments()
-				g.Jump(selected)
-			}))
-			g.Bind(selected)
-			g.Move(S32, Method, Tos)
+			g.selectInterface(locateArguments)
+		case CallChecked:
+			g.LoadClass(T1, receiver)
+			g.checkAndSelect(locateArguments)
 		case CallHandle, CallDynamic:
 			g.pushAppendix(g.loadWord(T1, 2))
 		default:
@@ -53,6 +49,39 @@ func call(kind CallKind) func(*generator) {
 		g.Move(S64, SP, At(FP, frame.SPOffset))
 		g.restoreState()
 	}
+}
+
+// selectInterface replaces Method with the one that the class in T1 runs for it. It keeps T0, or calls reload.
+func (g *generator) selectInterface(reload func()) {
+	selected := g.NewLabel()
+	g.SelectInterface(Tos, T1, g.later(func() {
+		g.callVM(stubs.SelectMethod, T1, Method)
+		reload()
+		g.Jump(selected)
+	}))
+	g.Bind(selected)
+	g.Move(S32, Method, Tos)
+}
+
+// checkAndSelect sets Method to what a checkedCall runs on the class in T1.
+func (g *generator) checkAndSelect(reload func()) {
+	const call = Tos
+	var c checkedCall
+	kind, virtual, done := stubs.Metadata(call, unsafe.Offsetof(c.kind)), g.NewLabel(), g.NewLabel()
+	g.loadWord(call, 2)
+	g.Move(S32, stubs.Subclass, T1)
+	g.Move(S32, stubs.Superclass, stubs.Metadata(call, unsafe.Offsetof(c.required)))
+	g.BranchUnlessSubtype(g.thrower(stubs.ThrowWrongReceiver, stubs.Subclass, stubs.Superclass))
+	g.profileReceiver(T1)
+	g.Move(S32, Method, stubs.Metadata(call, unsafe.Offsetof(c.method)))
+	g.Branch(Equal, S32, kind, Imm(CallDirect), done)
+	g.Branch(Equal, S32, kind, Imm(CallVirtual), virtual)
+	g.selectInterface(reload)
+	g.Jump(done)
+	g.Bind(virtual)
+	g.Move(S32, T2, methodField(unsafe.Offsetof(object.Method{}.VtableIndex)))
+	g.SelectVirtual(T1, T2)
+	g.Bind(done)
 }
 
 // pushAppendix loads the method of a link.Target, and pushes its appendix if it has one.

@@ -76,9 +76,7 @@ func (g *generator) methodEntries() (e entries) {
 	e.Observed = map[arena.Code]arena.Code{}
 	for _, next := range []arena.Code{e.Plain, e.Locking, e.Synchronized} {
 		e.Observed[next] = g.Start("entry: observed")
-		g.CallWithArguments(stubs.Observe)
-		g.Move(S32, Method, At(FP, frame.MethodOffset))
-		g.Leave()
+		g.callBeforeEntry(stubs.Observe)
 		g.Jump(g.Label(next))
 	}
 
@@ -93,6 +91,13 @@ func (g *generator) methodEntries() (e entries) {
 
 	e.Linkers, e.Intrinsics = g.linkers(), g.intrinsics(g.Label(e.Native))
 	return e
+}
+
+// callBeforeEntry calls a routine about a method that has no frame yet, and keeps Method and the arguments.
+func (g *generator) callBeforeEntry(r Routine) {
+	g.CallWithArguments(r)
+	g.Move(S32, Method, At(FP, frame.MethodOffset))
+	g.Leave()
 }
 
 // bytecodeEntry builds an interpreted frame, runs a prologue in it, and dispatches the first instruction.
@@ -114,9 +119,7 @@ func (g *generator) bytecodeEntry(name string, prologue func()) arena.Code {
 	at := g.Start(name)
 	if counted := g.NewLabel(); g.profiling {
 		g.countCall(g.later(func() {
-			g.CallWithArguments(stubs.HotMethod)
-			g.Move(S32, Method, At(FP, frame.MethodOffset))
-			g.Leave()
+			g.callBeforeEntry(stubs.HotMethod)
 			g.Branch(Equal, S32, Tos, Imm(0), counted)
 			g.JumpToMethod()
 		}))
@@ -126,9 +129,11 @@ func (g *generator) bytecodeEntry(name string, prologue func()) arena.Code {
 	g.Move(S64, T1, SP)
 	g.Compute(Sub, S64, T1, T0)
 	g.Poll(T1, g.later(func() {
-		// An overflow is thrown in the caller. Any other request waits until there is a frame to walk.
-		overflow := g.later(func() { g.JumpToVM(stubs.ThrowStackOverflow) })
-		g.Branch(Below, S64, T1, At(Thread, unsafe.Offsetof(thread.Block{}.ZoneLimit)), overflow)
+		// An overflow is thrown before the method has begun. Any other request waits until there is a frame to walk.
+		fits := g.NewLabel()
+		g.Branch(AboveEqual, S64, T1, At(Thread, unsafe.Offsetof(thread.Block{}.ZoneLimit)), fits)
+		g.callBeforeEntry(stubs.CheckStack)
+		g.Bind(fits)
 		build()
 		g.callPoll()
 		g.dispatch(void, 0)
@@ -194,9 +199,9 @@ func (g *generator) linkers() map[string]arena.Code {
 		g.pop(word, Tos, F1)
 		g.Push(T0)
 		loadTarget(Tos)
-		if CallKind(kind) >= CallVirtual {
+		if routine, selects := map[CallKind]Routine{CallVirtual: stubs.SelectInherited, CallInterface: stubs.SelectMethod}[CallKind(kind)]; selects {
 			g.LoadClass(class, receiver)
-			g.selectFor(class)
+			g.selectFor(class, routine)
 		}
 		g.JumpToMethod()
 		g.flush()
@@ -205,7 +210,7 @@ func (g *generator) linkers() map[string]arena.Code {
 }
 
 // selectFor replaces Method with the one that a class runs for it. The JDK's "virtual" covers inherited interface methods.
-func (g *generator) selectFor(class Register) {
+func (g *generator) selectFor(class Register, slowly Routine) {
 	ofInterface, selected, done := g.NewLabel(), g.NewLabel(), g.NewLabel()
 	g.Move(S32, Tos, methodField(unsafe.Offsetof(object.Method{}.Holder)))
 	g.BranchBits(NotEqual, S32, stubs.Metadata(Tos, unsafe.Offsetof(object.Class{}.Flags)), Imm(classfile.Interface), ofInterface)
@@ -214,7 +219,7 @@ func (g *generator) selectFor(class Register) {
 	g.Jump(done)
 	g.Bind(ofInterface)
 	g.SelectInterface(Tos, class, g.later(func() {
-		g.CallWithArguments(stubs.SelectMethod, class, Method)
+		g.CallWithArguments(slowly, class, Method)
 		g.Leave()
 		g.Jump(selected)
 	}))

@@ -11,6 +11,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // resolve is the template of an instruction until it has been resolved. It runs the operation that the runtime
@@ -18,6 +19,26 @@ import (
 func (g *generator) resolve() {
 	g.callVM(stubs.Resolve)
 	g.dispatchPastStubs(void, Tos)
+}
+
+// early is the template of an instruction whose class is being initialized. The thread that is doing that runs the
+// quick form. Any other resolves, and so waits; and once the class is ready, that quickens the instruction.
+func early(loadClass func(*generator, Register)) func(*generator) {
+	return func(g *generator) {
+		loadClass(g, T0)
+		g.Move(S64, T0, stubs.Metadata(T0, unsafe.Offsetof(object.Class{}.Initializer)))
+		g.Branch(NotEqual, S64, T0, At(Thread, unsafe.Offsetof(thread.Block{}.Identity)), g.later(g.resolve))
+		g.ZeroExtend(S16, Tos, g.operand())
+		g.dispatchPastStubs(void, Tos)
+	}
+}
+
+func (g *generator) classOfStatic(dst Register) {
+	g.Move(S32, dst, stubs.Field(g.mirror(dst), g.Globals.Offsets.MirrorClass))
+}
+
+func (g *generator) classOfCallee(dst Register) {
+	g.Move(S32, dst, stubs.Metadata(g.loadWord(dst, 2), unsafe.Offsetof(object.Method{}.Holder)))
 }
 
 // resolveUnlessNull serves checkcast and instanceof, which both leave zero for null and then resolve nothing.

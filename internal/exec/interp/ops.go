@@ -67,6 +67,7 @@ const (
 	CallDirect
 	CallVirtual
 	CallInterface
+	CallChecked // one of the last three, after a check of the receiver: see checkedCall
 	CallHandle
 	CallDynamic
 	callKinds
@@ -86,6 +87,11 @@ const (
 	opMultiArray                 //
 	opCheckcast                  //
 	opInstanceof                 //
+
+	// An instruction that needs a class which is being initialized. Its small operand is its quick operation.
+	opEarlyField
+	opEarlyCall
+	opEarlyNew
 
 	opFields // see fieldOp
 	opCalls  = opFields + 6*Op(accesses)

@@ -148,7 +148,11 @@ func (s Site) load(i int) uint32 { return atomic.LoadUint32(s.word(i)) }
 func (s Site) op() Op { return s.in.unfused(s.load(0)) }
 
 // HasRun reports whether an instruction that needs resolving has been resolved for good.
-func (s Site) HasRun() bool { return s.op() >= opLoop || s.op() == Op(bc.Newarray) }
+func (s Site) HasRun() bool {
+	op := s.op()
+	isEarly := opEarlyField <= op && op <= opEarlyNew
+	return op >= opLoop && !isEarly || op == Op(bc.Newarray)
+}
 
 // Operand is a word of what an instruction resolved to: a cell, a class or the bits of a constant.
 func (s Site) Operand(i int) uint32 { return s.load(1 + i) }
@@ -156,11 +160,14 @@ func (s Site) Operand(i int) uint32 { return s.load(1 + i) }
 // Branch returns the counts of a conditional branch.
 func (s Site) Branch() (taken, notTaken uint32) { return s.load(branchTaken), s.load(branchNotTaken) }
 
-// Callee tells what a resolved call does. The method of a CallVirtual is nil: it is the one that the pool names.
+// Callee tells what a resolved call does. The method of a CallVirtual may be nil: it is the one that the pool names.
 func (s Site) Callee() (kind CallKind, m *object.Method, appendix object.Cell) {
 	base := arena.BaseOf(s.method)
-	switch kind = CallKind((s.op() - opCalls) / Op(states)); kind {
+	kind = s.callKind()
+	switch kind {
 	case CallVirtual:
+	case CallChecked:
+		kind, m = CallKind(s.checkedCall().kind), s.checkedCall().method.Get()
 	case CallHandle, CallDynamic:
 		target := arena.Ptr[link.Target](s.load(2)).In(base)
 		m, appendix = target.Method.Get(), target.Appendix
@@ -168,6 +175,20 @@ func (s Site) Callee() (kind CallKind, m *object.Method, appendix object.Cell) {
 		m = arena.Ptr[object.Method](s.load(2)).In(base)
 	}
 	return kind, m, appendix
+}
+
+func (s Site) callKind() CallKind { return CallKind((s.op() - opCalls) / Op(states)) }
+
+func (s Site) checkedCall() *checkedCall {
+	return arena.Ptr[checkedCall](s.load(2)).In(arena.BaseOf(s.method))
+}
+
+// RequiredInterface is what a resolved call checks its receiver for, or nil.
+func (s Site) RequiredInterface() *object.Class {
+	if s.callKind() != CallChecked {
+		return nil
+	}
+	return s.checkedCall().required.Get()
 }
 
 // Receiver is a class that a call has seen. The class may have been unloaded since.

@@ -47,6 +47,17 @@ func (s Site) Quicken(op Op) {
 	}
 }
 
+// QuickenEarly is Quicken for an instruction whose class the calling thread is still initializing.
+func (s Site) QuickenEarly(op Op) {
+	early := opEarlyField
+	if op == opNew {
+		early = opEarlyNew
+	} else if op >= opCalls {
+		early = opEarlyCall
+	}
+	atomic.StoreUint32(s.word(0), uint32(op)<<16|uint32(early))
+}
+
 // Constant serves ldc of a primitive.
 func (s Site) Constant(kind classfile.Kind, v object.Value) Op {
 	op, words := constantWords(kind, v.Bits)
@@ -84,6 +95,22 @@ func (s Site) Call(kind CallKind, m *object.Method) Op {
 		s.set(m.ArgBytes, uint32(arena.PtrTo(m)))
 	}
 	return callOp(kind, stateOf(m.Kind))
+}
+
+// checkedCall is what a CallChecked has in word 2. The verifier lets any object pass for an interface, so a call must
+// check its receiver wherever looking for the method would not.
+type checkedCall struct {
+	method   arena.Ptr[object.Method]
+	required arena.Ptr[object.Class]
+	kind     uint32 // a CallKind
+}
+
+// CheckedCall is Call for a receiver that must have an interface.
+func (s Site) CheckedCall(kind CallKind, m *object.Method, required *object.Class) Op {
+	c := arena.Make[checkedCall](s.in.arena, &s.method.Class().Loader.Get().Space)
+	*c = checkedCall{arena.PtrTo(m), arena.PtrTo(required), uint32(kind)}
+	s.set(m.ArgBytes, uint32(arena.PtrTo(c)))
+	return callOp(CallChecked, stateOf(m.Kind))
 }
 
 // TargetWord is where a CallHandle or a CallDynamic keeps its link.Target.

@@ -3,6 +3,7 @@ package interp
 import (
 	"fmt"
 
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -140,7 +141,7 @@ func templateTable(words lengths) []template {
 	for op := bc.Invokevirtual; op <= bc.Invokedynamic; op++ {
 		def(op, words.call, ____, ____, leaves, (*generator).resolve)
 	}
-	for kind, name := range []string{"static", "direct", "virtual", "interface", "handle", "dynamic"} {
+	for kind, name := range []string{"static", "direct", "virtual", "interface", "checked", "handle", "dynamic"} {
 		for result, resultName := range stateNames {
 			quick(callOp(CallKind(kind), state(result)), fmt.Sprintf("call %s %s", name, resultName), words.call, ____, ____, state(result), call(CallKind(kind)))
 		}
@@ -148,6 +149,9 @@ func templateTable(words lengths) []template {
 
 	def(bc.New, 3, ____, ____, leaves, (*generator).resolve)
 	quick(opNew, "new quickly", 3, ____, ____, word, (*generator).newInstance)
+	quick(opEarlyField, "early field", 3, ____, ____, leaves, early((*generator).classOfStatic))
+	quick(opEarlyCall, "early call", words.call, ____, ____, leaves, early((*generator).classOfCallee))
+	quick(opEarlyNew, "early new", 3, ____, ____, leaves, early(func(g *generator, dst masm.Register) { g.loadWord(dst, 1) }))
 	def(bc.Anewarray, 3, ____, ____, leaves, (*generator).resolve)
 	def(bc.Newarray, 3, ____, word, word, (*generator).newArray)
 	def(bc.Multianewarray, 3, ____, ____, leaves, (*generator).resolve)

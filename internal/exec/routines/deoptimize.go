@@ -6,6 +6,9 @@ package routines
 // The outermost new frame returns to the compiled frame's caller. An interpreted caller, the call stub and an adapter
 // all restore their own stack pointers, so the frame goes right below theirs. A compiled caller does not, so then the
 // old frame's first two words stay as an adapter frame.
+//
+// If there is no room for what the compiler had removed, no handler could run as it was written. The frame is then
+// discarded, and the error is its caller's.
 
 import (
 	"math/rand/v2"
@@ -18,6 +21,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // scope is an interpreted frame that is yet to be built.
@@ -49,11 +53,22 @@ func (r *Runtime) deoptimize(f frame.Frame) error {
 	}
 	compileAgain := r.code.Broker.Trapped(blob, reason)
 	_, err := r.rebuild(f, resume, false)
-	if r.shake(); compileAgain {
+	if err != nil {
+		r.discard(f, false)
+	}
+	r.shake()
+	if compileAgain {
 		r.code.Broker.Serve(r.Thread)
 	}
 	r.Result, r.VMResult = result.Bits, result.Handle.Get().Ref()
 	return err
+}
+
+// discard pops a compiled frame, and releases its locks.
+func (r *Runtime) discard(f frame.Frame, throwing bool) {
+	r.UnlockTo(r.LockTop - f.Site().HeldLocks(throwing)*thread.LockEntrySize)
+	caller := f.Caller()
+	r.Anchor = frame.Anchor{SP: caller.Resume, FP: caller.FP}
 }
 
 // shake sets how many more guards and native calls pass before one deoptimizes for no reason.
@@ -81,13 +96,15 @@ func (r *Runtime) shakeFrames() {
 	}
 }
 
-// rebuild returns the new top frame, which will go on at resume. If there was no memory for an object that the
-// compiler had removed, the frames have null in its place, and it returns the error too.
+// rebuild returns the new top frame, which will go on at resume. After an error the old frame is as it was.
 func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (frame.Frame, error) {
 	site := f.Site()
 	objects, err := r.materialize(f)
+	if err != nil {
+		return f, err
+	}
 	r.scopes, r.slots = r.scopes[:0], r.slots[:0]
-	locks := uint32(0)
+	elidedLocks := 0
 	for s, values := range site.State {
 		m := s.Method.Get()
 		size := int(m.ArgBytes+m.LocalBytes)/object.SlotSize + int(s.Depth)
@@ -103,15 +120,21 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 				slots[l.Slot()] = read(f, l, objects)
 			}
 		}
-		if r.scopes = append(r.scopes, scope{*s, slots, elided}); len(r.scopes) == 1 && throwing && site.Resumption == compiled.Locking {
-			// The exception belongs to the monitorenter just before, or to the method's entry.
-			r.scopes[0].Locks, r.scopes[0].Word = s.Locks-1, uint32(interp.WordOf(m, int(max(s.BCI, 1)-1)))
-		}
-		locks += uint32(r.scopes[len(r.scopes)-1].Locks)
+		r.scopes = append(r.scopes, scope{*s, slots, elided})
+		elidedLocks += len(elided)
+	}
+	if !r.CanLock(elidedLocks) {
+		return f, throw.Bare(throw.StackOverflow)
+	}
+	if throwing && site.Resumption == compiled.Locking {
+		// The exception belongs to the monitorenter just before, or to the method's entry.
+		top := &r.scopes[0]
+		top.Locks--
+		top.Word = uint32(interp.WordOf(top.Method.In(r.Range()), int(max(top.BCI, 1)-1)))
 	}
 
+	lockTop := r.LockTop - site.HeldLocks(throwing)*thread.LockEntrySize
 	stack := f.StartReplacing()
-	lockTop := r.LockTop - locks*thread.LockEntrySize
 	for i, s := range slices.Backward(r.scopes) {
 		m, next := s.Method.In(r.Range()), resume
 		if i > 0 {
@@ -120,17 +143,13 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 		f = stack.PushInterpreted(m, s.slots, lockTop, next)
 		f.SetWord(int(s.Word))
 		for _, lock := range s.elided {
-			if err == nil {
-				err = r.LockAt(lockTop+uint32(lock.position)*thread.LockEntrySize, lock.object.Get())
-			}
-			if err == nil {
-				s.Locks++
-			}
+			r.LockAt(lockTop+uint32(lock.position)*thread.LockEntrySize, lock.object.Get())
+			s.Locks++
 		}
 		lockTop += uint32(s.Locks) * thread.LockEntrySize
 	}
 	r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
-	return f, err
+	return f, nil
 }
 
 func read(f frame.Frame, l compiled.Location, objects []object.Handle) (bits uint64) {
@@ -151,29 +170,30 @@ func read(f frame.Frame, l compiled.Location, objects []object.Handle) (bits uin
 }
 
 // materialize makes the objects that the compiler removed: all of them first, since that may move the others.
-func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, failure error) {
+func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, err error) {
 	site := f.Site()
 	for o, fields := range site.Objects {
-		made, err := realObject(f, fields).In(r.Range()), error(nil)
+		made := realObject(f, fields).In(r.Range())
 		if class := o.Class.Get(); class.IsArray() {
 			made, err = r.NewArray(class, int32(o.Length))
 		} else if made.IsNull() {
 			made, err = r.NewInstance(class)
 		}
-		if objects = append(objects, r.Handle(made)); err != nil {
-			failure = err
+		if err != nil {
+			return nil, err
 		}
+		objects = append(objects, r.Handle(made))
 	}
 	i := 0
 	for _, fields := range site.Objects {
-		if o := objects[i].Get(); !o.IsNull() && realObject(f, fields) == 0 {
+		if o := objects[i].Get(); realObject(f, fields) == 0 {
 			for _, l := range fields {
 				r.fill(o, object.Offset(l.Slot()), read(f, l, objects))
 			}
 		}
 		i++
 	}
-	return objects, failure
+	return objects, nil
 }
 
 func realObject(f frame.Frame, fields []compiled.Location) object.Ref {

@@ -21,7 +21,7 @@ type resolution struct {
 	op     bytecode.Op
 	index  classfile.Index
 	// needs is the class that the instruction initializes. While that is still going on, other threads must come
-	// here and wait, so the instruction is not quickened.
+	// here and wait.
 	needs *object.Class
 }
 
@@ -50,8 +50,12 @@ func (r *Runtime) resolve(f frame.Frame) error {
 	if err == nil && x.needs != nil {
 		err = r.Resolver.Initialize(r.Thread, x.needs)
 	}
-	if err == nil && (x.needs == nil || x.needs.State() == object.Initialized) {
+	switch {
+	case err != nil:
+	case x.needs == nil || x.needs.State() == object.Initialized:
 		x.site.Quicken(quick)
+	default:
+		x.site.QuickenEarly(quick)
 	}
 	r.Result = uint64(quick)
 	return err
@@ -109,18 +113,56 @@ func (x *resolution) call() (interp.Op, error) {
 	case x.op == bytecode.Invokestatic:
 		x.needs = m.Class()
 		return x.site.Call(interp.CallStatic, m), nil
+	default:
+		return x.instanceCall(link.Resolved[object.Class](x.from, owner), m)
+	}
+}
+
+func (x *resolution) instanceCall(owner *object.Class, m *object.Method) (_ interp.Op, err error) {
+	kind := interp.CallVirtual
+	var required *object.Class
+	switch {
 	case x.op == bytecode.Invokespecial:
-		if m, err = link.SelectSpecial(x.from, link.Resolved[object.Class](x.from, owner), m); err != nil {
+		kind = interp.CallDirect
+		if x.from.IsInterface() && !m.IsConstructor() {
+			required = x.from
+		}
+		if err := x.checkReceiver(m, required); err != nil { // before any error of the selection
 			return 0, err
 		}
-		return x.site.Call(interp.CallDirect, m), nil
+		m, err = x.Resolver.SelectSuper(x.from, owner, m)
 	case m.IsFinal():
-		return x.site.Call(interp.CallDirect, m), nil
+		kind = interp.CallDirect
 	case m.Class().IsInterface():
-		return x.site.Call(interp.CallInterface, m), nil
-	default:
-		return x.site.Call(interp.CallVirtual, m), nil
+		kind = interp.CallInterface
 	}
+	if err != nil {
+		return 0, err
+	}
+	if x.op == bytecode.Invokeinterface && (kind != interp.CallInterface || m.Class() != owner) {
+		required = owner
+	}
+	if required != nil {
+		return x.site.CheckedCall(kind, m, required), nil
+	}
+	return x.site.Call(kind, m), nil
+}
+
+func (x *resolution) checkReceiver(m *object.Method, required *object.Class) error {
+	f := x.LastFrame()
+	receiver := f.Handle(f.Peek(m.ArgSlots() - 1))
+	if required == nil || receiver.IsNull() || receiver.Get().IsInstanceOf(required) {
+		return nil
+	}
+	return wrongReceiver(f, receiver.Class(), required)
+}
+
+// wrongReceiver is the error of the call at which a frame stands, whose receiver lacks an interface.
+func wrongReceiver(f frame.Frame, class, required *object.Class) error {
+	if isAt(f, bytecode.Invokespecial) {
+		return throw.New(throw.IllegalAccess, "Receiver class %s must be the current class or a subtype of interface %s", class, required)
+	}
+	return link.NotImplementedError(class, required)
 }
 
 func (x *resolution) target(kind interp.CallKind, descriptor string,

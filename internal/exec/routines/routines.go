@@ -15,6 +15,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -146,10 +147,13 @@ func (r *Runtime) run(routine masm.Routine) error {
 		return r.code.Interpreter.Prepare(f.Method())
 	case stubs.Resolve:
 		return r.resolve(f)
-	case stubs.SelectMethod:
-		selected, err := r.Resolver.Select(r.class(0), r.method(1))
-		r.Result = uint64(arena.PtrTo(selected))
-		return err
+	case stubs.SelectMethod, stubs.SelectInherited:
+		return r.selectMethod(routine == stubs.SelectInherited || isAt(f, bytecode.Invokevirtual))
+	case stubs.CheckStack:
+		if !t.HasRoom(f.FP.Plus(-int(f.Method().FrameBytes))) {
+			return throw.Bare(throw.StackOverflow)
+		}
+		return nil
 	case stubs.Subroutine:
 		f.SetWord(interp.WordOf(f.Method(), int(r.Arguments[0])))
 		return nil
@@ -166,7 +170,7 @@ func (r *Runtime) run(routine masm.Routine) error {
 		return r.deoptimize(f)
 
 	case stubs.NewInstance:
-		return r.give(t.NewInstance(r.class(0)))
+		return r.give(r.newInstance(r.class(0)))
 	case stubs.NewArray:
 		return r.give(t.NewArray(r.class(0), int32(r.Arguments[1])))
 	case stubs.NewMultiArray:
@@ -197,6 +201,31 @@ func (r *Runtime) run(routine masm.Routine) error {
 	}
 }
 
+// isAt reports whether an interpreted frame stands at such an instruction.
+func isAt(f frame.Frame, op bytecode.Op) bool {
+	return f.HasStarted() && bytecode.Op(f.Method().Code().Bytes[f.BCI()]) == op
+}
+
+func (r *Runtime) selectMethod(throughClass bool) error {
+	choose := r.Resolver.Select
+	if throughClass {
+		choose = r.Resolver.SelectInherited
+	}
+	selected, err := choose(r.class(0), r.method(1))
+	r.Result = uint64(arena.PtrTo(selected))
+	return err
+}
+
+// newInstance serves code that fills a new object with no write barrier. A large one is born old, and so needs its
+// cards marked beforehand.
+func (r *Runtime) newInstance(c *object.Class) (object.Object, error) {
+	o, err := r.NewInstance(c)
+	if err == nil {
+		o.MarkCards(0, uint64(c.InstanceSize))
+	}
+	return o, err
+}
+
 // describe returns the exception of a routine that always throws.
 func (r *Runtime) describe(routine masm.Routine) error {
 	switch routine {
@@ -212,14 +241,30 @@ func (r *Runtime) describe(routine masm.Routine) error {
 	case stubs.ThrowDivideByZero:
 		return throw.New(throw.Arithmetic, "/ by zero")
 	case stubs.ThrowAbstractMethod:
-		return link.AbstractError(r.class(0), r.method(1))
-	case stubs.ThrowStackOverflow:
-		return throw.Bare(throw.StackOverflow)
+		return link.AbstractError(r.class(0), r.resolvedCallee(), r.method(1))
+	case stubs.ThrowWrongReceiver:
+		return wrongReceiver(r.LastFrame(), r.class(0), r.class(1))
 	case stubs.ThrowFault:
 		return r.TakeFault()
 	default:
 		return throw.New(throw.Internal, "no routine %d", routine)
 	}
+}
+
+// resolvedCallee is the method that the innermost call names, for an error about the abstract one that it selected.
+func (r *Runtime) resolvedCallee() *object.Method {
+	selected := r.method(1)
+	for a := range r.Activations() {
+		call, err := bytecode.Decode(a.Method.Code().Bytes, a.BCI)
+		if err == nil && call.Op == bytecode.Invokevirtual {
+			resolved := link.Resolved[object.Method](a.Method.Class(), classfile.Index(call.Index))
+			if resolved != nil && resolved.Signature == selected.Signature {
+				return resolved
+			}
+		}
+		break
+	}
+	return selected
 }
 
 // ServeLeaf runs a routine that cannot allocate, block or throw.

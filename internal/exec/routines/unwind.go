@@ -32,21 +32,32 @@ func (r *Runtime) unwind(f frame.Frame) {
 			if !hasWorkFor(site, exception) {
 				continue
 			}
-			if site.Catches && !f.IsRedirected() && !exception.IsNull() {
+			if exception.IsNull() || site.Resumption == compiled.Entering {
+				r.discard(f, true)
+				continue
+			}
+			if site.Catches && !f.IsRedirected() {
 				r.Caught = exception.Get().Ref()
 				r.rearm(f)
 				return
 			}
-			f = r.interpretToCatch(f, &exception)
+			interpreted, err := r.interpretToCatch(f)
+			if err != nil {
+				r.discard(f, true)
+				exception = r.Calls.Exception(r.Thread, err)
+				continue
+			}
+			f = interpreted
 		case frame.Interpreted:
-			if f.Method().Unwound = true; !f.HasStarted() {
+			f.Method().Unwound = true
+			if !f.HasStarted() {
 				continue
 			}
 			f.DropOperands()
 		default:
 			continue
 		}
-		if r.findHandler(f, &exception) {
+		if r.hasBegun(f) && r.findHandler(f, &exception) {
 			r.resumeAt(f, r.code.Interpreter.Handler, exception.Get().Ref())
 			return
 		}
@@ -59,6 +70,11 @@ func (r *Runtime) unwind(f frame.Frame) {
 	} else {
 		r.resumeAt(f, r.code.Stubs.CallStubCatch, exception.Get().Ref())
 	}
+}
+
+// hasBegun is false of a synchronized method that failed to take its lock, which no handler of its own covers.
+func (r *Runtime) hasBegun(f frame.Frame) bool {
+	return methodLocks(f) == 0 || f.BCI() > 0 || r.LockTop > f.LockTop()
 }
 
 // hasWorkFor reports whether an exception that passes a compiled frame has anything to do there: a lock to release,
@@ -85,18 +101,18 @@ func hasWorkFor(site *compiled.Site, exception object.Handle) bool {
 
 // interpretToCatch deoptimizes a frame, and returns the innermost of the new ones. Code that keeps meeting exceptions
 // at a call or a throw is compiled again, with the handlers that have run by then.
-func (r *Runtime) interpretToCatch(f frame.Frame, exception *object.Handle) frame.Frame {
+func (r *Runtime) interpretToCatch(f frame.Frame) (frame.Frame, error) {
 	site := f.Site()
-	compileAgain := (site.Resumption == compiled.AfterCall || site.Reason == compiled.Unexpected) && !exception.IsNull() &&
+	compileAgain := (site.Resumption == compiled.AfterCall || site.Reason == compiled.Unexpected) &&
 		r.code.Broker.Trapped(site.Blob.Get(), compiled.Unexpected)
 	f, err := r.rebuild(f, r.code.Interpreter.Handler, true)
-	if f.DropOperands(); err != nil && !exception.IsNull() {
-		*exception = r.Calls.Exception(r.Thread, err)
+	if err == nil {
+		f.DropOperands()
 	}
 	if compileAgain {
 		r.code.Broker.Serve(r.Thread)
 	}
-	return f
+	return f, err
 }
 
 func (r *Runtime) resumeAt(f frame.Frame, code arena.Code, exception object.Ref) {

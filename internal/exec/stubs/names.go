@@ -18,7 +18,8 @@ var routineNames = [...]string{
 	WakeContender: "wakecontender", ReleaseFrame: "releaseframe",
 	ThrowNullPointer: "thrownullpointer", ThrowIndex: "throwindex", ThrowArrayStore: "throwarraystore",
 	ThrowClassCast: "throwclasscast", ThrowDivideByZero: "throwdividebyzero", ThrowAbstractMethod: "throwabstractmethod",
-	ThrowStackOverflow: "throwstackoverflow", ThrowFault: "throwfault", FloatRemainder: "frem", DoubleRemainder: "drem",
+	SelectInherited: "selectinherited", CheckStack: "checkstack", ThrowWrongReceiver: "throwwrongreceiver", ThrowFault: "throwfault",
+	FloatRemainder: "frem", DoubleRemainder: "drem",
 }
 
 // Routines yields every routine.

@@ -14,8 +14,12 @@ const (
 	CallNative
 	// Resolve resolves the current instruction, and returns the operation to run in its place.
 	Resolve
-	// SelectMethod (receiver's class, method) returns the method that an interface call runs.
+	// SelectMethod (receiver's class, method) returns the method that a call of an interface's method runs.
 	SelectMethod
+	// SelectInherited is SelectMethod for a method handle that found the method through a class.
+	SelectInherited
+	// CheckStack throws unless the frame's method, which has not begun, has room to run.
+	CheckStack
 	// Subroutine (bytecode index) moves the frame's pc to that bytecode, for ret.
 	Subroutine
 	// Step tells the debugger of the current instruction, and returns the operation to run for it.
@@ -64,8 +68,8 @@ const (
 	ThrowDivideByZero
 	// ThrowAbstractMethod (receiver's class, method).
 	ThrowAbstractMethod
-	// ThrowStackOverflow has no arguments.
-	ThrowStackOverflow
+	// ThrowWrongReceiver (receiver's class, interface).
+	ThrowWrongReceiver
 	// ThrowFault reports the thread's bad access.
 	ThrowFault
 

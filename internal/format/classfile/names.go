@@ -27,7 +27,7 @@ func (g grammar) className(s string) bool {
 
 func (g grammar) binaryName(s string) bool {
 	if g < Java5 {
-		return !strings.Contains(s, "//") && isIdentifier(s, true)
+		return !strings.Contains(s, "//") && !strings.HasSuffix(s, "/") && isIdentifier(s, true)
 	}
 	previous := byte('/')
 	for i := range len(s) {

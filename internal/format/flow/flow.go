@@ -4,6 +4,7 @@
 //  2. If it has subroutines, each is copied for every call, so that a ret has one target (subroutines.go).
 //  3. A forward pass finds the shape of the operand stack before each instruction (stack.go).
 //  4. A backward pass finds the locals that an aload may yet read (liveness.go).
+//  5. A forward pass adds those that still hold a reference which nothing will read (held.go).
 //
 // Locals need no types: in code that verifies, a local that can reach an aload
 // unchanged holds a reference. For other code the answers are meaningless, but
@@ -40,6 +41,7 @@ type Analysis struct {
 	graph     *graph
 	stacks    *stacks
 	live      *liveness
+	held      *holdings // may be nil
 }
 
 // Analyze analyzes a method. Its errors are of type [*Error]; a method of a
@@ -62,7 +64,7 @@ func Analyze(m Method) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Analysis{int(m.Code.MaxLocals), g, stacks, live}, nil
+	return &Analysis{int(m.Code.MaxLocals), g, stacks, live, findHoldings(m, g)}, nil
 }
 
 // HasSubroutines reports whether the method uses jsr or ret, in which case
@@ -77,7 +79,7 @@ func (a *Analysis) Blocks() []Block { return a.graph.blocks }
 // just before the instruction at bci, or nil if it cannot be reached. The locals
 // come first, then the operand stack from its bottom.
 //
-// Only an aload keeps a local alive, the receiver of a synchronized method included.
+// A local counts if an aload may read it, or if it holds a reference on every path to the instruction.
 //
 // slot reads the low 32 bits of a slot, where jsr leaves the bci of the next
 // instruction. It is called only if the method has subroutines, and must return 0
@@ -88,11 +90,17 @@ func (a *Analysis) References(bci int, slot func(i int) uint32) []int {
 		return nil
 	}
 	top := a.maxLocals + a.stacks.depth(stack)
-	b := a.runningBlock(bci, top, slot)
-	if b == nil {
+	id, found := a.runningBlock(bci, top, slot)
+	if !found {
 		return a.referencesOfHandlers(bci, slot)
 	}
+	b := &a.graph.blocks[id]
 	slots := a.live.before(b, bci)
+	if a.held != nil {
+		slots = append(slots, a.held.before(id, b, bci)...)
+		slices.Sort(slots)
+		slots = slices.Compact(slots)
+	}
 	locals := len(slots)
 	for ; stack != empty; stack = a.stacks.below(stack) {
 		top--
@@ -105,17 +113,17 @@ func (a *Analysis) References(bci int, slot func(i int) uint32) []int {
 }
 
 // runningBlock returns the block that holds bci, in the copy that the frame is running.
-func (a *Analysis) runningBlock(bci, top int, slot func(int) uint32) *Block {
+func (a *Analysis) runningBlock(bci, top int, slot func(int) uint32) (_ BlockID, found bool) {
 	g := a.graph
 	if !g.hasSubroutines {
-		return &g.blocks[sort.Search(len(g.blocks), func(i int) bool { return g.blocks[i].End > bci })]
+		return BlockID(sort.Search(len(g.blocks), func(i int) bool { return g.blocks[i].End > bci })), true
 	}
 	for _, id := range g.copies[bci] {
-		if b := &g.blocks[id]; b.context.matches(top, slot) {
-			return b
+		if g.blocks[id].context.matches(top, slot) {
+			return id, true
 		}
 	}
-	return nil
+	return 0, false
 }
 
 // referencesOfHandlers serves a frame that has dropped a return address with its

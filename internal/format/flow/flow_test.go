@@ -56,6 +56,11 @@ func TestReferences(t *testing.T) {
 	}{
 		{"stack", "aconst_null lconst_0 aconst_null dup_x2 nop areturn", nil, []int{4, 5, 8}},
 		{"live and dead locals", "aload_0 pop nop aconst_null astore_1 aload_1 aload_2 areturn", nil, []int{2}},
+		{"held but never read", "aconst_null astore_1 nop return", nil, []int{1}},
+		{"held on one path", "iconst_0 ifeq >a aconst_null astore_1 a: nop return", nil, nil},
+		{"held until a long covers it", "aconst_null astore_1 lconst_0 lstore_0 nop return", nil, nil},
+		{"held until an iteration reuses it", "aconst_null astore_1 a: nop iconst_0 istore_1 goto >a", nil, nil},
+		{"held for part of a try", "aconst_null astore_1 a: iconst_0 istore_1 aconst_null astore_1 b: return h: pop nop return try=a,b,h,any", nil, nil},
 		{"second half of a long", "nop lconst_0 lstore_0 aconst_null astore_1 aload_1 areturn", nil, nil},
 		{"loop", "a: aload_3 ifnull >b nop goto >a b: return", nil, []int{3}},
 		{"handler", "a: nop aconst_null astore_0 b: return h: aload_0 areturn try=a,b,h,any", nil, []int{0}},

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/bromovm/bromo/internal/format/bytecode"
@@ -15,14 +14,6 @@ type liveness struct {
 	locals  []uint16 // the local of each bit, ascending
 	words   int      // per set
 	entries []uint64 // the set at the start of each block
-}
-
-type bitset []uint64
-
-func (s bitset) or(t bitset) {
-	for i, word := range t {
-		s[i] |= word
-	}
 }
 
 func findLiveness(g *graph, reader bytecode.Op) (*liveness, error) {
@@ -77,9 +68,9 @@ func (l *liveness) compute(live bitset, b *Block, bci int) {
 		bit, tracked := slices.BinarySearch(l.locals, a.local)
 		switch {
 		case a.op == l.reader:
-			live[bit/64] |= 1 << (bit % 64)
+			live.add(bit)
 		case tracked && a.op.Stored() > 0:
-			live[bit/64] &^= 1 << (bit % 64)
+			live.remove(bit)
 		}
 	}
 	// Any instruction may throw, so no store hides a local from a handler.
@@ -93,17 +84,15 @@ func (l *liveness) before(b *Block, bci int) []int {
 	live := make(bitset, l.words)
 	l.compute(live, b, bci)
 	var locals []int
-	for i, word := range live {
-		for ; word != 0; word &= word - 1 {
-			locals = append(locals, int(l.locals[64*i+bits.TrailingZeros64(word)]))
-		}
+	for bit := range live.each {
+		locals = append(locals, int(l.locals[bit]))
 	}
 	return locals
 }
 
 func (l *liveness) atEntry(id BlockID, local int) bool {
 	bit, tracked := slices.BinarySearch(l.locals, uint16(local))
-	return tracked && l.entry(id)[bit/64]&(1<<(bit%64)) != 0
+	return tracked && l.entry(id).has(bit)
 }
 
 // predecessors returns, for each block, the blocks with an edge to it.

@@ -42,6 +42,7 @@ var (
 	ClassLoaderName            = field("java/lang/ClassLoader", "name", "Ljava/lang/String;")
 	ClassLoaderNameAndId       = field("java/lang/ClassLoader", "nameAndId", "Ljava/lang/String;")
 	ClassLoaderParallelLockMap = field("java/lang/ClassLoader", "parallelLockMap", "Ljava/util/concurrent/ConcurrentHashMap;")
+	ClassLoaderParent          = field("java/lang/ClassLoader", "parent", "Ljava/lang/ClassLoader;")
 	ClassLoaderUnnamedModule   = field("java/lang/ClassLoader", "unnamedModule", "Ljava/lang/Module;")
 	ClassLoaderVmdata          = field("java/lang/ClassLoader", "vmdata", "")
 

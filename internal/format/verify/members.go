@@ -78,9 +78,14 @@ func (v *verifier) checkInherited(class classfile.Index) {
 	case slices.ContainsFunc(v.class.Interfaces, func(i classfile.Index) bool { return v.classType(i) == holder }):
 	case !v.assignable(v.self, holder):
 		v.fail("Bad invokespecial instruction: current class isn't assignable to reference class.")
-	case v.pool.Tag(v.index()) == classfile.TagInterfaceMethodref:
+	case v.pool.Tag(v.index()) == classfile.TagInterfaceMethodref || v.isInterface(holder):
 		v.fail("Bad invokespecial instruction: interface method to invoke is not in a direct superinterface.")
 	}
+}
+
+func (v *verifier) isInterface(t vtype) bool {
+	class := v.load(t)
+	return class != nil && class.IsInterface()
 }
 
 func (v *verifier) isSuper(t vtype) bool {

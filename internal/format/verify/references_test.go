@@ -28,7 +28,7 @@ func TestReferenceMapsAgreeWithTheJDKsStackMaps(t *testing.T) {
 				continue
 			}
 			v.begin(m, code)
-			analysis, err := flow.Analyze(flow.Method{Pool: c.Pool, Code: code})
+			analysis, err := flow.Analyze(flow.Method{Pool: c.Pool, Code: code, Descriptor: c.Pool.UTF8(m.Descriptor), Static: m.Flags.Has(classfile.Static)})
 			if err != nil || v.err != nil {
 				t.Fatalf("%s.%s: %v, %v", c.Name(), v.name, err, v.err)
 			}
@@ -45,10 +45,14 @@ func TestReferenceMapsAgreeWithTheJDKsStackMaps(t *testing.T) {
 	}
 }
 
-// agrees reports whether slots are some of a frame's references in locals, and all of those on its stack.
+// agrees reports whether slots are all of a frame's references, and besides only locals that are out of scope.
 func agrees(slots []int, f frame, code classfile.Code) bool {
-	for ; len(slots) > 0 && slots[0] < int(code.MaxLocals); slots = slots[1:] {
-		if !f.local(slots[0]).isReference() {
+	for local := range int(code.MaxLocals) {
+		isListed := len(slots) > 0 && slots[0] == local
+		if isListed {
+			slots = slots[1:]
+		}
+		if f.local(local) != top && isListed != f.local(local).isReference() {
 			return false
 		}
 	}

@@ -42,7 +42,8 @@ type Emitter struct {
 	labels    []Label // by block
 	next      ir.BlockID
 	outOfLine []func()
-	// fresh is an object that was allocated since the last safepoint, and so needs no write barrier.
+	// fresh is an object that was allocated since the last safepoint, and so needs no write barrier: it is young, or the
+	// runtime has marked its cards.
 	fresh    ir.ID
 	lastTrap trap
 	// addressed is the object whose address scratch holds.
@@ -191,6 +192,8 @@ func (e *Emitter) markSite(in *regalloc.Instruction, reason compiled.Reason) {
 	switch v := e.g.At(in.Value); {
 	case v.Op == ir.Lock:
 		site.Resumption = compiled.Locking
+	case v.Op == ir.Poll && v.Aux != 0:
+		site.Resumption = compiled.Entering
 	case (v.Op == ir.Call || v.Op == ir.CallIndirect) && v.Flags&ir.Repeats == 0:
 		site.Resumption, site.Result, site.Catches = compiled.AfterCall, uint8(v.Kind), v.Flags&ir.Catches != 0
 	default:

@@ -45,8 +45,8 @@ func (m Machine) Has(op ir.Op) bool {
 	}
 }
 
-// countsZeros reports whether there are lzcnt and tzcnt, which every CPU with BMI2 has.
-func (m Machine) countsZeros() bool { return !m.Baseline && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 }
+// countsZeros reports whether there are lzcnt, and BMI1's tzcnt.
+func (m Machine) countsZeros() bool { return !m.Baseline && HasLZCNT() && cpu.X86.HasBMI1 }
 
 // Registers implements regalloc.Machine.
 func (Machine) Registers(t ir.Type) regalloc.RegSet {

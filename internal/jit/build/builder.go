@@ -227,7 +227,7 @@ func (b *Builder) startMethod(args []ir.ID) {
 		}
 	}
 	if b.caller == nil {
-		b.add(ir.Value{Op: ir.Poll, State: b.stateHere()})
+		b.add(ir.Value{Op: ir.Poll, Aux: 1, State: b.stateHere()})
 	}
 	b.goTo(0)
 }

@@ -37,12 +37,27 @@ func (b *Builder) invoke(site interp.Site, op bc.Op, index classfile.Index) {
 	}
 	var result ir.ID
 	if kind == interp.CallVirtual || kind == interp.CallInterface {
-		result = b.callSelected(m, args, &site)
+		result = b.callSelected(selection{m, site.RequiredInterface()}, args, &site)
 	} else {
+		b.require(args, site.RequiredInterface())
 		result = b.call(m, args)
 	}
 	if result != 0 {
 		b.push(result)
+	}
+}
+
+// selection is a call that chooses its method by the receiver's class.
+type selection struct {
+	method *object.Method
+	// required is an interface that the receiver must have although the method does not imply it, or nil.
+	required *object.Class
+}
+
+// require checks that a call's receiver has an interface, if there is one.
+func (b *Builder) require(args []ir.ID, face *object.Class) {
+	if face != nil {
+		b.guard(b.isInstance(args[0], face), compiled.RareCase)
 	}
 }
 
@@ -64,7 +79,8 @@ func selected(class *object.Class, m *object.Method) *object.Method {
 
 // callSelected makes a virtual or interface call. It tries the receiver's known class, then the class hierarchy,
 // then the site's profile if there is one.
-func (b *Builder) callSelected(m *object.Method, args []ir.ID, site *interp.Site) ir.ID {
+func (b *Builder) callSelected(s selection, args []ir.ID, site *interp.Site) ir.ID {
+	m := s.method
 	target := selected(b.class(args[0]), m)
 	if target == nil && !m.Class().IsInterface() {
 		target = m
@@ -72,21 +88,23 @@ func (b *Builder) callSelected(m *object.Method, args []ir.ID, site *interp.Site
 	switch {
 	case target == nil:
 	case b.g.At(args[0]).Flags&ir.Exact != 0 || target.IsFinal():
+		b.require(args, s.required)
 		return b.call(target, args)
 	case !target.IsAbstract() && !target.Class().IsInterface() && !b.IsOverridden(target):
 		b.result.NotOverridden = append(b.result.NotOverridden, target)
+		b.require(args, s.required)
 		return b.call(target, args)
 	}
 	var likely []interp.Receiver
 	var others uint32
 	if site != nil {
-		likely, others = b.likelyReceivers(*site, m, b.class(args[0]))
+		likely, others = b.likelyReceivers(*site, s, b.class(args[0]))
 	}
-	return b.callLikely(m, args, likely, others)
+	return b.callLikely(s, args, likely, others)
 }
 
 // likelyReceivers picks the classes worth testing for, and counts the calls that they leave.
-func (b *Builder) likelyReceivers(site interp.Site, m *object.Method, bound *object.Class) (likely []interp.Receiver, others uint32) {
+func (b *Builder) likelyReceivers(site interp.Site, s selection, bound *object.Class) (likely []interp.Receiver, others uint32) {
 	seen, others := site.Receivers()
 	if seen[1].Count > seen[0].Count {
 		seen[0], seen[1] = seen[1], seen[0]
@@ -97,7 +115,7 @@ func (b *Builder) likelyReceivers(site interp.Site, m *object.Method, bound *obj
 		c := b.Loaders.Live(r.Class)
 		switch {
 		case c != nil && bound != nil && !c.IsSubtypeOf(bound): // another caller's
-		case selected(c, m) != nil && (!polymorphic || uint64(r.Count)*10 >= total*3):
+		case selected(c, s.method) != nil && (s.required == nil || c.IsSubtypeOf(s.required)) && (!polymorphic || uint64(r.Count)*10 >= total*3):
 			b.keepLoaded(c)
 			likely = append(likely, r)
 		default:
@@ -110,16 +128,17 @@ func (b *Builder) likelyReceivers(site interp.Site, m *object.Method, bound *obj
 	return likely, others
 }
 
-func (b *Builder) callLikely(m *object.Method, args []ir.ID, likely []interp.Receiver, others uint32) ir.ID {
+func (b *Builder) callLikely(s selection, args []ir.ID, likely []interp.Receiver, others uint32) ir.ID {
 	if len(likely) == 0 {
-		return b.callThroughTable(m, args)
+		b.require(args, s.required)
+		return b.callThroughTable(s.method, args)
 	}
 	c := likely[0].Class.In(b.t.Range())
 	is := relation{ir.Equal, b.classOf(args[0]), b.classConstant(c)}
 	callAs := func(proof ir.ID) ir.ID {
 		args := slices.Clone(args)
 		args[0] = b.refine(args[0], proof, exactly(c))
-		return b.call(selected(c, m), args)
+		return b.call(selected(c, s.method), args)
 	}
 	rest := float32(others)
 	for _, r := range likely[1:] {
@@ -129,7 +148,7 @@ func (b *Builder) callLikely(m *object.Method, args []ir.ID, likely []interp.Rec
 		return callAs(b.guard(is, compiled.Unexpected))
 	}
 	share := float32(likely[0].Count) / (float32(likely[0].Count) + rest)
-	return b.either(is, share, func() ir.ID { return callAs(b.proofOf(is)) }, func() ir.ID { return b.callLikely(m, args, likely[1:], others) })
+	return b.either(is, share, func() ir.ID { return callAs(b.proofOf(is)) }, func() ir.ID { return b.callLikely(s, args, likely[1:], others) })
 }
 
 // either builds two ways to get a result within one instruction.
@@ -352,7 +371,7 @@ func (b *Builder) callLinker(linker *object.Method, args []ir.ID) ir.ID {
 	selects := name == "linkToVirtual" || name == "linkToInterface"
 	if o := b.knownObject(member); !o.IsNull() {
 		if m := link.MemberMethod(b.t, o); selects {
-			return b.callSelected(m, passed, nil)
+			return b.callSelected(selection{method: m}, passed, nil)
 		} else {
 			return b.call(m, passed)
 		}

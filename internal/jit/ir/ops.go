@@ -107,6 +107,7 @@ const (
 	Guard
 	// Assume stands at the start of a block for what the branch to it has shown.
 	Assume
+	// Poll is a safepoint. If Aux is 1 it is the method's entry, and checks that the frame fits.
 	Poll
 	Lock // (object)
 	// Unlock undoes the last Lock.

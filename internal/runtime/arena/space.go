@@ -121,3 +121,10 @@ func (a *Arena) MetadataUsed() uint64 {
 	defer a.mu.Unlock()
 	return uint64(a.chunks.inUse)
 }
+
+// MetadataBeyond is MetadataUsed less the chunks of one space.
+func (a *Arena) MetadataBeyond(s *Space) uint64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return uint64(a.chunks.inUse - s.size)
+}

@@ -107,6 +107,8 @@ const (
 	AfterCall
 	// Locking is Again, for a state that counts a lock which is held only if no exception was thrown.
 	Locking
+	// Entering is Again, for a method that has not begun: an exception is its caller's.
+	Entering
 )
 
 // Site is a return address in compiled code. Its tables follow it: References Locations, the Virtuals, and the Scopes.
@@ -172,6 +174,17 @@ func (s *Site) Objects(yield func(*Object, []Location) bool) {
 			return
 		}
 	}
+}
+
+// HeldLocks counts the entries of the lock stack that are the frame's.
+func (s *Site) HeldLocks(throwing bool) (count uint32) {
+	for scope := range s.State {
+		count += uint32(scope.Locks)
+	}
+	if throwing && s.Resumption == Locking {
+		count--
+	}
+	return count
 }
 
 // Innermost is the first of the site's scopes.

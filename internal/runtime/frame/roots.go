@@ -3,7 +3,6 @@ package frame
 import (
 	"fmt"
 
-	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/flow"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
@@ -73,7 +72,7 @@ func (m *Maps) references(f Frame) []int {
 		m.slots, m.analyses = map[Activation][]int{}, map[*object.Method]*flow.Analysis{}
 	}
 	if at.BCI == beforeStart {
-		slots = referenceArguments(at.Method)
+		slots = flow.ReferenceArguments(at.Method.Descriptor(), at.Method.IsStatic())
 	} else {
 		analysis := m.analyse(at.Method)
 		slots = analysis.References(at.BCI, func(i int) uint32 {
@@ -105,22 +104,6 @@ func (m *Maps) analyse(method *object.Method) *flow.Analysis {
 // FlowMethod describes a method to package flow.
 func FlowMethod(m *object.Method) flow.Method {
 	return flow.Method{Pool: m.Class().Pool(), Code: m.Code(), Descriptor: m.Descriptor(), Static: m.IsStatic()}
-}
-
-func referenceArguments(m *object.Method) []int {
-	var slots []int
-	next := 0
-	if !m.IsStatic() {
-		slots, next = append(slots, 0), 1
-	}
-	for p := range classfile.Parameters(m.Descriptor()) {
-		kind := classfile.KindOf(p)
-		if kind == classfile.Reference {
-			slots = append(slots, next)
-		}
-		next += kind.Slots()
-	}
-	return slots
 }
 
 // LiveReferences lists the slots that the collector keeps up to date at a bytecode of a method with no subroutines.

@@ -32,6 +32,8 @@ const (
 // Config sizes a heap and turns on its self-checks.
 type Config struct {
 	Initial, Max uint64
+	// MaxMetadata, unless it is zero, limits the metadata of all loaders but the boot loader.
+	MaxMetadata uint64
 	// Workers is the most goroutines that share a scavenge.
 	Workers int
 	// Stress makes every Nth allocation collect, and fills freed memory with rubbish.

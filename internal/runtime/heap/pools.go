@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"cmp"
 	"iter"
 
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -32,7 +33,8 @@ func (h *Heap) Usage(p Pool) Usage {
 		return h.Old()
 	case MetadataPool:
 		used := h.arena.MetadataUsed()
-		return Usage{used, used, arena.CardsStart - arena.MetadataStart}
+		const room = arena.CardsStart - arena.MetadataStart
+		return Usage{used, used, max(min(cmp.Or(h.config.MaxMetadata, room), room), used)}
 	default:
 		used := h.arena.CodeUsed()
 		return Usage{used, used, arena.YoungStart - arena.CodeStart}

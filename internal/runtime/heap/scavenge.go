@@ -192,17 +192,26 @@ func (s *scavenger) fields(refs []object.Ref) {
 
 // scanCard visits the slots of an old object that lie on one card. An old Reference holds its referent strongly here.
 func (s *scavenger) scanCard(o object.Object, from, to uint64) {
-	if o.Class().Shape == object.ObjectArray {
-		refs, first := o.Refs(), o.Ref().Offset()+object.ElementsOffset
-		index := func(at uint64) uint64 { return min((max(at, first)-first)/object.RefSize, uint64(len(refs))) }
-		s.fields(refs[index(from):index(to)])
-		return
-	}
-	s.eachSlot(o, func(slot *object.Ref) {
-		if at := s.offsetOf(slot); slot.IsYoung() && from <= at && at < to {
+	c, start := o.Class(), o.Ref().Offset()
+	from, to = max(from, start)-start, to-start
+	offsets := c.RefOffsets.Get()
+	first, _ := slices.BinarySearch(offsets, object.Offset(min(from, uint64(c.InstanceSize))))
+	for _, at := range offsets[first:] {
+		if uint64(at) >= to {
+			break
+		}
+		if slot := o.Slot(at); slot.IsYoung() {
 			s.field(slot)
 		}
-	})
+	}
+	if refs := trailingRefs(o, c); len(refs) > 0 {
+		firstRef := s.offsetOf(&refs[0]) - start
+		index := func(at uint64) uint64 { return min((max(at, firstRef)-firstRef)/object.RefSize, uint64(len(refs))) }
+		s.fields(refs[index(from):index(to)])
+	}
+	if at := s.globals.Offsets.Referent; c.Shape >= object.SoftReference && from <= uint64(at) && uint64(at) < to && o.Slot(at).IsYoung() {
+		s.field(o.Slot(at))
+	}
 }
 
 func (s *scavenger) survivor(r object.Ref) (object.Ref, bool) {

@@ -100,3 +100,17 @@ func (h *Heap) resizeOld() {
 
 // MetadataCrowded reports whether so much metadata was allocated that a full collection should look for dead classes.
 func (h *Heap) MetadataCrowded() bool { return h.arena.MetadataUsed() > h.metadataLimit }
+
+// HasRoomForMetadata reports whether some more bytes would be within Config.MaxMetadata.
+func (h *Heap) HasRoomForMetadata(size uint64) bool {
+	return h.config.MaxMetadata == 0 || h.arena.MetadataBeyond(&h.globals.BootLoader.Get().Space)+size <= h.config.MaxMetadata
+}
+
+// CollectMetadata unloads classes, and clears soft references if there is still no room for size bytes.
+// The world must be stopped.
+func (h *Heap) CollectMetadata(size uint64) {
+	h.Collect()
+	if !h.HasRoomForMetadata(size) {
+		h.collect(lastResort)
+	}
+}

@@ -70,7 +70,7 @@ type Class struct {
 	ElementShift uint8
 	Kind         classfile.Kind // Reference, unless this is a primitive type
 	Traits       Traits
-	RefOffsets   arena.Span[Offset] // of instances, inherited ones too, less a Reference's referent
+	RefOffsets   arena.Span[Offset] // ascending; of instances, inherited ones too, less a Reference's referent
 	Component    arena.Ptr[Class]
 	ArrayClass   arena.Ptr[Class]
 	Loader       arena.Ptr[Loader]
@@ -78,23 +78,26 @@ type Class struct {
 	MirrorSize   uint32
 	StaticRefs   uint32 // how many references start the static fields
 	state        State
+	// Initializer is the Identity of the thread that is initializing the class, or zero.
+	Initializer int64
 
-	Serial     uint32 // unique in the VM, and never reused
-	Flags      classfile.Flags
-	Major      uint16
-	Minor      uint16
-	This       classfile.Index
-	NameText   arena.Text
-	Super      arena.Ptr[Class]
-	Interfaces arena.Span[arena.Ptr[Class]] // the direct ones
-	Module     arena.Ptr[Module]
-	NestHost   arena.Ptr[Class]   // once known
-	Failure    arena.Ptr[Failure] // why linking or initialization failed
-	Next       arena.Ptr[Class]   // in its Loader
-	Fields     arena.Span[Field]
-	Methods    arena.Span[Method]
-	VtableLen  uint32
-	FieldsEnd  Offset // where a subclass's fields may start
+	Serial      uint32 // unique in the VM, and never reused
+	Flags       classfile.Flags
+	Major       uint16
+	Minor       uint16
+	This        classfile.Index
+	NameText    arena.Text
+	Super       arena.Ptr[Class]
+	Interfaces  arena.Span[arena.Ptr[Class]] // the direct ones
+	Module      arena.Ptr[Module]
+	NestHost    arena.Ptr[Class]   // once known
+	NestProblem arena.Text         // why the class is not in the nest that it claims
+	Failure     arena.Ptr[Failure] // why linking or initialization failed
+	Next        arena.Ptr[Class]   // in its Loader
+	Fields      arena.Span[Field]
+	Methods     arena.Span[Method]
+	VtableLen   uint32
+	FieldsEnd   Offset // where a subclass's fields may start
 
 	File        arena.Span[byte]
 	PoolOffsets arena.Span[uint32]

@@ -35,6 +35,9 @@ type Block struct {
 	// Caught is an exception on its way from the unwinder to compiled code, which takes it before any safepoint.
 	Caught object.Ref
 
+	// Identity is the thread's ID.
+	Identity ID
+
 	// Arguments and Result are the other inputs and output of a runtime routine.
 	Arguments [2]uint64
 	Result    uint64

@@ -70,11 +70,8 @@ func (t *Thread) Lock(h object.Handle) error {
 }
 
 // LockAt locks an object that no other thread can see, as if that had happened when the lock stack had some height.
-// The entries from there on move up, and none of them may be the object's.
-func (t *Thread) LockAt(height uint32, o object.Object) error {
-	if t.LockTop >= t.LockEnd {
-		return throw.Bare(throw.StackOverflow)
-	}
+// The entries from there on move up, and none of them may be the object's. There must be room: see CanLock.
+func (t *Thread) LockAt(height uint32, o object.Object) {
 	entry := LockEntry{Object: o.Ref()}
 	if !tryLock(o) {
 		entry.Nested = 1
@@ -83,8 +80,10 @@ func (t *Thread) LockAt(height uint32, o object.Object) error {
 	locks := t.locksFrom(height)
 	copy(locks[1:], locks)
 	locks[0] = entry
-	return nil
 }
+
+// CanLock reports whether the lock stack has room for some more locks.
+func (t *Thread) CanLock(count int) bool { return t.LockTop+uint32(count)*LockEntrySize <= t.LockEnd }
 
 func tryLock(o object.Object) bool {
 	mark := o.Mark().Load()

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -79,7 +80,8 @@ func (t *Thread) Poll() error {
 		return fault
 	}
 	// Compiled code builds its frame first, and so finds an overflow by a poll.
-	if t.Anchor.SP.Plus(object.SlotSize) < t.ZoneLimit && t.LastFrame().Kind() == frame.Compiled {
+	f := t.LastFrame()
+	if f.Kind() == frame.Compiled && f.Site().Resumption == compiled.Entering && !t.HasRoom(f.Resume.Plus(object.SlotSize)) {
 		return throw.Bare(throw.StackOverflow)
 	}
 	return nil

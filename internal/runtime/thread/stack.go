@@ -4,6 +4,7 @@ package thread
 //
 //	red     takes what is built with no check: see LargestUnchecked
 //	yellow  opens after an overflow, so that there is room to build the error and find its handler
+//	        its top, the reserve, lets a critical section of the JDK's locks finish instead of overflowing
 //	shadow  must be free above the limit for Go to enter Java
 //
 // Linux allows a process about 65,000 mappings, so stacks are cut from shared reservations and reused.
@@ -17,6 +18,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // The limits of a stack's size.
@@ -32,7 +34,8 @@ const LargestUnchecked = 8 << 10
 
 const (
 	redZone    = 2*LargestUnchecked + 4<<10
-	yellowZone = 44 << 10
+	yellowZone = 48 << 10
+	reserve    = 8 << 10
 	shadowZone = 4 << 10
 
 	reservationSize = 256 << 20
@@ -124,7 +127,29 @@ func (t *Thread) StackTop() frame.Address {
 func (t *Thread) redLimit() frame.Address { return frame.Address(t.stack.Start) + redZone }
 
 // HasShadow reports whether there is room to enter Java with sp as the stack pointer.
-func (t *Thread) HasShadow(sp frame.Address) bool { return sp >= t.ZoneLimit+shadowZone }
+func (t *Thread) HasShadow(sp frame.Address) bool { return t.HasRoom(sp - shadowZone) }
+
+// HasRoom reports whether the stack may grow down to sp.
+func (t *Thread) HasRoom(sp frame.Address) bool { return sp >= t.ZoneLimit || t.mayUseReserve(sp) }
+
+// mayUseReserve keeps no state, so once the critical section is over the next call overflows as usual.
+func (t *Thread) mayUseReserve(sp frame.Address) bool {
+	const deepestSection = 200
+	if t.ZoneLimit == t.redLimit() || sp < t.ZoneLimit-reserve {
+		return false
+	}
+	depth := 0
+	for a := range t.Activations() {
+		if a.Method.Is(object.ReservedStack) {
+			return true
+		}
+		depth++
+		if depth == deepestSection {
+			break
+		}
+	}
+	return false
+}
 
 // OpenYellowZone makes room to handle an overflow. It reports false if the zone was open already.
 func (t *Thread) OpenYellowZone() bool {

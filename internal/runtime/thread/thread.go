@@ -41,8 +41,6 @@ type Thread struct {
 	Nesting int
 	// Failures counts the exceptions that the VM is making, each because making the one before failed.
 	Failures int
-	// Defining lists the classes whose supertypes this thread is loading, to find circularity.
-	Defining []Definition
 	// ScopedValueCache is kept for the JDK.
 	ScopedValueCache object.Ref
 
@@ -63,12 +61,6 @@ type Thread struct {
 
 	holds     int   // how many calls of HoldCancel are in force
 	postponed error // the cause of a Cancel that waits for them
-}
-
-// Definition is a class that is being defined.
-type Definition struct {
-	Loader *object.Loader
-	Name   string
 }
 
 // Range is the base of the VM's address range.

@@ -64,7 +64,7 @@ func (w *World) add(id ID, block *Block, s stack) *Thread {
 	t.hashes = uint32(t.ID)*0x9e3779b9 | 1
 	t.usage.born = time.Now()
 	t.wake = make(chan struct{}, 1)
-	t.Base = uintptr(base.Pointer)
+	t.Base, t.Identity = uintptr(base.Pointer), id
 	w.threads = append(w.threads, t)
 	w.byID.Store(t.ID, t)
 	w.count.Add(1)

@@ -69,7 +69,7 @@ func (j java) CallVirtual(t *thread.Thread, _ *object.Class, _, _ string, args .
 
 // Call serves class initializers.
 func (j java) Call(t *thread.Thread, m *object.Method, _ ...object.Value) (object.Value, error) {
-	if j.Initializer == nil {
+	if j.Initializer == nil || m.Name() != "<clinit>" {
 		return object.Value{}, nil
 	}
 	return object.Value{}, j.Initializer(t, m.Class())

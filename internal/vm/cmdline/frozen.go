@@ -66,3 +66,9 @@ func (p Property) ShapesBoot() bool {
 	of, isEncoding := strings.CutSuffix(p.Name, ".encoding")
 	return isEncoding && slices.Contains([]string{"file", "stdin", "stdout", "stderr", "sun.stdout", "sun.stderr", "sun.jnu"}, of)
 }
+
+// DescribesVM reports whether the property is one that only the VM sets, whatever the command line says.
+func (p Property) DescribesVM() bool {
+	return slices.Contains([]string{"java.vm.name", "java.vm.version", "java.vm.vendor", "java.vm.specification.name",
+		"java.vm.specification.version", "java.vm.specification.vendor", "jdk.debug"}, p.Name)
+}

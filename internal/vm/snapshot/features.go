@@ -3,7 +3,7 @@ package snapshot
 import (
 	"golang.org/x/sys/cpu"
 
-	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
+	"github.com/bromovm/bromo/internal/cpu/x86"
 )
 
 // Features has a bit for each of usedFeatures.
@@ -19,7 +19,7 @@ func usedFeatures() []feature {
 	x := &cpu.X86
 	return []feature{{"SSSE3", x.HasSSSE3}, {"SSE41", x.HasSSE41}, {"SSE42", x.HasSSE42}, {"POPCNT", x.HasPOPCNT},
 		{"AVX", x.HasAVX}, {"AVX2", x.HasAVX2}, {"FMA", x.HasFMA}, {"BMI1", x.HasBMI1}, {"BMI2", x.HasBMI2}, {"ADX", x.HasADX},
-		{"AES", x.HasAES}, {"PCLMULQDQ", x.HasPCLMULQDQ}, {"SHA", intrinsics.UsesSHA()}}
+		{"AES", x.HasAES}, {"PCLMULQDQ", x.HasPCLMULQDQ}, {"SHA", x86.HasSHA()}, {"LZCNT", x86.HasLZCNT()}}
 }
 
 // CPUFeatures are those that this CPU has.

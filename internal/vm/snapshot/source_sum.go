@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x014fac4b55dd76ab
+const sourceSum = 0xc8bdf38961799788

@@ -155,7 +155,7 @@ func resolveFor(e *binding.Env, self object.Handle, from *object.Class) error {
 	if flags&isField != 0 {
 		f, err := e.Resolver.FindField(e.Thread, nil, owner, name, descriptor) // the JDK checks access itself
 		if err == nil && from != nil {
-			err = e.Resolver.Constrain(from, &f.Member)
+			err = e.Resolver.Constrain(from, owner, &f.Member)
 		}
 		if err == nil {
 			setField(self.Get(), f, kind >= classfile.RefPutField)
@@ -172,7 +172,7 @@ func resolveFor(e *binding.Env, self object.Handle, from *object.Class) error {
 	case kind == classfile.RefInvokeVirtual || kind == classfile.RefInvokeInterface:
 		err = link.CheckReferenceKind(owner, kind == classfile.RefInvokeInterface)
 	case kind == classfile.RefInvokeSpecial && !m.IsStatic():
-		m, err = link.SelectSpecial(from, owner, m)
+		m, err = e.Resolver.SelectSuper(from, owner, m)
 	}
 	if err == nil {
 		err = link.CheckStatic(m, kind == classfile.RefInvokeStatic)

@@ -69,11 +69,14 @@ func setHandler(e *binding.Env, number int32, handler int64) bool {
 		signals.Ignore(int(number))
 	case handler == javaHandler:
 		signals.Handle(int(number), func() {
-			// It fails only if the VM is ending, and then the signal has nothing left to do.
-			_ = machine.Run("Signal Dispatcher", func(e *binding.Env) error {
+			err := machine.Run("Signal Dispatcher", func(e *binding.Env) error {
 				_, err := e.CallStatic("jdk/internal/misc/Signal", "dispatch", "(I)V", object.Int(number))
 				return err
 			})
+			// With no memory for a handler's thread, a request to end must still end the VM.
+			if err != nil && slices.ContainsFunc([]string{"HUP", "INT", "TERM"}, reserved) {
+				machine.Exit(128 + int(number))
+			}
 		})
 	default:
 		return false

@@ -117,7 +117,7 @@ func initElements(e *binding.Env, elements, backtrace object.Handle, depth int32
 // nullMessage explains the null at the top of the trace, if that is where the exception was raised.
 func nullMessage(e *binding.Env, this object.Handle) (object.Object, error) {
 	words := wordsOf(this.Get().Object(e.Globals.Offsets.Backtrace))
-	if len(words) == 0 || words[0]&belowHidden != 0 {
+	if len(words) == 0 || words[0]&belowHidden != 0 || !e.Settings.Flags.IsOn("ShowCodeDetailsInExceptionMessages") {
 		return object.Object{}, nil
 	}
 	top := unpack(e, words[0])

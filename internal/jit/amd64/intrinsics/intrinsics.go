@@ -47,7 +47,7 @@ func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[Name]Routine, 
 	g.coders()
 	g.hashCode()
 	g.products()
-	if g.width == wide && hasSHA() {
+	if g.width == wide && HasSHA() {
 		g.sha1()
 		g.sha256()
 	}
@@ -70,6 +70,3 @@ func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[Name]Routine, 
 	object.GlobalsOf(a.Base()).FirstCompiled = a.NextCode()
 	return g.routines, nil
 }
-
-// UsesSHA reports whether the routines use the CPU's SHA instructions.
-func UsesSHA() bool { return cpu.X86.HasAVX2 && hasSHA() }

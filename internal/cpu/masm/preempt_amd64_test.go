@@ -1,4 +1,4 @@
-package stubs_test
+package masm
 
 import (
 	"go/ast"
@@ -7,9 +7,9 @@ import (
 	"go/types"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
+	"unsafe"
 )
 
 // declaration returns the source of the type or the constant of that name.
@@ -30,7 +30,23 @@ func declaration(t *testing.T, path, name string) (found ast.Expr) {
 	return nil
 }
 
-// TestGoRuntimeIsAsAssumed compares masm/preempt.go with the source of the Go release that runs the test.
+func TestAnotherLayoutOfGoroutinesIsNoticed(t *testing.T) {
+	if err := CheckGoRuntime(); err != nil {
+		t.Fatal(err)
+	}
+	g, sp := readGoroutine()
+	for name, other := range map[string]goroutine{
+		"a field before the stack": {1, g.stackLow, int64(g.stackHigh)},
+		"a field before the guard": {g.stackLow, g.stackHigh, 0},
+		"a pointer in its place":   {g.stackLow, g.stackHigh, int64(g.stackHigh + 64)},
+	} {
+		if other.describes(sp) {
+			t.Errorf("%s passes", name)
+		}
+	}
+}
+
+// TestGoRuntimeIsAsAssumed compares preempt.go with the source of the Go release that runs the test.
 // That polls really let Go's scheduler in is tested in tests/guest.
 func TestGoRuntimeIsAsAssumed(t *testing.T) {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
@@ -38,10 +54,10 @@ func TestGoRuntimeIsAsAssumed(t *testing.T) {
 		t.Fatal(err)
 	}
 	runtime := filepath.Join(strings.TrimSpace(string(root)), "src", "runtime")
-	ours := func(name string) string { return types.ExprString(declaration(t, "../../cpu/masm/preempt.go", name)) }
 
-	if got, want := types.ExprString(declaration(t, filepath.Join(runtime, "stack.go"), "stackPreempt")), "uintptrMask & "+ours("stackPreempt"); got != want {
-		t.Errorf("runtime.stackPreempt is %s, not %s", got, want)
+	sentinel := types.ExprString(declaration(t, filepath.Join(runtime, "stack.go"), "stackPreempt"))
+	if !strings.HasPrefix(sentinel, "uintptrMask & -") {
+		t.Errorf("runtime.stackPreempt is %s, which is not negative", sentinel)
 	}
 
 	// The fields before stackguard0 are all that its offset depends on.
@@ -54,7 +70,7 @@ func TestGoRuntimeIsAsAssumed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if offset := types.SizesFor("gc", "amd64").Sizeof(stack.Type); strconv.FormatInt(offset, 10) != ours("stackGuardOffset") {
-		t.Errorf("g.stackguard0 is at %d, not %s", offset, ours("stackGuardOffset"))
+	if got, want := types.SizesFor("gc", "amd64").Sizeof(stack.Type), unsafe.Offsetof(goroutine{}.stackGuard); got != int64(want) {
+		t.Errorf("g.stackguard0 is at %d, not %d", got, want)
 	}
 }

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package masm
+
+func readGoroutine() (g goroutine, sp uintptr) { return goroutine{}, 0 }

@@ -1,0 +1,3 @@
+package x86
+
+func cpuid(leaf uint32) (a, b, c uint32)

@@ -1,5 +1,0 @@
-//go:build !amd64
-
-package intrinsics
-
-func hasSHA() bool { return false }
