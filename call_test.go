@@ -60,7 +60,7 @@ func TestOverloadsResolveAsInJavac(t *testing.T) {
 }
 
 func TestBadCallsNameTheCause(t *testing.T) {
-	ctx, vm := t.Context(), start(t, bromo.Config{ClassPath: []string{"/no/such.jar"}})
+	ctx, vm := t.Context(), start(t, bromo.Config{})
 	bad := func(class, method string, args ...any) error {
 		return errOf(vm.CallStatic(ctx, class, method, args...))
 	}
@@ -68,7 +68,7 @@ func TestBadCallsNameTheCause(t *testing.T) {
 	failsWith(t, bad("Fixture", "tie", 1, 2), "ambiguous", "tie(int, long)", "tie(long, int)")
 	failsWith(t, bad("Fixture", "id(byte)", 300), "argument 1 of id(byte)", "cannot use int as byte")
 	failsWith(t, bad("Fixture", "id", nil), "(null)")
-	failsWith(t, bad("Fixture", "id", uint64(1)), "Go's uint64")
+	failsWith(t, bad("Fixture", "id", complex(1, 1)), "Go's complex128")
 	failsWith(t, bad("Fixture", "absent"), "Fixture has no public static method absent")
 	failsWith(t, bad("java.lang.String", "length"), "no public static method", "length()")
 	for _, name := range []string{"", "<init>", "<clinit>", "("} {
@@ -77,7 +77,7 @@ func TestBadCallsNameTheCause(t *testing.T) {
 	for _, name := range []string{"", "[", "java/lang/Math", "a..b", "[]", strings.Repeat("x", 1<<20)} {
 		failsWith(t, bad(name, "abs"), "is not a class name")
 	}
-	failsWith(t, bad("a.Missing", "f"), "a.Missing", "/no/such.jar")
+	failsWith(t, bad("a.Missing", "f"), "a.Missing")
 	threw(t, bad("a.Missing", "f"), "java.lang.ClassNotFoundException")
 	threw(t, errOf(vm.NewObject(ctx, "java.io.InputStream")), "java.lang.InstantiationException")
 	failsWith(t, errOf(vm.NewObject(ctx, "java.util.List")), "no public constructor")

@@ -114,7 +114,7 @@ func TestCancellationPassesThroughCallbacks(t *testing.T) {
 	is(t, errOf(vm.CallStatic(cancelledOnceStarted(t, vm), "Fixture", "locked", func(ctx context.Context) {
 		is(t, errOf(vm.CallStatic(context.WithoutCancel(ctx), "Fixture", "stubborn", "spin")), context.Canceled)
 	})), context.Canceled)
-	equal(t, field(t, vm, "handlerRan"), false)
+	equal(t, fixture(t, vm, "lockIsFree"), true)
 
 	equal(t, fixture(t, vm, "attempt", func(ctx context.Context) string {
 		inner, cancel := context.WithCancel(ctx)

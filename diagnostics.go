@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bromovm/bromo/internal/cpu/goroutine"
 	"github.com/bromovm/bromo/internal/diag/profile"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -35,7 +36,7 @@ type Stats struct {
 
 // Stats returns the VM's figures. It stops no thread, so a host may call it often.
 func (vm *VM) Stats() (Stats, error) {
-	s, err := vm.machine.Statistics()
+	s, err := vm.guest.Machine.Statistics()
 	return Stats{
 		HeapUsed: int64(s.Heap.Used), HeapSize: int64(s.Heap.Committed), HeapMax: int64(s.Heap.Max),
 		MetadataUsed: int64(s.MetadataBytes), CodeUsed: int64(s.CodeBytes),
@@ -51,7 +52,9 @@ func (vm *VM) Stats() (Stats, error) {
 // DumpThreads writes the threads' stacks and locks, and any deadlock, in jstack's format.
 // Java code is stopped while the stacks are read, but not while w is written.
 func (vm *VM) DumpThreads(w io.Writer) error {
-	dump, err := vm.machine.DumpThreads()
+	bubble := goroutine.Leave()
+	dump, err := vm.guest.Machine.DumpThreads()
+	bubble.Enter()
 	if err == nil {
 		_, err = w.Write(dump)
 	}
@@ -60,35 +63,40 @@ func (vm *VM) DumpThreads(w io.Writer) error {
 
 // DumpHeap collects garbage, and writes the Java heap in HPROF format to a new file that only the user can read.
 // If the file exists, the error is [io/fs.ErrExist]. A relative path starts at [Config.Dir]. Java code is stopped meanwhile.
-func (vm *VM) DumpHeap(path string) error { return vm.diagnosticError(vm.machine.DumpHeap(path)) }
+func (vm *VM) DumpHeap(path string) error {
+	defer goroutine.Leave().Enter()
+	return vm.diagnosticError(vm.guest.Machine.DumpHeap(path))
+}
 
 // StartCPUProfile samples the running Java threads 100 times a second, until stop writes the profile to w in pprof's
 // format. A VM takes one CPU profile at a time. Calling stop again does nothing, and it works after [VM.Close] too.
 func (vm *VM) StartCPUProfile(w io.Writer) (stop func() error, err error) {
-	return vm.startProfile(w, vm.machine.StartCPUProfile)
+	return vm.startProfile(w, vm.guest.Machine.StartCPUProfile)
 }
 
 // StartAllocationProfile is like [VM.StartCPUProfile], but samples one byte in every 512 KiB that Java allocates.
 func (vm *VM) StartAllocationProfile(w io.Writer) (stop func() error, err error) {
-	return vm.startProfile(w, vm.machine.StartAllocationProfile)
+	return vm.startProfile(w, vm.guest.Machine.StartAllocationProfile)
 }
 
 func (vm *VM) startProfile(w io.Writer, start func() (profile.Stop, error)) (func() error, error) {
-	select {
-	case <-vm.machine.Ended():
-		return nil, vm.diagnosticError(&throw.Unwind{Cause: vm.machine.Wait()})
-	default:
+	if err := vm.guest.Ended(); err != nil {
+		return nil, err
 	}
+	defer goroutine.Leave().Enter()
 	stop, err := start()
 	if err != nil {
 		return nil, vm.diagnosticError(err)
 	}
-	return sync.OnceValue(func() error { return vm.diagnosticError(stop(w)) }), nil
+	return sync.OnceValue(func() error {
+		defer goroutine.Leave().Enter()
+		return vm.diagnosticError(stop(w))
+	}), nil
 }
 
 func (vm *VM) diagnosticError(err error) error {
 	if err == nil || throw.IsUnwind(err) {
-		return vm.export(nil, err)
+		return vm.guest.Errors.Export(nil, err)
 	}
 	return fmt.Errorf("bromo: %w", err)
 }

@@ -4,6 +4,9 @@ package bromo_test
 
 import (
 	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -12,17 +15,17 @@ import (
 	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
-func newPool(t *testing.T, size int) *bromo.Pool {
+func newPool(t *testing.T, size int, options ...bromo.PoolOption) *bromo.Pool {
 	t.Helper()
 	s := take(t, startWarm(t, bromo.Config{MaxHeap: 64 << 20}), nil)
-	pool, err := bromo.NewPool(t.Context(), bromo.Config{Snapshot: s, JavaHome: javatest.Home(t)}, size)
+	pool, err := bromo.NewPool(t.Context(), bromo.Config{Snapshot: s, JavaHome: javatest.Home(t), Properties: map[string]string{"java.io.tmpdir": t.TempDir()}}, size, options...)
 	check(t, err)
 	t.Cleanup(func() { check(t, pool.Close()) })
 	return pool
 }
 
 func TestPoolReplacesSpoiltVMs(t *testing.T) {
-	pool := newPool(t, 1)
+	pool := newPool(t, 1, bromo.ReuseVMs())
 	next := func() (n any) {
 		check(t, pool.Do(t.Context(), func(vm *bromo.VM) error {
 			n = static(t, vm, "Warm", "next")
@@ -60,7 +63,7 @@ func TestPoolReplacesSpoiltVMs(t *testing.T) {
 
 func TestPoolLendsEachVMToOneCaller(t *testing.T) {
 	const size, callers, turns = 3, 8, 20
-	pool := newPool(t, size)
+	pool := newPool(t, size, bromo.ReuseVMs())
 	var counts sync.Map
 	var all sync.WaitGroup
 	for range callers {
@@ -101,4 +104,43 @@ func TestPoolWaitEndsWithContextOrClose(t *testing.T) {
 	}))
 	is(t, pool.Do(t.Context(), unreached), bromo.ErrClosed)
 	failsWith(t, errOf(bromo.NewPool(t.Context(), bromo.Config{}, 0)), "0 VMs")
+}
+
+func TestPoolLendsPristineVMs(t *testing.T) {
+	for _, size := range []int{1, 3} {
+		pool := newPool(t, size)
+		var all sync.WaitGroup
+		for range 4 {
+			all.Go(func() {
+				for range 5 {
+					is(t, pool.Do(t.Context(), func(vm *bromo.VM) error {
+						equal(t, static(t, vm, "Warm", "next"), int32(1))
+						return nil
+					}), nil)
+				}
+			})
+		}
+		all.Wait()
+	}
+}
+
+func TestPoolLeavesNoTemporaryFile(t *testing.T) {
+	origin, shared := startWarm(t, bromo.Config{Properties: map[string]string{"java.io.tmpdir": t.TempDir()}}), t.TempDir()
+	static(t, origin, "Warm", "temporaryFiles")
+	cfg := bromo.Config{Snapshot: take(t, origin, nil), JavaHome: javatest.Home(t), Properties: map[string]string{"java.io.tmpdir": shared}}
+	pool, err := bromo.NewPool(t.Context(), cfg, 1)
+	check(t, err)
+	var paths []string
+	check(t, pool.Do(t.Context(), func(vm *bromo.VM) error {
+		paths = as[[]string](t, static(t, vm, "Warm", "temporaryFiles"))
+		return nil
+	}))
+	for _, path := range paths {
+		equal(t, filepath.Dir(filepath.Dir(path)), shared)
+		is(t, errOf(os.Stat(path)), fs.ErrNotExist)
+	}
+	check(t, pool.Close())
+	left, err := os.ReadDir(shared)
+	check(t, err)
+	equal(t, len(left), 0)
 }

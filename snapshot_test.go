@@ -3,11 +3,15 @@
 package bromo_test
 
 import (
+	"archive/zip"
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/bromovm/bromo"
@@ -111,7 +115,7 @@ func TestSnapshotVMsShareOnlySeededRandomness(t *testing.T) {
 	for _, vm := range []*bromo.VM{origin, restore(t, s, bromo.Config{}), restore(t, s, bromo.Config{})} {
 		draws = append(draws, strings.Split(strings.TrimSpace(static(t, vm, "Warm", "draw").(string)), "\n"))
 	}
-	equal(t, len(draws[0]), 17)
+	equal(t, len(draws[0]), 53)
 	for i, line := range draws[0] {
 		alike := map[string]bool{line: true, draws[1][i]: true, draws[2][i]: true}
 		if want := map[bool]int{true: 1, false: 3}[strings.HasPrefix(line, "seeded")]; len(alike) != want {
@@ -203,11 +207,12 @@ func TestSnapshotFile(t *testing.T) {
 	check(t, err)
 	vm := restore(t, s, bromo.Config{})
 	check(t, s.Close())
+	whole, err := os.ReadFile(path)
+	check(t, err)
+	check(t, os.WriteFile(path, make([]byte, len(whole)), 0o600)) // in place, under the VM
 	equal(t, static(t, vm, "Warm", "next"), int32(2))
 	equal(t, call(t, construct(t, vm, "Warm$Square"), "sides"), int32(4)) // a class that the origin had not loaded
 
-	whole, err := os.ReadFile(path)
-	check(t, err)
 	flipped := func(at int) []byte {
 		changed := bytes.Clone(whole)
 		changed[at] ^= 1
@@ -243,9 +248,122 @@ func TestLibraryCachesOnlyWhereItIsTold(t *testing.T) {
 		cfg.ClassFS = os.DirFS(path)
 		equal(t, call(t, static(t, start(t, cfg), "java.lang.Class", "forName", "Fixture"), "getName"), "Fixture")
 	}
-	for folder, want := range map[string]int{home: 0, cache: 1} {
-		entries, err := os.ReadDir(folder)
+	for pattern, want := range map[string]int{home + "/*": 0, cache + "/*.snapshot": 1} {
+		entries, err := filepath.Glob(pattern)
 		check(t, err)
 		equal(t, len(entries), want)
+	}
+}
+
+func TestSnapshotLeavesTheWarmUpsShutdownWork(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "output")
+	origin := startWarm(t, bromo.Config{Stdout: io.Discard})
+	static(t, origin, "Warm", "run", "warm-up", file)
+	var out bytes.Buffer
+	vm := restore(t, take(t, origin, nil), bromo.Config{Stdout: &out})
+	check(t, os.WriteFile(file, nil, 0o600))
+	static(t, vm, "Warm", "run", "real", file+".other")
+	check(t, vm.Close())
+	equal(t, slices.Sorted(strings.FieldsSeq(out.String())), []string{"initializer", "real", "remembered"})
+	check(t, errOf(os.Stat(file)))
+}
+
+func TestSnapshotHoldsNoSecretThatTheProgramDropped(t *testing.T) {
+	origin := startWarm(t, bromo.Config{Env: []string{"UNREAD=password-of-the-machine", "KEPT=setting-of-the-program"}})
+	for _, size := range []int{100, 100_000, 3 << 20} {
+		static(t, origin, "Warm", "useKey", size)
+	}
+	static(t, origin, "Warm", "keepVariable", "KEPT")
+	s, path := take(t, origin, nil), filepath.Join(t.TempDir(), "snapshot")
+	check(t, s.Save(path))
+	content, err := os.ReadFile(path)
+	check(t, err)
+	equal(t, bytes.Contains(content, []byte("password-of-the-machine")), false)
+	equal(t, bytes.Contains(content, bytes.Repeat([]byte{0xa7}, 16)), false)
+	equal(t, static(t, origin, "java.lang.System", "getenv", "UNREAD"), "password-of-the-machine")
+	equal(t, static(t, restore(t, s, bromo.Config{}), "Warm", "held"), "setting-of-the-program")
+}
+
+func TestSnapshotTakesTheNewSurroundings(t *testing.T) {
+	origin := startWarm(t, bromo.Config{Env: []string{"LC_ALL=en_US.UTF-8", "TZ=UTC"}})
+	equal(t, static(t, origin, "Warm", "surroundings"), "en_US UTC 0.5")
+	bean := func(vm *bromo.VM) any {
+		return static(t, vm, "java.lang.management.ManagementFactory", "getRuntimeMXBean")
+	}
+	bean(origin)
+	s, german := take(t, origin, nil), bromo.Config{Env: []string{"LC_ALL=de_DE.UTF-8", "TZ=Asia/Jakarta"}}
+	before := time.Now().UnixMilli()
+	vm := restore(t, s, german)
+	equal(t, static(t, vm, "Warm", "surroundings"), static(t, startWarm(t, german), "Warm", "surroundings"))
+	equal(t, call(t, bean(vm), "getStartTime").(int64) >= before, true)
+	given := bromo.Config{Properties: map[string]string{"user.language": "fr", "user.country": "FR", "user.timezone": "Europe/Paris"}}
+	equal(t, static(t, restore(t, s, given), "Warm", "surroundings"), "fr_FR Europe/Paris 0,5")
+
+	// What the program chose stays.
+	static(t, origin, "java.util.Locale", "setDefault", static(t, origin, "java.util.Locale", "of", "id"))
+	static(t, origin, "java.util.TimeZone", "setDefault", static(t, origin, "java.util.TimeZone", "getTimeZone", "Asia/Tokyo"))
+	equal(t, static(t, restore(t, take(t, origin, nil), german), "Warm", "surroundings"), "id Asia/Tokyo 0,5")
+}
+
+func TestSnapshotsClockGoesOnButItsTasksWait(t *testing.T) {
+	const rest = 300 * time.Millisecond
+	origin := startWarm(t, bromo.Config{})
+	static(t, origin, "Warm", "tickEvery", time.Hour.Milliseconds())
+	now, due := static(t, origin, "java.lang.System", "nanoTime").(int64), static(t, origin, "Warm", "nextTick").(int64)
+	s := take(t, origin, nil)
+	time.Sleep(rest)
+	vm := restore(t, s, bromo.Config{})
+	equal(t, static(t, vm, "java.lang.System", "nanoTime").(int64)-now >= int64(rest), true)
+	equal(t, static(t, vm, "Warm", "nextTick").(int64)-due >= int64(rest/2), true)
+}
+
+func TestSnapshotNoticesOtherCode(t *testing.T) {
+	compile := func(answer string) []byte {
+		source := `public class Answer { public static String get() { return "` + answer + `"; } }`
+		class, err := os.ReadFile(filepath.Join(javatest.CompileText(t, "Answer", source).ClassPath, "Answer.class"))
+		check(t, err)
+		return class
+	}
+	older, newer := compile("old"), compile("new")
+	write := func(path string, data []byte) {
+		check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		check(t, os.WriteFile(path, data, 0o600))
+		check(t, os.Chtimes(path, time.Time{}, time.Unix(1, 0)))
+	}
+	jar := func(name string, content []byte) []byte {
+		var data bytes.Buffer
+		w := zip.NewWriter(&data)
+		check(t, w.AddFS(fstest.MapFS{name: {Data: content}}))
+		check(t, w.Close())
+		return data.Bytes()
+	}
+	manifest := jar("META-INF/MANIFEST.MF", []byte("Manifest-Version: 1.0\nClass-Path: patch.jar classes/\n"))
+	for _, c := range []struct {
+		name, changed string
+		content       []byte
+		cfg           bromo.Config
+	}{
+		{"same size and time", "classes/Answer.class", newer, bromo.Config{ClassPath: []string{"classes"}}},
+		{"shadowed", "empty/Answer.class", newer, bromo.Config{ClassPath: []string{"empty", "classes"}}},
+		{"in a manifest's folder", "classes/Answer.class", newer, bromo.Config{ClassPath: []string{"app.jar"}}},
+		{"a manifest's jar appears", "patch.jar", jar("Answer.class", newer), bromo.Config{ClassPath: []string{"app.jar"}}},
+		{"a module appears", "modules/more.jar", manifest, bromo.Config{ClassPath: []string{"classes"}, Options: []string{"--module-path=modules"}}},
+		{"a module changes", "modules/first.jar", jar("b", nil), bromo.Config{ClassPath: []string{"classes"}, Options: []string{"--module-path=modules"}}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			dir := t.TempDir()
+			for name, content := range map[string][]byte{"classes/Answer.class": older, "app.jar": manifest, "empty/note": nil, "modules/first.jar": jar("a", nil)} {
+				write(filepath.Join(dir, name), content)
+			}
+			c.cfg.Dir = dir
+			origin := start(t, c.cfg)
+			equal(t, static(t, origin, "Answer", "get"), "old")
+			s := take(t, origin, nil)
+			write(filepath.Join(dir, "classes/Answer.class"), older) // as a copy of the tree would
+			restore(t, s, bromo.Config{Dir: dir})
+
+			write(filepath.Join(dir, c.changed), c.content)
+			failsWith(t, errOf(bromo.New(t.Context(), bromo.Config{Snapshot: s, Dir: dir})), filepath.Join(dir, strings.TrimSuffix(c.changed, "/more.jar")))
+		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -45,18 +46,23 @@ func cancelledOnceStarted(t *testing.T, vm *bromo.VM) context.Context {
 	return ctx
 }
 
-func TestCancellation(t *testing.T) {
+func TestStubbornCodeIsForced(t *testing.T) {
 	stdin, silent := io.Pipe()
 	defer silent.Close()
-	vm := start(t, bromo.Config{Stdin: stdin})
+	var all sync.WaitGroup
 	for _, how := range []string{"spin", "sleep", "wait", "park", "stdin", "accept"} {
-		is(t, errOf(vm.CallStatic(cancelledOnceStarted(t, vm), "Fixture", "stubborn", how)), context.Canceled)
-		equal(t, fixture(t, vm, "lockIsFree"), true)
+		vm := start(t, bromo.Config{Stdin: stdin})
+		all.Go(func() {
+			is(t, errOf(vm.CallStatic(cancelledOnceStarted(t, vm), "Fixture", "stubborn", how)), context.Canceled)
+			equal(t, fixture(t, vm, "lockIsFree"), true)
+			equal(t, vm.Tainted(), true)
+		})
 	}
-	is(t, errOf(vm.CallStatic(cancelledOnceStarted(t, vm), "Fixture", "readFrom", stdin)), context.Canceled)
-	equal(t, field(t, vm, "handlerRan"), false)
-	equal(t, vm.Tainted(), true)
+	all.Wait()
+}
 
+func TestAnEndedContextRefusesCalls(t *testing.T) {
+	vm := start(t, bromo.Config{})
 	reason := errors.New("reason")
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(reason)
@@ -211,18 +217,36 @@ func TestClassFS(t *testing.T) {
 	failsWith(t, errOf(bromo.New(t.Context(), bromo.Config{JavaHome: javatest.Home(t), ClassFS: files})), "lib/cut.jar", "not a valid zip")
 }
 
+func TestClassFSFollowsLinks(t *testing.T) {
+	root, elsewhere := t.TempDir(), t.TempDir()
+	check(t, os.WriteFile(filepath.Join(elsewhere, "note.txt"), []byte("linked"), 0o600))
+	check(t, os.WriteFile(filepath.Join(elsewhere, "fixture.jar"), fixtureJar(t), 0o600))
+	for name, target := range map[string]string{"lib": elsewhere, "circle": root, "dangling": "nowhere"} {
+		check(t, os.Symlink(target, filepath.Join(root, name)))
+	}
+	vm := start(t, bromo.Config{ClassFS: os.DirFS(root)})
+	equal(t, fixture(t, vm, "resource", "/lib/note.txt"), "linked")
+
+	const loose = "/.bromo/fs.jar"
+	entry := call(t, construct(t, vm, "java.util.jar.JarInputStream", construct(t, vm, "java.io.FileInputStream", loose)), "getNextEntry")
+	equal(t, call(t, entry, "getName"), "circle/")
+	equal(t, call(t, construct(t, vm, "java.io.File", loose), "lastModified").(int64) > 0, true)
+}
+
 func TestBadConfig(t *testing.T) {
 	home := javatest.Home(t)
 	for want, cfg := range map[string]bromo.Config{
-		"/no/jdk":                {JavaHome: "/no/jdk"},
-		"negative":               {JavaHome: home, MaxHeap: -1},
-		"maximum heap size":      {JavaHome: home, MaxHeap: 1},
-		"working directory":      {JavaHome: home, Dir: "/no/folder"},
-		"-Xnonsense":             {JavaHome: home, Options: []string{"-Xnonsense"}},
-		"more than options":      {JavaHome: home, Options: []string{"-version"}},
-		"an entry of its own":    {JavaHome: home, ClassPath: []string{"a.jar:b.jar"}},
-		"boot layer":             {JavaHome: home, Options: []string{"--add-modules=no.such"}, Stdout: io.Discard},
-		"ClassNotFoundException": {JavaHome: home, Properties: map[string]string{"java.system.class.loader": "No"}},
+		`"no.jar" matches nothing`: {JavaHome: home, ClassPath: []string{".", "no.jar"}},
+		`"docs/*" matches nothing`: {JavaHome: home, ClassPath: []string{"docs/*"}},
+		"/no/jdk":                  {JavaHome: "/no/jdk"},
+		"negative":                 {JavaHome: home, MaxHeap: -1},
+		"maximum heap size":        {JavaHome: home, MaxHeap: 1},
+		"working directory":        {JavaHome: home, Dir: "/no/folder"},
+		"-Xnonsense":               {JavaHome: home, Options: []string{"-Xnonsense"}},
+		"more than options":        {JavaHome: home, Options: []string{"-version"}},
+		"an entry of its own":      {JavaHome: home, ClassPath: []string{"a.jar:b.jar"}},
+		"boot layer":               {JavaHome: home, Options: []string{"--add-modules=no.such"}, Stdout: io.Discard},
+		"ClassNotFoundException":   {JavaHome: home, Properties: map[string]string{"java.system.class.loader": "No"}},
 	} {
 		failsWith(t, errOf(bromo.New(t.Context(), cfg)), want)
 	}

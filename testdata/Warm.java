@@ -1,8 +1,10 @@
 import java.io.*;
 import java.net.*;
+import java.nio.file.*;
 import java.security.SecureRandom;
 import java.util.*;
 import java.util.concurrent.*;
+import java.util.random.*;
 
 /** State for the tests of snapshots. */
 public class Warm {
@@ -21,7 +23,7 @@ public class Warm {
         return sum;
     }
 
-    static final Map<String, Random> generators = new TreeMap<>();
+    static final Map<String, RandomGenerator> generators = new TreeMap<>();
     static SplittableRandom splittable, seededSplittable;
 
     public static void makeGenerators() throws Exception {
@@ -35,9 +37,24 @@ public class Warm {
             later.setSeed(7);
             generators.put("seeded later " + later.getClass().getSimpleName(), later);
         }
+        SecureRandom fromEntropy = SecureRandom.getInstance("SHA1PRNG");
+        fromEntropy.setSeed(SecureRandom.getSeed(20));
+        generators.put("SHA1PRNG from entropy", fromEntropy);
+        generators.put("SecureRandom with a seed", new SecureRandom(new byte[] {1, 2, 3}));
+        for (String name : List.of("SplittableRandom", "L32X64MixRandom", "L64X128MixRandom", "L64X128StarStarRandom", "L64X256MixRandom",
+                "L64X1024MixRandom", "L128X128MixRandom", "L128X256MixRandom", "L128X1024MixRandom", "Xoroshiro128PlusPlus", "Xoshiro256PlusPlus")) {
+            RandomGeneratorFactory<RandomGenerator> factory = RandomGeneratorFactory.of(name);
+            generators.put("made " + name, factory.create());
+            generators.put("child of " + name, childOf(factory.create()));
+            generators.put("seeded child of " + name, childOf(factory.create(7)));
+        }
         splittable = new SplittableRandom();
         seededSplittable = new SplittableRandom(7);
         draw();
+    }
+
+    static RandomGenerator childOf(RandomGenerator parent) {
+        return parent instanceof RandomGenerator.SplittableGenerator s ? s.split() : ((RandomGenerator.JumpableGenerator) parent).copyAndJump();
     }
 
     /** One line for each source: its name, a colon, and what it gives next. */
@@ -50,6 +67,7 @@ public class Warm {
         drawn.put("new SplittableRandom", new SplittableRandom().nextLong());
         drawn.put("ThreadLocalRandom", ThreadLocalRandom.current().nextLong());
         drawn.put("ThreadLocalRandom of a saved thread", worker.submit(() -> ThreadLocalRandom.current().nextLong()).get());
+        drawn.put("UID", new java.rmi.server.UID().toString().split(":")[0]);
         drawn.put("UUID", UUID.randomUUID());
         drawn.put("SplittableRandom", splittable.nextLong());
         drawn.put("seeded SplittableRandom", seededSplittable.nextLong());
@@ -102,6 +120,56 @@ public class Warm {
     }
 
     public static int read() throws IOException { return ((InputStream) held).read(); }
+
+    public static String[] temporaryFiles() throws IOException {
+        return new String[] {File.createTempFile("warm", null).getPath(), Files.createTempFile("warm", null).toString()};
+    }
+
+    static Thread remembered;
+
+    static Thread hook(String text) {
+        Thread hook = new Thread(() -> System.out.println(text));
+        Runtime.getRuntime().addShutdownHook(hook);
+        return hook;
+    }
+
+    static class Library {
+        static { hook("initializer"); }
+        static void use() {
+            if (remembered == null) remembered = hook("remembered");
+        }
+    }
+
+    public static void run(String name, String file) {
+        Library.use();
+        hook(name);
+        new File(file).deleteOnExit();
+    }
+
+    /** Leaves a key in memory that it frees, with a block that stays above it. The key itself is on no heap. */
+    public static void useKey(int size) {
+        try (var arena = java.lang.foreign.Arena.ofConfined()) {
+            arena.allocate(size).fill((byte) 0xa7);
+            held = java.nio.ByteBuffer.allocateDirect(size / 2);
+        }
+    }
+
+    public static void keepVariable(String name) { held = System.getenv(name); }
+    public static Object held() { return held; }
+
+    public static String surroundings() {
+        return String.join(" ", Locale.getDefault().toString(), TimeZone.getDefault().getID(), String.format("%.1f", 0.5));
+    }
+
+    static final java.util.concurrent.atomic.AtomicInteger ticks = new java.util.concurrent.atomic.AtomicInteger();
+    static ScheduledFuture<?> ticking;
+
+    public static void tickEvery(long millis) {
+        ticking = Executors.newScheduledThreadPool(1).scheduleAtFixedRate(ticks::incrementAndGet, millis, millis, TimeUnit.MILLISECONDS);
+    }
+
+    /** When the next tick is due, by System.nanoTime. */
+    public static long nextTick() { return System.nanoTime() + ticking.getDelay(TimeUnit.NANOSECONDS); }
 
     public static void spin() { while (true) Thread.onSpinWait(); }
 

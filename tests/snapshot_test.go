@@ -1,13 +1,17 @@
 package tests
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -222,7 +226,7 @@ func TestRecordedProgram(t *testing.T) {
 	if left, _ := os.ReadDir(folder); len(left) > 0 {
 		t.Errorf("failures left %v", left)
 	}
-	if got := (javatest.Command{Args: record("warm")}).Run(t); got != (javatest.Result{Stdout: "1 warm green"}) {
+	if got := (javatest.Command{Args: record("warm")}).Run(t); got != (javatest.Result{Stdout: "1 warm green", Stderr: "hook"}) {
 		t.Fatalf("got %+v", got)
 	}
 
@@ -240,6 +244,7 @@ func TestRecordedProgram(t *testing.T) {
 		}
 	}
 	failsSaying(t, "taken with the class path "+classes, from("-cp", folder, "Recorded"))
+	failsSaying(t, "taken with the class path "+classes, from("-cp", ".", "Recorded"))
 	failsSaying(t, "other options for -Xint", from("-Xint", "Recorded"))
 	failsSaying(t, "too much for a heap", from("-Xmx16m", "Recorded"))
 	if got := (javatest.Command{Args: bromoctl(t, "check", path)}).Run(t); !strings.Contains(got.Stdout, "a sound snapshot") {
@@ -249,4 +254,54 @@ func TestRecordedProgram(t *testing.T) {
 	failsSaying(t, "it is damaged", bromoctl(t, "check", path))
 	check(t, os.Truncate(path, 1<<20))
 	failsSaying(t, "it is cut short", from("Recorded"))
+}
+
+const onceSource = `
+public class Once {
+    public static void main(String[] args) throws Exception {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.print(" hook of " + args[0])));
+        System.out.print(System.getenv("WHO") + " " + System.getProperty("password") + " " + System.getProperty("user.name"));
+        System.out.print(" " + (ProcessHandle.current().pid() == Long.parseLong(new java.io.File("/proc/self").getCanonicalFile().getName())));
+    }
+}`
+
+func TestRecordingKeepsNothingOfItsMaker(t *testing.T) {
+	classes, folder := javatest.CompileText(t, "Once", onceSource).ClassPath, t.TempDir()
+	path := filepath.Join(folder, "app.snapshot")
+	made := javatest.Command{Args: bromoctl(t, "snapshot", "-o", path, "--runs", "2", "--", "-cp", classes, "Once", "warm-up"),
+		Env: []string{"WHO=maker", "TOKEN=secret-of-the-environment", "JAVA_TOOL_OPTIONS=-Dpassword=secret-of-the-options"}}.Run(t)
+	content, err := os.ReadFile(path)
+	check(t, err)
+	if strings.Contains(string(content), "secret-of-the") || !strings.Contains(made.Stderr, "JAVA_TOOL_OPTIONS is left out") {
+		t.Errorf("the snapshot holds a secret, or nothing says why it does not: %+v", made)
+	}
+	// In a namespace of its own, the process has another user without needing the rights to become one.
+	as := []string{"unshare", "--map-user=65534"}
+	if exec.Command(as[0], as[1], "true").Run() != nil {
+		as = nil
+	}
+	run := func(args ...string) javatest.Result {
+		return javatest.Command{Args: slices.Concat(as, bromo(t, args...)), Env: []string{"WHO=user"}}.Run(t)
+	}
+	if got, want := run("-XX:Snapshot="+path, "Once", "real"), run("-Xshare:off", "-cp", classes, "Once", "real"); got != want || want.Status != 0 {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestClosingSystemOutEndsThePipe(t *testing.T) {
+	const source = `public class Question { void main() throws Exception { System.out.print("ready?"); System.out.close(); System.in.read(); } }`
+	args := bromo(t, "-cp", javatest.CompileText(t, "Question", source).ClassPath, "Question")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	program := exec.CommandContext(ctx, args[0], args[1:]...)
+	program.Env = append(os.Environ(), "JAVA_HOME="+javatest.Home(t))
+	stdin, err := program.StdinPipe()
+	check(t, err)
+	stdout, err := program.StdoutPipe()
+	check(t, errors.Join(err, program.Start()))
+	question, err := io.ReadAll(stdout)
+	check(t, errors.Join(err, stdin.Close(), program.Wait()))
+	if string(question) != "ready?" {
+		t.Errorf("got %q", question)
+	}
 }

@@ -2,7 +2,10 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,11 +22,11 @@ func newSnapshot() *cobra.Command {
 		Example: "  bromoctl snapshot -o app.snapshot --runs 10 -- -jar app.jar sample.xml\n" +
 			"  bromo -XX:Snapshot=app.snapshot -jar app.jar input.xml",
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(c *cobra.Command, args []string) error {
 			if output == "" {
 				return errors.New("name the file to write with -o")
 			}
-			options, err := cmdline.Parse(args, os.Getenv, os.Stderr)
+			options, err := cmdline.Parse(args, withoutOptions(c.ErrOrStderr()), c.ErrOrStderr())
 			if err != nil {
 				return err
 			}
@@ -33,4 +36,17 @@ func newSnapshot() *cobra.Command {
 	c.Flags().StringVarP(&output, "output", "o", "", "the file to write")
 	c.Flags().UintVar(&runs, "runs", 1, "how often to call main; its static fields last from run to run")
 	return c
+}
+
+// withoutOptions is os.Getenv, less the variables that hold options for every Java program of this machine. They often
+// hold its passwords, and a real run reads its own.
+func withoutOptions(notes io.Writer) func(string) string {
+	return func(name string) string {
+		value := os.Getenv(name)
+		if value == "" || !strings.HasSuffix(name, "_OPTIONS") {
+			return value
+		}
+		fmt.Fprintf(notes, "%s is left out of the snapshot. Give the options that the warm-up needs after --.\n", name)
+		return ""
+	}
 }

@@ -12,7 +12,7 @@ import (
 type Family struct {
 	mu      sync.Mutex
 	members map[*thread.Thread]bool
-	cause   error // of Cancel
+	stop    func(*thread.Thread) // the last that Each was given
 	gone    chan struct{}
 }
 
@@ -32,8 +32,9 @@ func (vm *VM) inheritFamily(parent, child *thread.Thread) {
 	vm.families.Store(child.ID, f)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.members[child] = true; f.cause != nil {
-		child.Abort(f.cause)
+	f.members[child] = true
+	if f.stop != nil {
+		f.stop(child)
 	}
 }
 
@@ -60,12 +61,17 @@ func (f *Family) Wait(ctx context.Context) bool {
 	}
 }
 
-// Cancel unwinds every member.
-func (f *Family) Cancel(cause error) {
+// Cancel stops every member, and those that they start meanwhile.
+func (f *Family) Cancel(vm *VM, cause error) {
+	f.each(func(t *thread.Thread) { t.Interrupt(cause) })
+	vm.Insist(f.each, cause, f.gone)
+}
+
+func (f *Family) each(stop func(*thread.Thread)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.cause = cause
+	f.stop = stop
 	for t := range f.members {
-		t.Abort(cause)
+		stop(t)
 	}
 }

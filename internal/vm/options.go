@@ -101,7 +101,7 @@ func (vm *VM) evictImage() {
 
 func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
 	c := loader.Config{EnablePreview: o.EnablePreview, VerifyBoot: o.Verify == cmdline.VerifyAll, NoVerify: o.Verify == cmdline.VerifyNone,
-		Append: vm.openPath(o.BootClassPath), Patches: map[string][]loader.Place{}}
+		Append: vm.openPath(o.BootClassPath), Patches: map[string][]loader.Place{}, Observers: vm.Natives}
 	for _, patch := range o.Patches {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
 	}
@@ -115,16 +115,30 @@ func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
 }
 
 // absoluteClassPath lists the jars and folders that the application loader searches.
-func absoluteClassPath(o *cmdline.Options, dir string) (entries []string) {
+func absoluteClassPath(o *cmdline.Options, dir string) []string {
 	path, _ := o.Property(renew.ClassPath)
 	if path == "" && o.Mode == cmdline.ModeModule {
 		return nil
 	}
+	return absolutePaths(path, dir)
+}
+
+func absolutePaths(path, dir string) (entries []string) {
 	for entry := range strings.SplitSeq(path, string(filepath.ListSeparator)) {
 		if !filepath.IsAbs(entry) {
 			entry = filepath.Join(dir, entry)
 		}
 		entries = append(entries, filepath.Clean(entry))
+	}
+	return entries
+}
+
+// absoluteModulePath lists the entries of the module path and of the upgrade path.
+func absoluteModulePath(properties []cmdline.Property, dir string) (entries []string) {
+	for _, p := range properties {
+		if p.Name == "jdk.module.path" || p.Name == "jdk.module.upgrade.path" {
+			entries = append(entries, absolutePaths(p.Value, dir)...)
+		}
 	}
 	return entries
 }

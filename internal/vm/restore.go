@@ -2,7 +2,6 @@ package vm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,7 +27,7 @@ func (c Config) under(s *Snapshot) (_ Config, err error) {
 	}
 	c.Options.MaxHeap, c.Options.StackSize = cmp.Or(c.Options.MaxHeap, s.state.MaxHeap), cmp.Or(c.Options.StackSize, s.state.StackSize)
 	c.Options.Properties = slices.DeleteFunc(c.Options.Properties, func(p cmdline.Property) bool {
-		return p.Name == renew.ClassPath && (p.Value == "" || p.Value == ".") // the defaults give way to the snapshot's
+		return p.Name == renew.ClassPath && !c.Options.ClassPathGiven // the default gives way to the snapshot's
 	})
 	if len(s.state.Files) > 0 {
 		files := host.Files{}
@@ -39,8 +38,8 @@ func (c Config) under(s *Snapshot) (_ Config, err error) {
 		c.Host.Files = files
 	}
 	switch {
-	case isMounted(s.state.JavaHome) && !isMounted(c.JavaHome):
-		return c, errors.New("it needs the bundle that it was taken with")
+	case s.state.Bundle != "" && s.state.Bundle != c.Bundle:
+		return c, fmt.Errorf("it needs the bundle that it was taken with: %s", s.state.Bundle)
 	case !javahome.IsNamed(c.JavaHome):
 		c.JavaHome = s.state.JavaHome
 	}
@@ -61,9 +60,8 @@ func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
 	}
 	vm.restored, vm.Settings.Image, vm.Settings.ImageSize = saved, saved.Image, saved.ImageSize
 	vm.Settings.Prewarmed = saved.BootOnly
-	if !saved.BootOnly || saved.Clock > vm.Settings.Clock {
-		vm.Settings.Clock = saved.Clock // deadlines in the heap keep what was left of them
-	}
+	// The clock starts from the time of day, so it has gone on since the snapshot, and what was cached expires.
+	vm.Settings.Clock = max(vm.Settings.Clock, saved.Clock)
 	config := vm.heapConfig(vm.options)
 	if vm.world.Heap, err = heap.New(vm.arena, config, collectorView{&vm.world, vm}); err != nil {
 		return err
@@ -94,13 +92,16 @@ func (vm *VM) checkInputs(saved *state) error {
 	if _, given := vm.options.Property(renew.ClassPath); given && !slices.Equal(vm.classPath, saved.ClassPath) {
 		return fmt.Errorf("it was taken with the class path %s", strings.Join(saved.ClassPath, ":"))
 	}
-	vm.classPath = saved.ClassPath
+	vm.classPath, vm.modulePath = saved.ClassPath, absoluteModulePath(saved.Frozen.Modules, vm.Host.Dir())
+	if !slices.Equal(vm.modulePath, saved.ModulePath) {
+		return fmt.Errorf("it was taken with the module path %s", strings.Join(saved.ModulePath, ":"))
+	}
 	for _, stamp := range saved.Stamps {
 		if err := vm.Host.Check(stamp); err != nil {
 			return err
 		}
 	}
-	return nil
+	return saved.Sources.Check()
 }
 
 // resume stands in for the JDK's boot. The threads of the snapshot stay where they are until their inputs are new.
@@ -108,8 +109,9 @@ func (vm *VM) resume(e *binding.Env) error {
 	saved := vm.restored
 	bind(e.Thread, saved.Main.In(e.Range()).Get())
 	e.Heap().FillCell(saved.Main, object.Object{})
-	saved.Entropy.Draw(e.Range())
-	changes := renew.Changes{NewClassPath: saved.BootOnly, NewSignals: !saved.HadSignals && vm.Settings.Signals != nil}
+	saved.Patches.Apply(e.Range(), vm.Settings.Clock-saved.Clock)
+	changes := renew.Changes{NewClassPath: saved.BootOnly, NewSignals: !saved.HadSignals && vm.Settings.Signals != nil,
+		Surroundings: saved.Surroundings}
 	for _, p := range vm.options.Properties {
 		if !p.DescribesVM() && (!saved.BootOnly || !p.ShapesBoot()) {
 			changes.Properties = append(changes.Properties, binding.Property{Key: p.Name, Value: p.Value})

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 	"github.com/bromovm/bromo/internal/vm/renew"
 	"github.com/bromovm/bromo/internal/vm/snapshot"
+	"github.com/bromovm/bromo/internal/vm/sources"
 )
 
 // Saving says what is special about one snapshot.
@@ -49,6 +49,11 @@ func (vm *VM) Save(e *binding.Env, file *os.File, saving Saving) (err error) {
 	s := state{BootOnly: saving.BootOnly, Objects: map[string]object.Cell{}}
 	if err := vm.describe(&s); err != nil {
 		return fmt.Errorf("cannot take a snapshot: %w", err)
+	}
+	if !s.BootOnly {
+		if s.Surroundings, err = vm.surroundings(e); err != nil {
+			return err
+		}
 	}
 	s.Main = e.Heap().NewCell(vm.Loaders.Boot(), e.Self().Get())
 	for name, h := range saving.Objects {
@@ -107,6 +112,7 @@ func (vm *VM) describe(s *state) error {
 	s.JavaHome, s.Frozen, s.MaxHeap, s.StackSize = vm.Settings.JavaHome, o.Frozen(), o.MaxHeap, o.StackSize
 	s.HadSignals, s.Image, s.ImageSize = vm.Settings.Signals != nil, vm.Settings.Image, vm.Settings.ImageSize
 	s.Stubs, s.Interpreter, s.ClassPath, s.Files = vm.code.Stubs, vm.code.Interpreter.Save(), vm.classPath, map[string]savedFile{}
+	s.ModulePath, s.Bundle = vm.modulePath, vm.bundle
 	for name, f := range vm.files {
 		if !f.Lasting && !s.BootOnly {
 			s.Files[name] = savedFile{f.Data, f.Sum}
@@ -153,9 +159,13 @@ func (vm *VM) write(e *binding.Env, file *os.File, s *state, others []*thread.Th
 		s.ReferenceHandler = t.ID
 	}
 	if !s.BootOnly {
-		s.Stamps = vm.stampClassPath()
+		s.Stamps = vm.stampMounted()
+		if s.Sources, err = sources.Take(vm.Loaders, vm.classPath, vm.modulePath); err != nil {
+			return err
+		}
+		defer renew.HideEnvironment(e)()
 	}
-	s.Threads, s.Entropy, s.Classes, s.Clock = vm.world.Save(others), renew.FindEntropy(heap), vm.Loaders.Defined(), vm.Settings.NanoTime()
+	s.Threads, s.Patches, s.Classes, s.Clock = vm.world.Save(others), renew.Survey(e), vm.Loaders.Defined(), vm.Settings.NanoTime()
 	offHeap := arena.ExtentOf(arena.OffHeapStart, uint64(vm.Host.MemoryEnd()))
 	return snapshot.Write(file, vm.arena.Base(), slices.Concat(vm.arena.Extents(), heap.Extents(), []arena.Extent{offHeap}), s)
 }
@@ -179,23 +189,23 @@ func (vm *VM) restingThreads(self *thread.Thread) (others []*thread.Thread, err 
 	return others, nil
 }
 
-// stampClassPath describes the class path's jars, and the class files that may have been loaded from its folders.
-func (vm *VM) stampClassPath() (stamps []host.Stamp) {
+// stampMounted describes the entries of the class path that are the Host's own Files.
+func (vm *VM) stampMounted() (stamps []host.Stamp) {
 	for _, entry := range vm.classPath {
-		stamp, err := vm.Host.Stamp(entry)
-		if err != nil {
-			continue
-		}
-		if stamps = append(stamps, stamp); stamp != (host.Stamp{Path: entry}) {
-			continue
-		}
-		for c := range vm.Loaders.Classes {
-			if !c.Is(object.Trusted) {
-				if stamp, err := vm.Host.Stamp(filepath.Join(entry, c.Name()+".class")); err == nil {
-					stamps = append(stamps, stamp)
-				}
-			}
+		if stamp, err := vm.Host.Stamp(entry); err == nil && isMounted(entry) {
+			stamps = append(stamps, stamp)
 		}
 	}
 	return stamps
+}
+
+func (vm *VM) surroundings(e *binding.Env) (*renew.Surroundings, error) {
+	var given []string
+	if vm.restored != nil && vm.restored.Surroundings != nil {
+		given = slices.Clone(vm.restored.Surroundings.Given)
+	}
+	for _, p := range vm.options.Properties {
+		given = append(given, p.Name)
+	}
+	return renew.SurroundingsOf(e, given, vm.sharedTempDir)
 }

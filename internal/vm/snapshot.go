@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
-	"slices"
 
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
@@ -20,6 +19,7 @@ import (
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 	"github.com/bromovm/bromo/internal/vm/renew"
 	"github.com/bromovm/bromo/internal/vm/snapshot"
+	"github.com/bromovm/bromo/internal/vm/sources"
 )
 
 // Snapshot is a saved VM, from which any number can start. They share it, and none changes it.
@@ -35,20 +35,24 @@ type state struct {
 	// BootOnly says that the application loader has loaded nothing, and can take any class path.
 	BootOnly   bool
 	ClassPath  []string // absolute
-	Stamps     []host.Stamp
+	ModulePath []string // likewise
+	Bundle     string
+	Stamps     []host.Stamp // of the Host's own Files among the class path
+	Sources    sources.Record
 	Files      map[string]savedFile
 	HadSignals bool
 
-	Stubs       *stubs.Stubs
-	Interpreter interp.Saved
-	Broker      *jit.Saved
-	Host        host.Saved
-	Natives     [][]byte
-	Image       host.Address
-	ImageSize   int64
-	Classes     int64
-	Clock       int64
-	Entropy     renew.Entropy
+	Stubs        *stubs.Stubs
+	Interpreter  interp.Saved
+	Broker       *jit.Saved
+	Host         host.Saved
+	Natives      [][]byte
+	Image        host.Address
+	ImageSize    int64
+	Classes      int64
+	Clock        int64
+	Patches      renew.Patches
+	Surroundings *renew.Surroundings
 
 	Threads          thread.SavedWorld
 	ReferenceHandler thread.ID
@@ -90,6 +94,15 @@ func readSnapshot(file *os.File) (_ *Snapshot, err error) {
 	return s, nil
 }
 
+// InMemory returns a copy that no change of the file can reach.
+func (s *Snapshot) InMemory() (*Snapshot, error) {
+	copied, err := s.File.InMemory()
+	if err != nil {
+		return nil, Unusable(s.Name(), err)
+	}
+	return &Snapshot{copied, s.state}, nil
+}
+
 // Verify checks the whole content.
 func (s *Snapshot) Verify() error {
 	if err := s.File.Verify(); err != nil {
@@ -103,12 +116,15 @@ func (s *Snapshot) JavaHome() string { return s.state.JavaHome }
 
 // CheckInputs fails if a file on the disk that the snapshot needs has changed. Starting a VM checks that too.
 func (s *Snapshot) CheckInputs() error {
-	for _, stamp := range slices.Concat(s.state.Stamps, s.state.Host.Stamps()) {
+	for _, stamp := range s.state.Host.Stamps() {
 		if !isMounted(stamp.Path) {
 			if err := stamp.CheckOnDisk(); err != nil {
 				return Unusable(s.Name(), err)
 			}
 		}
+	}
+	if err := s.state.Sources.Check(); err != nil {
+		return Unusable(s.Name(), err)
 	}
 	return nil
 }

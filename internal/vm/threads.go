@@ -104,6 +104,9 @@ func (vm *VM) liveOn(e *binding.Env, daemon bool, start thread.Checkpoint, body 
 		return err
 	}
 	e.MaySuspend = false
+	if e.CancelCause() != nil { // whoever cancelled the thread needs no report
+		return ErrUncaught
+	}
 	if !e.Self().IsNull() && throw.Is(err, "java/lang/Throwable") {
 		exception := e.Calls.Exception(e.Thread, err)
 		_, err = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "dispatchUncaughtException", "(Ljava/lang/Throwable;)V",
@@ -138,9 +141,7 @@ func exit(e *binding.Env) {
 	if e.Self().IsNull() {
 		return
 	}
-	if e.Aborted() != nil {
-		e.Recover()
-	}
+	e.Recover()
 	_, _ = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "exit", "()V", e.Self().Value()) // its exception is dropped too
 
 	defer e.UnlockTo(e.LockTop)
@@ -273,14 +274,5 @@ func (vm *VM) run(name string, daemon bool, body func(*binding.Env) error) error
 			return err
 		}
 		return body(e)
-	})
-}
-
-// Shutdown waits for the threads that are not daemons, and runs the shutdown hooks.
-func (vm *VM) Shutdown() error {
-	vm.census.awaitZero(&vm.census.users)
-	return vm.run("DestroyJavaVM", false, func(e *binding.Env) error {
-		_, err := e.CallStatic("java/lang/Shutdown", "shutdown", "()V")
-		return err
 	})
 }

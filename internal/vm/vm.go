@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,6 +29,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/roots"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/vm/renew"
 )
 
 // Config describes a VM.
@@ -38,6 +38,9 @@ type Config struct {
 	Options  *cmdline.Options // the VM's part of a command line
 	Host     host.Config      // all but Memory
 	Signals  binding.Signals  // may be nil
+
+	// Bundle describes the bundle that holds the JDK, if one does, and tells it from any other.
+	Bundle string
 
 	// Snapshot, if set, is where the VM starts.
 	Snapshot *Snapshot
@@ -64,11 +67,16 @@ type VM struct {
 	// OnExit, if set, hears that the program asks to exit, and may unwind the caller instead.
 	OnExit func(*binding.Env) error
 
-	options   *cmdline.Options
-	files     host.Files
-	classPath []string         // absolute
-	restored  *state           // nil after a cold boot
-	resting   []*thread.Thread // of the snapshot, until Boot takes them up
+	options    *cmdline.Options
+	files      host.Files
+	classPath  []string // absolute
+	modulePath []string // likewise
+	bundle     string
+	restored   *state           // nil after a cold boot
+	resting    []*thread.Thread // of the snapshot, until Boot takes them up
+
+	// privateTempDir is the folder in sharedTempDir that UsePrivateTempDir made, if any.
+	privateTempDir, sharedTempDir string
 
 	arena        *arena.Arena
 	stopCatching func() // faults in the arena's code
@@ -125,7 +133,11 @@ func New(config Config) (_ *VM, err error) {
 		return nil, err
 	}
 	vm.Settings, vm.Machine, vm.Natives = settings(config, home, start, vm.Host), vm, natives.All()
+	renew.Register(vm.Natives)
+	observeChannels(vm.Natives)
+	observeManifests(vm.Natives)
 	vm.classPath = absoluteClassPath(config.Options, vm.Host.Dir())
+	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Dir()), config.Bundle
 	vm.world.OutOfMemory = vm.outOfMemory
 	if saved == nil && config.BootSnapshot != nil {
 		if saved, err = config.BootSnapshot(&vm.Services); err != nil {
@@ -146,9 +158,6 @@ func New(config Config) (_ *VM, err error) {
 	}
 	return vm, vm.startDiagnostics(config.Options.Diagnostics)
 }
-
-// isMounted reports whether a path lies among the Host's own Files.
-func isMounted(path string) bool { return strings.HasPrefix(path, host.MountPoint+"/") }
 
 // build makes the heap, the first classes and the code from nothing.
 func (vm *VM) build() (err error) {
@@ -213,6 +222,12 @@ func (vm *VM) Heap() *heap.Heap { return vm.world.Heap }
 // HeapWasFull reports whether an allocation has ever found no room.
 func (vm *VM) HeapWasFull() bool { return vm.world.HeapWasFull.Load() }
 
+// Tainted reports whether Java code was ever stopped by force while the VM lived on.
+func (vm *VM) Tainted() bool { return vm.world.Tainted.Load() }
+
+// Taint records such a stop.
+func (vm *VM) Taint() { vm.world.Tainted.Store(true) }
+
 // ClassPath lists the jars and folders that the application loader searches, by absolute paths.
 func (vm *VM) ClassPath() []string { return vm.classPath }
 
@@ -271,7 +286,7 @@ func (vm *VM) release() error {
 		err = errors.Join(err, vm.Host.Close())
 	}
 	vm.stopCatching()
-	return errors.Join(err, vm.world.Close(), vm.arena.Close())
+	return errors.Join(err, vm.removePrivateTempDir(), vm.world.Close(), vm.arena.Close())
 }
 
 // collectorView is the VM as a heap.World.

@@ -15,6 +15,16 @@ import (
 type Builder struct {
 	Arena  *arena.Arena
 	Loader *object.Loader
+	// Observers may be nil.
+	Observers Observers
+}
+
+// Observers is the code above that follows what some classes of the boot loader do.
+type Observers interface {
+	// MarkObserved sets object.Observed on those of a new class's methods whose calls it must hear of.
+	MarkObserved(*object.Class)
+	// HasNote reports whether a class's instances need an object.NoteField.
+	HasNote(class string) bool
 }
 
 // Definition is a class file whose supertypes have been loaded.
@@ -64,12 +74,13 @@ func (b Builder) Class(d Definition) (*object.Class, error) {
 	c.Resolved.Get()[c.This] = uint32(arena.PtrTo(c)) // a hidden class could not find itself by name
 	c.Methods = arena.SpanOf(methods)
 	for i := range methods {
-		if methods[i].Holder = arena.PtrTo(c); isObserved(&methods[i]) {
-			methods[i].Marks |= object.Observed
-		}
+		methods[i].Holder = arena.PtrTo(c)
 		if !methods[i].Flags.Has(classfile.Abstract | classfile.Static) {
 			c.Traits |= object.HasDefaults
 		}
+	}
+	if b.Observers != nil && c.DefiningLoader().IsBoot() {
+		b.Observers.MarkObserved(c)
 	}
 	c.Shape = shape(c)
 	b.fields(c, file)

@@ -9,7 +9,7 @@ import (
 )
 
 // injectedField names the int field that the VM adds to a class of the JDK, to hold a metadata offset or a note.
-func injectedField(c *object.Class) string {
+func (b Builder) injectedField(c *object.Class) string {
 	if !c.DefiningLoader().IsBoot() {
 		return ""
 	}
@@ -20,17 +20,11 @@ func injectedField(c *object.Class) string {
 		return "vmtarget"
 	case "java/lang/invoke/MemberName":
 		return "vmindex"
-	case "java/util/Random", "java/util/SplittableRandom", "sun/security/provider/SecureRandom":
-		return "vmseeding"
-	default:
-		return ""
 	}
-}
-
-// isObserved reports whether a method of the JDK decides if a random generator has an explicit seed: see package renew.
-func isObserved(m *object.Method) bool {
-	return injectedField(m.Class()) == "vmseeding" &&
-		(m.IsConstructor() && m.Descriptor() == "()V" || m.Name() == "setSeed" || m.Name() == "engineSetSeed")
+	if b.Observers != nil && b.Observers.HasNote(c.Name()) {
+		return object.NoteField
+	}
+	return ""
 }
 
 func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.Traits) object.Member {
@@ -60,7 +54,7 @@ func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.T
 
 // fields places the instance fields after the superclass's, and the static ones after a mirror's own fields.
 func (b Builder) fields(c *object.Class, file *classfile.Class) {
-	space, injected := &b.Loader.Space, injectedField(c)
+	space, injected := &b.Loader.Space, b.injectedField(c)
 	fields := arena.MakeSlice[object.Field](b.Arena, space, len(file.Fields)+min(len(injected), 1))
 	c.Fields = arena.SpanOf(fields)
 	var instance, static []*object.Field

@@ -37,6 +37,7 @@ type Config struct {
 	VerifyBoot, NoVerify bool
 	// KeepClasses makes the loaders of the application live for ever.
 	KeepClasses bool
+	Observers   layout.Observers // may be nil
 	// Observe, if set, is told of each class that is defined, and where it came from.
 	Observe func(c *object.Class, source string)
 }

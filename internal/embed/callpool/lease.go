@@ -4,14 +4,16 @@ import (
 	"context"
 	"sync"
 
+	"github.com/bromovm/bromo/internal/cpu/goroutine"
 	"github.com/bromovm/bromo/internal/exec/binding"
 )
 
 // lease is a context that lends a thread, in the safe state, to one call at a time.
 type lease struct {
 	context.Context
-	t     *Thread
-	inUse sync.Mutex // held for ever once the lease has ended
+	t       *Thread
+	watched <-chan struct{} // a Done that the thread's outer call watches already
+	inUse   sync.Mutex      // held for ever once the lease has ended
 }
 
 // Value finds the lease under its pool.
@@ -32,16 +34,25 @@ func (p *Pool) borrow(ctx context.Context) *lease {
 func (l *lease) do(ctx context.Context, body func(*Thread) error) error {
 	t := l.t
 	t.LeaveSafe()
-	outer, watches := t.ctx, t.watches
+	t.crossings.Add(1)
+	outer, watches, left, cancelled := t.ctx, t.watches, t.bubble, t.IsCancelled()
+	if cancelled != nil { // that of the outer call, whose callback is cleaning up
+		t.ForgetCancel()
+	}
 	defer func() {
 		if t.watches != watches {
 			t.unwatch()
 		}
-		t.ctx = outer
+		if cancelled != nil {
+			t.Interrupt(cancelled)
+		}
+		t.ctx, t.bubble = outer, left
+		t.crossings.Add(1)
 		t.EnterSafe()
 		l.inUse.Unlock()
 	}()
-	if t.ctx = ctx; ctx.Done() != nil && ctx.Done() != l.Done() {
+	t.ctx, t.bubble = ctx, nil
+	if ctx.Done() != nil && ctx.Done() != l.watched {
 		t.watch(ctx)
 	}
 	return t.run(l, body)
@@ -55,33 +66,42 @@ func (p *Pool) Of(e *binding.Env) *Thread {
 	return e.Embedder.(*Thread)
 }
 
-// Lend runs f in the safe state, with a context that lends the thread, and that ends when its call's or lifetime does.
-func (t *Thread) Lend(lifetime context.Context, f func(context.Context)) {
+// RunGo runs the program's own code, in the safe state.
+func (t *Thread) RunGo(f func()) {
+	t.pool.inGo.Add(1)
+	t.crossings.Add(1)
+	defer t.pool.inGo.Add(-1)
+	defer t.crossings.Add(1)
+	t.Blocking(func() { t.AsCaller(f) })
+}
+
+// Lend is RunGo, with a context that lends the thread, and that ends when its call's does, or the VM stops.
+func (t *Thread) Lend(f func(context.Context)) {
 	t.Linger()
-	ctx, cancel := context.WithCancel(t.ctx)
-	defer cancel()
-	defer context.AfterFunc(lifetime, cancel)()
-	l := &lease{Context: ctx, t: t}
-	t.pool.leases.Add(1)
-	t.Blocking(func() {
+	parent, left, watched := t.ctx, t.bubble, t.watches != nil
+	if left != nil {
+		parent = left.ctx
+	}
+	t.RunGo(func() {
+		ctx, cancel := context.WithCancel(parent)
+		defer cancel()
+		if left == nil { // nothing outside a bubble may end a context in it
+			defer context.AfterFunc(t.pool.lifetime, cancel)()
+		}
+		l := &lease{Context: ctx, t: t}
+		if watched || parent.Done() == nil {
+			l.watched = ctx.Done()
+		}
+		t.pool.leases.Add(1)
 		defer t.pool.leases.Add(-1)
 		defer l.inUse.Lock() // f may have left a goroutine behind that is in a call
 		f(l)
 	})
 }
 
-// Interrupted returns the forced unwind that the thread is under. A context that has ended counts, even if its watch
-// has yet to fire: a callback that saw it end must not return to Java as if it had merely failed.
-func (t *Thread) Interrupted() error {
-	if t.ctx != nil && t.ctx.Err() != nil {
-		t.Linger()
-		t.Cancel(Cancellation(t.ctx))
-	}
-	return t.Aborted()
-}
-
-// WithThread lends f a new thread, unless ctx has one to lend. A panic of f's passes through.
-func (p *Pool) WithThread(ctx, lifetime context.Context, f func(context.Context) error) error {
+// WithThread lends f a new thread, unless ctx has one to lend. A panic of f's passes through. Between its calls the thread
+// runs no Java code, so there is nothing to cancel: each call watches for itself.
+func (p *Pool) WithThread(ctx context.Context, f func(context.Context) error) error {
 	if ctx.Err() != nil {
 		return Cancellation(ctx)
 	}
@@ -89,12 +109,14 @@ func (p *Pool) WithThread(ctx, lifetime context.Context, f func(context.Context)
 		l.inUse.Unlock()
 		return f(ctx)
 	}
+	left := bubbleOf(ctx)
+	defer goroutine.Leave().Enter()
 	t, err := p.attach("", true)
 	if err != nil {
 		return err
 	}
-	t.ctx, t.unwatched = ctx, true
+	t.ctx, t.bubble = ctx, left
 	defer t.giveBack(false)
-	t.Lend(lifetime, func(ctx context.Context) { err = f(ctx) })
+	t.Lend(func(ctx context.Context) { err = f(ctx) })
 	return err
 }

@@ -2,7 +2,8 @@
 //
 // A call borrows an idle thread from a pool, which takes one atomic exchange, and runs it on the caller's
 // own goroutine (this file). A context can lend a thread instead, so that the calls of a callback nest in the Java
-// call that made it (lease.go). Cancellation costs a short call nothing (watch.go).
+// call that made it (lease.go). Cancellation costs a short call nothing (watch.go). A call from a test's
+// synctest bubble steps out of it (bubble.go).
 package callpool
 
 import (
@@ -16,7 +17,9 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/cpu/goroutine"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -38,10 +41,14 @@ type Pool struct {
 	armed   atomic.Bool               // the nudger will fire
 	leases  atomic.Int64              // how many contexts lend a thread
 	nudger  *time.Timer
-	tainted atomic.Bool
+	closing atomic.Bool
 
-	mu     sync.Mutex // guards replacing threads
-	serial atomic.Int64
+	lifetime context.Context // ends when the VM stops
+	inGo     atomic.Int64    // how many threads wait for the program's own Go code
+
+	mu       sync.Mutex       // guards replacing threads, and attached
+	attached map[*Thread]bool // pooled or not
+	serial   atomic.Int64
 
 	loader       object.Handle // the application's
 	loaderOffset object.Offset // of Thread.contextClassLoader
@@ -57,32 +64,45 @@ type Thread struct {
 	ctx       context.Context // of the innermost call
 	unwatched bool            // ctx is not among the watches yet
 	watches   *watch
+	bubble    *bubble // that the innermost call has left, if any
+	// crossings counts the passages between Java and the program's Go code, and so is odd while that runs.
+	crossings atomic.Uint32
 }
 
 // New makes the pool of a VM that has booted, on one of its running threads.
 func New(machine *vm.VM, e *binding.Env, loader *object.Loader, export func(*Thread, error) error) *Pool {
-	p := &Pool{machine: machine, export: export, loader: loader.Object(),
-		loaderOffset: e.Globals.Classes.Thread.Get().FieldOffset("java/lang/Thread", "contextClassLoader")}
+	p := &Pool{machine: machine, export: export, loader: loader.Object(), attached: map[*Thread]bool{},
+		loaderOffset: e.Globals.Classes.Thread.Get().OffsetOf(known.ThreadContextClassLoader)}
 	p.threads.Store(new([]*Thread))
 	p.nudger = time.AfterFunc(nudgeAfter, p.nudge)
+	lifetime, end := context.WithCancel(context.Background())
+	p.lifetime = lifetime
+	go func() {
+		<-machine.Ended()
+		end()
+	}()
 	return p
 }
-
-// Tainted reports whether Java code was ever unwound by force while the VM lived on.
-func (p *Pool) Tainted() bool { return p.tainted.Load() }
-
-// Taint records such an unwinding.
-func (p *Pool) Taint() { p.tainted.Store(true) }
 
 // Do runs body on a running thread, and cancels it if ctx ends. The handles that body makes end with it.
 func (p *Pool) Do(ctx context.Context, body func(*Thread) error) error {
 	if ctx.Err() != nil {
-		return Cancellation(ctx)
+		return refusal(ctx)
 	}
+	if goroutine.InBubble() {
+		return p.doOutside(ctx, body)
+	}
+	return p.do(ctx, body)
+}
+
+func (p *Pool) do(ctx context.Context, body func(*Thread) error) error {
 	if p.leases.Load() != 0 {
 		if l := p.borrow(ctx); l != nil {
 			return l.do(ctx, body)
 		}
+	}
+	if p.closing.Load() {
+		return p.errClosed()
 	}
 	t := p.claim()
 	if t != nil {
@@ -104,16 +124,16 @@ func (p *Pool) Do(ctx context.Context, body func(*Thread) error) error {
 
 // DoAlone is Do on a new thread of that name, which ends with the call. An empty name is a numbered one.
 func (p *Pool) DoAlone(ctx context.Context, name string, daemon bool, body func(*Thread) error) error {
-	if ctx.Err() != nil {
-		return Cancellation(ctx)
-	}
-	t, err := p.attach(name, daemon)
-	if err != nil {
-		return err
-	}
-	t.ctx, t.unwatched = ctx, true
-	t.Linger()
-	return t.run(nil, body)
+	left := bubbleOf(ctx)
+	return Outside(ctx, func(ctx context.Context) error {
+		t, err := p.attach(name, daemon)
+		if err != nil {
+			return err
+		}
+		t.ctx, t.unwatched, t.bubble = ctx, true, left
+		t.Linger()
+		return t.run(nil, body)
+	})
 }
 
 // claim takes an idle thread, if there is one, and makes it running.
@@ -144,6 +164,9 @@ func (t *Thread) refresh() {
 }
 
 func (p *Pool) attach(name string, daemon bool) (*Thread, error) {
+	if p.closing.Load() {
+		return nil, p.errClosed()
+	}
 	if name == "" {
 		name = fmt.Sprintf("Go-%d", p.serial.Add(1))
 	}
@@ -154,6 +177,9 @@ func (p *Pool) attach(name string, daemon bool) (*Thread, error) {
 	t := &Thread{Env: e, pool: p, daemon: daemon}
 	e.Embedder = t
 	t.refresh()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.attached[t] = true
 	return t, nil
 }
 
@@ -174,12 +200,13 @@ func (p *Pool) grow() (*Thread, error) {
 // retire ends a thread that is claimed and running.
 func (t *Thread) retire() {
 	p := t.pool
+	p.mu.Lock()
+	delete(p.attached, t)
 	if t.pooled {
-		p.mu.Lock()
 		threads := slices.DeleteFunc(slices.Clone(*p.threads.Load()), func(other *Thread) bool { return other == t })
 		p.threads.Store(&threads)
-		p.mu.Unlock()
 	}
+	p.mu.Unlock()
 	p.machine.Retire(t.Env, t.daemon)
 }
 
@@ -198,26 +225,38 @@ func (t *Thread) run(l *lease, body func(*Thread) error) (err error) {
 	if err = t.Aborted(); err == nil {
 		err = body(t)
 	}
-	if err != nil {
-		err = t.pool.export(t, err)
+	if err != nil || t.CancelCause() != nil {
+		err = t.explain(err)
 	}
 	returned = true
+	return err
+}
+
+// explain gives the error of a call. Code that has heard of a cancellation answers it in its own way, with any exception
+// or with half a result, so that is the outcome, whatever the code says.
+func (t *Thread) explain(err error) error {
+	if t.CancelCause() == nil || throw.IsUnwind(err) {
+		err = t.pool.export(t, err)
+	}
+	if cause := t.CancelCause(); cause != nil && t.Aborted() == nil {
+		return t.pool.export(nil, cause)
+	}
 	return err
 }
 
 // salvage repairs the thread after a panic, or after runtime.Goexit, for which the value is nil.
 func (t *Thread) salvage(start thread.Checkpoint, panicked any) error {
 	t.Rewind(start)
-	t.pool.Taint()
+	t.pool.machine.Taint()
 	if err, ok := panicked.(error); ok && errors.Is(err, arena.ErrFull) {
 		return t.pool.export(nil, throw.New(throw.OutOfMemory, "Metaspace"))
 	}
 	return fmt.Errorf("bromo: panic in a call: %v\n%s", panicked, debug.Stack())
 }
 
-// giveBack retires a thread that was unwound, since its thread locals may be in any state.
+// giveBack retires a thread that was stopped by force, since its thread locals may be in any state.
 func (t *Thread) giveBack(sound bool) {
-	sound = sound && t.Aborted() == nil
+	sound = sound && !t.WasForced()
 	if t.watches != nil {
 		t.unwatch()
 	}
@@ -235,6 +274,29 @@ func (p *Pool) RetireIdle() {
 		t.retire()
 	}
 }
+
+// StartClosing refuses new calls, but for those that nest in a callback, and interrupts those in progress.
+func (p *Pool) StartClosing() {
+	p.closing.Store(true)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for t := range p.attached {
+		t.Interrupt(vm.ErrClosed)
+	}
+}
+
+// errClosed tells why the VM has ended, or is about to.
+func (p *Pool) errClosed() error {
+	select {
+	case <-p.machine.Ended():
+		return p.export(nil, p.machine.Wait())
+	default:
+		return p.export(nil, vm.ErrClosed)
+	}
+}
+
+// WaitsForGo reports whether any thread waits for the program's own Go code, which nothing can stop.
+func (p *Pool) WaitsForGo() bool { return p.inGo.Load() > 0 }
 
 // Drain retires the threads of a VM that was stopped, as their calls end. It returns once done is closed.
 func (p *Pool) Drain(done <-chan struct{}) {

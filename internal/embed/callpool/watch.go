@@ -8,15 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
+
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
-const (
-	nudgeAfter = time.Millisecond
-	// grace is how long a cancelled call may take to finish loading, linking or initializing a class. It starts
-	// anew, at most renewals times, if classes were defined meanwhile: real libraries take seconds on a busy machine.
-	grace, renewals = 2 * time.Second, 10
-)
+const nudgeAfter = time.Millisecond
 
 func (p *Pool) arm() {
 	if p.armed.CompareAndSwap(false, true) {
@@ -35,23 +33,31 @@ func (p *Pool) nudge() {
 }
 
 // Cancelled is the error of a call whose context ended.
-type Cancelled struct{ error }
+type Cancelled struct {
+	error
+	// Refused says that the call never started.
+	Refused bool
+}
 
 func (e Cancelled) Unwrap() error { return e.error }
 
 // Cancellation wraps the error of a context that has ended, and its cause.
-func Cancellation(ctx context.Context) error {
-	if cause := context.Cause(ctx); !errors.Is(cause, ctx.Err()) {
-		return Cancelled{fmt.Errorf("bromo: %w: %w", ctx.Err(), cause)}
+func Cancellation(ctx context.Context) Cancelled {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, ctx.Err()) {
+		return Cancelled{error: fmt.Errorf("bromo: %w", cause)}
 	}
-	return Cancelled{fmt.Errorf("bromo: %w", context.Cause(ctx))}
+	return Cancelled{error: fmt.Errorf("bromo: %w: %w", ctx.Err(), cause)}
 }
+
+func refusal(ctx context.Context) Cancelled { return Cancelled{Cancellation(ctx).error, true} }
 
 // watch is a subscription to the context of one of a thread's nested calls.
 type watch struct {
 	ctx         context.Context
 	outer       *watch
 	stop        func() bool
+	interrupt   func()        // for the first time, and then does nothing
 	over, quiet chan struct{} // the call has ended; the watch will do nothing more
 }
 
@@ -66,21 +72,41 @@ func (t *Thread) Linger() {
 
 func (t *Thread) watch(ctx context.Context) {
 	w := &watch{ctx: ctx, outer: t.watches, over: make(chan struct{}), quiet: make(chan struct{})}
+	w.interrupt = sync.OnceFunc(func() { t.Interrupt(Cancellation(ctx)) })
 	w.stop = context.AfterFunc(ctx, func() {
 		defer close(w.quiet)
-		cause := Cancellation(ctx)
-		t.Cancel(cause)
-		for defined, n := int64(-1), 0; defined != t.Loaders.Defined() && n <= renewals; n++ {
-			defined = t.Loaders.Defined()
-			select {
-			case <-w.over:
-				return
-			case <-time.After(grace):
-			}
+		w.interrupt()
+		if t.awaitJava(w.over) {
+			t.pool.machine.Insist(func(stop func(*thread.Thread)) { stop(t.Thread) }, Cancellation(ctx), w.over)
 		}
-		t.Abort(cause)
 	})
 	t.watches = w
+}
+
+// awaitJava waits for a Go callback that is in progress, since Java's time to stop starts only when it runs again.
+// It reports false if over is closed first.
+func (t *Thread) awaitJava(over <-chan struct{}) bool {
+	const pause = 10 * time.Millisecond
+	for at := t.crossings.Load(); at%2 == 1 && t.crossings.Load() == at; {
+		select {
+		case <-over:
+			return false
+		case <-time.After(pause):
+		}
+	}
+	return true
+}
+
+// FailsCallback reports whether a Go callback that has just returned is to throw, because its call was cancelled. A context
+// that has ended counts, even if its watch has yet to fire.
+func (t *Thread) FailsCallback() bool {
+	t.Linger()
+	for w := t.watches; w != nil; w = w.outer {
+		if w.ctx.Err() != nil {
+			w.interrupt()
+		}
+	}
+	return t.FailsWait()
 }
 
 // unwatch ends the innermost watch. If it had fired, the thread recovers, unless an outer call is cancelled too.
@@ -94,10 +120,15 @@ func (t *Thread) unwatch() {
 	if w.ctx.Err() == nil {
 		return
 	}
+	forced := t.Aborted() != nil
 	t.Recover()
 	for outer := w.outer; outer != nil; outer = outer.outer {
-		if outer.ctx.Err() != nil {
+		switch {
+		case outer.ctx.Err() == nil:
+		case forced:
 			t.Abort(Cancellation(outer.ctx))
+		default:
+			t.Interrupt(Cancellation(outer.ctx))
 		}
 	}
 }

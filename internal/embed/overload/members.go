@@ -5,26 +5,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// Visible reports whether a class of the application, in the unnamed package, would see a member.
-func Visible(m *object.Member) bool {
-	return m.Flags.Has(classfile.Public) || !m.Flags.Has(classfile.Private) && m.Class().Package() == ""
+// Access says whose eyes Go has.
+type Access bool
+
+// Go is a class of the application, in the unnamed package. To a class that it extends, it is a subclass too.
+const Outsider, Subclass Access = false, true
+
+// Sees reports whether a member is visible.
+func (a Access) Sees(m *object.Member) bool {
+	return m.Flags.Has(classfile.Public) || a == Subclass && m.Flags.Has(classfile.Protected) ||
+		!m.Flags.Has(classfile.Private) && m.Class().Package() == ""
 }
 
-// Methods lists the visible methods that a class declares or inherits, less those that are overridden or hidden.
-// Constructors are among them. An empty name matches all.
-func Methods(c *object.Class, name string) (methods []*object.Method) {
+// Methods lists the visible methods that a class declares or inherits, less those that a method with the same
+// parameters overrides or hides. Constructors are among them. An empty name matches all.
+func (a Access) Methods(c *object.Class, name string) (methods []*object.Method) {
 	seen := map[[2]string]bool{}
 	for _, holder := range supertypes(c) {
 		declared := holder.Methods.Get()
 		for i := range declared {
 			m := &declared[i]
 			inherited := !m.IsConstructor() && (!m.IsStatic() || !holder.IsInterface())
-			if name != "" && m.Name() != name || m.Name() == "<clinit>" || !Visible(&m.Member) || holder != c && !inherited ||
+			if name != "" && m.Name() != name || m.Name() == "<clinit>" || !a.Sees(&m.Member) || holder != c && !inherited ||
 				m.Flags.Has(classfile.Synthetic) && m.Flags.Has(classfile.Bridge) {
 				continue
 			}
@@ -35,6 +43,32 @@ func Methods(c *object.Class, name string) (methods []*object.Method) {
 		}
 	}
 	return methods
+}
+
+// IsErasure reports whether c overrides m with a method of narrower parameters, as String.compareTo(String) does
+// Comparable's. The compiler then joins them with a bridge that casts its arguments, and sees m no more.
+func IsErasure(c *object.Class, m *object.Method) bool {
+	for _, holder := range supertypes(c) {
+		bridge := holder.DeclaredMethod(m.Name(), m.Descriptor())
+		if bridge != nil && bridge.Flags.Has(classfile.Bridge) && !bridge.IsAbstract() && casts(bridge) {
+			return true
+		}
+	}
+	return false
+}
+
+func casts(m *object.Method) bool {
+	for at, code := 0, m.Code().Bytes; at < len(code); {
+		instruction, err := bytecode.Decode(code, at)
+		if err != nil || instruction.Op >= bytecode.Invokevirtual && instruction.Op <= bytecode.Invokeinterface {
+			return false
+		}
+		if instruction.Op == bytecode.Checkcast {
+			return true
+		}
+		at = instruction.Next
+	}
+	return false
 }
 
 // supertypes lists a class, its superclasses and its interfaces, each before those that it overrides.
@@ -59,7 +93,7 @@ func Functional(c *object.Class) *object.Method {
 		return nil
 	}
 	var found *object.Method
-	for _, m := range Methods(c, "") {
+	for _, m := range Outsider.Methods(c, "") {
 		switch {
 		case !m.IsAbstract() || c.Super.Get().DeclaredMethod(m.Name(), m.Descriptor()) != nil && m.Name() != "clone":
 		case found == nil:

@@ -1,8 +1,8 @@
 // Package overload chooses among methods of one name as javac does (JLS 15.12.2), on erased types.
 //
 // Three phases look for applicable methods: by subtyping alone, then with boxing, then with variable arity. The most
-// specific method of the first phase that finds any wins. If none does, all three run again with the arguments'
-// loose conversions, which stand in for the static types that Go cannot spell.
+// specific method of the first phase that finds any wins. If none does, all three run again with ever looser
+// conversions, which stand in for the static types that Go cannot spell.
 package overload
 
 import (
@@ -20,8 +20,28 @@ type Argument struct {
 	Class *object.Class
 	// Box is the class that boxes a primitive Class.
 	Box *object.Class
-	// Fits and FitsLoosely may be nil.
-	Fits, FitsLoosely func(parameter *object.Class) bool
+	// Fits may be nil.
+	Fits func(parameter *object.Class) Fit
+}
+
+// Fit says how well an argument suits a parameter.
+type Fit uint8
+
+// The fits, from the best.
+const (
+	Exact Fit = iota
+	Near
+	Loose
+	Far
+	Never
+)
+
+// If is f where a condition holds, and otherwise Never.
+func (f Fit) If(condition bool) Fit {
+	if condition {
+		return f
+	}
+	return Never
 }
 
 // Candidate is a method, with the classes of its parameters.
@@ -43,12 +63,15 @@ var (
 	ErrAmbiguous = errors.New("more than one method fits")
 )
 
-type phase struct{ boxing, spread, loose bool }
+type phase struct {
+	boxing, spread bool
+	worst          Fit
+}
 
 // Choose returns the method for the arguments. With ErrAmbiguous it returns the methods that tie.
 func Choose(candidates []Candidate, args []Argument) (Choice, []Candidate, error) {
-	for _, loose := range []bool{false, true} {
-		for _, p := range []phase{{false, false, loose}, {true, false, loose}, {true, true, loose}} {
+	for worst := range Never {
+		for _, p := range []phase{{false, false, worst}, {true, false, worst}, {true, true, worst}} {
 			applicable := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !p.applies(c, args) })
 			if len(applicable) == 0 {
 				continue
@@ -94,7 +117,7 @@ func (p phase) applies(c Candidate, args []Argument) bool {
 
 func (p phase) converts(a Argument, to *object.Class) bool {
 	switch {
-	case a.Fits != nil && a.Fits(to), p.loose && a.FitsLoosely != nil && a.FitsLoosely(to):
+	case a.Fits != nil && a.Fits(to) <= p.worst:
 		return true
 	case a.Class == nil:
 		return false

@@ -23,6 +23,8 @@ type Registry struct {
 	functions []Function
 	names     []Name // a method is looked up once, so a search costs less than to build a map for each VM
 	kept      []keeper
+	observed  []observation
+	noted     []string
 
 	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
 	// It is asked on each call, by any thread.

@@ -23,7 +23,6 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/runtime/throw"
-	"github.com/bromovm/bromo/internal/vm/renew"
 )
 
 // Code is a VM's generated code.
@@ -184,8 +183,7 @@ func (r *Runtime) run(routine masm.Routine) error {
 	case stubs.RegisterFinalizer:
 		return r.RegisterFinalizer(f.Handle(f.Local(0)))
 	case stubs.Observe:
-		renew.Observe(f.Method(), f.Handle(f.Local(0)).Get())
-		return nil
+		return r.Natives.Observe(&r.Env, f)
 
 	case stubs.MonitorEnter:
 		return t.Lock(t.Handle(r.object(0)))

@@ -79,12 +79,13 @@ var (
 	SystemIn  = field("java/lang/System", "in", "Ljava/io/InputStream;")
 	SystemOut = field("java/lang/System", "out", "Ljava/io/PrintStream;")
 
-	ThreadEetop       = field("java/lang/Thread", "eetop", "J")
-	ThreadHolder      = field("java/lang/Thread", "holder", "Ljava/lang/Thread$FieldHolder;")
-	ThreadInterrupted = field("java/lang/Thread", "interrupted", "Z")
-	ThreadName        = field("java/lang/Thread", "name", "Ljava/lang/String;")
-	ThreadParkBlocker = field("java/lang/Thread", "parkBlocker", "Ljava/lang/Object;")
-	ThreadTID         = field("java/lang/Thread", "tid", "J")
+	ThreadContextClassLoader = field("java/lang/Thread", "contextClassLoader", "Ljava/lang/ClassLoader;")
+	ThreadEetop              = field("java/lang/Thread", "eetop", "J")
+	ThreadHolder             = field("java/lang/Thread", "holder", "Ljava/lang/Thread$FieldHolder;")
+	ThreadInterrupted        = field("java/lang/Thread", "interrupted", "Z")
+	ThreadName               = field("java/lang/Thread", "name", "Ljava/lang/String;")
+	ThreadParkBlocker        = field("java/lang/Thread", "parkBlocker", "Ljava/lang/Object;")
+	ThreadTID                = field("java/lang/Thread", "tid", "J")
 
 	FieldHolderDaemon       = field("java/lang/Thread$FieldHolder", "daemon", "Z")
 	FieldHolderPriority     = field("java/lang/Thread$FieldHolder", "priority", "I")
@@ -160,12 +161,26 @@ var (
 	NetworkInterfaceParent      = field("java/net/NetworkInterface", "parent", "Ljava/net/NetworkInterface;")
 	NetworkInterfaceVirtual     = field("java/net/NetworkInterface", "virtual", "Z")
 
+	URLPath     = field("java/net/URL", "path", "Ljava/lang/String;")
+	URLProtocol = field("java/net/URL", "protocol", "Ljava/lang/String;")
+
 	BufferAddress = field("java/nio/Buffer", "address", "J")
+
+	InterruptibleChannelClosed    = field("java/nio/channels/spi/AbstractInterruptibleChannel", "closed", "Z")
+	InterruptibleChannelCloseLock = field("java/nio/channels/spi/AbstractInterruptibleChannel", "closeLock", "Ljava/lang/Object;")
+
+	InterruptorChannel = field("java/nio/channels/spi/AbstractInterruptibleChannel$1", "this$0", "Ljava/nio/channels/spi/AbstractInterruptibleChannel;")
+
+	CodeSourceLocation = field("java/security/CodeSource", "location", "Ljava/net/URL;")
+
+	ProtectionDomainCodeSource = field("java/security/ProtectionDomain", "codesource", "Ljava/security/CodeSource;")
 
 	AbstractOwnableSynchronizerExclusiveOwnerThread = field("java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", "Ljava/lang/Thread;")
 
 	InflaterInputConsumed  = field("java/util/zip/Inflater", "inputConsumed", "I")
 	InflaterOutputConsumed = field("java/util/zip/Inflater", "outputConsumed", "I")
+
+	BuiltinClassLoaderUCP = field("jdk/internal/loader/BuiltinClassLoader", "ucp", "Ljdk/internal/loader/URLClassPath;")
 
 	NativeLibraryImplHandle = field("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle", "J")
 

@@ -39,6 +39,7 @@ type children struct {
 	keep   bool
 	mu     sync.Mutex
 	byPID  map[PID]*child
+	mark   string // the variable that their descendants are known by, once there is a child
 	closed bool
 }
 
@@ -102,6 +103,7 @@ func (l *launch) start(cmd Command) (PID, error) {
 	if c.closed {
 		return 0, ErrCanceled
 	}
+	attr.Env = c.marked(attr.Env)
 	pid, err := h.searchAndExec(cmd.Args, attr)
 	if err != nil {
 		return 0, err
@@ -296,6 +298,9 @@ func (h *Host) closeChildren() {
 	c := &h.children
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.mark != "" {
+		h.killDescendants()
+	}
 	for pid, ch := range c.byPID {
 		if !c.keep {
 			kill(pid)

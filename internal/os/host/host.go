@@ -26,8 +26,11 @@ type Config struct {
 	Memory Region
 	Files  Files
 
-	// KeepChildren lets child processes outlive Close, as they outlive the java command. Otherwise Close kills them.
+	// KeepChildren lets child processes outlive Close, as they outlive the java command. Otherwise Close kills them
+	// and their descendants.
 	KeepChildren bool
+	// OwnsStreams says that the process exists for this VM, so that closing a standard stream closes the process's own.
+	OwnsStreams bool
 }
 
 // Region is the page-aligned part of a VM's address range that holds off-heap memory and mapped files.
@@ -81,6 +84,10 @@ type Stamp struct {
 // CheckOnDisk is Host.Check for a file that is not among any Host's Files.
 func (s Stamp) CheckOnDisk() error { return new(Host).Check(s) }
 
+// MountedTime is when each of a Host's Files was last modified, in seconds since 1970. It never changes, and is not
+// zero, which to Java means that there is no such file. Tools for reproducible jars give their entries the same day.
+const MountedTime = 318211200
+
 // Saved is what a VM has open in a snapshot.
 type Saved struct {
 	Files    []savedFile
@@ -102,6 +109,7 @@ type savedFile struct {
 	Stamp
 	FD       FD
 	Position int64
+	Writable bool // only the system's random device can be
 }
 
 type savedMapping struct {

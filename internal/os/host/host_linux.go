@@ -21,6 +21,7 @@ type Host struct {
 	env            []string
 	files          Files
 	stdout, stderr *descriptor // the VM's own hold on the streams, which Java may close
+	ownsStreams    bool
 	limits         func() Limits
 	bootTime       func() time.Time
 
@@ -46,7 +47,7 @@ func New(cfg Config) (*Host, error) {
 	if cfg.Env == nil {
 		h.env = os.Environ()
 	}
-	h.children.keep = cfg.KeepChildren
+	h.children.keep, h.ownsStreams = cfg.KeepChildren, cfg.OwnsStreams
 	if err := h.memory.init(cfg.Memory); err != nil {
 		return nil, fmt.Errorf("off-heap memory: %w", err)
 	}

@@ -8,7 +8,8 @@ package host
 //
 //	block: | size of the block below | size, inUse | payload, or the links of a free list |
 //
-// Every word of state is in the region, as an offset, so a copy of the region is a copy of the allocator.
+// Every word of state is in the region, as an offset, so a copy of the region is a copy of the allocator. Freeing wipes
+// a block, so such a copy holds nothing that the program gave back.
 
 import (
 	"errors"
@@ -210,9 +211,7 @@ func (m *memory) free(a Address) {
 	s, b := m.state, m.block(a)
 	b.size &^= inUse
 	start, end := a, a+Address(b.size)
-	if b.size >= releaseSize && end != s.top {
-		m.releasePages(a+Address(minBlock), end)
-	}
+	m.wipe(a+Address(headerSize), end)
 	if below := a - Address(b.below); below != a && m.block(below).size&inUse == 0 {
 		m.unlink(below)
 		start = below
@@ -231,6 +230,27 @@ func (m *memory) free(a Address) {
 	}
 	m.setSize(start, int64(end-start), 0)
 	m.link(start)
+}
+
+// wipe zeroes freed memory. The whole pages of a large block go back to the system instead.
+func (m *memory) wipe(from, to Address) {
+	if page := Address(unix.Getpagesize()); to-from >= releaseSize {
+		m.releasePages(from, to)
+		clear(m.bytes(to-page, int64(page)))
+		to = from + page
+	}
+	clear(m.bytes(from, int64(to-from)))
+}
+
+// wipeFree wipes all free memory again: a page that came from a snapshot returns to that content when it is released.
+func (m *memory) wipeFree() {
+	for _, a := range m.state.bins {
+		for ; a != 0; a = m.block(a).next {
+			clear(m.bytes(a+Address(minBlock), m.block(a).size-minBlock))
+		}
+	}
+	end := m.state.top + Address(headerSize)
+	clear(m.bytes(end, roundUp(int64(end), int64(unix.Getpagesize()))-int64(end)))
 }
 
 func (m *memory) releasePages(from, to Address) {

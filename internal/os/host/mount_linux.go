@@ -38,14 +38,17 @@ func (h *Host) listMounted(dir string) (names []string) {
 func (h *Host) statMounted(whole string) (unix.Stat_t, error) {
 	inode := fnv.New64a()
 	inode.Write([]byte(whole))
+	at := unix.Timespec{Sec: MountedTime}
+	stat := unix.Stat_t{Ino: inode.Sum64(), Atim: at, Mtim: at, Ctim: at}
 	switch f := h.files[whole]; {
 	case f != nil:
-		return unix.Stat_t{Mode: unix.S_IFREG | 0o444, Ino: inode.Sum64(), Size: int64(len(f.Data))}, nil
+		stat.Mode, stat.Size = unix.S_IFREG|0o444, int64(len(f.Data))
 	case h.listMounted(whole) != nil:
-		return unix.Stat_t{Mode: unix.S_IFDIR | 0o555, Ino: inode.Sum64()}, nil
+		stat.Mode = unix.S_IFDIR | 0o555
 	default:
 		return unix.Stat_t{}, unix.ENOENT
 	}
+	return stat, nil
 }
 
 func (h *Host) openMounted(whole string, flags int) (FD, unix.Stat_t, error) {

@@ -12,7 +12,8 @@ import (
 func (h *Host) Stat(dir FD, path string, flags int) (stat unix.Statx_t, err error) {
 	if whole, ok := h.mounted(dir, path); ok {
 		s, err := h.statMounted(whole)
-		return unix.Statx_t{Mode: uint16(s.Mode), Ino: s.Ino, Size: uint64(s.Size), Nlink: 1}, err
+		at := unix.StatxTimestamp{Sec: MountedTime}
+		return unix.Statx_t{Mode: uint16(s.Mode), Ino: s.Ino, Size: uint64(s.Size), Nlink: 1, Atime: at, Btime: at, Ctime: at, Mtime: at}, err
 	}
 	err = h.Control(dir, func(at int) error {
 		return unix.Statx(at, path, flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &stat)

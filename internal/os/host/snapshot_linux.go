@@ -55,6 +55,7 @@ func (h *Host) Save() (s Saved, err error) {
 	defer h.table.mu.RUnlock()
 	h.memory.mu.Lock()
 	defer h.memory.mu.Unlock()
+	h.memory.wipeFree()
 	for fd := firstOrdinaryFD; int(fd) < len(h.table.slots); fd++ {
 		if d := h.table.slots[fd]; d != nil {
 			file, err := h.saveFile(d)
@@ -89,7 +90,9 @@ func (h *Host) saveFile(d *descriptor) (file savedFile, err error) {
 		return file, fmt.Errorf("a socket is open%s", socketName(d.sys))
 	case d.path == "":
 		return file, errors.New("a pipe, a selector or a watch service is open")
-	case format != unix.S_IFREG && !slices.Contains([]string{"/dev/random", "/dev/urandom"}, d.path):
+	case d.path == "/dev/random" || d.path == "/dev/urandom": // the JDK writes seeds to it
+		file.Writable = !d.readOnly
+	case format != unix.S_IFREG:
 		return file, fmt.Errorf("%s is open, and is not a plain file", d.path)
 	case !d.readOnly:
 		return file, fmt.Errorf("the file %s is open for writing", d.path)
@@ -125,7 +128,7 @@ func (h *Host) Restore(s *Saved) error {
 		}
 	}
 	for _, file := range s.Files {
-		d, err := h.reopen(file.Stamp, file.Position)
+		d, err := h.reopen(file)
 		if err != nil {
 			return err
 		}
@@ -137,27 +140,31 @@ func (h *Host) Restore(s *Saved) error {
 	return nil
 }
 
-func (h *Host) reopen(file Stamp, position int64) (*descriptor, error) {
-	if err := h.Check(file); err != nil {
+func (h *Host) reopen(file savedFile) (*descriptor, error) {
+	if err := h.Check(file.Stamp); err != nil {
 		return nil, err
 	}
 	if h.files[file.Path] != nil {
-		return h.describeMounted(file.Path, position), nil
+		return h.describeMounted(file.Path, file.Position), nil
 	}
-	sys, err := unix.Open(file.Path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	access := unix.O_RDONLY
+	if file.Writable {
+		access = unix.O_WRONLY
+	}
+	sys, err := unix.Open(file.Path, access|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, fmt.Errorf("it needs %s: %w", file.Path, err)
 	}
-	if position > 0 {
-		_, _ = unix.Seek(sys, position, unix.SEEK_SET) // as in saveFile
+	if file.Position > 0 {
+		_, _ = unix.Seek(sys, file.Position, unix.SEEK_SET) // as in saveFile
 	}
 	d := newDescriptor(sys, kindFile)
-	d.path, d.readOnly = file.Path, true
+	d.path, d.readOnly = file.Path, !file.Writable
 	return d, nil
 }
 
 func (h *Host) restoreMapping(saved savedMapping) error {
-	d, err := h.reopen(saved.Stamp, 0)
+	d, err := h.reopen(savedFile{Stamp: saved.Stamp})
 	if err != nil {
 		return err
 	}

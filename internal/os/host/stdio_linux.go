@@ -40,6 +40,28 @@ func (h *Host) openStandardStreams(cfg Config) error {
 	return errors.Join(outErr, errErr)
 }
 
+// CloseStream closes a standard stream. It goes on as the null device, so that children can still inherit it.
+func (h *Host) CloseStream(stream FD) error {
+	null, err := h.Open(WorkingDir, os.DevNull, unix.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	err = h.Dup2(null, stream)
+	if err == nil && h.ownsStreams {
+		err = h.Control(null, func(sys int) error { return h.replaceProcessStream(stream, sys) })
+	}
+	return errors.Join(err, h.CloseFD(null))
+}
+
+// replaceProcessStream lets go of every other hold on a stream, since the far end of a pipe waits for the last.
+func (h *Host) replaceProcessStream(stream FD, sys int) error {
+	err := unix.Dup3(sys, int(stream), 0)
+	if own := [...]*descriptor{StdoutFD: h.stdout, StderrFD: h.stderr}[stream]; own != nil && own.sys >= 0 {
+		err = errors.Join(err, unix.Dup3(sys, own.sys, unix.O_CLOEXEC))
+	}
+	return err
+}
+
 // shareFile avoids File.Fd, which would change the file's mode.
 func shareFile(file *os.File) (d *descriptor, err error) {
 	conn, err := file.SyscallConn()

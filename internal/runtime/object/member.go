@@ -59,6 +59,9 @@ type Field struct {
 	Offset Offset
 }
 
+// NoteField names an int field that the VM adds to a few classes of the JDK, for the observers of their methods.
+const NoteField = "vmnote"
+
 // IsTrustedFinal reports whether not even reflection may change the field.
 func (f *Field) IsTrustedFinal() bool {
 	return f.Flags.Has(classfile.Final) && (f.IsStatic() || f.Class().Is(Hidden|IsRecord))

@@ -59,7 +59,7 @@ func (t *Thread) Lock(h object.Handle) error {
 	default:
 		t.usage.blocks++
 		t.World.monitors.enqueueIfLocked(t, h.Get())
-		if err := t.acquire(h); err != nil {
+		if err := t.acquire(h, true); err != nil {
 			return err
 		}
 	}
@@ -102,11 +102,15 @@ func spinForLock(o object.Object) bool {
 }
 
 // acquire sets the Locked bit, however long that takes. The thread may be in the entry queue already.
-func (t *Thread) acquire(h object.Handle) error {
+// Unless it mayThrow, only a forced unwind ends the wait: no handler may run without a lock that it counts on.
+func (t *Thread) acquire(h object.Handle, mayThrow bool) error {
 	monitors := &t.World.monitors
 	for {
 		t.SetStatus(Blocked)
-		err := t.Await(Forever, func() bool { return !monitors.isQueued(t) })
+		err := t.Await(Forever, func() bool { return !monitors.isQueued(t) || mayThrow && t.mustThrow() })
+		if err == nil && mayThrow {
+			err = t.serveCancel()
+		}
 		if t.SetStatus(Runnable); err != nil {
 			monitors.leave(t)
 			monitors.wakeOne(h.Get()) // this thread may have been the one that was woken
@@ -178,9 +182,9 @@ func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
 		monitors.enterWaitSet(t, h.Get())
 		t.release(h.Get())
 	}
-	_ = t.AwaitRestartably(timeout, func() bool { return !monitors.isQueued(t) || t.IsInterrupted() }) // acquire sees an abort too
+	_ = t.AwaitRestartably(timeout, func() bool { return !monitors.isQueued(t) || t.endsWait() }) // acquire sees an abort too
 	notified := !monitors.leaveWaitSet(t)
-	if err := t.acquire(h); err != nil {
+	if err := t.acquire(h, false); err != nil {
 		t.disown(h.Get())
 		return err
 	}

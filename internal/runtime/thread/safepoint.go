@@ -76,6 +76,9 @@ func (t *Thread) Poll() error {
 	if err := t.Aborted(); err != nil {
 		return err
 	}
+	if err := t.serveCancel(); err != nil {
+		return err
+	}
 	if fault != nil {
 		return fault
 	}
@@ -163,10 +166,7 @@ func (t *Thread) abortLocked(cause error) {
 		return
 	}
 	t.request(requestAbort)
-	if t.cancelled != nil {
-		close(t.cancelled)
-	}
-	t.Wake()
+	t.endWaits()
 }
 
 // Aborted returns the forced unwind that the thread is under, or nil.
@@ -175,17 +175,4 @@ func (t *Thread) Aborted() error {
 		return unwind
 	}
 	return nil
-}
-
-// Cancelled returns a channel that is closed when the thread is aborted, for calls that block outside the VM.
-func (t *Thread) Cancelled() <-chan struct{} {
-	t.linger()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.cancelled == nil {
-		if t.cancelled = make(chan struct{}); t.abort.Load() != nil {
-			close(t.cancelled)
-		}
-	}
-	return t.cancelled
 }

@@ -52,15 +52,12 @@ type Thread struct {
 
 	waiter
 	Suspension
-	shelf     atomic.Uint32
-	usage     usage
-	sampling  sampling
-	abort     atomic.Pointer[throw.Unwind]
-	mu        sync.Mutex // guards what follows, and the Block against release while another goroutine aborts
-	cancelled chan struct{}
-
-	holds     int   // how many calls of HoldCancel are in force
-	postponed error // the cause of a Cancel that waits for them
+	shelf    atomic.Uint32
+	usage    usage
+	sampling sampling
+	abort    atomic.Pointer[throw.Unwind]
+	mu       sync.Mutex // guards what follows, and the Block against release while another goroutine aborts
+	cancellation
 }
 
 // Range is the base of the VM's address range.

@@ -105,7 +105,7 @@ func (t *Thread) takeInterrupt(message string) error {
 
 // Sleep is Thread.sleep.
 func (t *Thread) Sleep(d time.Duration) error {
-	if err := t.awaitOrSuspend(Sleeping, Sleeping, d, t.IsInterrupted); err != nil || t.Suspending {
+	if err := t.awaitOrSuspend(Sleeping, Sleeping, d, t.endsWait); err != nil || t.Suspending {
 		return err
 	}
 	return t.takeInterrupt("sleep interrupted")
@@ -113,7 +113,11 @@ func (t *Thread) Sleep(d time.Duration) error {
 
 // Park is LockSupport.park.
 func (t *Thread) Park(timeout time.Duration) error {
-	return t.awaitOrSuspend(Parked, TimedParked, timeout, func() bool { return t.permit.Swap(false) || t.IsInterrupted() })
+	err := t.awaitOrSuspend(Parked, TimedParked, timeout, func() bool { return t.permit.Swap(false) || t.endsWait() })
+	if err != nil || t.Suspending {
+		return err
+	}
+	return t.serveCancel() // the JDK's locks leave their queues in order if an error comes from here
 }
 
 // Unpark is LockSupport.unpark. Any goroutine may call it.

@@ -20,7 +20,9 @@ type World struct {
 	OutOfMemory func(t *Thread, message string) error
 	// HeapWasFull is true once an allocation has found no room.
 	HeapWasFull atomic.Bool
-	Observers   Observers
+	// Tainted is true once Java code was stopped by force, while the VM lived on.
+	Tainted   atomic.Bool
+	Observers Observers
 
 	// mu guards threads and closed, and is held while the world is stopped. Only a safe thread may wait for it.
 	mu      sync.Mutex

@@ -17,8 +17,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/os/host"
@@ -61,6 +64,19 @@ type Bundle struct {
 // VMOptions are the options that any VM needs to run the bundle, but for the class path.
 func (b *Bundle) VMOptions() []string {
 	return append([]string{"--limit-modules=" + strings.Join(b.Modules, ",")}, b.Options...)
+}
+
+// String tells the bundle from any other, by its first jar and a checksum of all its content.
+func (b *Bundle) String() string {
+	sum := crc32.NewIEEE()
+	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
+		fmt.Fprintln(sum, name, b.Files[name].Sum)
+	}
+	first := "no jar"
+	if len(b.ClassPath) > 0 {
+		first = path.Base(b.ClassPath[0])
+	}
+	return fmt.Sprintf("that of %s, with checksum %08x", first, sum.Sum32())
 }
 
 // Jars is the class path, as a VM sees it.

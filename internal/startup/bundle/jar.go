@@ -3,35 +3,87 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
+	"hash/crc32"
 	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/bromovm/bromo/internal/format/jarfile"
 )
 
-// JarOf makes a jar of the files and folders that keep accepts.
+// JarOf makes a jar of the files and folders that keep accepts. A folder's name ends with a slash. It follows links, as a
+// class path does, but for those that lead nowhere, or back to a folder that holds them.
 func JarOf(files fs.FS, keep func(name string) bool) ([]byte, error) {
+	names, err := list(files, ".", nil, keep)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.Index(names, jarfile.ManifestName); i > 0 { // a JarInputStream looks for it only at the start
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, jarfile.ManifestName)
+	}
 	var content bytes.Buffer
 	jar := zip.NewWriter(&content)
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	for _, name := range names {
 		var data []byte
-		switch {
-		case err != nil || name == ".":
-			return err
-		case entry.IsDir():
-			name += "/"
-		case !keep(name):
-			return nil
-		default:
+		if name[len(name)-1] != '/' {
 			if data, err = fs.ReadFile(files, name); err != nil {
-				return err
+				return nil, err
 			}
 		}
-		w, err := jar.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
-		if err == nil {
-			_, err = w.Write(data)
+		if err := Store(jar, name, data, nil); err != nil {
+			return nil, err
 		}
-		return err
-	})
-	if err == nil {
-		err = jar.Close()
 	}
+	err = jar.Close()
 	return content.Bytes(), err
+}
+
+func list(files fs.FS, folder string, above []fs.FileInfo, keep func(string) bool) (names []string, err error) {
+	self, err := fs.Stat(files, folder)
+	if err != nil || slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(self, other) }) {
+		return nil, err
+	}
+	entries, err := fs.ReadDir(files, folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		name, mode := path.Join(folder, entry.Name()), entry.Type()
+		if mode&fs.ModeSymlink != 0 {
+			target, err := fs.Stat(files, name)
+			if errors.Is(err, fs.ErrNotExist) {
+				continue
+			}
+			if err != nil {
+				return nil, err
+			}
+			mode = target.Mode()
+		}
+		if mode.IsRegular() && keep(name) {
+			names = append(names, name)
+		}
+		if mode.IsDir() && keep(name+"/") {
+			within, err := list(files, name, append(above, self), keep)
+			if err != nil {
+				return nil, err
+			}
+			names = append(append(names, name+"/"), within...)
+		}
+	}
+	return names, nil
+}
+
+// Store adds an entry that is not compressed. Its size stands before it, where a reader of streams needs it.
+func Store(archive *zip.Writer, name string, data, extra []byte) error {
+	const version, utf8Names = 20, 0x800
+	const february1980 = 2<<5 | 1 // the day of host.MountedTime, as MS-DOS has it
+	size := uint64(len(data))
+	w, err := archive.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Store, ReaderVersion: version, Flags: utf8Names, Extra: extra,
+		ModifiedDate: february1980, CRC32: crc32.ChecksumIEEE(data), CompressedSize64: size, UncompressedSize64: size})
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return err
 }

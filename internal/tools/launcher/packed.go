@@ -28,5 +28,5 @@ func RunBundle(b *bundle.Bundle, args []string) error {
 	if b.MainJar { // -jar would look on the disk, and drop the other jars
 		options.Mode = cmdline.ModeJar
 	}
-	return launch(vm.Config{JavaHome: bundle.JavaHome, Options: options, Host: host.Config{Files: b.Files}}, nil)
+	return launch(vm.Config{JavaHome: bundle.JavaHome, Bundle: b.String(), Options: options, Host: host.Config{Files: b.Files}}, nil)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/runtime/frame"
@@ -37,6 +38,9 @@ func Record(options *cmdline.Options, runs int, path string) error {
 					outcome = renew.Streams(e)
 				}
 			}
+			if runs > 1 {
+				renew.KeepSingleHooks(e)
+			}
 			if outcome == nil {
 				outcome = machine.Save(e, file, vm.Saving{})
 			}
@@ -45,7 +49,10 @@ func Record(options *cmdline.Options, runs int, path string) error {
 		})
 		return errors.Join(err, outcome)
 	})
-	return errors.Join(err, machine.Close())
+	const hookTime = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), hookTime)
+	defer cancel()
+	return errors.Join(err, machine.RunShutdownHooks(ctx), machine.Close())
 }
 
 // recorder makes System.exit end one run, and not the VM. It unwinds only the caller and the main thread: a pool that a

@@ -40,6 +40,8 @@ type Options struct {
 	Execution  Execution
 	Verify     Verify
 	Assertions Assertions
+	// ClassPathGiven says that the property java.class.path is no default.
+	ClassPathGiven bool
 	// BootClassPath holds the entries of -Xbootclasspath/a.
 	BootClassPath []string
 	// Patches holds the --patch-module options, which the boot loader needs too.

@@ -73,6 +73,7 @@ func (c *command) parseVMOptions(ofImage string, getenv func(string) string) err
 		if err := p.apply(option); err != nil {
 			return err
 		}
+		o.ClassPathGiven = o.ClassPathGiven || strings.HasPrefix(option, "-Djava.class.path=")
 		if !hasAnyPrefix(option, "-Djava.class.path", "-Dsun.java.command", "-Dsun.java.launcher") {
 			o.VMArguments = append(o.VMArguments, option)
 		}

@@ -1,7 +1,8 @@
 // Package renew brings a VM from a snapshot up to date with its new surroundings.
 //
 // The JDK reads its inputs as it boots, and keeps them. This package is the one list of those that are written anew;
-// a boot snapshot is tied to the rest by its key. The compiler folds none of these fields.
+// a boot snapshot is tied to the rest by its key. The compiler folds none of these fields: where it may
+// have folded an object, that object is changed in place.
 package renew
 
 import (
@@ -18,6 +19,12 @@ const (
 	Command   = "sun.java.command"
 )
 
+// Register adds the observers by which a snapshot knows what to renew.
+func Register(r *binding.Registry) {
+	observeGenerators(r)
+	observeShutdownHooks(r)
+}
+
 // Changes say what differs from the snapshot, beyond what the Env tells.
 type Changes struct {
 	Properties []binding.Property
@@ -25,110 +32,83 @@ type Changes struct {
 	NewClassPath bool
 	// NewSignals says that the snapshot's VM had no signals.
 	NewSignals bool
+	// Surroundings are nil for a boot snapshot, which no other user or locale shares.
+	Surroundings *Surroundings
 }
 
 const (
-	aString = "Ljava/lang/String;"
-	put     = "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
-	vmClass = "jdk/internal/misc/VM"
+	aString        = "Ljava/lang/String;"
+	put            = "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"
+	vmClass        = "jdk/internal/misc/VM"
+	staticProperty = "jdk/internal/util/StaticProperty"
 )
-
-// renewer does nothing once it has an error.
-type renewer struct {
-	*binding.Env
-	err error
-}
 
 // Inputs runs on a restored VM's first thread, before the program does.
 func Inputs(e *binding.Env, c Changes) error {
-	defer e.ReleaseHandles(e.Handles())
-	r := &renewer{Env: e}
-	r.workingDirectory()
-	for _, p := range c.Properties {
-		r.property(p.Key, p.Value)
-	}
-	if c.NewClassPath {
-		r.classPath()
-	}
-	r.environment()
-	r.directMemory()
-	r.streams()
-	if c.NewSignals {
-		r.static("java/lang/Terminator", "handler").set(object.Handle{})
-		r.callStatic("java/lang/Terminator", "setup", "()V")
-	}
-	return r.err
+	return renewing(e, func(r *renewer) {
+		r.workingDirectory()
+		if c.Surroundings != nil {
+			r.surroundings(c.Surroundings)
+		}
+		for _, p := range c.Properties {
+			r.property(p.Key, p.Value)
+		}
+		if c.NewClassPath {
+			r.classPath()
+		}
+		r.environment()
+		r.directMemory()
+		r.streams()
+		if c.Surroundings != nil {
+			r.readPropertiesAgain()
+			r.process()
+			r.shutdownWork()
+		}
+		if c.NewSignals {
+			r.static("java/lang/Terminator", "handler").set(object.Handle{})
+			r.callStatic("java/lang/Terminator", "setup", "()V")
+		}
+	})
 }
 
-// slot is a static field. That of a class which is not initialized is absent, and needs no renewing.
-type slot struct {
-	*renewer
-	mirror object.Handle
-	offset object.Offset
-}
-
-func (r *renewer) static(class, name string) slot {
-	if c := r.Loaders.Loaded(r.Loaders.Boot(), class); c != nil && c.State() == object.Initialized {
-		return slot{r, c.Mirror(), c.FieldOffset(class, name)}
-	}
-	return slot{renewer: r}
-}
-
-func (s slot) get() object.Handle {
-	if s.mirror.IsNull() {
-		return object.Handle{}
-	}
-	return s.Handle(s.mirror.Get().Object(s.offset))
-}
-
-func (s slot) set(value object.Handle) {
-	if !s.mirror.IsNull() {
-		s.mirror.Get().SetObject(s.offset, value.Get())
-	}
-}
-
-func (r *renewer) keep(make func() (object.Object, error)) (h object.Handle) {
-	if r.err == nil {
-		h, r.err = r.Keep(make())
-	}
-	return h
-}
-
-func (r *renewer) text(s string) object.Handle {
-	return r.keep(func() (object.Object, error) { return r.NewString(s) })
-}
-
-func (r *renewer) bytes(s string) object.Handle {
-	return r.keep(func() (object.Object, error) { return r.NewBytes([]byte(s)) })
-}
-
-func (r *renewer) new(class, descriptor string, args ...object.Value) (made object.Handle) {
-	if r.err == nil {
-		made, r.err = r.New(class, descriptor, args...)
-	}
-	return made
-}
-
-func (r *renewer) call(receiver object.Handle, name, descriptor string, args ...object.Value) (result object.Value) {
-	if r.err == nil {
-		result, r.err = r.Call(receiver, name, descriptor, args...)
-	}
-	return result
-}
-
-func (r *renewer) callStatic(class, name, descriptor string, args ...object.Value) (result object.Value) {
-	if r.err == nil {
-		result, r.err = r.CallStatic(class, name, descriptor, args...)
-	}
-	return result
-}
-
+// property sets a system property, and the field that the JDK keeps it in, if it can differ from run to run.
 func (r *renewer) property(key, value string) {
 	k, v := r.text(key), r.text(value)
-	r.call(r.static("java/lang/System", "props").get(), "put", put, k.Value(), v.Value())
+	old := r.call(r.static("java/lang/System", "props").get(), "put", put, k.Value(), v.Value())
 	r.call(r.static(vmClass, "savedProps").get(), "put", put, k.Value(), v.Value())
-	if kept := map[string]string{"user.dir": "USER_DIR", TempDir: "JAVA_IO_TMPDIR"}[key]; kept != "" {
-		r.static("jdk/internal/util/StaticProperty", kept).set(v)
+	if r.err != nil || !old.Handle.IsNull() && old.Handle.Class() == v.Class() && old.Handle.Text() == value {
+		return
+	}
+	r.changed[key] = true
+	switch key {
+	case "user.dir":
+		r.static(staticProperty, "USER_DIR").set(v)
+	case TempDir:
+		r.static(staticProperty, "JAVA_IO_TMPDIR").set(v)
+		r.temporaryFolder(v)
+	}
+}
+
+func (r *renewer) getProperty(key string) object.Handle {
+	return r.callStatic("java/lang/System", "getProperty", "("+aString+")"+aString, r.text(key).Value()).Handle
+}
+
+// Property gives a running VM a system property, as if it had started with it.
+func Property(e *binding.Env, key, value string) error {
+	return renewing(e, func(r *renewer) { r.property(key, value) })
+}
+
+func (r *renewer) temporaryFolder(path object.Handle) {
+	const fileClass, folderClass = "java/io/File", "java/io/File$TempDirectory"
+	if c := r.initialized(folderClass); c != nil {
+		name := "TMPDIR"
+		if c.DeclaredField(name, "") == nil {
+			name = "tmpdir" // in JDK 21
+		}
+		r.become(r.static(folderClass, name).get(), r.new(fileClass, "("+aString+")V", path.Value()))
+	}
+	if kept := r.static("java/nio/file/TempFileHelper", "tmpdir").get(); !kept.IsNull() {
+		r.become(kept, r.call(r.new(fileClass, "("+aString+")V", path.Value()), "toPath", "()Ljava/nio/file/Path;").Handle)
 	}
 }
 
@@ -146,11 +126,8 @@ func (r *renewer) workingDirectory() {
 }
 
 func (r *renewer) classPath() {
-	property := func(key string) object.Handle {
-		return r.callStatic("java/lang/System", "getProperty", "("+aString+")"+aString, r.text(key).Value()).Handle
-	}
-	path := property(ClassPath)
-	if path.Text() == "" && !property("jdk.module.main").IsNull() {
+	path := r.getProperty(ClassPath)
+	if path.Text() == "" && !r.getProperty("jdk.module.main").IsNull() {
 		path = object.Handle{} // and not the working directory
 	}
 	const searchPath = "jdk/internal/loader/URLClassPath"
@@ -160,7 +137,7 @@ func (r *renewer) classPath() {
 
 // environment changes the JDK's map in place, because System.getenv has handed out views of it.
 func (r *renewer) environment() {
-	const class = "java/lang/ProcessEnvironment"
+	const class = processEnvironment
 	variables := r.static(class, "theEnvironment").get()
 	if variables.IsNull() {
 		return
@@ -187,5 +164,7 @@ func (r *renewer) directMemory() {
 		object.Set(known.mirror.Get(), known.offset, false)
 	}
 }
+
+const processEnvironment = "java/lang/ProcessEnvironment"
 
 const maxDirectMemory = "sun.nio.MaxDirectMemorySize"

@@ -1,15 +1,21 @@
 package renew
 
 // VMs from one snapshot must not share randomness, yet a generator with an explicit seed must go on as it was. The
-// JDK's generators do not remember which they are, so the VM notes it as they are seeded, in a field of its own.
-// Taking a snapshot lists the bytes of state that are to differ, and a new VM fills them from the system.
+// JDK's generators do not remember which they are, so observers note it as they are seeded. Taking a snapshot lists
+// the bytes of state that are to differ, and a new VM fills them from the system.
+//
+// The note of a generator is nonzero if its seed is the JDK's own choice, or comes from a generator whose seed is. A
+// SecureRandom always differs, since an explicit seed is mostly entropy too. The exception is a SHA1PRNG whose seed is
+// too short to be a secret, and so can only ask for a sequence that repeats. Its note is nonzero then.
 
 import (
-	"crypto/rand"
-	"unsafe"
+	"bytes"
+	"slices"
+	"strings"
 
-	"github.com/bromovm/bromo/internal/runtime/arena"
-	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -21,119 +27,150 @@ const (
 	atomicLong = "java/util/concurrent/atomic/AtomicLong"
 )
 
-// note is the VM's field. In a Random or a SplittableRandom it is nonzero if the seed is the JDK's own choice, and in
-// a SHA1PRNG if it is the program's.
-func note(o object.Object, class string) *int32 {
-	return (*int32)(o.At(o.Class().FieldOffset(class, "vmseeding")))
+// modernGenerators are the classes behind RandomGenerator.of, by the constructor that takes their whole state.
+var modernGenerators = [...]struct{ name, constructor string }{
+	{"L32X64MixRandom", "(IIII)V"}, {"L64X128MixRandom", "(JJJJ)V"}, {"L64X128StarStarRandom", "(JJJJ)V"},
+	{"L64X256MixRandom", "(JJJJJJ)V"}, {"L64X1024MixRandom", "(JJJJJJJJJJJJJJJJJJ)V"}, {"L128X128MixRandom", "(JJJJJJ)V"},
+	{"L128X256MixRandom", "(JJJJJJJJ)V"}, {"L128X1024MixRandom", "(JJJJJJJJJJJJJJJJJJJJ)V"},
+	{"Xoroshiro128PlusPlus", "(JJ)V"}, {"Xoshiro256PlusPlus", "(JJJJ)V"},
 }
 
-// Observe hears of each call of a method that is object.Observed, before it runs.
-func Observe(m *object.Method, generator object.Object) {
-	class := m.Class().Name()
-	switch n := note(generator, class); {
-	case class == sha1PRNG:
-		if !m.IsConstructor() && field(generator, class, "state").IsNull() { // a later seed only adds to the state
-			*n = 1
-		}
-	case !m.IsConstructor():
-		*n = max(*n-1, 0)
-	case generator.Class() == m.Class():
-		*n = 1
-	default:
-		*n = 2 // the constructor itself calls a subclass's setSeed
+func observeGenerators(r *binding.Registry) {
+	c := r.Class(random)
+	c.AddNote()
+	c.Observe("<init>", "()V", seededByJDK)
+	c.Observe("setSeed", "", seededByProgram)
+
+	c = r.Class(sha1PRNG)
+	c.AddNote()
+	c.Observe("engineSetSeed", "", seededSecurely)
+
+	observeFamily(r.Class(splittable), "(JJ)V")
+	for _, g := range modernGenerators {
+		observeFamily(r.Class("jdk/internal/random/"+g.name), g.constructor)
 	}
 }
 
-// Entropy lists the bytes of the heap that each new VM fills at random.
-type Entropy []struct{ Offset, Size uint64 }
+// observeFamily is for a class whose instances make others.
+func observeFamily(c binding.Binder, constructor string) {
+	c.AddNote()
+	c.Observe("<init>", "()V", seededByJDK)
+	c.Observe("<init>", constructor, inherit)
+	c.Observe("split", "", bequeath)
+	c.Observe("copy", "", bequeath)
+}
 
-// Draw fills them.
-func (all Entropy) Draw(base arena.Base) {
-	for _, e := range all {
-		rand.Read(base.Bytes(e.Offset, e.Size))
+func argument(call frame.Frame, slot int) object.Object { return call.Handle(call.Local(slot)).Get() }
+
+func receiverNote(call frame.Frame) *int32 {
+	return binding.Note(argument(call, 0), call.Method().Class().Name())
+}
+
+func seededByJDK(_ *binding.Env, call frame.Frame) error {
+	*receiverNote(call) = 1
+	if argument(call, 0).Class() != call.Method().Class() {
+		*receiverNote(call) = 2 // Random's constructor itself calls the setSeed of a subclass
 	}
+	return nil
 }
 
-func field(o object.Object, class, name string) object.Object {
-	return o.Object(o.Class().FieldOffset(class, name))
+func seededByProgram(_ *binding.Env, call frame.Frame) error {
+	note := receiverNote(call)
+	*note = max(*note-1, 0)
+	return nil
 }
 
-func (all *Entropy) add(o object.Object, class, name string, size uint64) {
-	if !o.IsNull() {
-		*all = append(*all, Entropy{{o.Ref().Offset() + uint64(o.Class().FieldOffset(class, name)), size}}...)
+func seededSecurely(_ *binding.Env, call frame.Frame) error {
+	const longestGuessable = 4
+	seed, note := argument(call, 1), receiverNote(call)
+	switch {
+	case seed.IsNull():
+	case len(bytes.TrimRight(seed.Bytes(), "\x00")) > longestGuessable:
+		*note = 0
+	case field(argument(call, 0), sha1PRNG, "state").IsNull(): // a later seed only adds to the state
+		*note = 1
 	}
+	return nil
 }
 
-func (all *Entropy) addBytes(array object.Object) {
-	if !array.IsNull() && array.Length() > 0 {
-		header := uintptr(unsafe.Pointer(&array.Bytes()[0])) - uintptr(array.At(0))
-		*all = append(*all, Entropy{{array.Ref().Offset() + uint64(header), uint64(array.Length())}}...)
+// bequeath tells the next generator that the thread makes where its state comes from: the argument, or else the receiver.
+func bequeath(e *binding.Env, call frame.Frame) error {
+	source := argument(call, 0)
+	if call.Method().ArgSlots() > 1 {
+		source = argument(call, 1)
 	}
-}
-
-// FindEntropy looks through a heap that was just collected, and makes its generators drop the numbers that they have
-// drawn ahead. The world must be stopped.
-func FindEntropy(h *heap.Heap) (all Entropy) {
-	for o := range h.Objects() {
-		for c := o.Class(); c != nil; c = c.Super.Get() {
-			if c.Is(object.Trusted) {
-				all.visit(o, c.Name())
-			}
-		}
+	if !source.IsNull() && isFamily(source.Class()) && *binding.Note(source, source.Class().Name()) != 0 {
+		*threadNote(e.Self().Get()) |= makesRandomChild
 	}
-	return all
+	return nil
 }
 
-func (all *Entropy) visit(o object.Object, class string) {
+func inherit(e *binding.Env, call frame.Frame) error {
+	if note := threadNote(e.Self().Get()); *note&makesRandomChild != 0 {
+		*note &^= makesRandomChild
+		*receiverNote(call) = 1
+	}
+	return nil
+}
+
+func isFamily(c *object.Class) bool {
+	return c.Name() == splittable || strings.HasPrefix(c.Name(), "jdk/internal/random/") && c.DeclaredField(object.NoteField, "") != nil
+}
+
+// surveyGenerator also makes a generator drop the numbers that it has drawn ahead.
+func (p *Patches) surveyGenerator(o object.Object, c *object.Class) {
 	const seedBytes, longBytes = 6, 8 // Random has 48 bits of state
-	switch class {
+	switch class := c.Name(); class {
 	case random:
-		if *note(o, class) != 0 {
-			all.add(field(o, class, "seed"), atomicLong, "value", seedBytes)
+		if *binding.Note(o, class) != 0 {
+			p.scramble(field(o, class, "seed"), atomicLong, "value", seedBytes)
 			object.Set(o, o.Class().FieldOffset(class, "haveNextNextGaussian"), false)
 		}
-	case splittable:
-		if *note(o, class) != 0 {
-			all.add(o, class, "seed", longBytes)
-		}
-	case "java/lang/Thread":
+	case threadClass:
 		if object.Get[int32](o, o.Class().FieldOffset(class, "threadLocalRandomProbe")) != 0 {
-			all.add(o, class, "threadLocalRandomSeed", longBytes)
+			p.scramble(o, class, "threadLocalRandomSeed", longBytes)
 		}
 	case sha1PRNG:
-		if *note(o, class) == 0 {
-			all.addSHA1(o)
+		if *binding.Note(o, class) == 0 {
+			p.scrambleArray(field(o, class, "state"))
+			p.scrambleArray(field(o, class, "remainder"))
 		}
 	case provider + "HashDrbg", provider + "HmacDrbg", provider + "CtrDrbg":
-		all.addBytes(field(o, class, "v"))
+		p.scrambleArray(field(o, class, "v"))
 	case provider + "NativePRNG$RandomIO":
 		object.Set[int32](o, o.Class().FieldOffset(class, "buffered"), 0)
-	case "java/lang/Class":
-		all.visitStatics(o)
+	default:
+		if isFamily(c) && *binding.Note(o, class) != 0 {
+			p.scrambleState(o, c)
+		}
 	}
 }
 
-func (all *Entropy) addSHA1(o object.Object) {
-	all.addBytes(field(o, sha1PRNG, "state"))
-	all.addBytes(field(o, sha1PRNG, "remainder"))
+// scrambleState leaves the final fields, which are parameters with rules of their own, and the index into an array.
+func (p *Patches) scrambleState(o object.Object, c *object.Class) {
+	for f := range fieldsOf(c) {
+		switch {
+		case f.IsStatic() || f.Is(object.Injected) || f.Name() == "p":
+		case f.Kind == classfile.Reference:
+			p.scrambleArray(o.Object(f.Offset))
+		case !f.Flags.Has(classfile.Final):
+			p.scramble(o, c.Name(), f.Name(), uint64(f.Kind.Size()))
+		}
+	}
 }
 
-// visitStatics finds what the JDK seeds new generators from.
-func (all *Entropy) visitStatics(mirror object.Object) {
-	c := mirror.Mirrored()
-	if !c.Is(object.Trusted) {
-		return
-	}
-	for _, name := range []string{"seedUniquifier", "seeder", "defaultGen"} {
-		f := c.DeclaredField(name, "")
-		if f == nil || !f.IsStatic() || mirror.Object(f.Offset).IsNull() {
+// surveySeeders finds what a class of the JDK seeds new generators from, or tells its VM from others by.
+func (p *Patches) surveySeeders(mirror object.Object) {
+	for f := range fieldsOf(mirror.Mirrored()) {
+		if !f.IsStatic() || f.Kind != classfile.Reference || !slices.Contains([]string{"seedUniquifier", "seeder", "defaultGen", "randomBytes"}, f.Name()) {
 			continue
 		}
-		switch source := mirror.Object(f.Offset); source.Class().Name() {
-		case atomicLong:
-			all.add(source, atomicLong, "value", 8)
-		case sha1PRNG:
-			all.addSHA1(source)
+		switch source := mirror.Object(f.Offset); {
+		case source.IsNull():
+		case source.Class().Name() == atomicLong:
+			p.scramble(source, atomicLong, "value", 8)
+		default:
+			p.scrambleArray(source)
 		}
 	}
 }

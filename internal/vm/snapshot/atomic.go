@@ -1,28 +1,28 @@
 package snapshot
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // PartialSuffix ends the name of a file that is being written.
 const PartialSuffix = ".partial"
 
 // WriteAtomically replaces the file at path with one that fill has written, or else leaves it as it is. A VM that has
-// the old file mapped keeps it.
+// the old file mapped keeps it. The umask applies to the mode.
 func WriteAtomically(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s exists, and is not a plain file", path)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*"+PartialSuffix)
+	file, err := os.OpenFile(path+"."+rand.Text()+PartialSuffix, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	if err = fill(file); err == nil {
-		err = errors.Join(file.Chmod(mode), file.Sync())
+		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)

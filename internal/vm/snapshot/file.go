@@ -75,7 +75,11 @@ func Write(file *os.File, base arena.Base, extents []arena.Extent, state any) er
 type File struct {
 	*os.File
 	header header
+	name   string
 }
+
+// Name is the path that the snapshot was read from.
+func (f *File) Name() string { return f.name }
 
 var errDamaged = errors.New("it is damaged")
 
@@ -85,7 +89,7 @@ func Read(file *os.File, state any) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, page := &File{File: file}, make([]byte, headerSize)
+	f, page := &File{File: file, name: file.Name()}, make([]byte, headerSize)
 	if info.Mode().IsRegular() {
 		_, _ = file.ReadAt(page, 0) // the checks below tell what is wrong with a short file
 	}
@@ -145,9 +149,21 @@ func (f *File) MapInto(a *arena.Arena) error {
 }
 
 // Save writes a copy that is private to the user.
-func (f *File) Save(path string) error {
-	return WriteAtomically(path, 0o600, func(to *os.File) error {
-		_, err := io.Copy(to, io.NewSectionReader(f, 0, f.Size()))
-		return err
-	})
+func (f *File) Save(path string) error { return WriteAtomically(path, 0o600, f.copyTo) }
+
+// InMemory returns a copy that is on no disk.
+func (f *File) InMemory() (*File, error) {
+	memory, err := private.MemoryFile()
+	if err != nil {
+		return nil, err
+	}
+	if err := f.copyTo(memory); err != nil {
+		return nil, errors.Join(err, memory.Close())
+	}
+	return &File{memory, f.header, f.name}, nil
+}
+
+func (f *File) copyTo(to *os.File) error {
+	_, err := io.Copy(to, io.NewSectionReader(f, 0, f.Size()))
+	return err
 }

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc8bdf38961799788
+const sourceSum = 0x5e7817fed027fc43

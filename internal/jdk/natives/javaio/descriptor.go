@@ -3,9 +3,6 @@
 package javaio
 
 import (
-	"errors"
-	"os"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
@@ -48,14 +45,7 @@ func closeDescriptor(e *binding.Env, this object.Handle) error {
 	if fd > host.StderrFD {
 		return oscall.IOException(oscall.Close(e, fd))
 	}
-	// A standard stream goes on as the null device, so that children can still inherit it.
-	return oscall.IOException(oscall.Do(e, func() error {
-		null, err := e.Host.Open(host.WorkingDir, os.DevNull, unix.O_RDWR, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(e.Host.Dup2(null, fd), e.Host.CloseFD(null))
-	}))
+	return oscall.IOException(oscall.Do(e, func() error { return e.Host.CloseStream(fd) }))
 }
 
 func closeAbandoned(e *binding.Env, fd int32, _ int64) error {

@@ -64,6 +64,9 @@ func lookupHost(e *binding.Env, _, name object.Handle, policy int32) (object.Obj
 	if throw.IsUnwind(err) {
 		return object.Object{}, err
 	}
+	if err != nil && e.CancelCause() != nil { // the JDK would remember an unknown host
+		return object.Object{}, throw.New("java/util/concurrent/CancellationException", "%s: %v", text, err)
+	}
 	if err != nil {
 		reason := "Name or service not known"
 		if failure, ok := errors.AsType[*net.DNSError](err); ok && !failure.IsNotFound {

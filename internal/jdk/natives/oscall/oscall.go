@@ -21,10 +21,11 @@ import (
 // SocketException is the class of most failures of sockets.
 const SocketException = "java/net/SocketException"
 
-// Call runs f, which must not touch the Java heap, in the safe state. A cancelled call becomes a forced unwind.
+// Call runs f, which must not touch the Java heap, in the safe state. If the thread was interrupted from Go, a
+// wait fails with host.ErrCanceled, which Java sees as any other failure. Any other cancellation is a forced unwind.
 func Call[T any](e *binding.Env, f func() (T, error)) (result T, err error) {
 	e.Blocking(func() { result, err = f() })
-	if errors.Is(err, host.ErrCanceled) {
+	if errors.Is(err, host.ErrCanceled) && (e.Aborted() != nil || !e.FailsWait()) {
 		err = cmp.Or[error](e.Aborted(), &throw.Unwind{Cause: err})
 	}
 	return result, err

@@ -1,4 +1,4 @@
-package bromo
+package value
 
 import (
 	"strings"
@@ -52,4 +52,14 @@ func (b *boxes) open(o object.Object) (object.Value, classfile.Kind) {
 		return object.Value{}, kind
 	}
 	return o.Load(uint64(b.of(kind).value), kind), kind
+}
+
+// Unbox returns the primitive in a value, or else the value as it is.
+func (s *Space) Unbox(v object.Value, kind classfile.Kind) (object.Value, classfile.Kind) {
+	if kind == classfile.Reference && !v.Handle.IsNull() {
+		if inside, kind := s.boxes.open(v.Handle.Get()); kind != classfile.Reference {
+			return inside, kind
+		}
+	}
+	return v, kind
 }

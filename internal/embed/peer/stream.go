@@ -1,7 +1,7 @@
-package bromo
+package peer
 
 // Go's readers and writers as Java's streams. A Read or Write cannot be interrupted, so each runs on a goroutine of
-// its own, with a copy of the bytes, and a call that is cancelled leaves it behind.
+// its own, with a copy of the bytes, and a call that is cancelled leaves it behind if it does not end soon.
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"io"
 	"reflect"
 	"sync/atomic"
+	"time"
 
 	"github.com/bromovm/bromo/internal/embed/peerclass"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -17,8 +18,11 @@ import (
 
 const inputStream, outputStream = "java/io/InputStream", "java/io/OutputStream"
 
+// streamChunk is the most that crosses between Go and Java at once.
+const streamChunk = 64 << 10
+
 type goStream struct {
-	vm     *VM
+	table  *Table
 	value  any
 	closed atomic.Bool
 	turn   chan struct{} // full while an operation runs; it guards what follows
@@ -37,13 +41,13 @@ func adapts(goType reflect.Type, c *object.Class) bool {
 }
 
 // adapt returns null unless the value adapts.
-func (vm *VM) adapt(t *thread, to *object.Class, value any) (object.Handle, error) {
+func (p *Table) adapt(t *Thread, to *object.Class, value any) (object.Handle, error) {
 	if !adapts(reflect.TypeOf(value), to) {
 		return object.Handle{}, nil
 	}
 	type operation struct {
 		name, descriptor string
-		run              func(*goStream, *thread, []typedValue) (int, error)
+		run              func(*goStream, *Thread, []typedValue) (int, error)
 	}
 	operations := []operation{{"read", "()I", (*goStream).readByte}, {"read", "([BII)I", (*goStream).readArray}, {"close", "()V", (*goStream).close}}
 	if to.Name() == outputStream {
@@ -54,9 +58,9 @@ func (vm *VM) adapt(t *thread, to *object.Class, value any) (object.Handle, erro
 	for _, op := range operations {
 		methods = append(methods, peerclass.Method{Name: op.name, Descriptor: op.descriptor})
 	}
-	class, err := vm.shellOf(t, to, methods, func(i int) body {
-		return func(t *thread, _ *object.Method, args []typedValue) (object.Value, error) {
-			s, ok := vm.peers.of(args[0].Handle.Get()).(*goStream)
+	class, err := p.shellOf(t, to, methods, func(i int) body {
+		return func(t *Thread, _ *object.Method, args []typedValue) (object.Value, error) {
+			s, ok := p.Of(args[0].Handle.Get()).(*goStream)
 			if !ok {
 				return object.Value{}, errNoPeer()
 			}
@@ -67,55 +71,80 @@ func (vm *VM) adapt(t *thread, to *object.Class, value any) (object.Handle, erro
 	if err != nil {
 		return object.Handle{}, err
 	}
-	return vm.newPeer(t, class, &goStream{vm: vm, value: value, turn: make(chan struct{}, 1)})
+	return p.newPeer(t, class, &goStream{table: p, value: value, turn: make(chan struct{}, 1)})
 }
 
 // do runs work in its turn, on another goroutine. Then, unless the call was cancelled meanwhile, it runs collect,
 // in the same turn. An error of either becomes an IOException.
-func (s *goStream) do(t *thread, work, collect func() error) error {
-	cancelled, done, abandoned := t.Cancelled(), make(chan error), make(chan struct{})
-	defer close(abandoned)
+func (s *goStream) do(t *Thread, work, collect func() error) error {
+	cancelled := t.Cancelled()
 	var failure error
 	finished := false
-	t.Blocking(func() {
-		select {
-		case s.turn <- struct{}{}:
-		case <-cancelled:
-			return
+	t.Blocking(func() { finished, failure = s.await(t, cancelled, work, collect) })
+	if !finished {
+		t.FailsWait() // this is the wait that fails
+	}
+	switch {
+	case t.Aborted() != nil:
+		return t.Aborted()
+	case !finished:
+		return throw.New("java/io/InterruptedIOException", "%v", t.CancelCause())
+	case failure != nil:
+		return throw.New(throw.IO, "%v", failure).CausedBy(s.table.throw(t, failure))
+	default:
+		return nil
+	}
+}
+
+func (s *goStream) await(t *Thread, cancelled <-chan struct{}, work, collect func() error) (finished bool, err error) {
+	// Once the call has returned, its caller may use the stream for something else, so it is worth a short wait.
+	const patience = 100 * time.Millisecond
+	select {
+	case <-cancelled: // it may have been closed before, and then comes first
+		return false, nil
+	default:
+	}
+	select {
+	case s.turn <- struct{}{}:
+	case <-cancelled:
+		return false, nil
+	}
+	done, abandoned := make(chan error), make(chan struct{})
+	defer close(abandoned)
+	t.AsCaller(func() { go s.perform(work, done, abandoned) })
+	select {
+	case err = <-done:
+		if err == nil && collect != nil {
+			err = collect()
 		}
-		go func() {
-			err := errors.New("the stream called runtime.Goexit")
-			defer func() {
-				select {
-				case done <- err:
-				case <-abandoned:
-					<-s.turn
-				}
-			}()
-			err = contain(work)
-		}()
+		<-s.turn
+		return true, err
+	case <-cancelled:
+	}
+	select {
+	case <-done:
+		<-s.turn
+	case <-time.After(patience):
+	}
+	return false, nil
+}
+
+func (s *goStream) perform(work func() error, done chan<- error, abandoned <-chan struct{}) {
+	err := errors.New("the stream called runtime.Goexit")
+	defer func() {
 		select {
-		case failure = <-done:
-			if finished = true; failure == nil && collect != nil {
-				failure = collect()
-			}
+		case done <- err:
+		case <-abandoned:
 			<-s.turn
-		case <-cancelled:
 		}
-	})
-	if unwind := t.Interrupted(); unwind != nil || !finished {
-		return unwind
-	}
-	if failure != nil {
-		return throw.New(throw.IO, "%v", failure).CausedBy(s.vm.throw(t, failure))
-	}
-	return nil
+	}()
+	err = contain(work)
 }
 
 func errStreamClosed() error { return errors.New("the stream is closed") }
 
 // read returns from 1 to size bytes, or none at the end.
-func (s *goStream) read(t *thread, size int) (data []byte, err error) {
+func (s *goStream) read(t *Thread, size int) (data []byte, err error) {
 	const patience = 100 // empty reads, as in package bufio
 	err = s.do(t, func() error {
 		if s.closed.Load() {
@@ -145,7 +174,7 @@ func (s *goStream) read(t *thread, size int) (data []byte, err error) {
 
 const endOfStream = -1
 
-func (s *goStream) readByte(t *thread, _ []typedValue) (int, error) {
+func (s *goStream) readByte(t *Thread, _ []typedValue) (int, error) {
 	data, err := s.read(t, 1)
 	if len(data) == 0 {
 		return endOfStream, err
@@ -165,7 +194,7 @@ func bounds(args []typedValue) (offset, length int, err error) {
 	return offset, length, nil
 }
 
-func (s *goStream) readArray(t *thread, args []typedValue) (int, error) {
+func (s *goStream) readArray(t *Thread, args []typedValue) (int, error) {
 	offset, length, err := bounds(args)
 	if err != nil || length == 0 {
 		return 0, err
@@ -174,7 +203,7 @@ func (s *goStream) readArray(t *thread, args []typedValue) (int, error) {
 	return cmp.Or(copy(args[0].Handle.Get().Bytes()[offset:], data), endOfStream), err
 }
 
-func (s *goStream) write(t *thread, data []byte) error {
+func (s *goStream) write(t *Thread, data []byte) error {
 	return s.do(t, func() error {
 		if s.closed.Load() {
 			return errStreamClosed()
@@ -187,11 +216,11 @@ func (s *goStream) write(t *thread, data []byte) error {
 	}, nil)
 }
 
-func (s *goStream) writeByte(t *thread, args []typedValue) (int, error) {
+func (s *goStream) writeByte(t *Thread, args []typedValue) (int, error) {
 	return 0, s.write(t, []byte{byte(args[0].Int())})
 }
 
-func (s *goStream) writeArray(t *thread, args []typedValue) (int, error) {
+func (s *goStream) writeArray(t *Thread, args []typedValue) (int, error) {
 	offset, length, err := bounds(args)
 	for end := offset + length; err == nil && offset < end; offset += streamChunk {
 		err = s.write(t, append([]byte(nil), args[0].Handle.Get().Bytes()[offset:min(offset+streamChunk, end)]...))
@@ -199,15 +228,32 @@ func (s *goStream) writeArray(t *thread, args []typedValue) (int, error) {
 	return 0, err
 }
 
-func (s *goStream) flush(t *thread, _ []typedValue) (int, error) {
-	if flusher, ok := s.value.(interface{ Flush() error }); ok {
-		return 0, s.do(t, flusher.Flush, nil)
+// flush knows the two forms of Flush: that of bufio and gzip, and that of http.Flusher. Middleware hides the latter behind
+// a method Unwrap, whose result is an interface of package http, which a program need not link.
+func (s *goStream) flush(t *Thread, _ []typedValue) (int, error) {
+	for w := s.value; w != nil; w = unwrap(w) {
+		switch w := w.(type) {
+		case interface{ FlushError() error }:
+			return 0, s.do(t, w.FlushError, nil)
+		case interface{ Flush() error }:
+			return 0, s.do(t, w.Flush, nil)
+		case interface{ Flush() }:
+			return 0, s.do(t, func() error { w.Flush(); return nil }, nil)
+		}
 	}
 	return 0, nil
 }
 
+func unwrap(w any) any {
+	method := reflect.ValueOf(w).MethodByName("Unwrap")
+	if !method.IsValid() || method.Type().NumIn() != 0 || method.Type().NumOut() != 1 || !writes(method.Type().Out(0)) {
+		return nil
+	}
+	return method.Call(nil)[0].Interface()
+}
+
 // close flushes, as Java's streams do, but leaves the Go value open: whoever opened it closes it.
-func (s *goStream) close(t *thread, args []typedValue) (int, error) {
+func (s *goStream) close(t *Thread, args []typedValue) (int, error) {
 	s.closed.Store(true)
 	return s.flush(t, args)
 }

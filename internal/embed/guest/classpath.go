@@ -1,4 +1,4 @@
-package bromo
+package guest
 
 import (
 	"archive/zip"
@@ -9,20 +9,13 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/startup/bundle"
-	jvm "github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm"
 )
 
-// missingEntries lists those of a class path that do not exist.
-func missingEntries(h *host.Host, classPath []string) (missing []string) {
-	for _, entry := range classPath {
-		if _, err := h.Stamp(entry); err != nil {
-			missing = append(missing, entry)
-		}
-	}
-	return missing
-}
+func isJar(name string) bool { return strings.EqualFold(path.Ext(name), ".jar") }
 
 // mountClassFS turns the files of an fs.FS into jars that only the VM sees, so that the JDK's own application loader
 // serves them, with manifests, services and multi-release entries. It returns their paths.
@@ -30,16 +23,15 @@ func mountClassFS(files fs.FS, mounted host.Files) (entries []string, err error)
 	const root = host.MountPoint + "/fs"
 	var jars []string
 	loose, err := bundle.JarOf(files, func(name string) bool {
-		isJar := strings.EqualFold(path.Ext(name), ".jar")
-		if isJar {
+		if isJar(name) {
 			jars = append(jars, name)
 		}
-		return !isJar
+		return !isJar(name)
 	})
 	if err != nil {
 		return nil, err
 	}
-	add := func(entry string, data []byte) { mounted[entry], entries = jvm.NewFile(data), append(entries, entry) }
+	add := func(entry string, data []byte) { mounted[entry], entries = vm.NewFile(data), append(entries, entry) }
 	add(root+".jar", loose)
 	for _, name := range jars {
 		data, err := fs.ReadFile(files, name)
@@ -61,7 +53,7 @@ func openClassPath(e *binding.Env) error {
 	if err != nil {
 		return err
 	}
-	path := e.Handle(binding.Field{Class: "jdk/internal/loader/BuiltinClassLoader", Name: "ucp"}.Object(loader.Handle.Get()))
+	path := e.Handle(loader.Handle.Get().Field(known.BuiltinClassLoaderUCP))
 	absent, err := e.Keep(e.NewString("bromo.absent"))
 	if err == nil && !path.IsNull() {
 		_, err = e.Call(path, "findResource", "(Ljava/lang/String;)Ljava/net/URL;", absent.Value())

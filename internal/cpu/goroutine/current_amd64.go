@@ -1,0 +1,6 @@
+package goroutine
+
+import "unsafe"
+
+// current returns the runtime's record of the running goroutine.
+func current() unsafe.Pointer

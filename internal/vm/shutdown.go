@@ -1,0 +1,88 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+	"github.com/bromovm/bromo/internal/vm/renew"
+)
+
+// Shutdown waits for the threads that are not daemons, and runs the shutdown hooks.
+func (vm *VM) Shutdown() error {
+	vm.census.awaitZero(&vm.census.users)
+	return vm.runAtExit("java/lang/Shutdown", "shutdown")
+}
+
+func (vm *VM) runAtExit(class, method string) error {
+	return vm.run("DestroyJavaVM", false, func(e *binding.Env) error {
+		_, err := e.CallStatic(class, method, "()V")
+		return err
+	})
+}
+
+// RunShutdownHooks runs them, and deletes the files of deleteOnExit, while the other threads go on. If ctx ends first,
+// the hooks are left to Close, and the files are deleted all the same. It does nothing in a VM that has stopped.
+func (vm *VM) RunShutdownHooks(ctx context.Context) error {
+	start := func(class, method string) <-chan error {
+		done := make(chan error, 1)
+		go func() { done <- vm.runAtExit(class, method) }()
+		return done
+	}
+	select {
+	case err := <-start("java/lang/Shutdown", "shutdown"):
+		if err == nil || throw.IsUnwind(err) {
+			return nil
+		}
+		return fmt.Errorf("the shutdown hooks could not run: %s", err.Error())
+	case <-vm.ended:
+		return nil
+	case <-ctx.Done():
+	}
+	const patience = time.Second
+	select {
+	case <-start("java/io/DeleteOnExitHook", "runHooks"):
+	case <-time.After(patience):
+	}
+	return fmt.Errorf("the shutdown hooks had not ended: %w", context.Cause(ctx))
+}
+
+// UsePrivateTempDir gives the VM a temporary folder of its own, inside the one that it has. Close deletes it.
+func (vm *VM) UsePrivateTempDir(e *binding.Env) error {
+	key, err := e.Keep(e.NewString(renew.TempDir))
+	if err != nil {
+		return err
+	}
+	value, err := e.CallStatic("java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;", key.Value())
+	if err != nil {
+		return err
+	}
+	shared := absolutePaths(value.Handle.Text(), vm.Host.Dir())[0]
+	e.Blocking(func() { vm.privateTempDir, err = os.MkdirTemp(shared, "bromo-") })
+	if err != nil {
+		return nil //nolint:nilerr // then Java can leave nothing there either
+	}
+	vm.sharedTempDir = shared
+	return renew.Property(e, renew.TempDir, vm.privateTempDir)
+}
+
+func (vm *VM) removePrivateTempDir() error {
+	err := os.RemoveAll(vm.privateTempDir)
+	if !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	// An archive that was unpacked there may have folders that are read-only.
+	_ = filepath.WalkDir(vm.privateTempDir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // the second attempt tells what is left
+		}
+		return nil
+	})
+	return os.RemoveAll(vm.privateTempDir)
+}
