@@ -107,18 +107,15 @@ func findCompiledCode(command *cobra.Command, p *program, code asm.Code, name st
 		return nil, errors.New("under -Xint nothing is compiled")
 	}
 	var mu sync.Mutex
-	latest, next := map[string]asm.Listing{}, generated.Broker.OnInstall
-	generated.Broker.OnInstall = func(blob *compiled.Blob) {
+	latest := map[string]asm.Listing{}
+	p.Events().Compiled.Add(func(blob *compiled.Blob) {
 		mu.Lock()
 		defer mu.Unlock()
 		if blob.Method.Get().Is(object.Watched) {
 			l := code.Blob(blob)
 			latest[l.Name] = l
 		}
-		if next != nil {
-			next(blob)
-		}
-	}
+	})
 	debug.Watch(p.VM, target)
 	if err := p.run(command.Context(), func(*binding.Env) {}); err != nil {
 		return nil, err

@@ -21,18 +21,18 @@ import (
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
-	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/opt"
+	"github.com/bromovm/bromo/internal/jit/tuning"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
-	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
 // Config describes a broker.
 type Config struct {
-	cmdline.Compiler
+	tuning.Flags
 	// Eager is -Xcomp: a method is compiled before its first run.
 	Eager bool
 
@@ -45,15 +45,14 @@ type Config struct {
 // Broker is a VM's compiler.
 type Broker struct {
 	Config
-	// OnInstall, if set before any thread runs, hears of each new piece of code on the thread that compiled it.
-	OnInstall func(*compiled.Blob)
 	// StopsAt, if set before anything is compiled, says where the code of a watched method is to trap.
 	StopsAt    func(frame.Activation) bool
 	statistics atomic.Pointer[Statistics]
 	atWork     atomic.Pointer[thread.Thread]
 
+	target      backend.Target
 	interpreter *interp.Interpreter
-	routines    map[intrinsics.Name]intrinsics.Routine
+	routines    map[backend.Name]backend.Routine
 	started     time.Time
 
 	// mu guards what follows, and Method.Overridden. Only running threads take it, and never across a safepoint.
@@ -110,7 +109,11 @@ func New(config Config) (*Broker, error) {
 		config.World.Heap.Arena().LimitCode(max(config.CodeCacheSize, smallestCodeCache))
 	}
 	config.Threshold = cmp.Or(config.Threshold, defaultThreshold)
-	return &Broker{Config: config, started: time.Now(), methods: map[*object.Method]*record{}, codeTable: newCodeTable()}, nil
+	b := &Broker{Config: config, target: newTarget(config.BaselineCPU), started: time.Now(),
+		methods: map[*object.Method]*record{}, codeTable: newCodeTable()}
+	config.World.Events.Defining.Add(b.classDefined)
+	config.World.Events.Unloading.Add(b.unloading)
+	return b, nil
 }
 
 const smallestCodeCache = 256 << 10
@@ -119,7 +122,7 @@ const smallestCodeCache = 256 << 10
 func (b *Broker) Generate() (_ *interp.Interpreter, err error) {
 	a := b.World.Heap.Arena()
 	if b.interpreter, err = interp.Generate(a, b.Stubs, b.thresholds()); err == nil && !b.without("routines") {
-		b.routines, err = intrinsics.Generate(a, b.Stubs, b.BaselineCPU)
+		b.routines, err = b.target.GenerateRoutines(a, b.Stubs)
 	}
 	return b.interpreter, err
 }

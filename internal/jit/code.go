@@ -158,8 +158,8 @@ func (b *Broker) invalidate(t *thread.Thread, why string, doomed func(forget boo
 	})
 }
 
-// ClassDefined must hear of each class before it can have instances.
-func (b *Broker) ClassDefined(t *thread.Thread, c *object.Class) {
+// classDefined hears of each class before it can have instances.
+func (b *Broker) classDefined(t *thread.Thread, c *object.Class) {
 	if c.Super == 0 || c.IsInterface() {
 		return
 	}
@@ -279,8 +279,7 @@ func (b *Broker) Sweep(alive func(object.Ref) bool) {
 	maps.DeleteFunc(b.methods, func(m *object.Method, _ *record) bool { return isDead(m) })
 }
 
-// Unloaded hears that classes are being unloaded.
-func (b *Broker) Unloaded() {
+func (b *Broker) unloading(*object.Loader) {
 	if b.pipeline != nil {
 		b.pipeline.builder.Forget()
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/cpu/disasm"
-	"github.com/bromovm/bromo/internal/jit/amd64"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/build"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/opt"
@@ -23,20 +23,19 @@ type pipeline struct {
 	graph     ir.Graph
 	builder   *build.Builder
 	allocator regalloc.Allocator
-	emitter   amd64.Emitter
+	emitter   backend.Emitter
 }
 
 func (b *Broker) newPipeline() *pipeline {
-	machine := amd64.Machine{Baseline: b.BaselineCPU}
 	return &pipeline{
-		builder: build.New(build.Config{Interpreter: b.interpreter, Loaders: b.Loaders, Routines: b.routines, Has: machine.Has, Without: b.without,
+		builder: build.New(build.Config{Interpreter: b.interpreter, Loaders: b.Loaders, Routines: b.routines, Has: b.target.Has, Without: b.without,
 			MayInline:    func(m *object.Method) bool { return !b.excluded(m) && !matches(b.DontInline, m) },
 			CodeSize:     b.codeSize,
 			IsOverridden: b.isOverridden,
 			StopsAt:      b.StopsAt,
 		}),
-		allocator: regalloc.Allocator{Machine: machine},
-		emitter:   amd64.Emitter{Machine: machine, Arena: b.World.Heap.Arena(), Stubs: b.Stubs, Shaky: b.DeoptimizeAtRandom > 0},
+		allocator: regalloc.Allocator{Machine: b.target},
+		emitter:   b.target.NewEmitter(b.World.Heap.Arena(), b.Stubs, b.DeoptimizeAtRandom > 0),
 	}
 }
 
@@ -98,7 +97,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	b.lock()
 	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
 	options := opt.Options{Hoist: u.record.hoistFailures < mostHoistFailures, ShortLoops: u.record.hoistFailures == 0 && u.loopBCI == compiled.NoLoop,
-		CanRun: b.pipeline.emitter.CanRun, Without: b.without}
+		CanRun: b.target.CanRun, Without: b.without}
 	b.mu.Unlock()
 
 	options.HasField = func(c arena.Ptr[object.Class], f arena.Ptr[object.Field]) bool {

@@ -41,8 +41,10 @@ func (b *Broker) noteOutcome(blob *compiled.Blob, took time.Duration, err error)
 		s.Compiled++
 	}
 	b.statistics.Store(&s)
-	if err == nil && b.OnInstall != nil {
-		b.OnInstall(blob)
+	if err == nil {
+		for _, hear := range b.World.Events.Compiled.All() {
+			hear(blob)
+		}
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/bromovm/bromo/internal/exec/interp"
-	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -14,7 +14,7 @@ import (
 
 // Saved is what a broker keeps outside the range. Many VMs may share one.
 type Saved struct {
-	Routines map[intrinsics.Name]intrinsics.Routine
+	Routines map[backend.Name]backend.Routine
 	Units    []savedUnit
 	Code     []savedCode
 }

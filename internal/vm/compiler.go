@@ -3,21 +3,28 @@ package vm
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/interp"
+	"github.com/bromovm/bromo/internal/exec/routines"
 	"github.com/bromovm/bromo/internal/jit"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
+// Code is a VM's generated code, and its compiler.
+type Code struct {
+	routines.Code
+	Broker *jit.Broker // nil under -Xint
+}
+
 // makeBroker gives the VM a compiler, unless the options say -Xint. No class may have been defined yet.
 func (vm *VM) makeBroker(o *cmdline.Options) (err error) {
 	if o.Execution == cmdline.Interpreted {
 		return nil
 	}
-	vm.code.Broker, err = jit.New(jit.Config{Compiler: o.Compiler, Eager: o.Execution == cmdline.Compiled,
+	vm.code.Broker, err = jit.New(jit.Config{Flags: o.Compiler, Eager: o.Execution == cmdline.Compiled,
 		World: &vm.world, Loaders: vm.Loaders, Stubs: vm.code.Stubs, Log: vm.Host.Stdout()})
 	if err == nil {
-		vm.Loaders.OnDefine = vm.code.Broker.ClassDefined
+		vm.code.Compiler, vm.code.ShakeRate = vm.code.Broker, o.Compiler.DeoptimizeAtRandom
 	}
 	return err
 }

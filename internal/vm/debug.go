@@ -10,7 +10,7 @@ import (
 )
 
 // Code is the VM's generated code, and the range that holds it.
-func (vm *VM) Code() (*routines.Code, arena.Base) { return &vm.code, vm.arena.Base() }
+func (vm *VM) Code() (*Code, arena.Base) { return &vm.code, vm.arena.Base() }
 
 // Debug gives the VM a debugger. Its options must have said Steppable.
 func (vm *VM) Debug(d routines.Debugger) {
@@ -24,10 +24,5 @@ func (vm *VM) ShowClasses(see func(*object.Class)) {
 	for c := vm.Loaders.Boot().FirstClass.Get(); c != nil; c = c.Next.Get() {
 		see(c)
 	}
-	next := vm.Loaders.OnDefine
-	vm.Loaders.OnDefine = func(t *thread.Thread, c *object.Class) {
-		if see(c); next != nil {
-			next(t, c)
-		}
-	}
+	vm.Events().Defining.Add(func(_ *thread.Thread, c *object.Class) { see(c) })
 }

@@ -49,8 +49,8 @@ func traceDepth(flags *vmflags.Values) int {
 func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
 	const mostWorkers = 8
 	flags := vm.Settings.Flags
-	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap, BeforeFull: vm.Roots.Prompt,
-		Observe: vm.collected, ClearSoft: flags.Int("SoftRefLRUPolicyMSPerMB") == 0}
+	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap,
+		ClearSoft: flags.Int("SoftRefLRUPolicyMSPerMB") == 0}
 	c.Workers = cmp.Or(o.ParallelGCThreads, min(vm.Settings.Processors, runtime.GOMAXPROCS(0), mostWorkers))
 	c.MaxMetadata, _ = strconv.ParseUint(flags.Get("MaxMetaspaceSize").Text, 10, 64) // the flag's parser has checked it
 	memory := vm.memory()

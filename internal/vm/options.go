@@ -106,12 +106,13 @@ func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
 	}
 	c.KeepClasses = !vm.Settings.Flags.IsOn("ClassUnloading")
-	c.Observe = func(class *object.Class, source string) {
-		if vm.log.Has(vmlog.ClassLoad) {
-			vm.log.Printf(vmlog.ClassLoad, "%s source: %s", class, source)
-		}
-	}
 	return c
+}
+
+func (vm *VM) logClass(class *object.Class, source string) {
+	if vm.log.Has(vmlog.ClassLoad) {
+		vm.log.Printf(vmlog.ClassLoad, "%s source: %s", class, source)
+	}
 }
 
 // absoluteClassPath lists the jars and folders that the application loader searches.

@@ -37,7 +37,7 @@ func (vm *VM) writePerfMap() error {
 		for _, blob := range broker.Blobs() {
 			vm.nameBlob(&lines, blob)
 		}
-		broker.OnInstall = func(blob *compiled.Blob) { vm.nameBlob(file, blob) }
+		vm.Events().Compiled.Add(func(blob *compiled.Blob) { vm.nameBlob(file, blob) })
 	}
 	_, err = lines.WriteTo(file)
 	return err

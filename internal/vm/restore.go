@@ -127,7 +127,7 @@ func (vm *VM) resume(e *binding.Env) error {
 			vm.referenceHandler.Store(t)
 		}
 		vm.census.add(1, daemon)
-		vm.suspend(routines.Attach(t, &vm.Services, &vm.code), daemon, t.ResumeAsSuspended())
+		vm.suspend(routines.Attach(t, &vm.Services, &vm.code.Code), daemon, t.ResumeAsSuspended())
 	}
 	if vm.resting = nil; e.Heap().HasPendingReferences() {
 		collectorView{&vm.world, vm}.ReferencesPending()

@@ -177,7 +177,7 @@ func (vm *VM) restingThreads(self *thread.Thread) (others []*thread.Thread, err 
 			continue
 		}
 		if !t.CanSave() {
-			busy := &busyError{name: threadName(t)}
+			busy := &busyError{name: t.Name()}
 			for a := range t.Activations() {
 				busy.place = fmt.Sprintf(" in %s.%s", a.Method.Class(), a.Method.Name())
 				break

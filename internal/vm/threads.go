@@ -73,7 +73,7 @@ func (vm *VM) attach(stackSize uint64, daemon bool) (*binding.Env, error) {
 		vm.census.add(-1, daemon)
 		return nil, err
 	}
-	return routines.Attach(t, &vm.Services, &vm.code), nil
+	return routines.Attach(t, &vm.Services, &vm.code.Code), nil
 }
 
 // ErrUncaught says that a thread ended with an exception, which its handler has seen.
@@ -120,7 +120,7 @@ func (vm *VM) liveOn(e *binding.Env, daemon bool, start thread.Checkpoint, body 
 // reportHandlerFailure names the exception of an uncaught-exception handler, which is otherwise dropped.
 func reportHandlerFailure(e *binding.Env, err error) {
 	if thrown, ok := errors.AsType[*throw.Thrown](err); ok {
-		class, name := thrown.Exception.Class().String(), threadName(e.Thread)
+		class, name := thrown.Exception.Class().String(), e.Name()
 		e.Blocking(func() {
 			fmt.Fprintf(e.Host.Stderr(), "\nException: %s thrown from the UncaughtExceptionHandler in thread %q\n", class, name)
 		})
@@ -182,10 +182,6 @@ func (vm *VM) Attach(name string, daemon bool) (*binding.Env, error) {
 func (vm *VM) Retire(e *binding.Env, daemon bool) {
 	defer vm.detach(e, daemon)
 	exit(e)
-}
-
-func threadName(t *thread.Thread) string {
-	return t.Self().Get().Field(known.ThreadName).Text()
 }
 
 func isDaemon(t *thread.Thread, javaThread object.Object) bool {

@@ -16,7 +16,6 @@ import (
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/javacalls"
-	"github.com/bromovm/bromo/internal/exec/routines"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/jimage"
 	"github.com/bromovm/bromo/internal/format/known"
@@ -25,7 +24,6 @@ import (
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
-	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/roots"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
@@ -61,11 +59,6 @@ type VM struct {
 	binding.Services
 	// Roots are the objects that the Go program holds.
 	Roots roots.Table
-	// OnUnload, if set before Boot, is called with the world stopped when classes are unloaded.
-	OnUnload func()
-
-	// OnExit, if set, hears that the program asks to exit, and may unwind the caller instead.
-	OnExit func(*binding.Env) error
 
 	options    *cmdline.Options
 	files      host.Files
@@ -81,7 +74,7 @@ type VM struct {
 	arena        *arena.Arena
 	stopCatching func() // faults in the arena's code
 	world        thread.World
-	code         routines.Code
+	code         Code
 	closers      []io.Closer
 	census       census
 	diagnostics  diagnostics
@@ -138,7 +131,11 @@ func New(config Config) (_ *VM, err error) {
 	observeManifests(vm.Natives)
 	vm.classPath = absoluteClassPath(config.Options, vm.Host.Dir())
 	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Dir()), config.Bundle
-	vm.world.OutOfMemory = vm.outOfMemory
+	events := vm.Events()
+	events.OutOfMemory.Add(vm.outOfMemory)
+	events.Marking.Add(vm.Roots.Prompt)
+	events.Collected.Add(vm.collected)
+	events.Loaded.Add(vm.logClass)
 	if saved == nil && config.BootSnapshot != nil {
 		if saved, err = config.BootSnapshot(&vm.Services); err != nil {
 			return nil, Unusable("of the boot", err)
@@ -176,6 +173,7 @@ func (vm *VM) build() (err error) {
 }
 
 func (vm *VM) wire(loaders *loader.Registry) {
+	vm.Events().Unloading.Add(loaders.Unload)
 	vm.Loaders, vm.Resolver = loaders, link.New(loaders)
 	vm.Calls = &javacalls.Calls{Resolver: vm.Resolver}
 	vm.Loaders.Java, vm.Resolver.Java = vm.Calls, vm.Calls
@@ -241,13 +239,8 @@ func (vm *VM) Stop(cause error) {
 	})
 }
 
-// BeforeExit implements binding.Machine.
-func (vm *VM) BeforeExit(e *binding.Env) error {
-	if vm.OnExit == nil {
-		return nil
-	}
-	return vm.OnExit(e)
-}
+// Events is where to hear of what the VM does.
+func (vm *VM) Events() *thread.Events { return &vm.world.Events }
 
 // Halt implements binding.Machine.
 func (vm *VM) Halt(e *binding.Env, status int) error {
@@ -298,17 +291,6 @@ type collectorView struct {
 func (v collectorView) VisitRoots(visitor heap.Visitor) {
 	v.World.VisitRoots(visitor)
 	v.vm.Roots.Visit(visitor)
-}
-
-func (v collectorView) Unload(l *object.Loader) {
-	v.ForgetMethods()
-	v.vm.Loaders.Unload(l)
-	if broker := v.vm.code.Broker; broker != nil {
-		broker.Unloaded()
-	}
-	if v.vm.OnUnload != nil {
-		v.vm.OnUnload()
-	}
 }
 
 func (v collectorView) ReferencesPending() {

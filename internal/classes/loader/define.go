@@ -97,12 +97,14 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		}
 		t.Handle(c.Mirror().Get())
 	}
-	if r.OnDefine != nil {
-		r.OnDefine(t, c)
+	for _, hear := range t.World.Events.Defining.All() {
+		hear(t, c)
 	}
 	published, err := r.publish(c)
-	if published == c && r.config.Observe != nil {
-		r.config.Observe(c, q.Source)
+	if published == c {
+		for _, hear := range t.World.Events.Loaded.All() {
+			hear(c, q.Source)
+		}
 	}
 	return published, err
 }

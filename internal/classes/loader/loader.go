@@ -38,15 +38,11 @@ type Config struct {
 	// KeepClasses makes the loaders of the application live for ever.
 	KeepClasses bool
 	Observers   layout.Observers // may be nil
-	// Observe, if set, is told of each class that is defined, and where it came from.
-	Observe func(c *object.Class, source string)
 }
 
 // Registry is all the class loaders of a VM.
 type Registry struct {
 	Java Java
-	// OnDefine, if set, hears of each class before anything else can see it.
-	OnDefine func(*thread.Thread, *object.Class)
 
 	config  Config
 	heap    *heap.Heap

@@ -1,6 +1,10 @@
 package masm
 
-import "github.com/bromovm/bromo/internal/cpu/x86"
+import (
+	"math/bits"
+
+	"github.com/bromovm/bromo/internal/cpu/x86"
+)
 
 // The registers.
 const (
@@ -173,17 +177,42 @@ func (a *Assembler) Leave() {
 // Unreachable marks a place that verified bytecode never gets to.
 func (a *Assembler) Unreachable() { a.cpu.Ud2() }
 
-// CompareAndSwap stores value if memory equals Tos, and else jumps. Either way Tos holds what memory held.
+// CompareAndSwap stores value if memory equals Tos, and else jumps. Either way Tos holds what memory held,
+// and the order is Full.
 func (a *Assembler) CompareAndSwap(size Size, at Address, value Register, failed Label) {
 	a.cpu.Lock()
 	a.cpu.Cmpxchg(size, at, value)
 	a.cpu.Jcc(NotEqual, failed)
 }
 
-// Fence keeps earlier stores ahead of later loads.
-func (a *Assembler) Fence() {
+// ClaimBit sets a bit of a word atomically, with Acquire, or jumps if it was set already.
+func (a *Assembler) ClaimBit(at Address, bit uint32, taken Label) {
 	a.cpu.Lock()
-	a.cpu.Add(S32, At(SP, -64), Imm(0)) // faster than mfence, and away from slots in use
+	a.cpu.Bts(S32, at, uint8(bits.TrailingZeros32(bit)))
+	a.cpu.Jcc(Below, taken)
+}
+
+// FetchAndAdd adds a register to memory atomically, with Full, and leaves the old value in the register.
+func (a *Assembler) FetchAndAdd(size Size, at Address, r Register) {
+	a.cpu.Lock()
+	a.cpu.Xadd(size, at, r)
+}
+
+// LoadAcquire loads 16 or 32 bits, with zeroes above, and keeps later accesses after the load.
+func (a *Assembler) LoadAcquire(size Size, dst Register, from Address) {
+	if size == S16 {
+		a.cpu.Movzx(size, dst, from)
+	} else {
+		a.cpu.Mov(size, dst, from)
+	}
+}
+
+// Fence orders the accesses around it. This CPU lets only a load pass a store.
+func (a *Assembler) Fence(o Ordering) {
+	if o&storeLoad != 0 {
+		a.cpu.Lock()
+		a.cpu.Add(S32, At(SP, -64), Imm(0)) // faster than mfence, and away from slots in use
+	}
 }
 
 // EachAllocatable yields the registers that compiled code keeps values in, with their numbers.

@@ -5,60 +5,6 @@
 // that CPU (rule R8).
 package masm
 
-import "github.com/bromovm/bromo/internal/cpu/x86"
-
-// The operands.
-type (
-	// Register is a general register.
-	Register = x86.Register
-	// Float is a floating-point register.
-	Float = x86.XMM
-	// Address is base + index*scale + displacement.
-	Address = x86.Address
-	// Imm is a constant.
-	Imm = x86.Imm
-	// Operand is any of those.
-	Operand = x86.Operand
-	// Size is an operation's width in bytes. A 32-bit result clears the upper half of its register.
-	Size = x86.Size
-	// Label is a place in the code.
-	Label = x86.Label
-	// Condition is the relation that a branch tests.
-	Condition = x86.Condition
-)
-
-// The sizes. For floating point, S32 is float and S64 is double.
-const (
-	S8  = x86.S8
-	S16 = x86.S16
-	S32 = x86.S32
-	S64 = x86.S64
-)
-
-// The conditions. Below and Above are unsigned.
-const (
-	Equal        = x86.Equal
-	NotEqual     = x86.NotEqual
-	Less         = x86.Less
-	LessEqual    = x86.LessEqual
-	Greater      = x86.Greater
-	GreaterEqual = x86.GreaterEqual
-	Below        = x86.Below
-	BelowEqual   = x86.BelowEqual
-	Above        = x86.Above
-	AboveEqual   = x86.AboveEqual
-)
-
-// At is base + displacement.
-func At[T ~int | ~int32 | ~uint32 | ~uintptr](base Register, displacement T) Address {
-	return x86.At(base, int32(displacement))
-}
-
-// Indexed is base + index*scale + displacement.
-func Indexed[T ~int | ~int32 | ~uint32 | ~uintptr](base, index Register, scale uint8, displacement T) Address {
-	return x86.Indexed(base, index, scale, int32(displacement))
-}
-
 // Operator is an operation on two integers or two floating-point numbers.
 type Operator int
 
@@ -77,6 +23,21 @@ const (
 	Ushr
 )
 
+// Ordering is a promise about the order in which other threads see this one's accesses. A CPU that keeps the promise
+// anyway needs no instruction for it, but the code that relies on it must still ask.
+type Ordering uint8
+
+// The orderings of a Fence.
+const (
+	// Acquire keeps earlier loads ahead of later loads and stores.
+	Acquire Ordering = 1 << iota
+	// Release keeps earlier loads and stores ahead of later stores.
+	Release
+	storeLoad
+	// Full also keeps earlier stores ahead of later loads.
+	Full = Acquire | Release | storeLoad
+)
+
 // Routine numbers a Go function that generated code can call. It is never zero.
 type Routine int
 
@@ -88,7 +49,7 @@ type ThreadLayout struct {
 
 // Assembler emits code for one place in the range.
 type Assembler struct {
-	cpu    *x86.Assembler
+	cpu    *encoder
 	thread ThreadLayout
 	// CallVMStub and CallVMLeafStub are the shared halves of CallVM and CallVMLeaf.
 	CallVMStub, CallVMLeafStub Label
@@ -96,7 +57,7 @@ type Assembler struct {
 
 // New starts code that will lie at an offset in the range.
 func New(origin uint32, thread ThreadLayout) *Assembler {
-	return &Assembler{cpu: x86.New(origin), thread: thread}
+	return &Assembler{cpu: newEncoder(origin), thread: thread}
 }
 
 // NewLabel makes a label for Bind.

@@ -1,7 +1,5 @@
 package masm
 
-import "github.com/bromovm/bromo/internal/cpu/x86"
-
 // The generated half of rule R2. The trampoline calls the call stub, so the address after that call, its landing
 // point, is on top of the goroutine's stack. Generated code takes it off, and runs on the Java stack. For a runtime
 // call it jumps to the landing point on the goroutine's stack, which then looks as if the call had returned.
@@ -35,9 +33,4 @@ func (a *Assembler) ReturnToGo() {
 	a.enterGoStack()
 	a.cpu.Push(At(Thread, a.thread.Landing))
 	a.cpu.Ret()
-}
-
-// EmitPoll is Assembler.Poll for the compiler's back end, which writes instructions itself.
-func EmitPoll(cpu *x86.Assembler, sp Register, limit uintptr, slow Label) {
-	(&Assembler{cpu: cpu, thread: ThreadLayout{Limit: limit}}).Poll(sp, slow)
 }

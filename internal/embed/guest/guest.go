@@ -53,7 +53,8 @@ func (g *Guest) Start(ctx context.Context, cfg Config, public Public, owner any)
 		g.Space = value.Space{Roots: &g.Machine.Roots, Peers: &g.Peers, Publish: public.Object, Owner: owner}
 		g.Errors = failure.Exporter{Public: public, Machine: g.Machine, Space: &g.Space, GoError: g.Peers.GoError}
 		g.Peers.Space, g.Peers.Errors, g.Calls.Space = &g.Space, &g.Errors, &g.Space
-		g.Machine.OnUnload, g.Machine.Natives.Application = g.Calls.Forget, g.Peers.NativeOf
+		g.Machine.Events().Unloading.Add(func(*object.Loader) { g.Calls.Forget() })
+		g.Machine.Natives.Application = g.Peers.NativeOf
 
 		stop := context.AfterFunc(ctx, func() { g.Machine.Stop(callpool.Cancellation(ctx)) })
 		err := g.Machine.Boot(func(e *binding.Env) error { return g.ready(e, cfg) })

@@ -14,8 +14,6 @@ type Machine interface {
 	StartThread(e *Env, javaThread object.Handle) error
 	// Run runs Go code on a new daemon thread of that name, in the calling goroutine.
 	Run(name string, body func(*Env) error) error
-	// BeforeExit hears that the program asks to exit, before any shutdown hook runs.
-	BeforeExit(e *Env) error
 	// Halt stops every thread, and returns the forced unwind for the caller's own.
 	Halt(e *Env, status int) error
 	// Exit is Halt for a goroutine that is no running thread.

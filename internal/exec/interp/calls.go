@@ -95,6 +95,12 @@ func (g *generator) pushAppendix(target Register) {
 	g.Bind(none)
 }
 
+// returnVoid may end a constructor, whose final fields must be visible before the object is.
+func (g *generator) returnVoid() {
+	g.Fence(Release)
+	g.returnToCaller()
+}
+
 func (g *generator) returnToCaller() {
 	g.Leave()
 	g.Return()

@@ -157,7 +157,7 @@ func (g *generator) popUnder(s state, r Register) {
 
 // dispatch moves PC on by some bytes, and jumps to the template there.
 func (g *generator) dispatch(s state, advance int) {
-	g.ZeroExtend(S16, Method, At(PC, advance))
+	g.LoadAcquire(S16, Method, At(PC, advance)) // a quick operation is stored after its operands
 	if advance != 0 {
 		g.Compute(Add, S64, PC, Imm(advance))
 	}
@@ -184,6 +184,15 @@ func (g *generator) later(emit func()) Label {
 		emit()
 	})
 	return label
+}
+
+// detour is later for code that comes back to where the returned function is called.
+func (g *generator) detour(emit func()) (Label, func()) {
+	back := g.NewLabel()
+	return g.later(func() {
+		emit()
+		g.Jump(back)
+	}), func() { g.Bind(back) }
 }
 
 func (g *generator) flush() {

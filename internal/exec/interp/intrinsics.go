@@ -79,8 +79,8 @@ func (g *generator) unsafeIntrinsics(define func(name, rest string, body func())
 	locate := func(valueSlots int) Address {
 		g.Move(S64, T1, argument(valueSlots))
 		g.Move(S32, holder, argument(valueSlots+2))
-		g.Compute(Add, S64, T1, Base)
-		return Indexed(T1, holder, 1<<object.RefShift, 0)
+		g.LoadOrigin(T4, holder)
+		return Indexed(T4, T1, 1, 0)
 	}
 	for i, name := range []string{"Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Reference"} {
 		a := access(i)
@@ -94,15 +94,21 @@ func (g *generator) unsafeIntrinsics(define func(name, rest string, body func())
 		}
 		for _, variant := range variants {
 			define("get"+name+variant, ")"+descriptor, func() {
-				if g.read(a, locate(0)); a == accessBoolean {
+				g.read(a, locate(0))
+				if variant == "Volatile" {
+					g.Fence(Acquire)
+				}
+				if a == accessBoolean {
 					g.SetIf(NotEqual, S32, Tos, Tos, Imm(0))
 				}
 			})
 			define("put"+name+variant, descriptor+")V", func() {
 				g.load(s, Tos, FloatTos, argument(0))
-				if g.write(a, holder, locate(slots)); variant == "Volatile" {
-					g.Fence()
+				action := put
+				if variant == "Volatile" {
+					action = putVolatile
 				}
+				g.writeInOrder(a, action, holder, locate(slots))
 			})
 		}
 		if a != accessInt && a != accessLong && a != accessReference {
@@ -113,7 +119,7 @@ func (g *generator) unsafeIntrinsics(define func(name, rest string, body func())
 			g.Move(s.size(), T3, argument(0))
 			g.Move(s.size(), Tos, argument(slots))
 			if g.CompareAndSwap(s.size(), at, T3, failed); a == accessReference {
-				g.barrier(holder, at)
+				g.WriteBarrier(holder, at, T0, g.detour)
 			}
 			g.Bind(failed)
 		}

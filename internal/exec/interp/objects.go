@@ -69,16 +69,8 @@ func (g *generator) write(a access, holder Register, to Address) {
 		g.Move(Size(a.kind().Size()), to, Tos)
 	}
 	if a == accessReference {
-		g.barrier(holder, to)
+		g.WriteBarrier(holder, to, T0, g.detour)
 	}
-}
-
-func (g *generator) barrier(holder Register, slot Address) {
-	young := g.NewLabel()
-	g.Branch(Below, S32, holder, Imm(object.FirstOld), young)
-	g.LoadAddress(S64, T0, slot)
-	g.MarkCard(T0)
-	g.Bind(young)
 }
 
 // field is the address of the field whose offset is in word 1. It destroys T1.
@@ -93,22 +85,37 @@ func (g *generator) mirror(dst Register) Register {
 	return dst
 }
 
-func getField(a access) func(*generator) {
-	return func(g *generator) {
-		g.checkNull(Tos)
-		g.read(a, g.field(Tos))
+func (g *generator) readField(a access, action fieldAction, holder Register) {
+	g.read(a, g.field(holder))
+	if action == getVolatile {
+		g.Fence(Acquire)
 	}
 }
 
-func getStatic(a access) func(*generator) {
-	return func(g *generator) { g.read(a, g.field(g.mirror(Tos))) }
+func getField(a access, action fieldAction) func(*generator) {
+	return func(g *generator) {
+		g.checkNull(Tos)
+		g.readField(a, action, Tos)
+	}
+}
+
+func getStatic(a access, action fieldAction) func(*generator) {
+	return func(g *generator) { g.readField(a, action, g.mirror(Tos)) }
+}
+
+// writeInOrder is write, with the fences of a volatile store if the action is one.
+func (g *generator) writeInOrder(a access, action fieldAction, holder Register, to Address) {
+	if action == putVolatile {
+		g.Fence(Release)
+	}
+	g.write(a, holder, to)
+	if action == putVolatile {
+		g.Fence(Full)
+	}
 }
 
 func (g *generator) writeField(a access, action fieldAction, holder Register) {
-	g.write(a, holder, g.field(holder))
-	if action == putVolatile {
-		g.Fence()
-	}
+	g.writeInOrder(a, action, holder, g.field(holder))
 }
 
 func putField(a access, action fieldAction) func(*generator) {
@@ -168,17 +175,13 @@ func (g *generator) arrayLength() {
 
 // orCallVM returns the label of a slow path that calls a routine, and a function that binds where it comes back.
 func (g *generator) orCallVM(r Routine, args ...Operand) (slow Label, join func()) {
-	done := g.NewLabel()
-	return g.later(func() {
-		g.callVM(r, args...)
-		g.Jump(done)
-	}), func() { g.Bind(done) }
+	return g.detour(func() { g.callVM(r, args...) })
 }
 
 // newInstance has the class in word 1 and its size in word 2.
 func (g *generator) newInstance() {
 	slow, join := g.orCallVM(stubs.NewInstance, T2)
-	g.Allocate(Tos, g.loadWord(T0, 2), g.loadWord(T2, 1), slow)
+	g.Allocate(stubs.Allocation{Size: g.loadWord(T0, 2), Class: g.loadWord(T2, 1), Result: Tos, Temp: T0}, slow)
 	join()
 }
 
@@ -191,8 +194,7 @@ func (g *generator) newArray() {
 	g.Compute(Shl, S64, size, g.loadWord(T1, 2))
 	g.Compute(Add, S64, size, Imm(object.ElementsOffset+7))
 	g.Compute(And, S64, size, Imm(^7))
-	g.Allocate(Tos, size, g.loadWord(class, 1), slow)
-	g.Move(S32, stubs.Field(Tos, object.LengthOffset), length)
+	g.Allocate(stubs.Allocation{Size: size, Class: g.loadWord(class, 1), Length: length, Result: Tos, Temp: size}, slow)
 	join()
 }
 
@@ -230,7 +232,7 @@ func (g *generator) monitorEnter() {
 	g.checkNull(Tos)
 	g.Move(S32, T2, Tos)
 	slow, join := g.orCallVM(stubs.MonitorEnter, T2)
-	g.Lock(T2, slow)
+	g.Lock(T2, T1, slow)
 	join()
 }
 
@@ -242,8 +244,14 @@ func (g *generator) monitorExit() {
 	g.Branch(BelowEqual, S32, T1, At(FP, frame.LockTopOffset), slow)
 	g.LoadLastLocked(T3)
 	g.Branch(NotEqual, S32, T2, T3, slow)
-	g.UnlockLast(T2, slow)
+	g.unlockLast()
 	join()
+}
+
+func (g *generator) unlockLast() {
+	wake, back := g.orCallVM(stubs.WakeContender, T2)
+	g.UnlockLast(T2, T1, wake)
+	back()
 }
 
 // release has, as its small operand, how far the lock stack should have grown since the method's entry:
@@ -257,8 +265,7 @@ func (g *generator) release() {
 	g.Compute(Add, S32, T2, T0)
 	g.Branch(NotEqual, S32, T1, T2, slow)
 	g.Branch(Equal, S32, T0, Imm(0), done)
-	g.LoadLastLocked(T2)
-	g.UnlockLast(T2, slow)
+	g.unlockLast()
 	g.Bind(done)
 	join()
 }

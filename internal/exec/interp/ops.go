@@ -94,27 +94,29 @@ const (
 	opEarlyNew
 
 	opFields // see fieldOp
-	opCalls  = opFields + 6*Op(accesses)
+	opCalls  = opFields + 2*Op(fieldActions)*Op(accesses)
 	opFused  = opCalls + Op(callKinds)*Op(states)
 )
 
-// fieldAction is what an instruction does to a field. A volatile read is an ordinary one.
+// fieldAction is what an instruction does to a field.
 type fieldAction uint8
 
 const (
 	get fieldAction = iota
+	getVolatile
 	put
 	putVolatile
+	fieldActions
 )
 
 func fieldOp(static bool, action fieldAction, a access) Op {
-	if action == get && a == accessReference {
+	if action < put && a == accessReference {
 		a = accessInt
-	} else if action == get && a == accessBoolean {
+	} else if action < put && a == accessBoolean {
 		a = accessByte
 	}
 	if static {
-		action += 3
+		action += fieldActions
 	}
 	return opFields + Op(action)*Op(accesses) + Op(a)
 }

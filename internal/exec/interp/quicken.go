@@ -74,10 +74,11 @@ func (s Site) Reference(cell object.Cell) Op {
 // Field serves the four field instructions.
 func (s Site) Field(f *object.Field, writes bool) Op {
 	action := get
-	if writes && f.Flags.Has(classfile.Volatile) {
-		action = putVolatile
-	} else if writes {
+	if writes {
 		action = put
+	}
+	if f.Flags.Has(classfile.Volatile) {
+		action += getVolatile - get
 	}
 	if f.IsStatic() {
 		s.set(uint32(f.Offset), uint32(f.Class().MirrorCell))

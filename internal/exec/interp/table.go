@@ -68,7 +68,7 @@ func templateTable(words lengths) []template {
 			}
 		}
 	}
-	def(bc.Return, 1, ____, ____, leaves, (*generator).returnToCaller)
+	def(bc.Return, 1, ____, ____, leaves, (*generator).returnVoid)
 	def(bc.Iinc, 2, ____, ____, ____, (*generator).increment)
 
 	for op, a := range map[bc.Op]access{bc.Iaload: accessInt, bc.Laload: accessLong, bc.Faload: accessFloat,
@@ -128,9 +128,11 @@ func templateTable(words lengths) []template {
 	def(bc.Putstatic, 3, ____, ____, leaves, (*generator).resolve)
 	for a := range accesses {
 		s, kind := stateOf(a.kind()), a.kind().String()
-		if a.kind() != classfile.Reference {
-			quick(fieldOp(false, get, a), "getfield "+kind, 2, ____, word, s, getField(a))
-			quick(fieldOp(true, get, a), "getstatic "+kind, 3, ____, ____, s, getStatic(a))
+		for action, name := range map[fieldAction]string{get: kind, getVolatile: "volatile " + kind} {
+			if a.kind() != classfile.Reference {
+				quick(fieldOp(false, action, a), "getfield "+name, 2, ____, word, s, getField(a, action))
+				quick(fieldOp(true, action, a), "getstatic "+name, 3, ____, ____, s, getStatic(a, action))
+			}
 		}
 		for action, name := range map[fieldAction]string{put: kind, putVolatile: "volatile " + kind} {
 			quick(fieldOp(false, action, a), "putfield "+name, 2, word, s, ____, putField(a, action))

@@ -51,14 +51,14 @@ func (r *Runtime) deoptimize(f frame.Frame) error {
 			result.Bits = r.Arguments[0]
 		}
 	}
-	compileAgain := r.code.Broker.Trapped(blob, reason)
+	compileAgain := r.code.Compiler.Trapped(blob, reason)
 	_, err := r.rebuild(f, resume, false)
 	if err != nil {
 		r.discard(f, false)
 	}
 	r.shake()
 	if compileAgain {
-		r.code.Broker.Serve(r.Thread)
+		r.code.Compiler.Serve(r.Thread)
 	}
 	r.Result, r.VMResult = result.Bits, result.Handle.Get().Ref()
 	return err
@@ -73,7 +73,7 @@ func (r *Runtime) discard(f frame.Frame, throwing bool) {
 
 // shake sets how many more guards and native calls pass before one deoptimizes for no reason.
 func (r *Runtime) shake() {
-	if rate := r.code.Broker.DeoptimizeAtRandom; rate > 0 {
+	if rate := r.code.ShakeRate; rate > 0 {
 		r.Shake = int32(rand.IntN(2 * rate))
 	}
 }

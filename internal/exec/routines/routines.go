@@ -17,8 +17,8 @@ import (
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
-	"github.com/bromovm/bromo/internal/jit"
 	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -29,8 +29,21 @@ import (
 type Code struct {
 	Stubs       *stubs.Stubs
 	Interpreter *interp.Interpreter
-	Broker      *jit.Broker // nil under -Xint
-	Debugger    Debugger    // usually nil
+	Compiler    Compiler // nil under -Xint
+	// ShakeRate is -XX:DeoptimizeAtRandom.
+	ShakeRate int
+	Debugger  Debugger // usually nil
+}
+
+// Compiler hears of code that is hot, or that traps.
+type Compiler interface {
+	// HotMethod reports whether the method has compiled code now.
+	HotMethod(*thread.Thread, *object.Method) bool
+	// HotLoop returns code that can take over the frame, or zero.
+	HotLoop(*thread.Thread, frame.Frame) arena.Code
+	// Trapped reaches no safepoint. If it asks for it, Serve must follow once the stack can be walked.
+	Trapped(*compiled.Blob, compiled.Reason) (needsServing bool)
+	Serve(*thread.Thread)
 }
 
 // Runtime serves one thread.
@@ -48,7 +61,7 @@ type Runtime struct {
 
 // Attach readies a new thread to run Java.
 func Attach(t *thread.Thread, services *binding.Services, code *Code) *binding.Env {
-	r := &Runtime{Env: binding.Env{Thread: t, Services: services}, code: code, shaky: code.Broker != nil && code.Broker.DeoptimizeAtRandom > 0}
+	r := &Runtime{Env: binding.Env{Thread: t, Services: services}, code: code, shaky: code.ShakeRate > 0}
 	t.Runtime = r
 	code.Stubs.Prepare(t)
 	code.Interpreter.Attach(t)
@@ -158,10 +171,10 @@ func (r *Runtime) run(routine masm.Routine) error {
 		return nil
 
 	case stubs.HotMethod:
-		r.Result = object.Bool(r.code.Broker.HotMethod(t, f.Method())).Bits
+		r.Result = object.Bool(r.code.Compiler.HotMethod(t, f.Method())).Bits
 		return nil
 	case stubs.HotLoop:
-		if code := r.code.Broker.HotLoop(t, f); code != 0 {
+		if code := r.code.Compiler.HotLoop(t, f); code != 0 {
 			r.Result = uint64(code.Address(t.Range()))
 		}
 		return nil

@@ -104,13 +104,13 @@ func hasWorkFor(site *compiled.Site, exception object.Handle) bool {
 func (r *Runtime) interpretToCatch(f frame.Frame) (frame.Frame, error) {
 	site := f.Site()
 	compileAgain := (site.Resumption == compiled.AfterCall || site.Reason == compiled.Unexpected) &&
-		r.code.Broker.Trapped(site.Blob.Get(), compiled.Unexpected)
+		r.code.Compiler.Trapped(site.Blob.Get(), compiled.Unexpected)
 	f, err := r.rebuild(f, r.code.Interpreter.Handler, true)
 	if err == nil {
 		f.DropOperands()
 	}
 	if compileAgain {
-		r.code.Broker.Serve(r.Thread)
+		r.code.Compiler.Serve(r.Thread)
 	}
 	return f, err
 }

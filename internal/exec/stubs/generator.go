@@ -20,14 +20,20 @@ type Generator struct {
 
 // NewGenerator starts a piece of start-up code. Nothing else may append code until it is published.
 func NewGenerator(a *arena.Arena, s *Stubs) *Generator {
-	var b thread.Block
-	g := &Generator{Stubs: s, Globals: object.GlobalsOf(a.Base()), arena: a, Assembler: New(uint32(a.NextCode()), ThreadLayout{
-		AnchorSP: unsafe.Offsetof(b.Anchor) + unsafe.Offsetof(b.Anchor.SP), AnchorFP: unsafe.Offsetof(b.Anchor) + unsafe.Offsetof(b.Anchor.FP),
-		Arguments: unsafe.Offsetof(b.Arguments), Limit: unsafe.Offsetof(b.Limit),
-		GoSP: unsafe.Offsetof(b.GoSP), GoBP: unsafe.Offsetof(b.GoBP), Landing: unsafe.Offsetof(b.Landing),
-	})}
+	g := &Generator{Stubs: s, Globals: object.GlobalsOf(a.Base()), arena: a, Assembler: New(uint32(a.NextCode()), BlockLayout())}
 	g.CallVMStub, g.CallVMLeafStub = g.Label(s.CallVM), g.Label(s.CallVMLeaf)
 	return g
+}
+
+// BlockLayout tells a macro-assembler where a thread's block has the words that it uses.
+func BlockLayout() ThreadLayout {
+	var b thread.Block
+	anchor := unsafe.Offsetof(b.Anchor)
+	return ThreadLayout{
+		AnchorSP: anchor + unsafe.Offsetof(b.Anchor.SP), AnchorFP: anchor + unsafe.Offsetof(b.Anchor.FP),
+		Arguments: unsafe.Offsetof(b.Arguments), Limit: unsafe.Offsetof(b.Limit),
+		GoSP: unsafe.Offsetof(b.GoSP), GoBP: unsafe.Offsetof(b.GoBP), Landing: unsafe.Offsetof(b.Landing),
+	}
 }
 
 // Publish puts the code in the range.
@@ -73,9 +79,9 @@ func (g *Generator) LoadEntry(dst Register) {
 	if g.Stubs.Steppable {
 		g.Move(S32, dst, At(Thread, unsafe.Offsetof(thread.Block{}.EntryCell)))
 		g.Compute(Add, S32, dst, Method)
-		g.Move(S32, dst, Metadata(dst, unsafe.Offsetof(object.Method{}.Entry)))
+		g.LoadAcquire(S32, dst, Metadata(dst, unsafe.Offsetof(object.Method{}.Entry)))
 	} else {
-		g.Move(S32, dst, Metadata(Method, unsafe.Offsetof(object.Method{}.Entry)))
+		g.LoadAcquire(S32, dst, Metadata(Method, unsafe.Offsetof(object.Method{}.Entry)))
 	}
 	g.Compute(Add, S64, dst, Base)
 }
@@ -94,26 +100,4 @@ func (g *Generator) CallWithArguments(r Routine, args ...Operand) {
 	g.Push(Imm(0))
 	g.Move(S64, At(FP, frame.SPOffset), SP)
 	g.CallVM(r, args...)
-}
-
-// MarkCard is the write barrier, for a store into an object. It destroys slot, the address of the field.
-func (g *Generator) MarkCard(slot Register) {
-	g.Compute(Sub, S64, slot, Base)
-	g.Compute(Ushr, S64, slot, Imm(arena.CardShift))
-	g.Move(S8, Indexed(Base, slot, 1, arena.CardsStart), Imm(1))
-	g.Compute(Ushr, S32, slot, Imm(arena.SummaryShift))
-	g.Move(S8, Indexed(Base, slot, 1, arena.SummaryStart), Imm(1))
-}
-
-// Allocate takes size bytes from the thread's buffer, and gives them a class; or it jumps, having changed nothing
-// but dst and size. dst becomes the reference.
-func (g *Generator) Allocate(dst, size, class Register, slow Label) {
-	var b thread.Block
-	top := At(Thread, unsafe.Offsetof(b.Buffer)+unsafe.Offsetof(b.Buffer.Top))
-	g.Move(S64, dst, top)
-	g.Compute(Add, S64, size, dst)
-	g.Branch(Above, S64, size, At(Thread, unsafe.Offsetof(b.Buffer)+unsafe.Offsetof(b.Buffer.End)), slow)
-	g.Move(S64, top, size)
-	g.Move(S32, Indexed(Base, dst, 1, object.ClassOffset), class)
-	g.Compute(Ushr, S64, dst, Imm(object.RefShift))
 }

@@ -1,6 +1,6 @@
 package stubs
 
-// The uncontended cases of the locking protocol in package thread.
+// The uncontended cases of the locking protocol in package thread, for the interpreter and for compiled code.
 
 import (
 	"unsafe"
@@ -23,36 +23,38 @@ const (
 	lockedNested = unsafe.Offsetof(thread.LockEntry{}.Nested)
 )
 
-// Lock locks an object that is free or is the last that the thread locked, or jumps. It destroys Tos, T0 and T1.
-func (g *Generator) Lock(ref Register, slow Label) {
+// Lock locks an object that is free or is the last that the thread locked, or jumps. It destroys temp.
+func (g *Generator) Lock(ref, temp Register, slow Label) {
 	push := g.NewLabel()
-	g.Move(S32, T1, LockTop())
-	g.Branch(AboveEqual, S32, T1, At(Thread, unsafe.Offsetof(thread.Block{}.LockEnd)), slow)
-	g.Move(S32, lockEntry(T1, 0, lockedNested), Imm(1))
-	g.Branch(Equal, S32, ref, lockEntry(T1, -1, lockedObject), push)
-	g.Move(S32, Tos, Field(ref, object.MarkOffset))
-	g.Compute(And, S32, Tos, Imm(^object.Locked))
-	g.LoadAddress(S32, T0, At(Tos, object.Locked))
-	g.CompareAndSwap(S32, Field(ref, object.MarkOffset), T0, slow)
-	g.Move(S32, lockEntry(T1, 0, lockedNested), Imm(0))
+	g.Move(S32, temp, LockTop())
+	g.Branch(AboveEqual, S32, temp, At(Thread, unsafe.Offsetof(thread.Block{}.LockEnd)), slow)
+	g.Move(S32, lockEntry(temp, 0, lockedNested), Imm(1))
+	g.Branch(Equal, S32, ref, lockEntry(temp, -1, lockedObject), push)
+	g.ClaimBit(Field(ref, object.MarkOffset), object.Locked, slow)
+	g.Move(S32, lockEntry(temp, 0, lockedNested), Imm(0))
 	g.Bind(push)
-	g.Move(S32, lockEntry(T1, 0, lockedObject), ref)
-	g.Compute(Add, S32, T1, Imm(thread.LockEntrySize))
-	g.Move(S32, LockTop(), T1)
+	g.Move(S32, lockEntry(temp, 0, lockedObject), ref)
+	g.Compute(Add, S32, temp, Imm(thread.LockEntrySize))
+	g.Move(S32, LockTop(), temp)
 }
 
-// LoadLastLocked loads the object on top of the lock stack, whose height is in T1.
-func (g *Generator) LoadLastLocked(dst Register) { g.Move(S32, dst, lockEntry(T1, -1, lockedObject)) }
+// LoadLastLocked loads the object on top of the lock stack.
+func (g *Generator) LoadLastLocked(dst Register) {
+	g.Move(S32, dst, LockTop())
+	g.Move(S32, dst, lockEntry(dst, -1, lockedObject))
+}
 
-// UnlockLast unlocks that object, or jumps if a thread waits for it. It destroys Tos, T0 and T1.
-func (g *Generator) UnlockLast(ref Register, slow Label) {
-	pop := g.NewLabel()
-	g.Branch(NotEqual, S32, lockEntry(T1, -1, lockedNested), Imm(0), pop)
-	g.Move(S32, Tos, Field(ref, object.MarkOffset))
-	g.Compute(And, S32, Tos, Imm(^object.Contended))
-	g.LoadAddress(S32, T0, At(Tos, -object.Locked))
-	g.CompareAndSwap(S32, Field(ref, object.MarkOffset), T0, slow)
-	g.Bind(pop)
-	g.Compute(Sub, S32, T1, Imm(thread.LockEntrySize))
-	g.Move(S32, LockTop(), T1)
+// UnlockLast unlocks that object. If a thread waits for it, it then jumps, with the object in ref, to code that must
+// call WakeContender. It destroys ref and temp.
+func (g *Generator) UnlockLast(ref, temp Register, wake Label) {
+	done := g.NewLabel()
+	g.Move(S32, temp, LockTop())
+	g.Compute(Sub, S32, temp, Imm(thread.LockEntrySize))
+	g.Move(S32, LockTop(), temp)
+	g.Branch(NotEqual, S32, lockEntry(temp, 0, lockedNested), Imm(0), done)
+	g.Move(S32, ref, lockEntry(temp, 0, lockedObject))
+	g.Move(S32, temp, Imm(-object.Locked))
+	g.FetchAndAdd(S32, Field(ref, object.MarkOffset), temp)
+	g.BranchBits(NotEqual, S8, temp, object.Contended, wake)
+	g.Bind(done)
 }

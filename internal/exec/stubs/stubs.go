@@ -124,6 +124,7 @@ func (g *Generator) callVM(s *Stubs) {
 	// Go parks the goroutine before any Go statement runs, so a safepoint must not have to wait for one.
 	s.Poll = g.Start("poll")
 	g.SetLastJavaFrame()
+	g.Fence(Release) // a collector that sees the state reads the anchor
 	g.Move(S32, At(Thread, unsafe.Offsetof(thread.Block{}.State)), Imm(thread.Polling))
 	g.Request(Poll)
 	g.Land()

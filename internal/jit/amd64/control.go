@@ -189,9 +189,9 @@ func (e *Emitter) call(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.callStub(routine)
 	} else {
 		if v.Op == ir.Call {
-			e.Mov(S32, RAX, At(base, int32(v.Aux)+cell))
+			e.macros.LoadAcquire(S32, RAX, At(base, int32(v.Aux)+cell))
 		} else {
-			e.Mov(S32, RAX, Indexed(base, masm.Method, 1, cell))
+			e.macros.LoadAcquire(S32, RAX, Indexed(base, masm.Method, 1, cell))
 		}
 		e.Add(S64, RAX, base)
 		e.CallTo(RAX)
@@ -242,38 +242,13 @@ func (e *Emitter) slowly(in *regalloc.Instruction, routine masm.Routine, args ..
 
 func (e *Emitter) poll(in *regalloc.Instruction) {
 	slow, back := e.slowly(in, stubs.Poll)
-	masm.EmitPoll(&e.Assembler, RSP, unsafe.Offsetof(thread.Block{}.Limit), slow)
+	e.macros.Poll(RSP, slow)
 	back()
 }
 
-// lockEntry is a word of the lock stack's entry at the height in scratch, or of one that many entries from it.
-func lockEntry(entries int32, field uintptr) Address {
-	return Indexed(self, scratch, 1, entries*int32(thread.LockEntrySize)+int32(field))
-}
-
-const (
-	lockedObject = unsafe.Offsetof(thread.LockEntry{}.Object)
-	lockedNested = unsafe.Offsetof(thread.LockEntry{}.Nested)
-)
-
-// lock and unlock follow the protocol of package thread.
 func (e *Emitter) lock(in *regalloc.Instruction, ref Register) {
 	slow, back := e.slowly(in, stubs.MonitorEnter, ref)
-	push := e.NewLabel()
-	e.Mov(S32, scratch, stubs.LockTop())
-	e.Cmp(S32, scratch, inThread(unsafe.Offsetof(thread.Block{}.LockEnd)))
-	e.Jcc(AboveEqual, slow)
-	e.Mov(S32, lockEntry(0, lockedNested), Imm(1))
-	e.Cmp(S32, ref, lockEntry(-1, lockedObject))
-	e.JccShort(Equal, push)
-	e.Lock()
-	e.Bts(S32, stubs.Field(ref, object.MarkOffset), 0)
-	e.Jcc(Below, slow)
-	e.Mov(S32, lockEntry(0, lockedNested), Imm(0))
-	e.Bind(push)
-	e.Mov(S32, lockEntry(0, lockedObject), ref)
-	e.Add(S32, scratch, Imm(thread.LockEntrySize))
-	e.Mov(S32, stubs.LockTop(), scratch)
+	e.macros.Lock(ref, scratch, slow)
 	back()
 }
 
@@ -283,18 +258,6 @@ func (e *Emitter) unlock(ref Register) {
 		e.callStub(e.Stubs.SaveAndCallVM)
 		e.callStub(e.Stubs.Restore)
 	})
-	done := e.NewLabel()
-	e.Mov(S32, scratch, stubs.LockTop())
-	e.Sub(S32, scratch, Imm(thread.LockEntrySize))
-	e.Mov(S32, stubs.LockTop(), scratch)
-	e.Cmp(S32, lockEntry(0, lockedNested), Imm(0))
-	e.JccShort(NotEqual, done)
-	e.Mov(S32, ref, lockEntry(0, lockedObject))
-	e.Mov(S32, scratch, Imm(-object.Locked))
-	e.Lock()
-	e.Xadd(S32, stubs.Field(ref, object.MarkOffset), scratch)
-	e.Test(S8, scratch, Imm(object.Contended))
-	e.Jcc(NotEqual, wake)
-	e.Bind(done)
+	e.macros.UnlockLast(ref, scratch, wake)
 	back()
 }

@@ -13,9 +13,11 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -25,15 +27,15 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
-// Emitter writes one method's code at a time, and reuses its memory.
+// Emitter is a backend.Emitter that reuses its memory.
 type Emitter struct {
 	Machine
 	Arena *arena.Arena
 	Stubs *stubs.Stubs
-	// Shaky makes every guard count down the thread's Shake, and fail when that runs out.
 	Shaky bool
 
 	Assembler
+	macros  *stubs.Generator // writes to the same code
 	g       *ir.Graph
 	program *regalloc.Program
 	blob    *compiled.Blob
@@ -62,7 +64,14 @@ type caseWord struct {
 	target     Label
 }
 
-// Emit gives a blob, which has its Method, LoopBCI and Objects, its code and tables.
+// NewEmitter implements backend.Target.
+func (m Machine) NewEmitter(a *arena.Arena, s *stubs.Stubs, shaky bool) backend.Emitter {
+	e := &Emitter{Machine: m, Arena: a, Stubs: s, Shaky: shaky}
+	e.macros = &stubs.Generator{Assembler: masm.Over(&e.Assembler, stubs.BlockLayout())}
+	return e
+}
+
+// Emit implements backend.Emitter.
 func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Blob) error {
 	frameSize := -frame.SlotOffset(program.Slots - 1)
 	if frameSize > thread.LargestUnchecked {

@@ -11,8 +11,11 @@ import (
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
 // The registers that are never allocated. The others are those of masm.EachAllocatable.
@@ -31,7 +34,12 @@ type Machine struct {
 	Baseline bool
 }
 
-// Has reports whether there is an instruction for an operation.
+// GenerateRoutines implements backend.Target.
+func (m Machine) GenerateRoutines(a *arena.Arena, s *stubs.Stubs) (map[backend.Name]backend.Routine, error) {
+	return intrinsics.Generate(a, s, m.Baseline)
+}
+
+// Has implements backend.Target.
 func (m Machine) Has(op ir.Op) bool {
 	switch op {
 	case ir.BitCount:

@@ -5,6 +5,7 @@ package amd64
 import (
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -27,8 +28,7 @@ func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {
 	case ir.CurrentThread:
 		e.Mov(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Object)))
 	case ir.LastLocked:
-		e.Mov(S32, scratch, stubs.LockTop())
-		e.Mov(S32, dst, lockEntry(-1, lockedObject))
+		e.macros.LoadLastLocked(dst)
 	case ir.IsSubtype:
 		e.isSubtype(dst, gpr(args[0]), e.operand(args[1]))
 	case ir.Selected:
@@ -39,24 +39,30 @@ func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {
 		} else {
 			e.extend(v.Kind, dst, at)
 		}
+		e.fenceIf(v, ir.Ordered, masm.Acquire)
 	case ir.Store, ir.StoreElement, ir.RawStore:
+		e.fenceIf(v, ir.Ordered, masm.Release)
 		e.store(v, args)
+		e.fenceIf(v, ir.Immutable, masm.Release)
 	case ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange:
 		e.atomic(v, dst, args)
 	case ir.Fence:
-		if v.Aux != 0 {
-			e.Lock()
-			e.Add(S32, At(RSP, -64), Imm(0))
-		}
+		e.macros.Fence(masm.Ordering(v.Aux))
 	case ir.New:
 		slow, back := e.slowly(in, stubs.NewInstance, Imm(v.Class))
-		e.allocate(dst, Imm(v.Aux), Imm(v.Class), slow)
+		e.macros.Allocate(stubs.Allocation{Size: Imm(v.Aux), Class: Imm(v.Class), Result: dst, Temp: scratch}, slow)
 		back()
 		e.fresh = in.Value
 	case ir.NewArray:
 		e.newArray(in, uint8(v.Aux), e.operand(args[0]), e.operand(args[1]))
 	default:
 		panic("amd64: no code for " + v.Op.String())
+	}
+}
+
+func (e *Emitter) fenceIf(v *ir.Value, flag ir.Flags, order masm.Ordering) {
+	if v.Flags&flag != 0 {
+		e.macros.Fence(order)
 	}
 }
 
@@ -74,7 +80,7 @@ func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
 		return stubs.Field(holder, first+scale*int(e.g.At(args[1].Value).Aux))
 	}
 	if e.addressed != args[0].Value {
-		e.Lea(S64, scratch, stubs.Field(holder, 0))
+		e.macros.LoadOrigin(scratch, holder)
 		e.addressed = args[0].Value
 	}
 	return Indexed(scratch, gpr(args[1]), uint8(scale), int32(first))
@@ -96,20 +102,9 @@ func (e *Emitter) store(v *ir.Value, args []regalloc.Operand) {
 
 // barrier marks the card of a reference that was stored in an old object.
 func (e *Emitter) barrier(v *ir.Value, holder regalloc.Operand, at Address) {
-	if v.Kind != classfile.Reference || holder.Value == e.fresh {
-		return
+	if v.Kind == classfile.Reference && holder.Value != e.fresh {
+		e.macros.WriteBarrier(gpr(holder), at, scratch, e.detour)
 	}
-	mark, back := e.detour(func() {
-		e.Lea(S64, scratch, at)
-		e.Sub(S64, scratch, base)
-		e.Shr(S64, scratch, Imm(arena.CardShift))
-		e.Mov(S8, Indexed(base, scratch, 1, arena.CardsStart), Imm(1))
-		e.Shr(S32, scratch, Imm(arena.SummaryShift))
-		e.Mov(S8, Indexed(base, scratch, 1, arena.SummaryStart), Imm(1))
-	})
-	e.Cmp(S32, gpr(holder), Imm(object.FirstOld))
-	e.Jcc(AboveEqual, mark)
-	back()
 }
 
 func (e *Emitter) atomic(v *ir.Value, dst Register, args []regalloc.Operand) {
@@ -120,29 +115,11 @@ func (e *Emitter) atomic(v *ir.Value, dst Register, args []regalloc.Operand) {
 		e.Cmpxchg(size, at, gpr(args[3]))
 		e.barrier(v, args[0], at)
 	case ir.FetchAndAdd:
-		e.Lock()
-		e.Xadd(size, at, dst)
+		e.macros.FetchAndAdd(size, at, dst)
 	default:
 		e.Xchg(size, at, dst)
 		e.barrier(v, args[0], at)
 	}
-}
-
-// allocate takes size bytes, which may be in scratch, from the thread's buffer.
-func (e *Emitter) allocate(dst Register, size, class Operand, slow Label) {
-	var b thread.Block
-	top := inThread(unsafe.Offsetof(b.Buffer) + unsafe.Offsetof(b.Buffer.Top))
-	e.Mov(S64, dst, top)
-	if bytes, isConstant := size.(Imm); isConstant {
-		e.Lea(S64, scratch, At(dst, int32(bytes)))
-	} else {
-		e.Add(S64, scratch, dst)
-	}
-	e.Cmp(S64, scratch, inThread(unsafe.Offsetof(b.Buffer)+unsafe.Offsetof(b.Buffer.End)))
-	e.Jcc(Above, slow)
-	e.Mov(S64, top, scratch)
-	e.Mov(S32, Indexed(base, dst, 1, object.ClassOffset), class)
-	e.Shr(S64, dst, Imm(object.RefShift))
 }
 
 func (e *Emitter) newArray(in *regalloc.Instruction, shift uint8, class, length Operand) {
@@ -156,8 +133,7 @@ func (e *Emitter) newArray(in *regalloc.Instruction, shift uint8, class, length 
 		e.Lea(S64, scratch, Indexed(scratch, length.(Register), 1<<shift, 0))
 		e.And(S64, scratch, Imm(^7))
 	}
-	e.allocate(dst, size, class, slow)
-	e.Mov(S32, stubs.Field(dst, object.LengthOffset), length)
+	e.macros.Allocate(stubs.Allocation{Size: size, Class: class, Length: length, Result: dst, Temp: scratch}, slow)
 	back()
 }
 

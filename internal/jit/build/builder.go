@@ -18,7 +18,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/format/classfile"
-	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -31,7 +31,7 @@ import (
 type Config struct {
 	Interpreter *interp.Interpreter
 	Loaders     *loader.Registry
-	Routines    map[intrinsics.Name]intrinsics.Routine
+	Routines    map[backend.Name]backend.Routine
 	// Has reports whether the CPU can do an operation.
 	Has func(ir.Op) bool
 	// MayInline lets the broker veto a callee.

@@ -8,7 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/interp"
 	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
-	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -240,16 +240,16 @@ func (b *Builder) callOutOfLine(v ir.Value, m *object.Method, args []ir.ID) ir.I
 	return b.emitCall(v, m, args)
 }
 
-func (b *Builder) routine(m *object.Method) (intrinsics.Routine, bool) {
+func (b *Builder) routine(m *object.Method) (backend.Routine, bool) {
 	if !m.Class().DefiningLoader().IsBoot() || m.Is(object.Watched) {
-		return intrinsics.Routine{}, false
+		return backend.Routine{}, false
 	}
-	routine, ok := b.Routines[intrinsics.Name{Class: m.Class().Name(), Method: m.Name(), Descriptor: m.Descriptor()}]
+	routine, ok := b.Routines[backend.Name{Class: m.Class().Name(), Method: m.Name(), Descriptor: m.Descriptor()}]
 	return routine, ok
 }
 
 // member is an offset that a routine needs. A class that is not loaded is zero, which no object has for its class.
-func (b *Builder) member(m intrinsics.Member) ir.ID {
+func (b *Builder) member(m backend.Member) ir.ID {
 	c := b.Loaders.Loaded(b.Loaders.Boot(), m.Class)
 	switch {
 	case c == nil:

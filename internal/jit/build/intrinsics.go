@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -278,13 +279,13 @@ func (b *Builder) charInBytes(args []ir.ID) ir.ID {
 	if len(args) == 2 {
 		return b.add(ir.Value{Op: ir.RawLoad, Type: ir.Int, Kind: classfile.Char}, array, offset)
 	}
-	b.rawStore(classfile.Char, array, offset, args[2])
+	b.rawStore(classfile.Char, 0, array, offset, args[2])
 	return 0
 }
 
 // rawStore may change any field, even a final one, unless it is to an array of primitives or outside the heap.
-func (b *Builder) rawStore(kind classfile.Kind, args ...ir.ID) {
-	v := ir.Value{Op: ir.RawStore, Kind: kind}
+func (b *Builder) rawStore(kind classfile.Kind, flags ir.Flags, args ...ir.ID) {
+	v := ir.Value{Op: ir.RawStore, Kind: kind, Flags: flags}
 	if c := b.class(args[0]); b.isZero(args[0]) {
 		v.Aux = int64(classfile.Void)
 	} else if c != nil && c.IsArray() && c.Shape != object.ObjectArray {
@@ -300,8 +301,14 @@ func (b *Builder) rawStore(kind classfile.Kind, args ...ir.ID) {
 func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) {
 	name := m.Name()
 	switch name {
-	case "fullFence", "loadFence", "storeFence", "storeStoreFence":
-		b.fence(name == "fullFence")
+	case "fullFence":
+		b.fence(masm.Full)
+		return 0, true
+	case "loadFence":
+		b.fence(masm.Acquire)
+		return 0, true
+	case "storeFence", "storeStoreFence":
+		b.fence(masm.Release)
 		return 0, true
 	case "allocateInstance":
 		if c := b.knownObject(args[0]).Mirrored(); c != nil && c.State() == object.Initialized && c.Shape != object.MirrorShape && !c.Flags.Has(classfile.Abstract) {
@@ -331,8 +338,12 @@ func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 		}
 		return b.add(v, args...), true
 	case action == "put" && len(args) == 3:
-		if b.rawStore(kind, args...); ordering == "Volatile" {
-			b.fence(true)
+		if ordering == "Volatile" || ordering == "Release" {
+			v.Flags = ir.Ordered
+		}
+		b.rawStore(kind, v.Flags, args...)
+		if ordering == "Volatile" {
+			b.fence(masm.Full)
 		}
 		return 0, true
 	case !atomic:

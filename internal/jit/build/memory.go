@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
@@ -73,6 +74,7 @@ func (b *Builder) load(v ir.Value, args ...ir.ID) ir.ID {
 
 func (b *Builder) store(v ir.Value, args ...ir.ID) {
 	f := b.fact(&v, args)
+	f.immutable = f.immutable && isTrusted(arena.Ptr[object.Field](v.Aux>>32).In(b.t.Range()))
 	b.forgetIf(func(known memoryFact) bool { return known.place == f.place && b.mayBeSame(known.holder, f.holder) })
 	b.effect(v, args...)
 	b.note(f, args[len(args)-1])
@@ -84,13 +86,9 @@ func (b *Builder) mayBeSame(x, y ir.ID) bool {
 	return x == y || later != ir.New && later != ir.NewArray
 }
 
-func (b *Builder) fence(storeLoad bool) {
-	v := ir.Value{Op: ir.Fence}
-	if storeLoad {
-		v.Aux = 1
-	}
+func (b *Builder) fence(order masm.Ordering) {
 	b.forgetMemory()
-	b.effect(v)
+	b.effect(ir.Value{Op: ir.Fence, Aux: int64(order)})
 }
 
 // isTrusted reports whether a final instance field can be relied on not to change.
@@ -120,7 +118,7 @@ func fieldAccess(op ir.Op, f *object.Field) ir.Value {
 	v := ir.Value{Op: op, Kind: f.Kind, Aux: int64(arena.PtrTo(f))<<32 | int64(f.Offset)}
 	if f.Flags.Has(classfile.Volatile) || changesUnseen(f) {
 		v.Flags |= ir.Ordered
-	} else if isTrusted(f) {
+	} else if isTrusted(f) || op == ir.Store && f.Flags.Has(classfile.Final) {
 		v.Flags |= ir.Immutable
 	}
 	return v
@@ -148,8 +146,9 @@ func (b *Builder) storeField(holder ir.ID, f *object.Field, value ir.ID) {
 	if f.Kind == classfile.Boolean {
 		value = b.narrow(value, f.Kind)
 	}
-	if b.store(fieldAccess(ir.Store, f), holder, value); f.Flags.Has(classfile.Volatile) {
-		b.fence(true)
+	b.store(fieldAccess(ir.Store, f), holder, value)
+	if f.Flags.Has(classfile.Volatile) {
+		b.fence(masm.Full)
 	}
 }
 

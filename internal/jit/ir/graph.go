@@ -29,8 +29,8 @@ type Flags uint8
 const (
 	NonNull   Flags = 1 << iota
 	Exact           // the object's class is Class itself
-	Ordered         // a load that may be neither repeated from memory nor moved
-	Immutable       // a load of something that no call changes once it can be seen
+	Ordered         // a load that acquires, and may be neither repeated from memory nor moved; a store that releases
+	Immutable       // a load of something that no call changes once it can be seen; a store that later ones must not pass
 	ReadOnly        // a call that writes nothing
 	Repeats         // a call after which the interpreter would run its bytecode again
 	Catches         // a call that returns even if its callee throws, and is followed by a Caught

@@ -98,7 +98,7 @@ const (
 	CompareAndSwap // (object, offset, expected, value) returns what was there
 	FetchAndAdd    // (object, offset, value)
 	Exchange       // (object, offset, value)
-	// Fence keeps loads from moving across it, and if Aux is 1 orders earlier stores before later loads.
+	// Fence has the masm.Ordering in Aux, and keeps loads from moving across it. The three before it have the full one.
 	Fence
 	// Keep (object) keeps its argument reachable.
 	Keep

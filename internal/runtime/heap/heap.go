@@ -42,10 +42,6 @@ type Config struct {
 	Verify bool
 	// ClearSoft makes every full collection clear soft references.
 	ClearSoft bool
-	// Observe, if set, is told of each collection while the world is still stopped.
-	Observe func(Collection)
-	// BeforeFull, if set, may drop roots before a full collection. After the last resort comes OutOfMemoryError.
-	BeforeFull func(lastResort bool)
 }
 
 // Collection describes a finished collection.
@@ -68,6 +64,10 @@ type World interface {
 	VisitBuffers(visit func(*Buffer))
 	// Unload drops whatever Go keeps about a loader whose metadata is about to be freed.
 	Unload(l *object.Loader)
+	// BeforeMarking may drop roots. After the last resort comes OutOfMemoryError.
+	BeforeMarking(lastResort bool)
+	// Collected hears of each collection.
+	Collected(Collection)
 	// ReferencesPending says that the list of pending references is not empty.
 	ReferencesPending()
 }
@@ -189,8 +189,8 @@ const (
 )
 
 func (h *Heap) collect(e effort) {
-	if e != young && h.config.BeforeFull != nil {
-		h.config.BeforeFull(e == lastResort)
+	if e != young {
+		h.world.BeforeMarking(e == lastResort)
 	}
 	start, before := time.Now(), h.Total().Used
 	statistics := h.Statistics()
@@ -220,7 +220,5 @@ func (h *Heap) collect(e effort) {
 		h.world.ReferencesPending()
 	}
 	h.lastEnd = time.Now()
-	if h.config.Observe != nil {
-		h.config.Observe(Collection{e != young, before, h.Total().Used, h.lastEnd.Sub(start)})
-	}
+	h.world.Collected(Collection{e != young, before, h.Total().Used, h.lastEnd.Sub(start)})
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf16"
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/cpu/order"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -35,13 +36,14 @@ func (t *Thread) allocate(c *object.Class, size uint64) (object.Object, error) {
 	}
 	o := object.Ref(at >> object.RefShift).In(t.base)
 	*(*arena.Ptr[object.Class])(o.At(object.ClassOffset)) = arena.PtrTo(c)
+	order.Release() // a thread that gets the reference by a race must see the header
 	return o, nil
 }
 
 // OutOfMemory is the error for a limit of the VM that the thread has reached. Objects may move.
 func (t *Thread) OutOfMemory(message string) error {
-	if t.World.OutOfMemory != nil {
-		if err := t.World.OutOfMemory(t, message); err != nil {
+	for _, hear := range t.World.Events.OutOfMemory.All() {
+		if err := hear(t, message); err != nil {
 			return err
 		}
 	}
@@ -74,6 +76,7 @@ func (t *Thread) NewArray(c *object.Class, length int32) (object.Object, error) 
 	o, err := t.Allocate(c, c.ArraySize(length))
 	if err == nil {
 		object.Set(o, object.LengthOffset, length)
+		order.Release()
 	}
 	return o, err
 }
@@ -160,6 +163,7 @@ func (t *Thread) newString(data []byte, coder int8) (object.Object, error) {
 	if err == nil {
 		s.SetObject(t.Globals.Offsets.StringValue, value.Get())
 		object.Set(s, t.Globals.Offsets.StringCoder, coder)
+		order.Release() // the fields are final
 	}
 	return s, err
 }

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/bromovm/bromo/internal/cpu/order"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -32,7 +33,7 @@ func (t *Thread) resetLimit() {
 // EnterSafe lets collections go on without this thread, which must not touch the heap until LeaveSafe.
 func (t *Thread) EnterSafe() {
 	t.Synchronize()
-	storeRelease(&t.State, Safe)
+	order.StoreRelease(&t.State, Safe)
 }
 
 // LeaveSafe waits for any safepoint to end, and makes the thread running.

@@ -1,5 +1,7 @@
 package thread
 
+import "github.com/bromovm/bromo/internal/cpu/order"
+
 // A thread that serves the Go program lies on a shelf between calls. Taking it and leaving the safe state would each
 // need an atomic exchange, which is a quarter of a short call, so the first does for both: a safepoint also waits
 // for a thread that is being taken, and the taker looks at its requests after the exchange. The word is in Go's
@@ -15,7 +17,7 @@ const (
 // Shelve makes the thread safe, and free for any goroutine to Take.
 func (t *Thread) Shelve() {
 	t.EnterSafe()
-	storeRelease(&t.shelf, shelved)
+	order.StoreRelease(&t.shelf, shelved)
 }
 
 // IsShelved reports whether Take might succeed. Any goroutine may call it.
@@ -31,8 +33,8 @@ func (t *Thread) Take() bool {
 		t.LeaveSafe()
 		return true
 	}
-	storeRelease(&t.State, Running)
-	storeRelease(&t.shelf, taken)
+	order.StoreRelease(&t.State, Running)
+	order.StoreRelease(&t.shelf, taken)
 	t.Synchronize()
 	return true
 }

@@ -15,9 +15,8 @@ import (
 
 // World is all the threads of a VM.
 type World struct {
-	Heap *heap.Heap
-	// OutOfMemory, if set, hears of each OutOfMemoryError of the VM's own, and may give another error in its place.
-	OutOfMemory func(t *Thread, message string) error
+	Heap   *heap.Heap
+	Events Events
 	// HeapWasFull is true once an allocation has found no room.
 	HeapWasFull atomic.Bool
 	// Tainted is true once Java code was stopped by force, while the VM lived on.
@@ -136,5 +135,24 @@ func (w *World) VisitBuffers(visit func(*heap.Buffer)) {
 	}
 }
 
-// ForgetMethods drops what the threads know about methods, because some are being unloaded.
-func (w *World) ForgetMethods() { w.maps.Forget() }
+// Unload implements heap.World.
+func (w *World) Unload(l *object.Loader) {
+	w.maps.Forget()
+	for _, hear := range w.Events.Unloading.All() {
+		hear(l)
+	}
+}
+
+// BeforeMarking implements heap.World.
+func (w *World) BeforeMarking(lastResort bool) {
+	for _, hear := range w.Events.Marking.All() {
+		hear(lastResort)
+	}
+}
+
+// Collected implements heap.World.
+func (w *World) Collected(c heap.Collection) {
+	for _, hear := range w.Events.Collected.All() {
+		hear(c)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives"
@@ -65,7 +66,7 @@ func keyOf(o *cmdline.Options, s *binding.Services) (string, error) {
 	}
 	platform := natives.PlatformProperties(s.Host)
 	delete(platform, "user_dir")
-	return fmt.Sprintf("%x %s %x %v %d %q %q %v %q", snapshot.Fingerprint(), program, snapshot.CPUFeatures(), image, s.Settings.Processors, platform,
+	return fmt.Sprintf("%x %s %x %v %d %q %q %v %q", snapshot.Fingerprint(), program, features.OfThisCPU(), image, s.Settings.Processors, platform,
 		s.Host.Getenv("LD_LIBRARY_PATH"), o.Frozen(), bootProperties(o)), nil
 }
 

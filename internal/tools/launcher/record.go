@@ -28,7 +28,7 @@ func Record(options *cmdline.Options, runs int, path string) error {
 		return err
 	}
 	r := &recorder{machine: machine}
-	machine.OnExit = r.exit
+	machine.Events().Exiting.Add(r.exit)
 	// The file comes first, so that a bad path costs no run.
 	err = snapshot.WriteAtomically(path, 0o600, func(file *os.File) error {
 		var outcome error
@@ -109,7 +109,7 @@ func (r *recorder) run(options *cmdline.Options) error {
 }
 
 // exit is called from Shutdown.exit or Runtime.halt, whose last parameter is the status.
-func (r *recorder) exit(e *binding.Env) error {
+func (r *recorder) exit(e *thread.Thread) error {
 	exit := new(vm.Exit)
 	if caller := e.LastFrame().Caller(); caller.Kind() == frame.Interpreted { // it is, unless options force compilation
 		exit.Status = int(*frame.At[int32](caller.Local(caller.Method().ArgSlots() - 1)))

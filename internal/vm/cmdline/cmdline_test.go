@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/bromovm/bromo/internal/jit/tuning"
 )
 
 type environment map[string]string
@@ -85,7 +87,7 @@ func TestOptions(t *testing.T) {
 		"-XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=/x -XX:CPUProfile=c -XX:AllocationProfile=a": {
 			Action: Usage, Diagnostics: Diagnostics{CPUProfile: "c", AllocationProfile: "a"}},
 		"-XX:+BytecodeVerificationLocal -XX:TieredStopAtLevel=0": {Action: Usage, Verify: VerifyAll, Execution: Interpreted},
-		"-XX:CompileCommandFile=commands":                        {Action: Usage, Compiler: Compiler{Exclude: []string{"a.B.c"}}},
+		"-XX:CompileCommandFile=commands":                        {Action: Usage, Compiler: tuning.Flags{Exclude: []string{"a.B.c"}}},
 		"-XX:+UseSharedSpaces -XX:StartFlightRecording -XX:FlightRecorderOptions:stackdepth=9 -Djava.ext.dirs='\"\"'": {Action: Usage},
 		"-XX:-DisableExplicitGC -XX:Flags=settings":       {Action: Usage, ReduceSignalUsage: true},
 		"'--source 25 -Xint' script":                      {Mode: ModeSource, What: sourceLauncher, Args: []string{"script"}, Execution: Interpreted},

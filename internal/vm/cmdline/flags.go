@@ -181,18 +181,18 @@ func (p *vmParser) applyCompilerValue(name, value string, n int64, text string) 
 	case "DisablePass":
 		c.DisabledPasses = append(c.DisabledPasses, strings.Split(value, ",")...)
 	case "CompileCommand":
-		if !c.command(value) {
+		if !c.Command(value) {
 			return improperFlag(text)
 		}
 	case "CompileOnly":
 		for pattern := range strings.SplitSeq(value, ",") {
-			c.command("compileonly," + pattern)
+			c.Command("compileonly," + pattern)
 		}
 	case "CompileCommandFile":
 		commands, _ := readOptionsFile(value) // as on HotSpot, a missing file holds none
 		for line := range strings.Lines(commands) {
 			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
-				c.command(strings.Join(strings.Fields(line), ","))
+				c.Command(strings.Join(strings.Fields(line), ","))
 			}
 		}
 	}

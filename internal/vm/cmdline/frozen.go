@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/bromovm/bromo/internal/jit/tuning"
 )
 
 // Frozen is the part of the Options that shapes a VM's classes and code, and so is fixed in a snapshot of it.
@@ -12,7 +14,7 @@ type Frozen struct {
 	Execution                          Execution
 	Verify                             Verify
 	Assertions                         Assertions
-	Compiler                           Compiler
+	Compiler                           tuning.Flags
 	EnablePreview, DisableFinalization bool
 	Modules                            []Property
 }

@@ -6,6 +6,8 @@
 // (vmoptions.go), which also reads JAVA_TOOL_OPTIONS and _JAVA_OPTIONS.
 package cmdline
 
+import "github.com/bromovm/bromo/internal/jit/tuning"
+
 // Options is a parsed command line.
 type Options struct {
 	Action Action
@@ -65,7 +67,7 @@ type Options struct {
 	GCStress   int
 	VerifyHeap bool
 
-	Compiler    Compiler
+	Compiler    tuning.Flags
 	Diagnostics Diagnostics
 }
 

@@ -19,6 +19,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -29,7 +30,7 @@ const magic = "Bromo snapshot\n\x00"
 type header struct {
 	Magic    [len(magic)]byte
 	Build    uint64
-	Features Features
+	Features features.Set
 
 	Extents              [5]arena.Extent
 	StateSize            uint64
@@ -52,7 +53,7 @@ func Write(file *os.File, base arena.Base, extents []arena.Extent, state any) er
 	if err := gob.NewEncoder(&encoded).Encode(state); err != nil {
 		return err
 	}
-	h := header{Magic: [len(magic)]byte([]byte(magic)), Build: Fingerprint(), Features: CPUFeatures(),
+	h := header{Magic: [len(magic)]byte([]byte(magic)), Build: Fingerprint(), Features: features.OfThisCPU(),
 		Extents: [len(header{}.Extents)]arena.Extent(extents), StateSize: uint64(encoded.Len()), StateSum: crc32.ChecksumIEEE(encoded.Bytes())}
 	parts := [][]byte{make([]byte, headerSize)}
 	for _, e := range extents {
@@ -95,7 +96,7 @@ func Read(file *os.File, state any) (*File, error) {
 	}
 	h := &f.header
 	_, _ = binary.Decode(page, binary.LittleEndian, h) // it fits
-	switch lacking := h.Features &^ CPUFeatures(); {
+	switch lacking := h.Features &^ features.OfThisCPU(); {
 	case string(h.Magic[:]) != magic:
 		return nil, errors.New("it is not a snapshot")
 	case info.Size() < headerSize:
@@ -107,7 +108,7 @@ func Read(file *os.File, state any) (*File, error) {
 	case info.Size() < h.stateOffset()+int64(h.StateSize):
 		return nil, errors.New("it is cut short")
 	case lacking != 0:
-		return nil, fmt.Errorf("its code needs %s, which this CPU lacks", strings.Join(lacking.names(), ", "))
+		return nil, fmt.Errorf("its code needs %s, which this CPU lacks", strings.Join(lacking.Names(), ", "))
 	case !private.IsTrusted(info):
 		return nil, errors.New("it holds machine code, and other users can change it: it must belong to you or to root, with mode go-w")
 	}

@@ -4,14 +4,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
@@ -20,25 +18,6 @@ func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func TestEveryFeatureThatGeneratorsAskForIsListed(t *testing.T) {
-	asks, found := regexp.MustCompile(`cpu\.X86\.Has(\w+)`), 0
-	check(t, filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		source, err := os.ReadFile(path)
-		for _, match := range asks.FindAllStringSubmatch(string(source), -1) {
-			if found++; !slices.ContainsFunc(usedFeatures(), func(f feature) bool { return f.name == match[1] }) {
-				t.Errorf("%s asks for %s", path, match[1])
-			}
-		}
-		return err
-	}))
-	if found == 0 {
-		t.Error("no generator asks for a feature")
 	}
 }
 
@@ -55,7 +34,7 @@ func TestCodeForAnotherCPUIsRefused(t *testing.T) {
 	check(t, err)
 
 	page, foreign := make([]byte, headerSize), f.header
-	foreign.Features = ^Features(0)
+	foreign.Features = ^features.Set(0)
 	_, err = binary.Encode(page, binary.LittleEndian, foreign)
 	check(t, err)
 	binary.LittleEndian.PutUint32(page[headerSize-crc32.Size:], crc32.ChecksumIEEE(page[:headerSize-crc32.Size]))

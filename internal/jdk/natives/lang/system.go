@@ -47,7 +47,14 @@ func registerSystem(r *binding.Registry) {
 	}))
 
 	c = r.Class("java/lang/Shutdown")
-	c.Bind("beforeHalt", "()V", binding.Proc0(func(e *binding.Env) error { return e.Machine.BeforeExit(e) }))
+	c.Bind("beforeHalt", "()V", binding.Proc0(func(e *binding.Env) error {
+		for _, hear := range e.World.Events.Exiting.All() {
+			if err := hear(e.Thread); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
 	c.Bind("halt0", "(I)V", binding.Proc1(func(e *binding.Env, status int32) error { return e.Machine.Halt(e, int(status)) }))
 }
 

@@ -107,7 +107,7 @@ func (g *generator) arraycopy(move Label) {
 // markCards is the write barrier for count references of an old array. With no safepoint in between, it may as well
 // come before the stores. It destroys R10, R11 and R13.
 func (g *generator) markCards(array, from, count Register) {
-	const card, last, summary = R10, R11, R13
+	const card, last, temp = R10, R11, R13
 	done := g.NewLabel()
 	g.branch(Equal, S32, count, Imm(0), done)
 	g.Lea(S64, card, Indexed(from, array, 2, object.ElementsOffset/object.RefSize)) // in slots of 4 bytes
@@ -115,10 +115,8 @@ func (g *generator) markCards(array, from, count Register) {
 	g.Shr(S64, card, Imm(arena.CardShift-2))
 	g.Shr(S64, last, Imm(arena.CardShift-2))
 	next := g.Here()
-	g.Mov(S8, Indexed(base, card, 1, arena.CardsStart), Imm(1))
-	g.Mov(S32, summary, card)
-	g.Shr(S32, summary, Imm(arena.SummaryShift))
-	g.Mov(S8, Indexed(base, summary, 1, arena.SummaryStart), Imm(1))
+	g.Mov(S32, temp, card)
+	g.macros.MarkCard(temp)
 	g.Inc(S32, card)
 	g.branch(BelowEqual, S32, card, last, next)
 	g.Bind(done)

@@ -8,6 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -48,7 +49,8 @@ func (v view) size() Size   { return 1 << v.shift }
 type generator struct {
 	*Assembler
 	stubs    *stubs.Stubs
-	routines map[Name]Routine
+	macros   *stubs.Generator // writes to the same code
+	routines map[backend.Name]backend.Routine
 	width    int32 // of a vector, in bytes
 
 	// fallBack runs the real method. restoreAndFallBack first undoes what was done since saveArguments.
@@ -71,7 +73,11 @@ func (g *generator) pureRoutine(names ...Name) { g.define(true, names) }
 
 // routineWith begins the routine for a method that writes Java memory and needs to know some members.
 func (g *generator) routineWith(name Name, members ...Member) {
-	g.routines[name] = Routine{Entry: g.start("intrinsic: " + name.Method), Members: members}
+	routine := backend.Routine{Entry: g.start("intrinsic: " + name.Method)}
+	for _, m := range members {
+		routine.Members = append(routine.Members, backend.Member(m))
+	}
+	g.routines[backend.Name(name)] = routine
 }
 
 // argument is where the argument of a position arrives.
@@ -104,7 +110,7 @@ func (g *generator) table(vectors ...[]byte) Label {
 func (g *generator) define(pure bool, names []Name) {
 	entry := g.start("intrinsic: " + names[0].Method)
 	for _, name := range names {
-		g.routines[name] = Routine{Entry: entry, Pure: pure}
+		g.routines[backend.Name(name)] = backend.Routine{Entry: entry, Pure: pure}
 	}
 }
 
@@ -191,7 +197,7 @@ func (g *generator) elementAddress(dst, array Register, v view, index Register) 
 
 // rawAddress sets dst, which is not offset, to the address that Unsafe means by an object and an offset.
 func (g *generator) rawAddress(dst, holder, offset Register) {
-	g.Lea(S64, dst, stubs.Field(holder, 0))
+	g.macros.LoadOrigin(dst, holder)
 	g.Add(S64, dst, offset)
 }
 

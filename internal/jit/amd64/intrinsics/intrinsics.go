@@ -12,30 +12,25 @@ package intrinsics
 import (
 	"golang.org/x/sys/cpu"
 
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// Name identifies a method of the boot loader.
-type Name struct{ Class, Method, Descriptor string }
-
-// Routine stands in for a method.
-type Routine struct {
-	Entry arena.Code
-	Pure  bool // writes no Java memory
-	// Members are passed as more arguments, because no class is laid out yet when the routines are generated.
-	Members []Member
-}
-
-// Member stands for the offset of a field of the boot loader, or with no Field for the class itself.
-type Member struct{ Class, Field string }
+// Name and Member are those of package backend, in a form that the tables here can spell briefly.
+type (
+	Name   backend.Name
+	Member backend.Member
+)
 
 // Generate emits the routines into a range. With baseline set, they use plain x86-64 only.
 // Like the stubs, they must be generated before any method is compiled.
-func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[Name]Routine, error) {
-	g := &generator{Assembler: New(uint32(a.NextCode())), stubs: s, routines: make(map[Name]Routine, 64), width: narrow}
+func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[backend.Name]backend.Routine, error) {
+	g := &generator{Assembler: New(uint32(a.NextCode())), stubs: s, routines: make(map[backend.Name]backend.Routine, 64), width: narrow}
+	g.macros = &stubs.Generator{Assembler: masm.Over(g.Assembler, stubs.BlockLayout())}
 	if !baseline && cpu.X86.HasAVX2 {
 		g.width = wide
 	}

@@ -9,6 +9,7 @@ import (
 	. "github.com/bromovm/bromo/internal/cpu/x86"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/heap"
@@ -22,7 +23,7 @@ type rig struct {
 	*testing.T
 	*rand.Rand
 	core     *coretest.Core
-	routines map[Name]Routine
+	routines map[backend.Name]backend.Routine
 	caller   arena.Code
 	top      uint64
 }
@@ -72,7 +73,7 @@ func newRig(t *testing.T, baseline bool) *rig {
 // try calls a routine, and reports whether it finished. If not, the method and the arguments must be intact.
 func (r *rig) try(name Name, args ...any) (result int32, finished bool) {
 	r.Helper()
-	routine, ok := r.routines[name]
+	routine, ok := r.routines[backend.Name(name)]
 	if !ok {
 		r.Fatalf("no routine for %v", name)
 	}
@@ -127,7 +128,7 @@ func (r *rig) check(name Name, model func() int, args ...any) {
 		r.Fatalf("%v%v = %d, want %d", name, args, got, int32(want))
 	case !slices.Equal(memory, after):
 		r.Fatalf("%v%v left\n%x, want\n%x", name, args, memory, after)
-	case r.routines[name].Pure && !slices.Equal(before, after):
+	case r.routines[backend.Name(name)].Pure && !slices.Equal(before, after):
 		r.Fatalf("%v is not pure", name)
 	}
 	r.free()
@@ -177,7 +178,7 @@ func slotOffset(i int) int { return object.ElementsOffset + object.RefSize*i }
 
 // needs skips the test if the CPU lacks what a routine is made of.
 func (r *rig) needs(name Name) {
-	if _, ok := r.routines[name]; !ok {
+	if _, ok := r.routines[backend.Name(name)]; !ok {
 		r.Skipf("this CPU has no routine for %v", name)
 	}
 }

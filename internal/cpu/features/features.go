@@ -1,4 +1,5 @@
-package snapshot
+// Package features tells which of the CPU's optional instructions generated code may be using.
+package features
 
 import (
 	"golang.org/x/sys/cpu"
@@ -6,8 +7,8 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/x86"
 )
 
-// Features has a bit for each of usedFeatures.
-type Features uint32
+// Set has a bit for each of usedFeatures.
+type Set uint32
 
 type feature struct {
 	name    string
@@ -22,8 +23,8 @@ func usedFeatures() []feature {
 		{"AES", x.HasAES}, {"PCLMULQDQ", x.HasPCLMULQDQ}, {"SHA", x86.HasSHA()}, {"LZCNT", x86.HasLZCNT()}}
 }
 
-// CPUFeatures are those that this CPU has.
-func CPUFeatures() (all Features) {
+// OfThisCPU are those that this CPU has.
+func OfThisCPU() (all Set) {
 	for bit, f := range usedFeatures() {
 		if f.present {
 			all |= 1 << bit
@@ -32,7 +33,8 @@ func CPUFeatures() (all Features) {
 	return all
 }
 
-func (set Features) names() (names []string) {
+// Names lists the features of a set.
+func (set Set) Names() (names []string) {
 	for bit, f := range usedFeatures() {
 		if set&(1<<bit) != 0 {
 			names = append(names, f.name)

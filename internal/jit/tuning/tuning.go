@@ -1,9 +1,10 @@
-package cmdline
+// Package tuning holds the flags that steer the compiler, as the command line gives them.
+package tuning
 
 import "strings"
 
-// Compiler holds the flags that steer the compiler. Zero values mean that the VM chooses.
-type Compiler struct {
+// Flags steer the compiler. Zero values mean that the VM chooses.
+type Flags struct {
 	Threshold          int    // -XX:CompileThreshold
 	Foreground         bool   // -XX:-BackgroundCompilation or -Xbatch
 	Print              bool   // -XX:+PrintCompilation
@@ -16,8 +17,8 @@ type Compiler struct {
 	Exclude, Only, DontInline, Dump []string
 }
 
-// command takes a -XX:CompileCommand. Commands that Bromo does not have are accepted, and have no effect.
-func (c *Compiler) command(text string) bool {
+// Command takes a -XX:CompileCommand. Commands that Bromo does not have are accepted, and have no effect.
+func (c *Flags) Command(text string) bool {
 	name, pattern, _ := strings.Cut(strings.Replace(text, " ", ",", 1), ",")
 	list := map[string]*[]string{"exclude": &c.Exclude, "compileonly": &c.Only, "dontinline": &c.DontInline, "print": &c.Dump}[name]
 	if list != nil {

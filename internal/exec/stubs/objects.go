@@ -1,0 +1,65 @@
+package stubs
+
+// Allocation, addresses and the write barrier, for the interpreter, compiled code and the routines that it calls.
+
+import (
+	"unsafe"
+
+	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+)
+
+// Detour emits code out of line, and returns its label and a function that binds where it comes back.
+type Detour func(emit func()) (Label, func())
+
+// LoadOrigin loads the address from which an object's offsets count. For null, it is that of Unsafe's addresses.
+func (g *Generator) LoadOrigin(dst, holder Register) { g.LoadAddress(S64, dst, Field(holder, 0)) }
+
+// WriteBarrier follows the store of a reference into a slot of holder. It destroys temp, which the slot may use.
+func (g *Generator) WriteBarrier(holder Register, slot Address, temp Register, detour Detour) {
+	old, back := detour(func() {
+		g.LoadAddress(S64, temp, slot)
+		g.Compute(Sub, S64, temp, Base)
+		g.Compute(Ushr, S64, temp, Imm(arena.CardShift))
+		g.MarkCard(temp)
+	})
+	g.Branch(AboveEqual, S32, holder, Imm(object.FirstOld), old)
+	back()
+}
+
+// MarkCard dirties the card whose number is in a register, which it destroys.
+func (g *Generator) MarkCard(card Register) {
+	g.Move(S8, Indexed(Base, card, 1, arena.CardsStart), Imm(1))
+	g.Compute(Ushr, S32, card, Imm(arena.SummaryShift))
+	g.Move(S8, Indexed(Base, card, 1, arena.SummaryStart), Imm(1))
+}
+
+// Allocation is the inputs and the registers of an allocation from the thread's buffer.
+type Allocation struct {
+	// Size is a constant, or Temp. Length is nil for an instance.
+	Size, Class, Length Operand
+	Result, Temp        Register
+}
+
+// Allocate makes an object, or jumps, having changed nothing but a's Result and Temp.
+func (g *Generator) Allocate(a Allocation, slow Label) {
+	var b thread.Block
+	buffer := unsafe.Offsetof(b.Buffer)
+	top, end := At(Thread, buffer+unsafe.Offsetof(b.Buffer.Top)), At(Thread, buffer+unsafe.Offsetof(b.Buffer.End))
+	g.Move(S64, a.Result, top)
+	if size, isConstant := a.Size.(Imm); isConstant {
+		g.LoadAddress(S64, a.Temp, At(a.Result, int(size)))
+	} else {
+		g.Compute(Add, S64, a.Temp, a.Result)
+	}
+	g.Branch(Above, S64, a.Temp, end, slow)
+	g.Move(S64, top, a.Temp)
+	g.Move(S32, Indexed(Base, a.Result, 1, object.ClassOffset), a.Class)
+	if a.Length != nil {
+		g.Move(S32, Indexed(Base, a.Result, 1, object.LengthOffset), a.Length)
+	}
+	g.Fence(Release) // a thread that gets the reference by a race must see the header
+	g.Compute(Ushr, S64, a.Result, Imm(object.RefShift))
+}

@@ -1,0 +1,89 @@
+// Package internal holds the tests of the layout as a whole.
+package internal
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const prefix = "github.com/bromovm/bromo/internal/"
+
+// layers are the folders of internal, from the top. docs/architecture.md draws them.
+var layers = []string{"testkit", "tools", "embed", "startup", "vm", "jdk", "diag", "jit", "exec", "classes", "runtime", "cpu", "os", "format"}
+
+// eachImport passes on what each file of the product imports. Tests may import anything.
+func eachImport(t *testing.T, visit func(file, imported string)) {
+	eachFile(t, func(file string) {
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, spec := range parsed.Imports {
+			visit(file, strings.Trim(spec.Path.Value, `"`))
+		}
+	})
+}
+
+func eachFile(t *testing.T, visit func(file string)) {
+	count := 0
+	err := fs.WalkDir(os.DirFS("."), ".", func(file string, _ fs.DirEntry, err error) error {
+		if path.Ext(file) == ".go" && !strings.HasSuffix(file, "_test.go") && !strings.Contains(file, "testdata/") {
+			count++
+			visit(file)
+		}
+		return err
+	})
+	if err != nil || count == 0 {
+		t.Fatalf("%d files: %v", count, err)
+	}
+}
+
+func layerOf(file string) int {
+	top, _, _ := strings.Cut(file, "/")
+	return slices.Index(layers, top)
+}
+
+func TestImportsPointDown(t *testing.T) {
+	eachImport(t, func(file, imported string) {
+		inner, isInternal := strings.CutPrefix(imported, prefix)
+		switch {
+		case layerOf(file) < 0:
+			t.Errorf("%s is in no layer", file)
+		case isInternal && layerOf(inner) < layerOf(file):
+			t.Errorf("%s imports %s, which is above it", file, inner)
+		}
+	})
+}
+
+// Outside the CPUs' own packages, only a file that Go builds for one CPU alone may name it.
+func TestOnlyCPUPackagesNameACPU(t *testing.T) {
+	eachImport(t, func(file, imported string) {
+		namesCPU := slices.ContainsFunc([]string{"x86", "amd64", "arm64"}, func(cpu string) bool { return strings.Contains(imported, cpu) })
+		mayName := strings.HasPrefix(file, "cpu/") || strings.HasPrefix(file, "jit/amd64/") || strings.HasSuffix(file, "_amd64.go")
+		if namesCPU && !mayName {
+			t.Errorf("%s imports %s", file, imported)
+		}
+	})
+}
+
+func TestEveryPackageSaysWhatBelongsInIt(t *testing.T) {
+	described := map[string]bool{}
+	eachFile(t, func(file string) {
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.PackageClauseOnly|parser.ParseComments)
+		if err != nil {
+			t.Fatal(err)
+		}
+		described[path.Dir(file)] = described[path.Dir(file)] || parsed.Doc != nil
+	})
+	for folder, ok := range described {
+		if !ok {
+			t.Errorf("%s has no package comment", folder)
+		}
+	}
+}
