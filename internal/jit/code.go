@@ -87,7 +87,8 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 		b.retiredBytes += u.code.blob.Size
 	}
 	u.code, u.queued, u.heat = c, false, 0
-	if u.compilations++; u.loopBCI == compiled.NoLoop {
+	u.compilations++
+	if u.loopBCI == compiled.NoLoop {
 		setEntries(u.method, blob.Start, blob.Entry)
 	}
 	return nil
@@ -114,7 +115,8 @@ func setEntries(m *object.Method, fromInterpreted, fromCompiled arena.Code) {
 func (b *Broker) retire(c *code) {
 	if u := c.unit; !c.isRetired() {
 		b.retiredBytes += c.blob.Size
-		if u.code = nil; u.loopBCI == compiled.NoLoop {
+		u.code = nil
+		if u.loopBCI == compiled.NoLoop {
 			setEntries(u.method, u.method.InterpreterEntry, b.Stubs.Adapter)
 			b.callLater(u)
 		}
@@ -171,7 +173,8 @@ func (b *Broker) classDefined(t *thread.Thread, c *object.Class) {
 			if c.Vtable()[slot] != inherited {
 				m := inherited.In(t.Range())
 				m.Overridden = true
-				if doomed = append(doomed, b.dependents[m]...); forget {
+				doomed = append(doomed, b.dependents[m]...)
+				if forget {
 					delete(b.dependents, m)
 				}
 			}
@@ -237,7 +240,8 @@ func (b *Broker) reclaim() {
 			continue
 		}
 		for _, m := range c.methods {
-			if b.dependents[m] = slices.DeleteFunc(b.dependents[m], isDead); len(b.dependents[m]) == 0 {
+			b.dependents[m] = slices.DeleteFunc(b.dependents[m], isDead)
+			if len(b.dependents[m]) == 0 {
 				delete(b.dependents, m)
 			}
 		}

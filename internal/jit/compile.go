@@ -145,7 +145,8 @@ func (b *Broker) giveUp(u *unit, cause error) {
 	}
 	u.queued, u.heat = false, 0
 	u.compilations++
-	if u.refused = !errors.Is(cause, errOutdated) && !errors.Is(cause, arena.ErrCodeFull); u.loopBCI == compiled.NoLoop {
+	u.refused = !errors.Is(cause, errOutdated) && !errors.Is(cause, arena.ErrCodeFull)
+	if u.loopBCI == compiled.NoLoop {
 		b.callLater(u)
 	}
 }

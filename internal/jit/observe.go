@@ -35,7 +35,8 @@ func (b *Broker) AtWork() *thread.Thread {
 // noteOutcome needs b.compiling.
 func (b *Broker) noteOutcome(blob *compiled.Blob, took time.Duration, err error) {
 	s := b.Statistics()
-	if s.Time += took; err != nil {
+	s.Time += took
+	if err != nil {
 		s.Failed++
 	} else {
 		s.Compiled++

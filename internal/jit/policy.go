@@ -57,7 +57,8 @@ func isReady(m *object.Method) bool { return m.Class().State() == object.Initial
 func (b *Broker) HotMethod(t *thread.Thread, m *object.Method) bool {
 	b.lock()
 	u := b.unitOf(m, compiled.NoLoop)
-	if m.CallLimit = math.MaxUint32; !isReady(m) {
+	m.CallLimit = math.MaxUint32
+	if !isReady(m) {
 		b.callLater(u)
 	} else if u.code == nil {
 		b.enqueue(u)
@@ -125,7 +126,8 @@ func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServ
 	}
 	const trapCost = 8 // in calls
 	u.heat += trapCost
-	if c.traps++; c.traps != u.backOff(trapsBeforeCompiling)/2 {
+	c.traps++
+	if c.traps != u.backOff(trapsBeforeCompiling)/2 {
 		return false
 	}
 	b.print(u, "keeps trapping")

@@ -109,7 +109,8 @@ func (b *Broker) thaw() {
 		for _, m := range s.Methods {
 			c.methods = append(c.methods, m.In(base))
 		}
-		if b.add(c); !s.Retired {
+		b.add(c)
+		if !s.Retired {
 			c.unit.code = c
 		}
 	}

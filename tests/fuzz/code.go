@@ -87,7 +87,8 @@ func (c *code) switchOn(keys []int32, targets []label, otherwise label) {
 		c.op(Lookupswitch)
 	}
 	c.bytes = append(c.bytes, make([]byte, -len(c.bytes)&3)...)
-	if offset(otherwise); dense {
+	offset(otherwise)
+	if dense {
 		c.u4(low)
 		c.u4(high)
 	} else {

@@ -160,7 +160,8 @@ func (g *generator) instanceOf(level int) {
 func (g *generator) arithmetic(t jtype, level int) {
 	integral := t == tInt || t == tLong
 	operands := func(right jtype) {
-		if g.expression(t, level); g.oneIn(3) {
+		g.expression(t, level)
+		if g.oneIn(3) {
 			g.literal(right)
 		} else {
 			g.expression(right, level)
@@ -180,7 +181,8 @@ func (g *generator) arithmetic(t jtype, level int) {
 			g.op(t.op(oneOf(g.program, Ishl, Ishr, Iushr)))
 		}},
 		choice{5, func() {
-			if operands(t); integral && !g.oneIn(8) {
+			operands(t)
+			if integral && !g.oneIn(8) {
 				g.nonZero(t)
 			}
 			g.op(t.op(oneOf(g.program, Idiv, Idiv, Irem)))
@@ -200,7 +202,8 @@ func (g *generator) arithmetic(t jtype, level int) {
 		}},
 		choice{2, func() { // the same operand twice, or on both sides of an operation that undoes another
 			g.expression(t, level)
-			if g.op(Dup + 3*Op(t.slots()-1)); g.oneIn(2) {
+			g.op(Dup + 3*Op(t.slots()-1))
+			if g.oneIn(2) {
 				g.pushed(t)
 				g.expression(t, level)
 				g.op(t.op(oneOf(g.program, Iadd, Isub)))

@@ -59,7 +59,8 @@ func (g *generator) choose(choices ...choice) {
 	}
 	n := g.IntN(total)
 	for _, c := range choices {
-		if n -= c.weight; n < 0 {
+		n -= c.weight
+		if n < 0 {
 			c.emit()
 			return
 		}
@@ -94,7 +95,8 @@ func pick[T any](g *generator, items []T, fits func(T) bool) (chosen T, ok bool)
 	seen := 0
 	for _, item := range items {
 		if fits(item) {
-			if seen++; g.oneIn(seen) {
+			seen++
+			if g.oneIn(seen) {
 				chosen = item
 			}
 		}
@@ -149,7 +151,8 @@ func (g *generator) observeLocals(from int) {
 		for i, l := range seen {
 			depth := g.depth
 			g.load(l)
-			if g.toBits(l.jtype); i > 0 {
+			g.toBits(l.jtype)
+			if i > 0 {
 				g.op(oneOf(g.program, Ladd, Lxor, Lsub))
 				g.depth = depth
 			} else {

@@ -75,7 +75,8 @@ func (k *kernel) loop(limit local, margin int) {
 	}
 	k.counter = k.keep(tInt, true)
 	head := k.here()
-	if k.load(k.counter); stride > 0 {
+	k.load(k.counter)
+	if stride > 0 {
 		k.load(limit)
 		k.jump(oneOf(k.program, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, []Op{IfIcmpge, IfIcmpge, IfIcmpgt}[margin]), done)
 	} else {
@@ -134,7 +135,8 @@ func (k *kernel) gather(sum local) {
 					other()
 					k.jump(IfIcmpeq+Op(k.IntN(6)), no)
 				}, func() {
-					if k.load(v); k.oneIn(2) {
+					k.load(v)
+					if k.oneIn(2) {
 						k.load(sum)
 						k.combine(tInt)
 					}
@@ -147,7 +149,8 @@ func (k *kernel) gather(sum local) {
 
 func (k *kernel) compare(no label) {
 	t := oneOf(k.program, tInt, tInt, tInt, tLong)
-	if k.value(t, 0); k.oneIn(4) {
+	k.value(t, 0)
+	if k.oneIn(4) {
 		k.integer(t, oneOf[int64](k.program, 2, 4, -8, 3))
 		k.op(t.op(Irem))
 		k.integer(t, 0)
@@ -166,7 +169,8 @@ func (k *kernel) compare(no label) {
 // that stays the same. It returns the type of the element.
 func (k *kernel) place() jtype {
 	array := oneOf(k.program, k.operands...)
-	if k.load(array); k.oneIn(16) {
+	k.load(array)
+	if k.oneIn(16) {
 		k.int(k.IntN(leastLength))
 	} else if k.load(k.counter); k.margin > 0 && k.oneIn(2) {
 		oneOf(k.program, func() { k.int(1) }, func() { k.load(k.shifted) })()
@@ -181,7 +185,8 @@ func (k *kernel) value(t jtype, level int) {
 	k.choose(
 		choice{8, func() {
 			element := k.place()
-			if k.op(element.arrayOp(Iaload)); element == "B" && k.oneIn(2) {
+			k.op(element.arrayOp(Iaload))
+			if element == "B" && k.oneIn(2) {
 				k.int(0xff)
 				k.op(Iand)
 			}

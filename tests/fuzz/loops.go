@@ -98,7 +98,8 @@ func (g *generator) countedLoop(c counted) {
 	next, done, test := g.newLabel(), g.newLabel(), g.newLabel()
 	branch := func(relation Op, target label) {
 		g.load(counter)
-		if c.bound(); c.jtype == tLong {
+		c.bound()
+		if c.jtype == tLong {
 			g.op(Lcmp)
 			g.jump(relation, target)
 		} else {
@@ -124,12 +125,14 @@ func (g *generator) countedLoop(c counted) {
 	g.counters = counters
 	g.bind(next)
 	g.increment(counter, c.stride)
-	if g.bind(test); shape == "test first" {
+	g.bind(test)
+	if shape == "test first" {
 		g.jump(Goto, head)
 	} else {
 		branch(c.relation, head)
 	}
-	if g.bind(done); g.oneIn(3) {
+	g.bind(done)
+	if g.oneIn(3) {
 		g.observe(c.jtype, func() { g.load(counter) })
 	}
 }

@@ -131,7 +131,8 @@ func (g *generator) element(array jtype, level int) {
 		choice{8, func() { g.masked(level, leastLength-1) }},
 		choice{when(inLoop, 30), func() {
 			g.load(counter)
-			if g.convert(counter.jtype, tInt); g.oneIn(4) {
+			g.convert(counter.jtype, tInt)
+			if g.oneIn(4) {
 				g.int(oneOf(g.program, 1, 1, 2, -1))
 				g.op(oneOf(g.program, Iadd, Iadd, Imul))
 			}

@@ -136,7 +136,8 @@ func (p *program) constructors() {
 	for _, class := range []string{"A", "B", "C"} {
 		p.define(class, classfile.Public, "<init>:(I)V", func(g *generator) {
 			this, id := g.locals[0], g.locals[1]
-			if g.load(this); class == "A" {
+			g.load(this)
+			if class == "A" {
 				g.invoke(Invokespecial, classgen.Object+".<init>:()V")
 			} else {
 				g.load(id)
@@ -167,7 +168,8 @@ func (p *program) addMethod() {
 	if p.oneIn(5) {
 		m.result = oneOf(p, append(smallInts(), tVoid, tVoid)...)
 	}
-	if m.recursive = !m.virtual && p.oneIn(4); m.recursive {
+	m.recursive = !m.virtual && p.oneIn(4)
+	if m.recursive {
 		m.parameters = []jtype{tInt}
 	}
 	for range p.IntN(oneOf(p, 3, 5, 13)) {
@@ -224,7 +226,8 @@ func (p *program) define(class string, flags classfile.Flags, member string, bod
 // that depend on the parameter.
 func (g *generator) initialize(all bool) {
 	salt := func() {
-		if g.int(g.IntN(1000)); !all {
+		g.int(g.IntN(1000))
+		if !all {
 			g.load(g.locals[1])
 			g.op(Iadd)
 		}

@@ -224,7 +224,8 @@ func (g *generator) switchStatement(level int) {
 	g.switchOn(keys, targets, oneOf(g.program, arms...))
 	for _, arm := range arms[1:] {
 		g.bind(arm)
-		if g.block(); !g.oneIn(3) {
+		g.block()
+		if !g.oneIn(3) {
 			g.jump(Goto, done)
 		}
 	}
@@ -279,7 +280,8 @@ func (g *generator) guarded(body, cleanup func(), coversItself bool) {
 	g.enclosed(func() {
 		body()
 		end := g.here()
-		if cleanup(); coversItself {
+		cleanup()
+		if coversItself {
 			end = g.here()
 		}
 		g.jump(Goto, done)
@@ -287,7 +289,8 @@ func (g *generator) guarded(body, cleanup func(), coversItself bool) {
 		g.handlers = append(g.handlers, handler{start, end, entry, ""})
 		g.scoped(func() {
 			exception := g.keep("Ljava/lang/Throwable;", true)
-			if cleanup(); coversItself {
+			cleanup()
+			if coversItself {
 				g.handlers = append(g.handlers, handler{entry, g.here(), entry, ""})
 			}
 			g.load(exception)
@@ -301,7 +304,8 @@ func (g *generator) tryFinally() { g.guarded(g.block, g.block, false) }
 
 func (g *generator) synchronized() {
 	g.holding(func() { g.expression(oneOf(g.program, tNode, tNode, tInts), g.IntN(3)) }, func() {
-		if g.block(); g.oneIn(4) {
+		g.block()
+		if g.oneIn(4) {
 			g.observe(tInt, func() {
 				g.leaf(tObject)
 				g.invoke(Invokestatic, "java/lang/Thread.holdsLock:(Ljava/lang/Object;)Z")

@@ -54,7 +54,8 @@ func (t *temporaries) ofArrays() {
 	array, length := oneOf(t.program, t.arrays...), 1+t.IntN(4)
 	t.part, t.locks = array.element().widened(), true
 	t.create = func() {
-		if t.int(length); t.part.isReference() {
+		t.int(length)
+		if t.part.isReference() {
 			t.classOp(Anewarray, t.part.class())
 		} else {
 			t.newArray(array)

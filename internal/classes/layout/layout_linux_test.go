@@ -154,7 +154,8 @@ func TestVtablesFollowOverriding(t *testing.T) {
 			if flags := access.Draw(t, "access"); flags != absent {
 				file.Declare(flags|classfile.Native, "m:()V")
 			}
-			if super = file.Name; rapid.IntRange(0, 5).Draw(t, "new loader") == 5 {
+			super = file.Name
+			if rapid.IntRange(0, 5).Draw(t, "new loader") == 5 {
 				l = c.NewLoader(l.Loader)
 			}
 			l.Add(file)

@@ -43,7 +43,8 @@ func (r *Resolver) makeConstant(t *thread.Thread, c *object.Class, index classfi
 		return r.makeMethodHandle(t, c, index)
 	case classfile.TagDynamic:
 		// A constant that is its own bootstrap argument recurses in Go alone, where no Java stack would overflow.
-		if t.Nesting++; t.Nesting > t.NestingLimit() {
+		t.Nesting++
+		if t.Nesting > t.NestingLimit() {
 			t.Nesting--
 			return object.Handle{}, throw.Bare(throw.StackOverflow)
 		}

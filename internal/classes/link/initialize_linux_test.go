@@ -57,7 +57,8 @@ func TestConstantsComeBeforeTheInitializer(t *testing.T) {
 		seen = class.Mirror().Get().Object(class.FieldOffset("C", "s")).Text()
 		return nil
 	}
-	if c.Check(c.Resolver.Initialize(c.Thread, c.NewLoader(c.Loaders.Boot(), file).Class("C"))); seen != "constant" {
+	c.Check(c.Resolver.Initialize(c.Thread, c.NewLoader(c.Loaders.Boot(), file).Class("C")))
+	if seen != "constant" {
 		t.Errorf("the initializer saw %q", seen)
 	}
 }

@@ -72,7 +72,8 @@ func TestDelegation(t *testing.T) {
 	mirror := own.Mirror().Get()
 	c.ReleaseHandles(0)
 	c.Handle(mirror)
-	if c.Collect(); c.Heap().Statistics().UnloadedClasses != 0 {
+	c.Collect()
+	if c.Heap().Statistics().UnloadedClasses != 0 {
 		t.Error("a superclass was unloaded before its subclass")
 	}
 }
@@ -89,7 +90,8 @@ func TestHiddenClasses(t *testing.T) {
 		}
 	}
 	c.ReleaseHandles(height)
-	if c.Collect(); c.Heap().Statistics().UnloadedClasses != 2 {
+	c.Collect()
+	if c.Heap().Statistics().UnloadedClasses != 2 {
 		t.Errorf("%d classes were unloaded, want the two that are not strong", c.Heap().Statistics().UnloadedClasses)
 	}
 }
@@ -102,7 +104,8 @@ func TestThreadsAgreeOnBootClasses(t *testing.T) {
 		c.Go(func(me *thread.Thread) {
 			for _, name := range names {
 				class, err := c.Loaders.LoadBoot(me, name)
-				if loaded[i] = append(loaded[i], class); err != nil {
+				loaded[i] = append(loaded[i], class)
+				if err != nil {
 					t.Error(err)
 				}
 			}

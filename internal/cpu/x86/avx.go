@@ -122,7 +122,8 @@ func (a *Assembler) VectorImmediate(op AVX, dst, src XMM, immediate uint8) {
 // VectorCompare sets each lane to all ones if x equals y or, if asked, is greater.
 func (a *Assembler) VectorCompare(op AVX, dst, x, y XMM, orGreater bool) {
 	const equal, greaterOrEqual = 0, 0x1d
-	if a.Vector(op, dst, x, y); orGreater {
+	a.Vector(op, dst, x, y)
+	if orGreater {
 		a.bytes(greaterOrEqual)
 	} else {
 		a.bytes(equal)

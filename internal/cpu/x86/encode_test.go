@@ -154,7 +154,8 @@ func TestTwoOperands(t *testing.T) {
 					if !inMemory || storesOnly {
 						continue
 					}
-					if emit(size, r, rm); commutes {
+					emit(size, r, rm)
+					if commutes {
 						c.expect(op, arg{size, rm}, arg{size, r})
 					} else {
 						c.expect(op, arg{size, r}, arg{size, rm})

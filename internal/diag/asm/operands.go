@@ -43,7 +43,8 @@ func fieldAt(t layout, offset uintptr) (path string, target layout) {
 	}
 	for f := range t.Fields() {
 		if offset-f.Offset < f.Type.Size() {
-			if path, target = fieldAt(f.Type, offset-f.Offset); !f.Anonymous {
+			path, target = fieldAt(f.Type, offset-f.Offset)
+			if !f.Anonymous {
 				path = "." + f.Name + path
 			}
 			return path, target

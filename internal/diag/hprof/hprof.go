@@ -119,7 +119,8 @@ func (b body) field(o object.Object, f *object.Field) body {
 
 func dumpedSize(fields []*object.Field) (size int) {
 	for _, f := range fields {
-		if size += f.Kind.Size(); f.Kind == classfile.Reference {
+		size += f.Kind.Size()
+		if f.Kind == classfile.Reference {
 			size += idSize - object.RefSize
 		}
 	}

@@ -133,10 +133,12 @@ func (w *writer) array(subject, class id, kind classfile.Kind, data []byte) {
 	}
 	length := min(uint64(len(data))/size, longestBody/dumpedSize)
 	large := len(data) > segmentSize
-	if data = data[:length*size]; large {
+	data = data[:length*size]
+	if large {
 		w.endSegment()
 	}
-	if w.segment = w.start(tag, subject).serial(noTrace).u4(int(length)); kind == classfile.Reference {
+	w.segment = w.start(tag, subject).serial(noTrace).u4(int(length))
+	if kind == classfile.Reference {
 		w.segment = w.segment.id(class)
 	} else {
 		w.segment = w.segment.u1(typeCode(kind))

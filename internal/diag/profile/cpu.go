@@ -88,7 +88,8 @@ func (p *cpuProfile) tick(done <-chan struct{}) {
 		}
 		share := min(elapsed, uncharged/time.Duration(max(len(busy), 1)))
 		for _, t := range busy {
-			if uncharged -= share; t == compiler {
+			uncharged -= share
+			if t == compiler {
 				p.chargeCompiler(share)
 			} else {
 				t.Charge(share)
@@ -120,10 +121,12 @@ func (p *cpuProfile) sample(t *thread.Thread, routine int, charged thread.Charge
 	top, mode, entering := t.LastFrame(), "runtime", false
 	switch r := masm.Routine(routine); r {
 	case 0, stubs.Poll:
-		if entering = isEntering(t); entering {
+		entering = isEntering(t)
+		if entering {
 			top = top.Caller()
 		}
-		if mode = "interpreted"; top.Kind() != frame.Interpreted {
+		mode = "interpreted"
+		if top.Kind() != frame.Interpreted {
 			mode = "compiled"
 		}
 	case stubs.CallNative:

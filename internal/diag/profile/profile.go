@@ -91,7 +91,8 @@ func (r *recording) walk(t *thread.Thread, withoutCallee bool) {
 			r.pushNote("truncated")
 			return
 		}
-		switch r.activations = r.activations[:0]; f.Kind() {
+		r.activations = r.activations[:0]
+		switch f.Kind() {
 		case frame.Interpreted:
 			add(f.Method(), f.BCI())
 		case frame.Compiled:

@@ -59,7 +59,8 @@ func (c *canvas) state() (rows []Row, tenants map[frame.Address]*tenant) {
 	inner := int(c.f.Site().Scopes)
 	for scope, values := range c.f.Site().State {
 		m, bci, role := scope.Method.Get(), int(scope.BCI), "inlined"
-		if inner--; inner == 0 {
+		inner--
+		if inner == 0 {
 			role = "method"
 		}
 		part := []Row{{Kind: Remark, Place: role, Name: Title(m, bci) + ", at " + Instruction(m, bci)}}

@@ -69,7 +69,8 @@ func (a *Artist) Draw(t *thread.Thread) Drawing {
 			c.rows, c.lowest = []Row{{Kind: Heading, Name: fmt.Sprintf("%d older frames", len(frames)-maxFrames)}}, 0
 			continue
 		}
-		switch maps.VisitFrame(f, c.live); f.Kind() {
+		maps.VisitFrame(f, c.live)
+		switch f.Kind() {
 		case frame.Entry:
 			c.goSide(run)
 			c.entry()

@@ -25,7 +25,8 @@ func goRuns(entryFrames int) [][]string {
 		if name == "routines.Runtime.runObserved" { // it is there only because of the debugger
 			continue
 		}
-		if runs[len(runs)-1] = append(runs[len(runs)-1], name); name == "stubs.trampoline" {
+		runs[len(runs)-1] = append(runs[len(runs)-1], name)
+		if name == "stubs.trampoline" {
 			runs = append(runs, nil)
 		}
 	}

@@ -36,7 +36,8 @@ func Dump(w *thread.World, title string) []byte {
 	slices.SortFunc(all, func(a, b *thread.Thread) int { return cmp.Compare(a.ID, b.ID) })
 	for _, t := range all {
 		if o := d.owners.ObstacleOf(t); o.Owner != nil {
-			if awaited[o.Owner] = true; o.Waiting == Parked && !slices.Contains(d.synchronizers[o.Owner], o.Lock) {
+			awaited[o.Owner] = true
+			if o.Waiting == Parked && !slices.Contains(d.synchronizers[o.Owner], o.Lock) {
 				d.synchronizers[o.Owner] = append(d.synchronizers[o.Owner], o.Lock)
 			}
 		}
@@ -115,7 +116,8 @@ func (d *dump) stack(t *thread.Thread) {
 		for _, o := range owned[depth] {
 			d.lock("locked ", o)
 		}
-		if depth++; depth == maxDepth {
+		depth++
+		if depth == maxDepth {
 			break
 		}
 	}

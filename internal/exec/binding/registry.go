@@ -79,7 +79,8 @@ func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 			}
 		}
 		name := Name{m.Class().Name(), m.Name(), m.Descriptor()}
-		if i = uint32(slices.Index(r.names, name) + 1); i == 0 || !m.Class().Is(object.Trusted) {
+		i = uint32(slices.Index(r.names, name) + 1)
+		if i == 0 || !m.Class().Is(object.Trusted) {
 			return nil, throw.New(throw.UnsatisfiedLink, "'%s'", m)
 		}
 		if err := r.functions[i-1].Check(m.Descriptor(), m.IsStatic()); err != nil {

@@ -24,7 +24,8 @@ func (g *generator) jump() {
 func (g *generator) jumpToLoop() {
 	g.advance(g.word(1))
 	header := g.later(func() { g.dispatch(void, 0) })
-	if g.Poll(SP, header); g.profiling {
+	g.Poll(SP, header)
+	if g.profiling {
 		g.countIteration(At(PC, loopCountdown*wordSize), header)
 	}
 	g.dispatch(void, g.loop*wordSize)

@@ -46,7 +46,8 @@ func (in *Interpreter) Prepare(m *object.Method) error {
 		if err := in.translate(m); err != nil {
 			return err
 		}
-		if entry = e.Plain; m.Flags.Has(classfile.Synchronized) {
+		entry = e.Plain
+		if m.Flags.Has(classfile.Synchronized) {
 			entry = e.Synchronized
 		} else if m.Is(object.TakesLocks) {
 			entry = e.Locking

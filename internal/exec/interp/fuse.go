@@ -144,7 +144,8 @@ func (in *Interpreter) fuse(words []uint32, start int) {
 	last := in.unfused(old)
 	op := last
 	for at := start; in.templates[op].followedBy != nil; {
-		if at += in.templates[last].words; at >= len(words) {
+		at += in.templates[last].words
+		if at >= len(words) {
 			break
 		}
 		last = in.unfused(atomic.LoadUint32(&words[at]))

@@ -138,7 +138,8 @@ func (g *generator) load(s state, r Register, f Float, from Address) {
 }
 
 func (g *generator) hold(s state) {
-	if g.held = true; s.isFloat() {
+	g.held = true
+	if s.isFloat() {
 		g.MoveFloat(s.size(), F1, FloatTos)
 	} else {
 		g.Move(s.size(), heldWord, Tos)

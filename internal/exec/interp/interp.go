@@ -84,7 +84,8 @@ func Generate(a *arena.Arena, s *stubs.Stubs, thresholds Thresholds) (*Interpret
 
 // Attach points a new thread at the dispatch tables.
 func (in *Interpreter) Attach(t *thread.Thread) {
-	if t.Dispatch = uintptr(unsafe.Pointer(in.dispatch)); in.detours != nil {
+	t.Dispatch = uintptr(unsafe.Pointer(in.dispatch))
+	if in.detours != nil {
 		t.Dispatch = uintptr(unsafe.Pointer(&in.detours.watching.own))
 	}
 }

@@ -118,7 +118,8 @@ func (g *generator) unsafeIntrinsics(define func(name, rest string, body func())
 			failed, at := g.NewLabel(), locate(2*slots)
 			g.Move(s.size(), T3, argument(0))
 			g.Move(s.size(), Tos, argument(slots))
-			if g.CompareAndSwap(s.size(), at, T3, failed); a == accessReference {
+			g.CompareAndSwap(s.size(), at, T3, failed)
+			if a == accessReference {
 				g.WriteBarrier(holder, at, T0, g.detour)
 			}
 			g.Bind(failed)

@@ -73,7 +73,8 @@ func (s Site) Templates() (names []string) {
 	bcis := s.method.BCIs()
 	for bci := bcis[s.at]; s.at < len(bcis) && bcis[s.at] == bci; {
 		t := &s.in.templates[s.op()]
-		if names, s.at = append(names, t.name), s.at+t.words; t.out == leaves {
+		names, s.at = append(names, t.name), s.at+t.words
+		if t.out == leaves {
 			break
 		}
 	}

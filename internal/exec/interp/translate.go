@@ -97,7 +97,8 @@ func (t *translator) scan(m *object.Method) error {
 			}
 			jump(bci, in.Target)
 		case in.Op.IsBranch():
-			if jump(bci, in.Target); in.Op == bc.Jsr && in.Next < size {
+			jump(bci, in.Target)
+			if in.Op == bc.Jsr && in.Next < size {
 				t.isLoop[in.Next] = true // a ret may lead backwards
 			}
 		case in.Op == bc.Monitorenter || in.Op == bc.Monitorexit:

@@ -127,7 +127,8 @@ func (g *generator) extend(a access, from Operand) {
 
 func compare(s state, unordered int) func(*generator) {
 	return func(g *generator) {
-		if g.popUnder(s, heldWord); s.isFloat() {
+		g.popUnder(s, heldWord)
+		if s.isFloat() {
 			g.OrderFloats(s.size(), Tos, F1, FloatTos, unordered)
 		} else {
 			g.Order(S64, Tos, heldWord, Tos)

@@ -33,7 +33,8 @@ func (c *Calls) Exception(t *thread.Thread, err error) object.Handle {
 		t.Failures++ // while the constructor runs
 		var exception object.Handle
 		exception, err = c.NewException(t, described)
-		if t.Failures--; err == nil {
+		t.Failures--
+		if err == nil {
 			return exception
 		}
 	}

@@ -120,7 +120,8 @@ func (c *Calls) Call(t *thread.Thread, m *object.Method, args ...object.Value) (
 	parameters := unsafe.Slice(frame.At[uint64](parametersAt), m.ArgSlots())[:0]
 	for _, arg := range args {
 		slot := arg.Bits | uint64(arg.Handle.Get().Ref())
-		if parameters = append(parameters, slot); arg.Wide {
+		parameters = append(parameters, slot)
+		if arg.Wide {
 			parameters = append(parameters, slot)
 		}
 	}

@@ -42,7 +42,8 @@ func (r *Runtime) deoptimize(f frame.Frame) error {
 	blob, reason, resume := site.Blob.Get(), site.Reason, resumptions.Again
 	var result object.Value
 	if kind := classfile.Kind(site.Result); site.Resumption == compiled.AfterCall {
-		switch resume = resumptions.AfterCall(kind); kind {
+		resume = resumptions.AfterCall(kind)
+		switch kind {
 		case classfile.Reference:
 			result = r.Handle(r.object(0)).Value()
 		case classfile.Float, classfile.Double:
@@ -80,7 +81,8 @@ func (r *Runtime) shake() {
 
 // shakeFrames redirects some of the thread's compiled frames, now and then.
 func (r *Runtime) shakeFrames() {
-	if r.Shake--; r.Shake >= 0 {
+	r.Shake--
+	if r.Shake >= 0 {
 		return
 	}
 	r.shake()
@@ -90,7 +92,8 @@ func (r *Runtime) shakeFrames() {
 		if f.Kind() == frame.Compiled && rand.IntN(2) == 0 {
 			f.Redirect()
 		}
-		if depth++; depth == nearest {
+		depth++
+		if depth == nearest {
 			return
 		}
 	}

@@ -30,7 +30,8 @@ func (r *Runtime) runObserved(routine masm.Routine) error {
 	if !IsWalkableIn(routine) {
 		return r.run(routine)
 	}
-	if r.Sample(0); r.code.Debugger == nil {
+	r.Sample(0)
+	if r.code.Debugger == nil {
 		return r.run(routine)
 	}
 	var err error

@@ -82,7 +82,8 @@ func (r *Runtime) hasBegun(f frame.Frame) bool {
 func hasWorkFor(site *compiled.Site, exception object.Handle) bool {
 	for s, left := site.Innermost(), site.Scopes; left > 0; s, left = s.Outer(), left-1 {
 		m := s.Method.Get()
-		if m.Unwound = true; s.Locks > 0 {
+		m.Unwound = true
+		if s.Locks > 0 {
 			return true
 		}
 		for _, h := range m.Handlers.Get() {

@@ -15,7 +15,8 @@ const (
 func (c *Class) Check() error {
 	k := checker{Class: c, name: c.nameInErrors(), grammar: grammar(c.Major), passed: make([]syntax, len(c.Pool.Offsets))}
 	for _, step := range [...]func(){k.pool, k.header, k.fields, k.methods, k.classAttributes} {
-		if step(); k.err != nil {
+		step()
+		if k.err != nil {
 			break
 		}
 	}
@@ -121,7 +122,8 @@ func (k *checker) fields() {
 
 func (k *checker) methods() {
 	for _, m := range k.Methods {
-		if k.method(m); k.err != nil {
+		k.method(m)
+		if k.err != nil {
 			return
 		}
 	}

@@ -176,7 +176,8 @@ func (k *checker) classAttributes() {
 			if nested {
 				k.fail("Conflicting NestHost and NestMembers attributes")
 			}
-			if nested = true; name == "NestHost" {
+			nested = true
+			if name == "NestHost" {
 				k.expect(r.index(), TagClass, "Nest-host class_info_index %d has bad constant type")
 			} else {
 				k.classList(name, r, "Nest member class_info_index %d has bad constant type")

@@ -32,7 +32,8 @@ func (k *checker) code(r reader, arguments int) {
 			generics = k.localVariables(generics, name, r, &code)
 		}
 	})
-	if skipAttributes(&r); !r.done() {
+	skipAttributes(&r)
+	if !r.done() {
 		k.fail("Code segment has wrong length")
 	}
 	if k.Major >= Java5 && len(variables) > 0 {

@@ -158,7 +158,8 @@ func (b *builder) linkHandlers() error {
 	for i := range b.code.Handlers.Len() {
 		h := b.code.Handlers.At(i)
 		covered := b.blocks[b.blockAt[h.Start]:b.blockAt[h.End]]
-		if edges += len(covered); edges > maxGraphSize {
+		edges += len(covered)
+		if edges > maxGraphSize {
 			return &Error{int(h.Start), "Exception handlers overlap beyond this VM's limit"}
 		}
 		for j := range covered {
@@ -181,7 +182,8 @@ func (b *builder) linkBranches() {
 			edges = append(edges, b.blockAt[target])
 		}
 		if in.Op.FallsThrough() || in.Op == bytecode.Jsr {
-			if block.fallsOff = i+1 == len(b.blocks); !block.fallsOff {
+			block.fallsOff = i+1 == len(b.blocks)
+			if !block.fallsOff {
 				edges = append(edges, BlockID(i+1))
 			}
 		}

@@ -39,7 +39,8 @@ func findLiveness(g *graph, reader bytecode.Op) (*liveness, error) {
 	live, spent := make(bitset, l.words), int64(0)
 	for id, ok := work.take(); ok; id, ok = work.take() {
 		b := &g.blocks[id]
-		if spent += int64(l.words*(2+len(b.Successors)+len(b.Catches)) + len(b.accesses) + len(predecessors[id])); spent > g.workLimit {
+		spent += int64(l.words*(2+len(b.Successors)+len(b.Catches)) + len(b.accesses) + len(predecessors[id]))
+		if spent > g.workLimit {
 			return nil, errTooComplex(b.Start)
 		}
 		l.compute(live, b, 0)

@@ -84,7 +84,8 @@ type describer struct {
 // operand describes the slot that lies depth below the top before bci, or returns "".
 func (d *describer) operand(bci, depth, detail int) string {
 	in, ok := d.of(bci, depth)
-	if d.described++; !ok || detail == 0 || d.described > maxDescribed {
+	d.described++
+	if !ok || detail == 0 || d.described > maxDescribed {
 		return ""
 	}
 	pool, index := d.method.Pool, classfile.Index(in.Index)
@@ -127,7 +128,8 @@ func (d *describer) local(load bytecode.Instruction, unchanged bool) string {
 		}
 		for parameter := range classfile.Parameters(m.Descriptor) {
 			number++
-			if end += classfile.KindOf(parameter).Slots(); load.Index < end {
+			end += classfile.KindOf(parameter).Slots()
+			if load.Index < end {
 				return fmt.Sprintf("<parameter%d>", number)
 			}
 		}

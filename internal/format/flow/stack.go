@@ -116,7 +116,8 @@ func findStacks(m Method, g *graph) (*stacks, error) {
 
 func (f *stackFinder) visit(m Method, id BlockID) error {
 	b, x := &f.graph.blocks[id], f.entries[id]
-	if f.spent += int64(shapeWork*(b.End-b.Start) + len(b.Catches)); f.spent > f.graph.workLimit {
+	f.spent += int64(shapeWork*(b.End-b.Start) + len(b.Catches))
+	if f.spent > f.graph.workLimit {
 		return errTooComplex(b.Start)
 	}
 	if b.fallsOff {
@@ -130,7 +131,8 @@ func (f *stackFinder) visit(m Method, id BlockID) error {
 	for bci := b.Start; bci < b.End; {
 		f.byBCI[bci] = x
 		in := decodeAgain(m.Code, bci)
-		switch x = f.step(x, in, m.Pool); {
+		x = f.step(x, in, m.Pool)
+		switch {
 		case x == unreached:
 			return &Error{bci, "Unable to pop operand off an empty stack"}
 		case f.depth(x) > int(m.Code.MaxStack):
@@ -161,7 +163,8 @@ func (f *stackFinder) reach(id BlockID, x shape) error {
 		if f.depth(old) != f.depth(x) {
 			return &Error{bci, "Inconsistent stack height"}
 		}
-		if f.spent += shapeWork * int64(f.depth(x)); f.spent > f.graph.workLimit {
+		f.spent += shapeWork * int64(f.depth(x))
+		if f.spent > f.graph.workLimit {
 			return errTooComplex(bci)
 		}
 		x = f.meet(old, x)

@@ -164,7 +164,8 @@ func (e *expander) originalAt(bci int) (BlockID, bool) {
 }
 
 func (e *expander) copyOf(origin BlockID, c context) BlockID {
-	if e.size += 1 + len(c)*len(c); e.size > maxGraphSize {
+	e.size += 1 + len(c)*len(c)
+	if e.size > maxGraphSize {
 		return 0 // the caller gives up
 	}
 	c = e.needed(origin, c)

@@ -43,7 +43,8 @@ func (v *verifier) nameAssignable(from, to vtype) bool {
 		return target != nil
 	}
 	for class := v.load(from); class != nil; class = class.Super() {
-		if v.spend(1); class == target {
+		v.spend(1)
+		if class == target {
 			return true
 		}
 	}

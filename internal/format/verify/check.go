@@ -60,7 +60,8 @@ func (v *verifier) checkVariableScopes() {
 }
 
 func (c *typeChecker) instruction() {
-	if c.checkOperands(); c.err != nil {
+	c.checkOperands()
+	if c.err != nil {
 		return
 	}
 	c.matchHandlers()
@@ -104,7 +105,8 @@ func (c *typeChecker) matchHandler(h classfile.Handler, low, high int) {
 // frameAt returns the frame at a place that needs one, or nil after a fault.
 func (c *typeChecker) frameAt(bci int) *mappedFrame {
 	const searchWork = 32
-	if c.spend(searchWork); c.err != nil {
+	c.spend(searchWork)
+	if c.err != nil {
 		return nil
 	}
 	i, ok := slices.BinarySearchFunc(c.frames, bci, func(f mappedFrame, bci int) int { return f.bci - bci })
@@ -124,7 +126,8 @@ func (c *typeChecker) match(f *mappedFrame, stack []vtype, low, high int, proble
 		c.failBecause(fmt.Sprint(problem, " ", f.bci), "Current frame's stack size doesn't match stackmap.")
 		return
 	}
-	if high = min(high, len(f.locals)); sameSlots(c.locals, f.locals) {
+	high = min(high, len(f.locals))
+	if sameSlots(c.locals, f.locals) {
 		low = max(low, len(c.locals))
 	}
 	c.spend(max(high-low, 0) + len(stack))

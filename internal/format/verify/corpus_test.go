@@ -27,7 +27,8 @@ func TestEveryClassOfTheJDKVerifies(t *testing.T) {
 			t.Errorf("%s: %v", file.Name(), err)
 		}
 		// Without its stack maps, it must verify by inference.
-		if count++; count%4 == 0 && err == nil {
+		count++
+		if count%4 == 0 && err == nil {
 			if err := verify.Infer(file, &environment{self: self}); err != nil {
 				t.Errorf("%s, by inference: %v", file.Name(), err)
 			}
@@ -53,7 +54,8 @@ func TestEveryClassOfSomeJarsVerifies(t *testing.T) {
 		if err == nil {
 			err = verifyAndAnalyze(&environment{self: self})
 		}
-		if outcomes[outcome(err)]++; err != nil && !errors.Is(err, errMissing) {
+		outcomes[outcome(err)]++
+		if err != nil && !errors.Is(err, errMissing) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -140,7 +140,8 @@ func (v *verifier) storeLocal() {
 	default:
 		t = v.popReference()
 	}
-	if v.setLocal(v.in.Index, t); t.isWide() {
+	v.setLocal(v.in.Index, t)
+	if t.isWide() {
 		v.setLocal(v.in.Index+1, t+1)
 	}
 }
@@ -182,7 +183,8 @@ func (v *verifier) shuffle() {
 	take, put := v.in.Op.Shuffle()
 	var taken [4]vtype
 	for i := take - 1; i >= 0; i-- {
-		if taken[i] = v.popSlot(); taken[i] == top || i == 0 && taken[i].isSecondHalf() {
+		taken[i] = v.popSlot()
+		if taken[i] == top || i == 0 && taken[i].isSecondHalf() {
 			v.badOperand(problem, taken[i], "category1 type")
 		}
 	}

@@ -93,7 +93,8 @@ func (n *inferrer) reachHandlers(b *flow.Block) {
 // reach merges the current locals, and a stack, into the first frame of a block.
 func (n *inferrer) reach(id flow.BlockID, stack []vtype) {
 	const edgeWork = 16
-	if n.spend(edgeWork); n.err != nil {
+	n.spend(edgeWork)
+	if n.err != nil {
 		return
 	}
 	f := n.entries[id]

@@ -56,7 +56,8 @@ func TestMutatedClasses(t *testing.T) {
 	for i := range *mutants {
 		data := classtest.Mutate(t, random, list[random.IntN(len(list))])
 		_, err := link(boot, data)
-		if outcomes[outcome(err)]++; strings.HasPrefix(outcome(err), "unexpected") {
+		outcomes[outcome(err)]++
+		if strings.HasPrefix(outcome(err), "unexpected") {
 			t.Errorf("mutant %d verifies, but cannot be analyzed: %v", i, err)
 		}
 		if i%10 == 0 {

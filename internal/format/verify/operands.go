@@ -131,7 +131,8 @@ func (v *verifier) checkCall() {
 	name, descriptor := v.pool.NameAndType(v.pool.NameAndTypeIndex(v.index()))
 	switch op {
 	case bytecode.Invokedynamic:
-		if v.checkEntry(tag == classfile.TagInvokeDynamic); operands[3] != 0 || operands[4] != 0 {
+		v.checkEntry(tag == classfile.TagInvokeDynamic)
+		if operands[3] != 0 || operands[4] != 0 {
 			v.fail("Third and fourth operand bytes of invokedynamic must be zero")
 		}
 	case bytecode.Invokeinterface:

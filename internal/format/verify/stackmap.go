@@ -99,7 +99,8 @@ func (r *stackMapReader) chop(count int) {
 	f := &r.last
 	n := len(f.locals)
 	for range count {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			r.formatError("bad chop")
 			return
 		}

@@ -92,7 +92,8 @@ func (v *verifier) methods() error {
 		if !ok {
 			continue
 		}
-		if v.begin(m, code); v.err != nil {
+		v.begin(m, code)
+		if v.err != nil {
 			break
 		}
 		if v.inferring {
@@ -108,7 +109,8 @@ func (v *verifier) methods() error {
 }
 
 func (v *verifier) spend(work int) {
-	if v.work -= int64(work); v.work < 0 {
+	v.work -= int64(work)
+	if v.work < 0 {
 		v.fail("Code is too complex to verify within this VM's limit")
 	}
 }

@@ -318,7 +318,8 @@ func (e *Emitter) floatExtreme(v *ir.Value, dst, x, y XMM) {
 	})
 	e.move(v.Type, dst, x)
 	e.Ucomis(size, dst, y)
-	if e.Jcc(Equal, special); v.Op == ir.Min {
+	e.Jcc(Equal, special)
+	if v.Op == ir.Min {
 		e.Mins(size, dst, y)
 	} else {
 		e.Maxs(size, dst, y)

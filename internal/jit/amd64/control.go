@@ -39,7 +39,8 @@ func (e *Emitter) control(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.call(in, args)
 	case ir.Caught:
 		caught := inThread(unsafe.Offsetof(thread.Block{}.Caught))
-		if e.Mov(S32, Register(in.Result), caught); v.Type == ir.Ref {
+		e.Mov(S32, Register(in.Result), caught)
+		if v.Type == ir.Ref {
 			e.Mov(S32, caught, Imm(0))
 		}
 	case ir.NewMultiArray:

@@ -94,7 +94,8 @@ func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Bl
 		e.labels = append(e.labels, e.NewLabel())
 	}
 	for i, b := range layout {
-		if e.next = 0; i+1 < len(layout) {
+		e.next = 0
+		if i+1 < len(layout) {
 			e.next = layout[i+1]
 		}
 		e.block(b)
@@ -141,7 +142,8 @@ func (e *Emitter) block(b ir.BlockID) {
 		if v := e.g.At(in.Value); v.State != 0 && v.Op != ir.Guard {
 			e.fresh = 0
 		}
-		if e.instruction(in, args); !keepsScratch(e.g.At(in.Value)) {
+		e.instruction(in, args)
+		if !keepsScratch(e.g.At(in.Value)) {
 			e.addressed = 0
 		}
 		if in.Result != regalloc.NoReg && e.program.Homes[in.Value] != regalloc.NoHome {

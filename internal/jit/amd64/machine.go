@@ -97,7 +97,8 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 	}
 	// An instruction's second operand can be an immediate or in memory. An object's constant is in memory too.
 	second := func(i int) {
-		if immediate(i); g.At(args[i]).Op != ir.Const {
+		immediate(i)
+		if g.At(args[i]).Op != ir.Const {
 			d.InPlace |= 1 << i
 		}
 	}
@@ -112,13 +113,15 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 			second(1)
 			break
 		}
-		if d.InPlace, d.Clobbers, d.Result = 1, regalloc.SetOf(rax, rdx), rdx; op == ir.Div {
+		d.InPlace, d.Clobbers, d.Result = 1, regalloc.SetOf(rax, rdx), rdx
+		if op == ir.Div {
 			d.Result = rax
 		}
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
 		second(1)
 	case ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft:
-		if d.InPlace = 2; !isImmediate(g, args[1]) {
+		d.InPlace = 2
+		if !isImmediate(g, args[1]) {
 			d.Clobbers = regalloc.SetOf(rcx)
 		}
 	case ir.If, ir.Guard, ir.Test, ir.Select:

@@ -64,7 +64,8 @@ func assignVectors(l *ir.VectorLoop) (registers []XMM, used int) {
 	order, lastUse := append(once, repeated...), make([]ir.StepID, len(l.Steps)+1)
 	for _, id := range order {
 		for _, arg := range l.Step(id).Args {
-			if lastUse[arg] = id; arg != 0 && l.Step(arg).Once && !l.Step(id).Once {
+			lastUse[arg] = id
+			if arg != 0 && l.Step(arg).Once && !l.Step(id).Once {
 				lastUse[arg] = forever
 			}
 		}
@@ -272,7 +273,8 @@ func (e *Emitter) storeLanes(s *ir.Step, lanes int, x XMM) {
 		x = floatScratch
 		e.VectorImmediate(Vpsrad, x, x, unused)
 		e.Vector(Vpackssdw, x, x, x)
-		if e.VectorImmediate(Vpermq, x, x, evenOnes); s.Size == 1 {
+		e.VectorImmediate(Vpermq, x, x, evenOnes)
+		if s.Size == 1 {
 			e.Vector(Vpacksswb, x, x, x)
 		}
 	}

@@ -114,7 +114,8 @@ func (a *analysis) findBlocks(code []bc.Instruction, starts []bool) {
 		if starts[in.BCI] {
 			block = &a.blocks[a.blockAt[in.BCI]]
 		}
-		if block.last, block.end = in.BCI, in.Next; in.Op.Stored() > 0 || in.Op == bc.Iinc {
+		block.last, block.end = in.BCI, in.Next
+		if in.Op.Stored() > 0 || in.Op == bc.Iinc {
 			block.stores.add(in.Index)
 		}
 		if a.Handlers.Len() > 0 && (in.Op == bc.Athrow || bc.Invokevirtual <= in.Op && in.Op <= bc.Invokedynamic) {
@@ -138,7 +139,8 @@ func (a *analysis) findLiveness(code []bc.Instruction) {
 		changed, goesBack := false, a.Handlers.Len() > 0
 		for i := range slices.Backward(code) {
 			in := &code[i]
-			if clear(live); in.Op.FallsThrough() {
+			clear(live)
+			if in.Op.FallsThrough() {
 				copy(live, a.liveAt(in.Next))
 			}
 			if in.Op.IsBranch() {
@@ -231,7 +233,8 @@ func (a *analysis) kindOfLocal(local, bci int) classfile.Kind {
 			return classfile.Kind("IJFDL"[min(in.Op-bc.Iload, 5)%5])
 		}
 		if in.Op.Stored() == 0 || in.Index != local {
-			if work = slices.AppendSeq(work, in.Targets()); in.Op.FallsThrough() {
+			work = slices.AppendSeq(work, in.Targets())
+			if in.Op.FallsThrough() {
 				work = append(work, in.Next)
 			}
 		}

@@ -198,7 +198,8 @@ func (b *Builder) parameters() (args []ir.ID) {
 	for i, descriptor := range descriptors {
 		v := ir.Value{Op: ir.Param, Type: bitsType(ir.TypeOf(classfile.KindOf(descriptor))), Aux: int64(i)}
 		if i == 0 && !b.method.IsStatic() {
-			if v.Flags = ir.NonNull; !b.method.Class().IsInterface() {
+			v.Flags = ir.NonNull
+			if !b.method.Class().IsInterface() {
 				v = typed(v, b.method.Class())
 			}
 		} else {

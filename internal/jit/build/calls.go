@@ -169,10 +169,12 @@ func (b *Builder) either(r relation, share float32, yes, no func() ir.ID) ir.ID 
 
 // resume goes on in a frame from where some edges, each with at most a result, meet.
 func (b *Builder) resume(frame frameState, edges []edge) (result ir.ID) {
-	if b.block = 0; len(edges) == 0 {
+	b.block = 0
+	if len(edges) == 0 {
 		return 0
 	}
-	if b.merge(edges); b.top > 0 {
+	b.merge(edges)
+	if b.top > 0 {
 		result = b.slots[0]
 	}
 	frame.memory = b.memory
@@ -201,7 +203,8 @@ func (b *Builder) emitCall(v ir.Value, m *object.Method, args []ir.ID) ir.ID {
 	for i, arg := range args {
 		words[i] = b.reinterpret(arg, bitsType(b.typeOf(arg)))
 	}
-	if v.Type, v.Kind = ir.TypeOf(m.Kind), m.Kind; v.State == 0 {
+	v.Type, v.Kind = ir.TypeOf(m.Kind), m.Kind
+	if v.State == 0 {
 		v.State = b.stateAt(b.bci, b.top)
 	}
 	if v.Flags&ir.ReadOnly == 0 {
@@ -230,7 +233,8 @@ func (b *Builder) callOutOfLine(v ir.Value, m *object.Method, args []ir.ID) ir.I
 	b.keepLoaded(m.Class())
 	v.Op, v.Aux = ir.Call, int64(arena.PtrTo(m))
 	if routine, ok := b.routine(m); ok {
-		if b.g.Routines[arena.PtrTo(m)] = routine.Entry; routine.Pure {
+		b.g.Routines[arena.PtrTo(m)] = routine.Entry
+		if routine.Pure {
 			v.Flags |= ir.ReadOnly
 		}
 		for _, member := range routine.Members {
@@ -336,7 +340,8 @@ func (b *Builder) shouldInline(m *object.Method) bool {
 	}
 	recursion, chain := 0, 0
 	for s := b.scope; s != nil; s = s.caller {
-		if chain++; s.method == m && !m.Is(object.HiddenFrame) {
+		chain++
+		if s.method == m && !m.Is(object.HiddenFrame) {
 			recursion++
 		}
 	}

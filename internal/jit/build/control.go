@@ -203,7 +203,8 @@ func (b *Builder) lock(v ir.ID, next int) {
 }
 
 func (b *Builder) unlock() {
-	if b.locks--; b.locks < 0 {
+	b.locks--
+	if b.locks < 0 {
 		refuse("does not lock and unlock in pairs")
 	}
 	b.effect(ir.Value{Op: ir.Unlock})

@@ -289,7 +289,8 @@ func (b *Builder) rawStore(kind classfile.Kind, flags ir.Flags, args ...ir.ID) {
 	if c := b.class(args[0]); b.isZero(args[0]) {
 		v.Aux = int64(classfile.Void)
 	} else if c != nil && c.IsArray() && c.Shape != object.ObjectArray {
-		if v.Aux = int64(c.Component.Get().Kind); v.Aux == int64(classfile.Boolean) {
+		v.Aux = int64(c.Component.Get().Kind)
+		if v.Aux == int64(classfile.Boolean) {
 			v.Aux = int64(classfile.Byte)
 		}
 	}
@@ -329,7 +330,8 @@ func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 	case !found:
 		return 0, false
 	case action == "get" && len(args) == 2 && m.Kind == kind:
-		if v.Op = ir.RawLoad; ordering != "" && ordering != "Unaligned" {
+		v.Op = ir.RawLoad
+		if ordering != "" && ordering != "Unaligned" {
 			v.Flags = ir.Ordered
 			b.forgetMemory()
 		}

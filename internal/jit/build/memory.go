@@ -51,7 +51,8 @@ func (b *Builder) fact(v *ir.Value, args []ir.ID) memoryFact {
 }
 
 func (b *Builder) note(f memoryFact, value ir.ID) {
-	if f.value = value; b.forward {
+	f.value = value
+	if b.forward {
 		b.memory = append(slices.Clip(b.memory[max(len(b.memory)-mostFacts, 0):]), f)
 	}
 }

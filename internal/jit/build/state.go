@@ -50,14 +50,16 @@ func (b *Builder) width(v ir.ID) int {
 
 func (b *Builder) push(v ir.ID) {
 	b.slots[b.top] = v
-	if b.top += b.width(v); b.width(v) == 2 {
+	b.top += b.width(v)
+	if b.width(v) == 2 {
 		b.slots[b.top-1] = 0
 	}
 }
 
 // pop leaves the value in its slot, so that the state before the instruction can still be made.
 func (b *Builder) pop() ir.ID {
-	if b.top--; b.slots[b.top] == 0 {
+	b.top--
+	if b.slots[b.top] == 0 {
 		b.top--
 	}
 	return b.slots[b.top]
@@ -160,7 +162,8 @@ func (b *Builder) join(inputs []ir.ID) ir.ID {
 	}
 	common := inputs[0]
 	for _, v := range inputs[1:] {
-		if common = b.lessRefined(common, v); common == 0 {
+		common = b.lessRefined(common, v)
+		if common == 0 {
 			break
 		}
 	}

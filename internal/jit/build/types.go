@@ -20,7 +20,8 @@ func isLeaf(c *object.Class) bool { return c.Element().Flags.Has(classfile.Final
 
 // typed says that v is null or an instance of c.
 func typed(v ir.Value, c *object.Class) ir.Value {
-	if v.Class = arena.PtrTo(c); isLeaf(c) {
+	v.Class = arena.PtrTo(c)
+	if isLeaf(c) {
 		v.Flags |= ir.Exact
 	}
 	return v
@@ -44,7 +45,8 @@ func (b *Builder) declared(v ir.Value, user *object.Class, descriptor string) ir
 		return v
 	}
 	for range len(descriptor) - len(element) {
-		if c = c.ArrayClass.Load(); c == nil {
+		c = c.ArrayClass.Load()
+		if c == nil {
 			return v
 		}
 	}

@@ -120,7 +120,8 @@ const Entry BlockID = 1
 func (g *Graph) Reset() {
 	g.Values, g.States = append(g.Values[:0], Value{}), append(g.States[:0], State{})
 	g.Blocks, g.Order, g.operands, g.Tables, g.Layouts = g.Blocks[:0], g.Order[:0], g.operands[:0], g.Tables[:0], g.Layouts[:0]
-	if g.VectorLoops = nil; g.constants == nil {
+	g.VectorLoops = nil
+	if g.constants == nil {
 		g.constants, g.Routines = map[constant]ID{}, map[arena.Ptr[object.Method]]arena.Code{}
 	}
 	clear(g.constants)
@@ -275,7 +276,8 @@ func (g *Graph) EachInState(s StateID, visit func(ID)) {
 }
 
 func (g *Graph) eachIn(v ID, visit func(ID)) {
-	if visit(v); g.Values[v].Op == Virtual {
+	visit(v)
+	if g.Values[v].Op == Virtual {
 		for _, field := range g.Args(v) {
 			g.eachIn(field, visit)
 		}

@@ -72,7 +72,8 @@ func (g *Graph) place(order []BlockID, loop BlockID) {
 		isHeader := block.Loop == b
 		if isHeader && block.Outer == loop || !isHeader && block.Loop == loop {
 			block.Index = int32(len(g.Order))
-			if g.Order = append(g.Order, b); isHeader {
+			g.Order = append(g.Order, b)
+			if isHeader {
 				g.place(order[i+1:], b)
 				block.Last = int32(len(g.Order) - 1)
 			}

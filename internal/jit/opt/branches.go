@@ -12,7 +12,8 @@ func countUses(g *ir.Graph) []int32 {
 	var count func(values []ir.ID)
 	count = func(values []ir.ID) {
 		for _, v := range values {
-			if uses[v]++; g.At(v).Op == ir.Virtual {
+			uses[v]++
+			if g.At(v).Op == ir.Virtual {
 				count(g.Args(v))
 			}
 		}

@@ -26,7 +26,8 @@ func removePhis(g *ir.Graph, _ *Options) {
 
 func onlyInput(g *ir.Graph, phi ir.ID) (only ir.ID) {
 	for _, arg := range g.Args(phi) {
-		if arg = g.Resolve(arg); arg != phi && arg != only {
+		arg = g.Resolve(arg)
+		if arg != phi && arg != only {
 			if only != 0 {
 				return 0
 			}

@@ -31,7 +31,8 @@ func foldConstants(g *ir.Graph, o *Options) {
 		if end := g.End(b); g.At(end).Op == ir.If {
 			if holds, known := decide(g, end); known {
 				g.At(end).Op, pruned = ir.Jump, true
-				if g.SetArgs(end); holds {
+				g.SetArgs(end)
+				if holds {
 					disconnect(g, b, 1)
 				} else {
 					disconnect(g, b, 0)

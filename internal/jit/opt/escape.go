@@ -208,7 +208,8 @@ func (a *escapeAnalysis) readsChangingField(phi ir.ID) bool {
 	for id := range each(a.Graph) {
 		switch v := a.At(id); {
 		case v.Op == ir.Load && a.Arg(id, 0) == phi:
-			if read = append(read, v.Place()); v.Flags&ir.Immutable == 0 {
+			read = append(read, v.Place())
+			if v.Flags&ir.Immutable == 0 {
 				return true
 			}
 		case v.Op == ir.Store && !a.local[a.Arg(id, 0)]:
@@ -228,7 +229,8 @@ func followLocks(g *ir.Graph) [][]ir.ID {
 	for _, b := range g.Order {
 		held := atStart[b]
 		for _, v := range g.Block(b).Values {
-			if held = afterLocking(g, held, v); g.At(v).Op == ir.LastLocked && len(held) > 0 {
+			held = afterLocking(g, held, v)
+			if g.At(v).Op == ir.LastLocked && len(held) > 0 {
 				answers[v] = held[len(held)-1]
 			}
 		}

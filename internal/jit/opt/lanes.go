@@ -25,7 +25,8 @@ func (t *translation) need(holds bool) { t.failed = t.failed || !holds }
 func (t *translation) intWidth() int { return min(4, ir.VectorBytes/t.Lanes) }
 
 func (t *translation) add(s ir.Step) ir.StepID {
-	if s.Width = t.intWidth(); s.Type.IsWide() {
+	s.Width = t.intWidth()
+	if s.Type.IsWide() {
 		s.Width = 8
 	}
 	t.need(s.Width*t.Lanes <= ir.VectorBytes)

@@ -43,7 +43,8 @@ func (l loop) usualBlocks() []ir.BlockID {
 }
 
 func (l loop) hoist(v ir.ID) ir.ID {
-	if l.MoveToEnd(l.Block(l.header).Preds[0], v); l.At(v).Op == ir.Guard {
+	l.MoveToEnd(l.Block(l.header).Preds[0], v)
+	if l.At(v).Op == ir.Guard {
 		l.At(v).State, l.At(v).Aux = l.Block(l.header).State, int64(compiled.Hoisted)
 	}
 	return v
@@ -78,7 +79,8 @@ func hoistInvariants(g *ir.Graph, o *Options) {
 				if v.Op == ir.Load || v.Op == ir.LoadElement {
 					movable = v.Flags&ir.Ordered == 0 && (!anything || v.Flags&ir.Immutable != 0) && !slices.Contains(places, v.Place())
 				}
-				if movable = movable && !slices.ContainsFunc(g.Args(id), l.varies); movable {
+				movable = movable && !slices.ContainsFunc(g.Args(id), l.varies)
+				if movable {
 					l.hoist(id)
 				}
 				return movable
@@ -106,7 +108,8 @@ func (l loop) counter() (c counter, ok bool) {
 	} else if l.InLoop(succs[1], l.header) {
 		cond = cond.Negate(ir.Int)
 	}
-	if c.phi, c.limit = l.Root(l.Arg(end, 0)), l.Root(l.Arg(end, 1)); l.varies(c.limit) {
+	c.phi, c.limit = l.Root(l.Arg(end, 0)), l.Root(l.Arg(end, 1))
+	if l.varies(c.limit) {
 		c.phi, c.limit, cond = c.limit, c.phi, cond.Swap()
 	}
 	if l.At(c.phi).Op != ir.Phi || l.At(c.phi).Block != l.header || l.varies(c.limit) || cond < ir.Less || cond > ir.LessEqual {
@@ -115,7 +118,8 @@ func (l loop) counter() (c counter, ok bool) {
 	up := cond == ir.Less || cond == ir.LessEqual
 	c.first, c.beyond = l.Arg(c.phi, 0), map[ir.Cond]int64{ir.Less: -1, ir.Greater: 1}[cond]
 	for _, next := range l.Args(c.phi)[1:] {
-		if next = l.Root(next); l.At(next).Op != ir.Add || l.Root(l.Arg(next, 0)) != c.phi {
+		next = l.Root(next)
+		if l.At(next).Op != ir.Add || l.Root(l.Arg(next, 0)) != c.phi {
 			return c, false
 		}
 		step, isConstant := l.Bits(l.Arg(next, 1))

@@ -34,7 +34,8 @@ func (l loop) simple(largest int) (s simpleLoop, ok bool) {
 	s.trips = header.Frequency / l.Block(header.Preds[0]).Frequency
 	for _, b := range s.blocks {
 		block := l.Block(b)
-		if s.body = append(s.body, block.Values...); l.At(l.End(b)).Op == ir.Jump {
+		s.body = append(s.body, block.Values...)
+		if l.At(l.End(b)).Op == ir.Jump {
 			s.body = s.body[:len(s.body)-1]
 		}
 		if block.Loop != l.header || len(s.body) > largest {

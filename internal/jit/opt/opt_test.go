@@ -89,7 +89,8 @@ func (s *sketch) run(t *testing.T, without string) (inLoops, all []ir.Op) {
 		t.Fatalf("%v\n%s", err, &s.Graph)
 	}
 	for v := range each(&s.Graph) {
-		if all = append(all, s.At(v).Op); s.Block(s.At(v).Block).Loop != 0 {
+		all = append(all, s.At(v).Op)
+		if s.Block(s.At(v).Block).Loop != 0 {
 			inLoops = append(inLoops, s.At(v).Op)
 		}
 	}

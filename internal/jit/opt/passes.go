@@ -67,7 +67,8 @@ func Run(g *ir.Graph, o Options) error {
 		if !p.required && o.Without(p.name) {
 			continue
 		}
-		if p.run(g, &o); o.After != nil {
+		p.run(g, &o)
+		if o.After != nil {
 			if err := o.After(p.name); err != nil {
 				return fmt.Errorf("after pass %s: %w", p.name, err)
 			}

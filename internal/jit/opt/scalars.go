@@ -61,7 +61,8 @@ func replaceScalars(g *ir.Graph, o *Options) {
 		removePhis(g, o)
 		removeDead(g, o)
 	}
-	if o.replaced = count > 0; !o.replaced {
+	o.replaced = count > 0
+	if !o.replaced {
 		return
 	}
 	for id := range each(g) {
@@ -167,10 +168,12 @@ func (r *replacer) inputs(b ir.BlockID, index int) (inputs []ir.ID) {
 // enter finds the variables' values at the start of a block.
 func (r *replacer) enter(b ir.BlockID) {
 	block := r.Block(b)
-	if r.changed(); r.held != nil {
+	r.changed()
+	if r.held != nil {
 		r.locked = r.held[b]
 	}
-	if r.current = make([]ir.ID, len(r.variables)); b == ir.Entry {
+	r.current = make([]ir.ID, len(r.variables))
+	if b == ir.Entry {
 		return
 	}
 	copy(r.current, r.atEnd[block.Preds[0]])
@@ -222,7 +225,8 @@ func (r *replacer) rewrite(id ir.ID) {
 	case (v.Op == ir.Lock || v.Op == ir.Unlock) && r.held != nil:
 		before := r.locked
 		r.locked = afterLocking(r.Graph, before, id)
-		if r.changed(); v.Op == ir.Lock && r.isLocal(args[0]) || v.Op == ir.Unlock && len(before) > 0 && r.isLocal(before[len(before)-1]) {
+		r.changed()
+		if v.Op == ir.Lock && r.isLocal(args[0]) || v.Op == ir.Unlock && len(before) > 0 && r.isLocal(before[len(before)-1]) {
 			r.elide(id)
 		}
 	}
@@ -234,7 +238,8 @@ func (r *replacer) rewrite(id ir.ID) {
 
 // elide leaves a Lock or an Unlock only as a mark, by which later rounds count the locks.
 func (r *replacer) elide(id ir.ID) {
-	if r.At(id).Flags, r.At(id).State = ir.Elided, 0; r.At(id).Op == ir.Lock {
+	r.At(id).Flags, r.At(id).State = ir.Elided, 0
+	if r.At(id).Op == ir.Lock {
 		r.SetArgs(id, r.Const(ir.Ref, 0))
 	}
 }
@@ -280,7 +285,8 @@ func (r *replacer) state(s ir.StateID, height int) ir.StateID {
 	slots := r.Slots(s)
 	for i := max(-height, 0); i < int(old.Locks) && r.held != nil; i++ {
 		if locked := r.locked[height+i]; r.isLocal(locked) {
-			if slots = slices.Clone(slots); !old.ListsLocks {
+			slots = slices.Clone(slots)
+			if !old.ListsLocks {
 				slots, old.ListsLocks = append(slots, make([]ir.ID, old.Locks)...), true
 			}
 			slots[len(slots)-int(old.Locks)+i] = locked
@@ -315,7 +321,8 @@ func (r *replacer) object(v ir.ID) ir.ID {
 	if known {
 		return result
 	}
-	if result = v; r.isLocal(v) {
+	result = v
+	if r.isLocal(v) {
 		var fields []ir.ID
 		var layout ir.Layout
 		for i, field := range r.variables {

@@ -63,7 +63,8 @@ func vectorize(g *ir.Graph, o *Options) {
 		}
 		for _, width := range s.laneWidths() {
 			v := vectorizer{simpleLoop: s}
-			if v.Lanes = ir.VectorBytes / width; s.trips >= float32(v.Lanes) && v.plan() && o.CanRun(&v.VectorLoop) {
+			v.Lanes = ir.VectorBytes / width
+			if s.trips >= float32(v.Lanes) && v.plan() && o.CanRun(&v.VectorLoop) {
 				v.rewrite()
 				changed = true
 				break
@@ -93,7 +94,8 @@ func (s *simpleLoop) laneWidths() []int {
 			widest = 8
 		}
 	}
-	if widest = max(widest, elements); widest == 4 && 0 < elements && elements < 4 {
+	widest = max(widest, elements)
+	if widest == 4 && 0 < elements && elements < 4 {
 		return []int{elements, widest}
 	}
 	return []int{widest}
@@ -130,14 +132,16 @@ func (v *vectorizer) access(id ir.ID) {
 		return
 	}
 	terms, follows := v.offsets(index, v.phi)
-	if v.need(follows && !v.varies(array)); v.failed {
+	v.need(follows && !v.varies(array))
+	if v.failed {
 		return
 	}
 	a := access{kind: value.Kind, isStore: value.Op == ir.StoreElement}
 	terms = slices.DeleteFunc(terms, func(t term) bool {
 		const largest = 1 << 16
 		n, isConstant := v.Bits(t.value)
-		if isConstant = isConstant && t.op == ir.Add && -largest < n && n < largest; isConstant {
+		isConstant = isConstant && t.op == ir.Add && -largest < n && n < largest
+		if isConstant {
 			a.constant += n
 		}
 		return isConstant
@@ -192,7 +196,8 @@ func (v *vectorizer) reduce(phi ir.ID) {
 			op = ir.Add
 		}
 		neutral, associates := identity(op, t)
-		if v.need(associates && (r.op == op || partial == 0)); v.failed {
+		v.need(associates && (r.op == op || partial == 0))
+		if v.failed {
 			return
 		}
 		if partial == 0 {
@@ -235,7 +240,8 @@ func (v *vectorizer) link(at ir.ID, follows map[ir.ID]bool) (l link) {
 			if v.At(args[2+way]).Op == ir.Select || args[2+way] == args[3-way] {
 				continue
 			}
-			if l = v.link(args[2+way], follows); l.rest == args[3-way] {
+			l = v.link(args[2+way], follows)
+			if l.rest == args[3-way] {
 				l.choice, l.way = at, way
 				return l
 			}
@@ -337,7 +343,8 @@ func (v *vectorizer) rewrite() {
 		}
 		args := []ir.ID{count}
 		for i, s := range v.streams {
-			if args = append(args, s.array, values[v.phi]); offsets[i] != v.integer(0) {
+			args = append(args, s.array, values[v.phi])
+			if offsets[i] != v.integer(0) {
 				args[len(args)-1] = compute(ir.Add, ir.Int, values[v.phi], offsets[i])
 			}
 		}

@@ -37,7 +37,8 @@ func (a *Allocator) enter(b ir.BlockID) {
 		}
 	}
 	for _, phi := range a.g.Phis(b) {
-		if a.wish[phi] = a.regOf[phi]; a.regOf[phi] == NoReg {
+		a.wish[phi] = a.regOf[phi]
+		if a.regOf[phi] == NoReg {
 			a.spilled.add(phi)
 		}
 	}

@@ -104,10 +104,12 @@ func (l *liveness) analyze(g *ir.Graph) {
 		live := l.liveOut(b)
 		for i, v := range slices.Backward(g.Block(b).Values) {
 			value := g.At(v)
-			if l.born[v] = l.starts[b] + int32(i) + 1; value.Type == ir.Ref {
+			l.born[v] = l.starts[b] + int32(i) + 1
+			if value.Type == ir.Ref {
 				l.references.add(v)
 			}
-			if live.remove(v); value.Op == ir.Phi {
+			live.remove(v)
+			if value.Op == ir.Phi {
 				continue
 			}
 			for _, arg := range g.Args(v) {
@@ -119,7 +121,8 @@ func (l *liveness) analyze(g *ir.Graph) {
 				live.add(held)
 			}
 		}
-		if copy(l.liveIn(b), live); g.Block(b).Loop == b {
+		copy(l.liveIn(b), live)
+		if g.Block(b).Loop == b {
 			for _, inside := range g.Body(b)[1:] {
 				l.liveIn(inside).union(live)
 			}

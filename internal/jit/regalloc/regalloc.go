@@ -292,7 +292,8 @@ func (a *Allocator) allocateOperation(in *Instruction, dying []ir.ID) {
 			a.operands = append(a.operands, Operand{arg, a.regOf[arg]})
 		}
 	}
-	if in.Args = a.span(from); demand.Temp {
+	in.Args = a.span(from)
+	if demand.Temp {
 		in.Temp = a.take(ir.Int)
 		a.locked |= SetOf(in.Temp)
 	}
@@ -316,7 +317,8 @@ func (a *Allocator) allocateOperation(in *Instruction, dying []ir.ID) {
 		}
 	}
 	if value.Type != ir.None {
-		if in.Result = demand.Result; in.Result == NoReg {
+		in.Result = demand.Result
+		if in.Result == NoReg {
 			in.Result = a.takeForResult(v, a.Operands(in.Args), demand)
 		}
 	}
@@ -395,7 +397,8 @@ func (a *Allocator) describeLive(in *Instruction) {
 			a.operands = append(a.operands, Operand{v, a.regOf[v]})
 		}
 	}
-	if in.Live = a.span(from); value.Op == ir.Guard {
+	in.Live = a.span(from)
+	if value.Op == ir.Guard {
 		a.shared = *in
 	}
 }

@@ -30,7 +30,8 @@ func (a *Arena) ReserveCode(size int) (Code, []byte, error) {
 	switch i := slices.IndexFunc(a.freeCode, func(r codeRun) bool { return r.end-r.start >= need }); {
 	case i >= 0:
 		at = a.freeCode[i].start
-		if a.freeCode[i].start += need; a.freeCode[i].start == a.freeCode[i].end {
+		a.freeCode[i].start += need
+		if a.freeCode[i].start == a.freeCode[i].end {
 			a.freeCode = slices.Delete(a.freeCode, i, i+1)
 		}
 	case at+need > a.codeEnd:

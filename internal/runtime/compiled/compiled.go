@@ -170,7 +170,8 @@ func (s *Site) Objects(yield func(*Object, []Location) bool) {
 	for range s.Virtuals {
 		o := (*Object)(next)
 		var fields []Location
-		if fields, next = after(o, int(o.Values)); !yield(o, fields) {
+		fields, next = after(o, int(o.Values))
+		if !yield(o, fields) {
 			return
 		}
 	}

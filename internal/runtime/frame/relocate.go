@@ -7,7 +7,8 @@ import "github.com/bromovm/bromo/internal/runtime/arena"
 func Rebase(base arena.Base, a Anchor, distance Address) {
 	for f := range Walk(base, a) { // the walk reads only the offset in such an address
 		slot := func(offset int) *Address { return At[Address](f.FP.Plus(offset)) }
-		switch *At[Address](f.Resume) += distance; {
+		*At[Address](f.Resume) += distance
+		switch {
 		case f.Kind() == Entry:
 			*slot(EntryPointOffset) += distance
 		case f.Kind() == Interpreted && f.HasStarted():
@@ -31,7 +32,8 @@ func Relocate(base arena.Base, a *Anchor, distance Address) {
 	move(&a.SP, &a.FP)
 	for f := range Walk(base, *a) { // the walk reads a frame's links only after they have been mended
 		slot := func(offset int) *Address { return At[Address](f.FP.Plus(offset)) }
-		switch move(slot(LinkOffset)); f.Kind() {
+		move(slot(LinkOffset))
+		switch f.Kind() {
 		case Interpreted:
 			move(slot(SPOffset))
 		case Entry:

@@ -96,7 +96,8 @@ func (h *Heap) CollectAndAllocate(b *Buffer, size uint64) (uint64, bool) {
 	const fullEvery = 8 // under stress
 	forcedFull := h.config.Stress > 0 && h.allocations.Load()/h.config.Stress%fullEvery == 0
 	if !forcedFull && (size <= h.edenSize()/4 || h.old.top+size <= h.old.end) {
-		if h.collect(young); h.old.top <= h.old.end {
+		h.collect(young)
+		if h.old.top <= h.old.end {
 			if at, ok := h.allocateShared(b, size, h.old.end); ok {
 				return at, true
 			}

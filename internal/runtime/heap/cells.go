@@ -43,7 +43,8 @@ func (h *Heap) FillCell(c object.Cell, o object.Object) {
 }
 
 func (h *Heap) fill(slot *object.Ref, o object.Object) {
-	if *slot = o.Ref(); slot.IsYoung() {
+	*slot = o.Ref()
+	if slot.IsYoung() {
 		h.youngCells = append(h.youngCells, slot)
 	}
 }

@@ -53,7 +53,8 @@ func (h *Heap) compact(live liveMap) {
 	top := h.old.start
 	for end := object.FirstOld; ; {
 		start := live.next(end, alive)
-		if end = live.next(start, dead); start == end {
+		end = live.next(start, dead)
+		if start == end {
 			break
 		}
 		top = h.slide(c, start.Offset(), end.Offset(), top)
@@ -79,7 +80,8 @@ func (h *Heap) slide(c *compactor, from, end, top uint64) uint64 {
 		} else if size = o.Size(); class.Shape != object.PrimitiveArray {
 			h.eachSlot(o, c.Slot)
 		}
-		if at += size; distance == 0 {
+		at += size
+		if distance == 0 {
 			continue
 		}
 		h.recordObject(at-size-distance, size)

@@ -46,7 +46,8 @@ type crew struct {
 
 func (h *Heap) newCrew(promoteAll bool) *crew {
 	c := &crew{heap: h, oldTop: h.old.top, cards: h.dirty, busy: 1}
-	if c.changed.L = &c.mu; !promoteAll {
+	c.changed.L = &c.mu
+	if !promoteAll {
 		c.tenureAge = h.tenureAge
 	}
 	return c
@@ -79,7 +80,8 @@ func (s *scavenger) lead() {
 
 func (s *scavenger) considerHelp() {
 	c := s.crew
-	if c.filled++; len(c.helpers)+1 >= s.config.Workers || c.filled%buffersPerHelper != 0 && s.config.Stress == 0 {
+	c.filled++
+	if len(c.helpers)+1 >= s.config.Workers || c.filled%buffersPerHelper != 0 && s.config.Stress == 0 {
 		return
 	}
 	helper := c.newScavenger()

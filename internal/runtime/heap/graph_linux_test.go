@@ -100,7 +100,8 @@ func (g *graph) compare(t *rapid.T) (size uint64) {
 			}
 			return
 		}
-		if seen[n] = o; o.IsNull() || g.IdentityHash(o) != n.hash || o.Size() != n.size {
+		seen[n] = o
+		if o.IsNull() || g.IdentityHash(o) != n.hash || o.Size() != n.size {
 			t.Fatalf("the object at %#x is not the one that was stored", o.Ref().Offset())
 		}
 		size += n.size

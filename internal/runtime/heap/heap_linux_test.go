@@ -82,7 +82,8 @@ func TestRunningOutOfMemory(t *testing.T) {
 		for ; err == nil; held += size + object.ElementsOffset {
 			_, err = c.Keep(c.NewPrimitiveArray(classfile.Byte, size))
 		}
-		if held -= size; !throw.Is(err, throw.OutOfMemory) || held < limit/2 || held > limit+limit/8 { // the last eden may lie beyond the limit
+		held -= size
+		if !throw.Is(err, throw.OutOfMemory) || held < limit/2 || held > limit+limit/8 { // the last eden may lie beyond the limit
 			t.Errorf("%v after %d bytes in arrays of %d", err, held, size)
 		}
 		if got := states(c, soft); got[0] != "+pending" {
@@ -101,7 +102,8 @@ func TestInternedStringsAreWeak(t *testing.T) {
 	var kept []object.Handle
 	for i := range count {
 		s, err := c.Intern(fmt.Sprint(i))
-		if c.Check(err); i%2 == 0 {
+		c.Check(err)
+		if i%2 == 0 {
 			kept = append(kept, c.Handle(s))
 		}
 		if i%3000 == 0 {
@@ -169,7 +171,8 @@ func TestThreadsAllocateInParallel(t *testing.T) {
 			}
 		})
 	}
-	if c.Join(); c.Heap().Statistics().Young < 3 {
+	c.Join()
+	if c.Heap().Statistics().Young < 3 {
 		t.Error("too few collections to test anything")
 	}
 }

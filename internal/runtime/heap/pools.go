@@ -72,7 +72,8 @@ func (h *Heap) notePeaks() {
 }
 
 func (h *Heap) noteCollected(e effort) {
-	if h.history.collected[YoungPool] = h.Young(); e != young {
+	h.history.collected[YoungPool] = h.Young()
+	if e != young {
 		h.history.collected[OldPool] = h.Old()
 	}
 }

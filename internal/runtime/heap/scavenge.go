@@ -122,7 +122,8 @@ func (s *scavenger) forward(r object.Ref) object.Ref {
 	if at+size <= b.end {
 		b.top += size
 	} else if at = s.refill(b, size); at == 0 {
-		if b, aged = &s.promotion, original; size < cardSize {
+		b, aged = &s.promotion, original
+		if size < cardSize {
 			s.tenureAge = 0 // the survivor space is full
 		}
 		at = s.refill(b, size)
@@ -161,7 +162,8 @@ func copyWords(to, from unsafe.Pointer, size uint64) {
 func (s *scavenger) drain() {
 	for n := len(s.work); n > 0; n = len(s.work) {
 		o := s.work[n-1].In(s.base)
-		if s.work = s.work[:n-1]; s.racing && n > 1 && s.crew.hungry.Load() {
+		s.work = s.work[:n-1]
+		if s.racing && n > 1 && s.crew.hungry.Load() {
 			s.share()
 		}
 		c := o.Class()

@@ -78,7 +78,8 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration) {
 // shrinkYoung halves eden, which must be empty, and releases the young pages that are no longer needed.
 func (h *Heap) shrinkYoung() {
 	before := h.edenSize()
-	if h.setEden(max(before/2, firstEden, h.config.Initial/4)); h.edenSize() >= before {
+	h.setEden(max(before/2, firstEden, h.config.Initial/4))
+	if h.edenSize() >= before {
 		return
 	}
 	h.arena.Part(h.eden.end, h.eden.start+edenReserve).Discard()

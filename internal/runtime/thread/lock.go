@@ -111,7 +111,8 @@ func (t *Thread) acquire(h object.Handle, mayThrow bool) error {
 		if err == nil && mayThrow {
 			err = t.serveCancel()
 		}
-		if t.SetStatus(Runnable); err != nil {
+		t.SetStatus(Runnable)
+		if err != nil {
 			monitors.leave(t)
 			monitors.wakeOne(h.Get()) // this thread may have been the one that was woken
 			return err

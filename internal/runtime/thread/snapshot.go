@@ -88,7 +88,8 @@ func (w *World) Restore(saved SavedWorld) (threads []*Thread) {
 		if s.Awaited != 0 {
 			w.monitors.enterWaitSet(t, s.Awaited.In(t.base))
 		}
-		if t.permit.Store(s.Permit); s.Permit || t.IsInterrupted() {
+		t.permit.Store(s.Permit)
+		if s.Permit || t.IsInterrupted() {
 			t.Wake()
 		}
 		if w.closed != nil {

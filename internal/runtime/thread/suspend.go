@@ -60,7 +60,8 @@ func (t *Thread) restart(timeout time.Duration) time.Duration {
 	if !t.Suspending {
 		return timeout
 	}
-	if t.Suspending, t.Resume = false, t.resumeStub; timeout == Forever {
+	t.Suspending, t.Resume = false, t.resumeStub
+	if timeout == Forever {
 		return Forever
 	}
 	return time.Until(t.deadline)
@@ -71,7 +72,8 @@ func (t *Thread) awaitOrSuspend(untimed, timed Status, timeout time.Duration, do
 	if !t.Suspending {
 		t.setWaiting(untimed, timed, timeout)
 	}
-	if timeout = t.restart(timeout); timeout <= 0 || !t.canSuspend() {
+	timeout = t.restart(timeout)
+	if timeout <= 0 || !t.canSuspend() {
 		defer t.SetStatus(Runnable)
 		return t.AwaitRestartably(timeout, done)
 	}
@@ -95,12 +97,14 @@ func (t *Thread) startSuspending() {
 // Suspend follows ErrSuspended, and is the last thing that the goroutine does with the thread.
 // Once the thread is woken, a new goroutine calls proceed, in the running state.
 func (t *Thread) Suspend(proceed func()) {
-	if t.proceed = proceed; !t.deadline.IsZero() {
+	t.proceed = proceed
+	if !t.deadline.IsZero() {
 		t.alarm = time.AfterFunc(time.Until(t.deadline), t.Wake)
 	}
 	t.enterIdle()
 	t.pack()
-	if t.asleep.Store(true); len(t.wake) > 0 {
+	t.asleep.Store(true)
+	if len(t.wake) > 0 {
 		t.rouse()
 	}
 }

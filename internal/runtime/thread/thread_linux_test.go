@@ -18,7 +18,8 @@ import (
 
 // report is the error check for any goroutine.
 func report(t *testing.T, errs ...error) {
-	if t.Helper(); errors.Join(errs...) != nil {
+	t.Helper()
+	if errors.Join(errs...) != nil {
 		t.Error(errors.Join(errs...))
 	}
 }
@@ -83,7 +84,8 @@ func TestWaitAndNotifyPassEveryTurn(t *testing.T) {
 			}
 		})
 	}
-	if c.Join(); turn.Load() != threads*rounds {
+	c.Join()
+	if turn.Load() != threads*rounds {
 		t.Errorf("%d turns, want %d", turn.Load(), threads*rounds)
 	}
 }
@@ -142,7 +144,8 @@ func TestParkKeepsOnePermit(t *testing.T) {
 	report(t, c.Park(thread.Forever))
 	start, busy := time.Now(), c.BusyTime()
 	c.Wake()
-	if report(t, c.Park(timeout)); time.Since(start) < timeout {
+	report(t, c.Park(timeout))
+	if time.Since(start) < timeout {
 		t.Error("a second permit was kept, or a wake-up counted as one")
 	}
 	if _, waits := c.WaitCounts(); waits != 2 || c.BusyTime()-busy > time.Since(start)-timeout/2 {
@@ -218,9 +221,11 @@ func TestSafepointsStopEveryThread(t *testing.T) {
 				running.Add(1)
 				runtime.Gosched()
 				running.Add(-1)
-				if me.Blocking(func() {}); i%10 == 0 {
+				me.Blocking(func() {})
+				if i%10 == 0 {
 					me.StopTheWorld(func() {
-						if runtime.Gosched(); running.Load() != 0 {
+						runtime.Gosched()
+						if running.Load() != 0 {
 							t.Error("a thread ran during a safepoint")
 						}
 					})

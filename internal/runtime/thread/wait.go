@@ -75,14 +75,16 @@ func (t *Thread) AwaitRestartably(timeout time.Duration, done func() bool) error
 }
 
 func (t *Thread) setDeadline(timeout time.Duration) {
-	if t.deadline = (time.Time{}); timeout != Forever {
+	t.deadline = (time.Time{})
+	if timeout != Forever {
 		t.deadline = time.Now().Add(timeout)
 	}
 }
 
 // setWaiting counts a wait, and sets the status that Thread.getState reports during it.
 func (t *Thread) setWaiting(untimed, timed Status, timeout time.Duration) {
-	if t.usage.waits++; timeout == Forever {
+	t.usage.waits++
+	if timeout == Forever {
 		t.SetStatus(untimed)
 	} else {
 		t.SetStatus(timed)

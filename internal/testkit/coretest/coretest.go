@@ -57,7 +57,8 @@ func New(test T, config heap.Config) *Core {
 		c.others.Wait()
 		c.Check(errors.Join(h.Close(), world.Close(), a.Close()))
 	})
-	if config.Verify = true; config.Max == 0 {
+	config.Verify = true
+	if config.Max == 0 {
 		config.Max = 64 << 20
 	}
 	world.Heap, err = heap.New(a, config, collectorView{world})
@@ -96,7 +97,8 @@ func (collectorView) ReferencesPending() {}
 
 // Check fails the test if there is an error.
 func (c *Core) Check(err error) {
-	if c.test.Helper(); err != nil {
+	c.test.Helper()
+	if err != nil {
 		c.test.Fatal(err)
 	}
 }

@@ -57,7 +57,8 @@ func (c Command) Run(t testing.TB) Result {
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, time.Second
-	if cmd.Dir = c.Dir; cmd.Dir == "" {
+	cmd.Dir = c.Dir
+	if cmd.Dir == "" {
 		cmd.Dir = t.TempDir()
 	}
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x5e7817fed027fc43
+const sourceSum = 0xfa17b7ce1a99268c

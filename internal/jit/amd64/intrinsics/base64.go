@@ -116,7 +116,8 @@ func (g *generator) base64Decode() {
 		// to add, which is wrong for the last digit alone.
 		valid, offset, last := make([]byte, narrow), make([]byte, narrow), alphabet[63]
 		for value, digit := range []byte(alphabet) {
-			if valid[digit&15] |= 1 << (digit >> 4); digit != last {
+			valid[digit&15] |= 1 << (digit >> 4)
+			if digit != last {
 				offset[digit>>4] = byte(value) - digit
 			}
 		}

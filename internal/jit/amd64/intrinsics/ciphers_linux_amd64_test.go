@@ -108,7 +108,8 @@ func TestBase64(t *testing.T) {
 			text, valid := part(src, from, 4*groups), groups
 			coding.Encode(text, r.array('B', 3*groups).Bytes())
 			at := n >> 8 % len(text)
-			if text[at] = byte(n); !strings.ContainsRune(base64Letters+[]string{"+/", "-_"}[isURL], rune(text[at])) {
+			text[at] = byte(n)
+			if !strings.ContainsRune(base64Letters+[]string{"+/", "-_"}[isURL], rune(text[at])) {
 				valid = at / 4
 			}
 			r.check(decode, func() int {
@@ -194,7 +195,8 @@ func modelCounterMode(block cipher.Block, counter, kept []byte, used *int32, in,
 	stream := kept
 	for i := range in {
 		if *used == aesBlockSize {
-			if stream = kept; len(in)-i >= aesBlockSize {
+			stream = kept
+			if len(in)-i >= aesBlockSize {
 				stream = make([]byte, aesBlockSize)
 			}
 			block.Encrypt(stream, counter)
