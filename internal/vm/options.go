@@ -81,6 +81,9 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 	if o.Execution != cmdline.Interpreted { // the JDK has a CompilationMXBean only if this is set
 		s.Properties = append(s.Properties, binding.Property{Key: "sun.management.compiler", Value: "Bromo JIT"})
 	}
+	if h.Getenv("DISPLAY") != "" { // without a display, the JDK is headless anyway
+		s.Properties = append(s.Properties, binding.Property{Key: "java.awt.headless", Value: "true"})
+	}
 	for _, p := range o.Properties {
 		if !p.DescribesVM() {
 			s.Properties = append(s.Properties, binding.Property{Key: p.Name, Value: p.Value})

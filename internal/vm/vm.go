@@ -21,6 +21,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/jdk/natives"
+	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
@@ -122,6 +123,7 @@ func New(config Config) (_ *VM, err error) {
 		return nil, fmt.Errorf("cannot handle faults: %w", err)
 	}
 	config.Host.Memory = host.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: arena.Size}
+	config.Host.Files = desktop.WithFonts(config.Host.Files)
 	if vm.Host, err = host.New(config.Host); err != nil {
 		return nil, err
 	}

@@ -2,9 +2,11 @@ package binding
 
 import (
 	"fmt"
+	"io"
 	"iter"
 	"reflect"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -23,6 +25,7 @@ type Registry struct {
 	functions []Function
 	names     []Name // a method is looked up once, so a search costs less than to build a map for each VM
 	kept      []keeper
+	missed    sync.Map // of the names that ReportMissing has written
 	observed  []observation
 	noted     []string
 
@@ -89,6 +92,19 @@ func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 		atomic.StoreUint32(&m.Native, i)
 	}
 	return &r.functions[i-1], nil
+}
+
+// ReportMissing says once on standard error that a native of the JDK has no implementation. Libraries often catch the
+// UnsatisfiedLinkError, and then give a wrong result in silence.
+func (e *Env) ReportMissing(m *object.Method) {
+	if !m.Class().Is(object.Trusted) {
+		return
+	}
+	name := Name{m.Class().Name(), m.Name(), m.Descriptor()}.String()
+	if _, isKnown := e.Natives.missed.LoadOrStore(name, nil); !isKnown {
+		line := fmt.Sprintf("bromo: the JDK's native method '%s' is not implemented\n", m)
+		e.Blocking(func() { _, _ = io.WriteString(e.Host.Stderr(), line) })
+	}
 }
 
 // Check fails unless the Go function's type is the one that a descriptor calls for.

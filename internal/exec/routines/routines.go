@@ -304,6 +304,7 @@ func (r *Runtime) callNative(f frame.Frame) error {
 	m := f.Method()
 	function, err := r.Natives.Lookup(m)
 	if err != nil {
+		r.ReportMissing(m)
 		return err
 	}
 	first := f.FP.Plus(frame.LocalsOffset - object.SlotSize + int(m.ArgBytes))

@@ -241,5 +241,5 @@ func (f *Font) load(g Glyph, s *Style, hinted bool) (Outline, Vector) {
 	if s.Fractional {
 		return o, Vector{exact.float() * s.xx.float(), -(exact.float() * s.yx.float())}
 	}
-	return o, advance.Vector()
+	return o, Vector{float32(advance.X) / 64, float32(-advance.Y) / 64}
 }

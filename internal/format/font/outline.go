@@ -10,7 +10,7 @@ import (
 type Point struct{ X, Y int32 }
 
 // Vector converts to the screen's terms.
-func (p Point) Vector() Vector { return Vector{float32(p.X) / 64, float32(-p.Y) / 64} }
+func (p Point) Vector() Vector { return Vector{float32(p.X) / 64, -float32(p.Y) / 64} }
 
 func (p Point) minus(o Point) Point { return Point{p.X - o.X, p.Y - o.Y} }
 

@@ -58,8 +58,6 @@ var (
 	ShortComponentRasterData           = field("sun/awt/image/ShortComponentRaster", "data", "[S")
 	ShortComponentRasterScanlineStride = field("sun/awt/image/ShortComponentRaster", "scanlineStride", "I")
 
-	FileFontFileSize = field("sun/font/FileFont", "fileSize", "I")
-
 	FcCompFontAllFonts  = field("sun/font/FontConfigManager$FcCompFont", "allFonts", "[Lsun/font/FontConfigManager$FontConfigFont;")
 	FcCompFontFcName    = field("sun/font/FontConfigManager$FcCompFont", "fcName", "Ljava/lang/String;")
 	FcCompFontFirstFont = field("sun/font/FontConfigManager$FcCompFont", "firstFont", "Lsun/font/FontConfigManager$FontConfigFont;")

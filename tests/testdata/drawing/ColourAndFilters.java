@@ -13,7 +13,7 @@ public class ColourAndFilters {
         var image = new BufferedImage(17, 13, type);
         for (int i = 0; i < 17 * 13; i++) image.setRGB(i % 17, i / 17, random.nextInt());
         // Averages of such samples need no rounding, which for a smooth transform is not quite the JDK's.
-        image.getRaster().setPixels(0, 0, 17, 13, Arrays.stream(samples(image.getRaster())).map(v -> v > 1 ? v & ~3 : v).toArray());
+        image.getRaster().setPixels(0, 0, 17, 13, Arrays.stream(samples(image.getRaster())).map(v -> type < 12 ? v & ~3 : v).toArray());
         return image;
     }
 

@@ -29,6 +29,9 @@ func Register(r *binding.Registry) {
 	new(colours).register(r)
 	new(readers).register(r)
 	new(writers).register(r)
+	new(scalers).register(r)
+	new(faces).register(r)
+	registerFontFiles(r)
 }
 
 // pause lets a collection through, and returns the error that ends a cancelled thread.

@@ -90,14 +90,9 @@ func (s *source) Truncated() error {
 }
 
 func (s *source) Warn(message string) error {
-	if !s.isReader {
-		return nil
+	if s.isReader {
+		s.call(s.this, "warningWithMessage", "(Ljava/lang/String;)V", s.text(message).Value())
 	}
-	text, err := s.Keep(s.NewString(message))
-	if err != nil {
-		return err
-	}
-	s.call(s.this, "warningWithMessage", "(Ljava/lang/String;)V", text.Value())
 	return s.err
 }
 

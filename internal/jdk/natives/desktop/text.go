@@ -14,7 +14,8 @@ import (
 type glyphImage struct {
 	advanceX, advanceY    float32
 	width, height, stride uint16
-	_                     uint16 // who manages it
+	_                     uint8 // who manages it
+	isShared              bool  // by all fonts, and never freed; this is padding to Java
 	left, top             float32
 	_                     int64 // its place in a graphics card's cache
 	pixels                int64
