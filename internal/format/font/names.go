@@ -8,6 +8,7 @@ import (
 
 // glyphNames are the names of Type 1's usual glyphs, each followed by its character.
 const glyphNames = `
+kgreenlandic ĸ Ldot Ŀ ldot ŀ napostrophe ŉ Tbar Ŧ tbar ŧ longs ſ
 exclam ! quotedbl " numbersign # dollar $ percent % ampersand & quotesingle ' parenleft ( parenright ) asterisk * plus + comma , hyphen -
 period . slash / zero 0 one 1 two 2 three 3 four 4 five 5 six 6 seven 7 eight 8 nine 9 colon : semicolon ; less < equal = greater >
 question ? at @ bracketleft [ backslash \ bracketright ] asciicircum ^ underscore _ braceleft { bar | braceright } asciitilde ~ exclamdown ¡
@@ -51,7 +52,14 @@ func runesNamed(name string) []rune {
 	if code, err := strconv.ParseUint(digits, 16, 16); isUnicode && err == nil {
 		return []rune{rune(code)}
 	}
-	if len(name) == 1 {
+	// Adobe numbers the Russian alphabet in its own order, where Unicode has Ё apart.
+	const russian = "АБВГДЕЁЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ"
+	switch n, _ := strconv.Atoi(strings.TrimPrefix(name, "afii")); {
+	case n >= 10017 && n <= 10049:
+		return []rune(russian)[n-10017:][:1]
+	case n >= 10065 && n <= 10097:
+		return []rune(strings.ToLower(russian))[n-10065:][:1]
+	case len(name) == 1:
 		return []rune(name)
 	}
 	return runesByName()[name]

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xfa17b7ce1a99268c
+const sourceSum = 0x59440201e313c29c
