@@ -87,3 +87,43 @@ func TestEveryPackageSaysWhatBelongsInIt(t *testing.T) {
 		}
 	}
 }
+
+// preparers work for the user before a VM has a Host, or after: they find a JDK, read options, and keep snapshots and
+// bundles. They may use Go's portable package os. No Java program can steer them.
+var preparers = []string{"testkit/", "tools/", "startup/", "jdk/javahome/", "vm/cmdline/", "vm/snapshot", "vm/sources/", "vm/bootpath.go",
+	"embed/guest/config.go", "exec/binding/gen/"}
+
+// The natives of Linux's class library pass on the system's constants and structures, and so may name those.
+func TestOnlyTheSystemLayerMakesSystemCalls(t *testing.T) {
+	reaches := regexp.MustCompile(`^(os\.[A-Z]|exec\.|signal\.|user\.|net\.(Dial|Listen|Lookup|Interface)|zip\.OpenReader|filepath\.(Abs|Eval|Glob|Walk))`)
+	harmless := []string{"unix.Errno", "os.Getpagesize"}
+	eachFile(t, func(file string) {
+		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		isPreparer := slices.ContainsFunc(preparers, func(start string) bool { return strings.HasPrefix(file, start) })
+		for _, call := range importedCalls(parsed) {
+			isRaw := strings.HasPrefix(call, "unix.") || strings.HasPrefix(call, "syscall.") || strings.HasPrefix(call, "windows.")
+			if (isRaw || reaches.MatchString(call) && !isPreparer) && !strings.HasPrefix(file, "os/") && !slices.Contains(harmless, call) {
+				t.Errorf("%s calls %s", file, call)
+			}
+		}
+	})
+}
+
+// importedCalls lists the calls of functions of other packages, as "package.Function".
+func importedCalls(file *ast.File) (calls []string) {
+	for node := range ast.Preorder(file) {
+		call, isCall := node.(*ast.CallExpr)
+		if !isCall {
+			continue
+		}
+		if function, ok := call.Fun.(*ast.SelectorExpr); ok {
+			if owner, ok := function.X.(*ast.Ident); ok && owner.Obj == nil { // it is declared nowhere in the file
+				calls = append(calls, owner.Name+"."+function.Sel.Name)
+			}
+		}
+	}
+	return calls
+}

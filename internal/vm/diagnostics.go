@@ -12,6 +12,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/diag/profile"
 	"github.com/bromovm/bromo/internal/diag/vmlog"
+	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
@@ -63,17 +64,17 @@ func (vm *VM) atFinish(f func() error) {
 
 // withPID expands %p and %% in a flag's value, as java does.
 func (vm *VM) withPID(text string) string {
-	return strings.NewReplacer("%%", "%", "%p", fmt.Sprint(vm.Host.PID())).Replace(text)
+	return strings.NewReplacer("%%", "%", "%p", fmt.Sprint(processes.Self())).Replace(text)
 }
 
 func (vm *VM) openLog(config vmlog.Config) (err error) {
 	h := vm.Host
 	hostname := func() string {
-		name, _ := h.Hostname() // without one, that part is empty
+		name, _ := h.Machine.Hostname() // without one, that part is empty
 		return name
 	}
 	vm.log, err = vmlog.Open(config, vmlog.Process{Stdout: h.Stdout(), Stderr: h.Stderr(), Files: h.Output(), Start: vm.Settings.Start,
-		PID: int(h.PID()), Hostname: hostname})
+		PID: int(processes.Self()), Hostname: hostname})
 	vm.atFinish(vm.log.Close)
 	return err
 }
@@ -128,7 +129,7 @@ func (vm *VM) profileTo(path string, start func() (profile.Stop, error)) error {
 
 // StartCPUProfile starts a CPU profile. Any goroutine may call it.
 func (vm *VM) StartCPUProfile() (profile.Stop, error) {
-	return profile.StartCPU(&vm.world, profile.Machine{Ended: vm.ended, CPUTime: vm.Host.CPUTime, Compiling: vm.code.Broker.AtWork})
+	return profile.StartCPU(&vm.world, profile.Machine{Ended: vm.ended, CPUTime: vm.Host.Machine.CPUTime, Compiling: vm.code.Broker.AtWork})
 }
 
 // StartAllocationProfile starts an allocation profile. Any goroutine may call it.

@@ -83,7 +83,7 @@ func (vm *VM) runCommands(flag, commands string) {
 	for command := range strings.FieldsFuncSeq(commands, func(c rune) bool { return c == ';' || c == '\n' }) {
 		command = vm.withPID(strings.TrimSpace(command))
 		fmt.Fprintf(out, "#   Executing /bin/sh -c %q...\n", command)
-		if err := vm.Host.Shell(command); err != nil {
+		if err := vm.Host.Processes.Shell(command); err != nil {
 			fmt.Fprintf(out, "#   It could not be run: %v\n", err)
 		}
 	}

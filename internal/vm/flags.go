@@ -69,9 +69,9 @@ func (vm *VM) memory() uint64 {
 	case flags.Get("MaxRAM").Origin == vmflags.CommandLine:
 		return uint64(flags.Int("MaxRAM"))
 	case flags.IsOn("UseContainerSupport"):
-		return uint64(vm.Host.PhysicalMemory())
+		return uint64(vm.Host.Machine.UsableMemory())
 	default:
-		memory, _ := vm.Host.MachineMemory()
+		memory, _ := vm.Host.Machine.TotalMemory()
 		return uint64(memory)
 	}
 }

@@ -36,7 +36,7 @@ func Version() string {
 
 // vmVersion starts with the JDK's version, because programs parse it as one.
 func vmVersion(home string, h *host.Host) string {
-	text, _ := h.ReadFile(home + "/release") // whoever chose the JDK has read it
+	text, _ := h.Files.ReadFile(home + "/release") // whoever chose the JDK has read it
 	release := javahome.ParseRelease(text)
 	own := strings.NewReplacer("(", "", ")", "", "+", ".").Replace(Version())
 	return cmp.Or(release["JAVA_RUNTIME_VERSION"], release["JAVA_VERSION"]) + "-bromo-" + own
@@ -46,10 +46,12 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 	o := config.Options
 	// The clock starts far from zero, which some programs take for "never".
 	s := &binding.Settings{JavaHome: home, Arguments: o.VMArguments, Start: start, Clock: start.UnixNano(), Signals: config.Signals,
-		Processors: cmp.Or(o.ActiveProcessorCount, h.Processors()), StackSize: cmp.Or(o.StackSize, thread.DefaultStackSize),
+		StackSize:      cmp.Or(o.StackSize, thread.DefaultStackSize),
 		UserAssertions: o.Assertions.User, SystemAssertions: o.Assertions.System,
 		EnablePreview: o.EnablePreview, DisableFinalization: o.DisableFinalization, DisableExplicitGC: o.DisableExplicitGC}
 	s.Flags = flagValues(o)
+	s.FixedProcessors, s.Contained = o.ActiveProcessorCount > 0, s.Flags.IsOn("UseContainerSupport")
+	s.Processors = cmp.Or(o.ActiveProcessorCount, h.Machine.Processors(s.Contained))
 	s.TraceDepth, s.ShowHiddenFrames, s.NoThrowableTraces = traceDepth(s.Flags), s.Flags.IsOn("ShowHiddenFrames"), !s.Flags.IsOn("StackTraceInThrowable")
 	if o.ReduceSignalUsage {
 		s.Signals = nil
@@ -98,7 +100,7 @@ func (vm *VM) evictImage() {
 	const step = 1 << 20
 	if used := vm.arena.MetadataUsed(); used > vm.evictedAt+step {
 		vm.evictedAt = used
-		vmem.Evict(vm.Host.Bytes(vm.Settings.Image, int(vm.Settings.ImageSize)))
+		vmem.Evict(vm.Host.Memory.Bytes(vm.Settings.Image, int(vm.Settings.ImageSize)))
 	}
 }
 
@@ -147,17 +149,3 @@ func absoluteModulePath(properties []cmdline.Property, dir string) (entries []st
 	return entries
 }
 
-// openPath opens folders and jars for the boot loader. Like java, it passes over entries that are neither.
-func (vm *VM) openPath(entries []string) (places []loader.Place) {
-	for _, entry := range entries {
-		if !filepath.IsAbs(entry) {
-			entry = filepath.Join(vm.Host.Dir(), entry)
-		}
-		if jar, err := zip.OpenReader(entry); err == nil {
-			places, vm.closers = append(places, loader.Place{FS: jar, Path: entry}), append(vm.closers, jar)
-		} else {
-			places = append(places, loader.Place{FS: os.DirFS(entry), Path: entry})
-		}
-	}
-	return places
-}

@@ -70,7 +70,7 @@ func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
 		return fmt.Errorf("its objects take %d MiB, too much for a heap of %d MiB", old.Used>>20, config.Max>>20)
 	}
 	classes := vm.loaderConfig(vm.options)
-	if classes.Image, err = jimage.Open(vm.Host.Bytes(saved.Image, int(saved.ImageSize))); err != nil {
+	if classes.Image, err = jimage.Open(vm.Host.Memory.Bytes(saved.Image, int(saved.ImageSize))); err != nil {
 		return err
 	}
 	classes.Restored = saved.Classes
@@ -92,12 +92,12 @@ func (vm *VM) checkInputs(saved *state) error {
 	if _, given := vm.options.Property(renew.ClassPath); given && !slices.Equal(vm.classPath, saved.ClassPath) {
 		return fmt.Errorf("it was taken with the class path %s", strings.Join(saved.ClassPath, ":"))
 	}
-	vm.classPath, vm.modulePath = saved.ClassPath, absoluteModulePath(saved.Frozen.Modules, vm.Host.Dir())
+	vm.classPath, vm.modulePath = saved.ClassPath, absoluteModulePath(saved.Frozen.Modules, vm.Host.Files.Dir())
 	if !slices.Equal(vm.modulePath, saved.ModulePath) {
 		return fmt.Errorf("it was taken with the module path %s", strings.Join(saved.ModulePath, ":"))
 	}
 	for _, stamp := range saved.Stamps {
-		if err := vm.Host.Check(stamp); err != nil {
+		if err := vm.Host.Files.Check(stamp); err != nil {
 			return err
 		}
 	}

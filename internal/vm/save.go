@@ -166,7 +166,7 @@ func (vm *VM) write(e *binding.Env, file *os.File, s *state, others []*thread.Th
 		defer renew.HideEnvironment(e)()
 	}
 	s.Threads, s.Patches, s.Classes, s.Clock = vm.world.Save(others), renew.Survey(e), vm.Loaders.Defined(), vm.Settings.NanoTime()
-	offHeap := arena.ExtentOf(arena.OffHeapStart, uint64(vm.Host.MemoryEnd()))
+	offHeap := arena.ExtentOf(arena.OffHeapStart, uint64(vm.Host.Memory.UsedEnd()))
 	return snapshot.Write(file, vm.arena.Base(), slices.Concat(vm.arena.Extents(), heap.Extents(), []arena.Extent{offHeap}), s)
 }
 
@@ -192,7 +192,7 @@ func (vm *VM) restingThreads(self *thread.Thread) (others []*thread.Thread, err 
 // stampMounted describes the entries of the class path that are the Host's own Files.
 func (vm *VM) stampMounted() (stamps []host.Stamp) {
 	for _, entry := range vm.classPath {
-		if stamp, err := vm.Host.Stamp(entry); err == nil && isMounted(entry) {
+		if stamp, err := vm.Host.Files.Stamp(entry); err == nil && isMounted(entry) {
 			stamps = append(stamps, stamp)
 		}
 	}

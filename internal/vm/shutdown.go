@@ -63,7 +63,7 @@ func (vm *VM) UsePrivateTempDir(e *binding.Env) error {
 	if err != nil {
 		return err
 	}
-	shared := absolutePaths(value.Handle.Text(), vm.Host.Dir())[0]
+	shared := absolutePaths(value.Handle.Text(), vm.Host.Files.Dir())[0]
 	e.Blocking(func() { vm.privateTempDir, err = os.MkdirTemp(shared, "bromo-") })
 	if err != nil {
 		return nil //nolint:nilerr // then Java can leave nothing there either

@@ -12,6 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit"
+	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -45,7 +46,7 @@ type state struct {
 	Stubs        *stubs.Stubs
 	Interpreter  interp.Saved
 	Broker       *jit.Saved
-	Host         host.Saved
+	Host         files.Saved
 	Natives      [][]byte
 	Image        host.Address
 	ImageSize    int64

@@ -23,6 +23,7 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives"
 	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/roots"
@@ -122,7 +123,7 @@ func New(config Config) (_ *VM, err error) {
 	if vm.stopCatching, err = stubs.CatchFaults(vm.arena); err != nil {
 		return nil, fmt.Errorf("cannot handle faults: %w", err)
 	}
-	config.Host.Memory = host.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: arena.Size}
+	config.Host.Memory = offheap.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: arena.Size}
 	config.Host.Files = desktop.WithFonts(config.Host.Files)
 	if vm.Host, err = host.New(config.Host); err != nil {
 		return nil, err
@@ -131,8 +132,8 @@ func New(config Config) (_ *VM, err error) {
 	renew.Register(vm.Natives)
 	observeChannels(vm.Natives)
 	observeManifests(vm.Natives)
-	vm.classPath = absoluteClassPath(config.Options, vm.Host.Dir())
-	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Dir()), config.Bundle
+	vm.classPath = absoluteClassPath(config.Options, vm.Host.Files.Dir())
+	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Files.Dir()), config.Bundle
 	events := vm.Events()
 	events.OutOfMemory.Add(vm.outOfMemory)
 	events.Marking.Add(vm.Roots.Prompt)
@@ -185,8 +186,8 @@ func (vm *VM) openImage() (*jimage.Image, error) {
 	s, path := vm.Settings, vm.Settings.JavaHome+"/lib/modules"
 	var image *jimage.Image
 	var err error
-	if s.Image, s.ImageSize, err = vm.Host.MapFile(path); err == nil {
-		image, err = jimage.Open(vm.Host.Bytes(s.Image, int(s.ImageSize)))
+	if s.Image, s.ImageSize, err = vm.Host.Files.MapFile(path); err == nil {
+		image, err = jimage.Open(vm.Host.Memory.Bytes(s.Image, int(s.ImageSize)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the JDK's classes from %s: %w", path, err)

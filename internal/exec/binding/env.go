@@ -22,6 +22,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/exec/javacalls"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -50,7 +51,16 @@ type Env struct {
 
 // Caller identifies the thread to a call of the host that can wait.
 func (e *Env) Caller() host.Caller {
-	return host.Caller{Thread: host.ThreadID(e.ID), Cancel: e.Cancelled()}
+	return host.Caller{Thread: fdtable.ThreadID(e.ID), Cancel: e.Cancelled()}
+}
+
+// Processors is how many the VM may use now.
+func (e *Env) Processors() (n int) {
+	if e.Settings.FixedProcessors {
+		return e.Settings.Processors
+	}
+	e.Blocking(func() { n = e.Host.Machine.Processors(e.Settings.Contained) })
+	return n
 }
 
 // Class returns a class of the boot loader, initialized. It takes an internal name or an array descriptor.

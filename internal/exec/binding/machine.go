@@ -58,8 +58,10 @@ type Settings struct {
 	Arguments  []string   // the VM's flags, as typed
 	Start      time.Time
 	Clock      int64 // System.nanoTime at Start
-	Processors int
-	StackSize  uint64
+	Processors int   // at Start
+	// FixedProcessors says that a flag gave their number, and Contained that a container's limits count.
+	FixedProcessors, Contained bool
+	StackSize                  uint64
 
 	// Prewarmed says that the VM started from a boot snapshot, which must not show.
 	Prewarmed bool

@@ -75,9 +75,10 @@ var (
 	StringCoder = field("java/lang/String", "coder", "B")
 	StringValue = field("java/lang/String", "value", "[B")
 
-	SystemErr = field("java/lang/System", "err", "Ljava/io/PrintStream;")
-	SystemIn  = field("java/lang/System", "in", "Ljava/io/InputStream;")
-	SystemOut = field("java/lang/System", "out", "Ljava/io/PrintStream;")
+	SystemErr   = field("java/lang/System", "err", "Ljava/io/PrintStream;")
+	SystemIn    = field("java/lang/System", "in", "Ljava/io/InputStream;")
+	SystemOut   = field("java/lang/System", "out", "Ljava/io/PrintStream;")
+	SystemProps = field("java/lang/System", "props", "Ljava/util/Properties;")
 
 	ThreadContextClassLoader = field("java/lang/Thread", "contextClassLoader", "Ljava/lang/ClassLoader;")
 	ThreadEetop              = field("java/lang/Thread", "eetop", "J")
@@ -174,6 +175,8 @@ var (
 	CodeSourceLocation = field("java/security/CodeSource", "location", "Ljava/net/URL;")
 
 	ProtectionDomainCodeSource = field("java/security/ProtectionDomain", "codesource", "Ljava/security/CodeSource;")
+
+	FormatterDFS = field("java/util/Formatter", "DFS", "Ljava/text/DecimalFormatSymbols;")
 
 	AbstractOwnableSynchronizerExclusiveOwnerThread = field("java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", "Ljava/lang/Thread;")
 

@@ -6,6 +6,7 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
 	"github.com/bromovm/bromo/internal/jdk/natives/invoke"
 	"github.com/bromovm/bromo/internal/jdk/natives/lang"
+	"github.com/bromovm/bromo/internal/jdk/natives/late"
 	"github.com/bromovm/bromo/internal/jdk/natives/loading"
 	"github.com/bromovm/bromo/internal/jdk/natives/memory"
 	"github.com/bromovm/bromo/internal/jdk/natives/reflection"
@@ -16,6 +17,7 @@ import (
 func All() *binding.Registry {
 	r := &binding.Registry{}
 	lang.Register(r)
+	late.Register(r)
 	loading.Register(r)
 	invoke.Register(r)
 	memory.Register(r)

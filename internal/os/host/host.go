@@ -1,7 +1,8 @@
-// Package host is a VM's one door to the operating system.
+// Package host puts together the parts through which one VM reaches the operating system.
 //
-// A Host owns the VM's descriptors, standard streams, working directory, environment, children and off-heap memory,
-// and changes nothing process-wide, so many share a process and Close can release all that one of them took.
+// The parts own the VM's descriptors, standard streams, working directory, children and off-heap memory, and change nothing
+// process-wide, so many VMs share a process and Close can release all that one of them took. Each asks the VM's policy
+// before it acts. In each, a file named _posix holds what Linux and macOS share, and one named for a system the rest.
 //
 // Failures of system calls are returned as bare syscall.Errno values, because the JDK wants the numbers. A method that
 // can wait takes a Caller, and parks its goroutine instead of holding an OS thread.
@@ -10,9 +11,38 @@ package host
 import (
 	"errors"
 	"io"
-	"os"
-	"unsafe"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/bromovm/bromo/internal/os/fdtable"
+	"github.com/bromovm/bromo/internal/os/files"
+	"github.com/bromovm/bromo/internal/os/machine"
+	"github.com/bromovm/bromo/internal/os/offheap"
+	"github.com/bromovm/bromo/internal/os/policy"
+	"github.com/bromovm/bromo/internal/os/processes"
+	"github.com/bromovm/bromo/internal/os/sockets"
 )
+
+// The words that all users of a Host need.
+type (
+	// Address is what Java sees as an address.
+	Address = offheap.Address
+	// FD is what Java sees as a descriptor.
+	FD = fdtable.FD
+	// Caller says who may end a wait early.
+	Caller = fdtable.Caller
+	// Files are read-only files that only the VM sees, by their paths under MountPoint.
+	Files = files.Builtin
+	// File is one of Files.
+	File = files.Content
+	// Stamp tells one version of a file from another.
+	Stamp = files.Stamp
+)
+
+// MountPoint is the folder in which a VM sees its Files.
+const MountPoint = files.MountPoint
 
 // Config describes what a VM sees of its surroundings. Nil streams, an empty Dir and a nil Env mean the process's own.
 type Config struct {
@@ -23,97 +53,59 @@ type Config struct {
 
 	Dir    string
 	Env    []string
-	Memory Region
+	Memory offheap.Region
 	Files  Files
 
-	// KeepChildren lets child processes outlive Close, as they outlive the java command. Otherwise Close kills them
-	// and their descendants.
-	KeepChildren bool
-	// OwnsStreams says that the process exists for this VM, so that closing a standard stream closes the process's own.
-	OwnsStreams bool
+	// OwnsProcess says that the process exists for this VM. Then closing a standard stream closes the process's own, and
+	// children outlive Close, as they outlive the java command. Otherwise Close kills them and their descendants.
+	OwnsProcess bool
+
+	// Policy, if set, sees each access. View and Resolver, if set, stand in for the system's files and names.
+	Policy   policy.Policy
+	View     *files.View
+	Resolver sockets.Resolver
 }
 
-// Region is the page-aligned part of a VM's address range that holds off-heap memory and mapped files.
-// Its owner reserves it without access rights, and unmaps it after Close.
-type Region struct {
-	Base       unsafe.Pointer
-	Start, End Address
+// Host is one VM's share of the operating system. It may be used from any goroutine.
+type Host struct {
+	Guard       policy.Guard
+	Descriptors *fdtable.Table
+	Files       *files.Files
+	Sockets     *sockets.Sockets
+	Processes   *processes.Processes
+	Memory      *offheap.Memory
+	Machine     *machine.Machine
+
+	env       []string
+	outputDir string
+	closeOnce sync.Once
 }
 
-// Address is what Java sees as an address: an offset from the base of the VM's range.
-type Address int64
+// Stdout is the configured standard output, for the VM's own messages.
+func (h *Host) Stdout() io.Writer { return h.Descriptors.Messages(fdtable.Stdout) }
 
-// ThreadID names a Java thread for Interrupt. Zero is nobody.
-type ThreadID int64
+// Stderr is the configured standard error, for the VM's own messages.
+func (h *Host) Stderr() io.Writer { return h.Descriptors.Messages(fdtable.Stderr) }
 
-// Caller says who may end a wait early. The zero Caller is woken only by closing the descriptor or the Host.
-type Caller struct {
-	Thread ThreadID        // Interrupt(Thread) ends the wait with EINTR
-	Cancel <-chan struct{} // receiving from it ends the wait with ErrCanceled
-}
+// Environ returns the VM's environment as "name=value" strings.
+func (h *Host) Environ() []string { return slices.Clone(h.env) }
 
-// ErrCanceled ends a call whose Caller was cancelled, or whose Host has stopped.
-var ErrCanceled = errors.New("the call was canceled")
-
-// FD is a descriptor as Java sees it: an index into its Host's table, never one of the process's own numbers.
-type FD int32
-
-// MountPoint is the folder in which a VM sees its Files. It need not exist.
-const MountPoint = "/.bromo"
-
-// Files are read-only files that only the VM sees, by their clean paths under MountPoint.
-type Files map[string]*File
-
-// File is one of Files.
-type File struct {
-	Data []byte
-	Sum  uint32 // a checksum of Data
-	// Lasting says that each VM will be given the file, so that a snapshot need not hold it.
-	Lasting bool
-	// Backing, if set, holds Data at a page-aligned Offset, so that MapFile need not copy it.
-	Backing *os.File
-	Offset  int64
-}
-
-// Stamp tells one version of a file from another.
-type Stamp struct {
-	Path          string
-	Size, Version int64
-}
-
-// CheckOnDisk is Host.Check for a file that is not among any Host's Files.
-func (s Stamp) CheckOnDisk() error { return new(Host).Check(s) }
-
-// MountedTime is when each of a Host's Files was last modified, in seconds since 1970. It never changes, and is not
-// zero, which to Java means that there is no such file. Tools for reproducible jars give their entries the same day.
-const MountedTime = 318211200
-
-// Saved is what a VM has open in a snapshot.
-type Saved struct {
-	Files    []savedFile
-	Mappings []savedMapping
-}
-
-// Stamps describe the files.
-func (s *Saved) Stamps() (stamps []Stamp) {
-	for _, f := range s.Files {
-		stamps = append(stamps, f.Stamp)
+// Getenv returns a variable of the VM's environment, or "". As in os/exec, the last of several entries counts.
+func (h *Host) Getenv(name string) string {
+	for _, entry := range slices.Backward(h.env) {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value
+		}
 	}
-	for _, m := range s.Mappings {
-		stamps = append(stamps, m.Stamp)
+	return ""
+}
+
+// Message words an error as the C library does, which is what the JDK's exceptions quote.
+func Message(err error) string {
+	errno, ok := errors.AsType[syscall.Errno](err)
+	if !ok {
+		return err.Error()
 	}
-	return stamps
-}
-
-type savedFile struct {
-	Stamp
-	FD       FD
-	Position int64
-	Writable bool // only the system's random device can be
-}
-
-type savedMapping struct {
-	Stamp
-	Start          Address
-	Offset, Length int64
+	text := errno.Error()
+	return strings.ToUpper(text[:1]) + text[1:]
 }

@@ -1,17 +1,19 @@
 package host
 
 import (
+	"cmp"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// Output reaches the files that the VM writes for itself: logs, profiles, reports and heap dumps.
+// Output reaches the files that the VM writes for itself: logs, profiles, reports and heap dumps. Flags and the Go
+// program name them, so they are the system's own, outside any View and Policy.
 type Output struct{ dir string }
 
 // Output returns that part of the Host. A relative name starts at the VM's working directory.
-func (h *Host) Output() Output { return Output{h.Dir()} }
+func (h *Host) Output() Output { return Output{cmp.Or(h.outputDir, ".")} }
 
 func (o Output) path(name string) string {
 	if filepath.IsAbs(name) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -60,27 +59,34 @@ func (m Mapping) Unmap() error {
 
 // MapCode makes m executable, and returns a second, writable view of the same memory.
 func (m Mapping) MapCode() (Mapping, error) {
+	view, err := m.mapCodeFile()
+	if err == nil {
+		return view, nil
+	}
+	// A filter may refuse memfd_create, and ulimit -f binds even a file in memory.
+	if view, err = Reserve(m.Size, uint64(os.Getpagesize())); err != nil {
+		return Mapping{}, err
+	}
+	if err := m.MakeCodeAnonymous(view, 0); err != nil {
+		return Mapping{}, errors.Join(fmt.Errorf("cannot map the code cache: %w", err), view.Unmap())
+	}
+	return view, nil
+}
+
+func (m Mapping) mapCodeFile() (Mapping, error) {
 	fd, err := unix.MemfdCreate("bromo-code", unix.MFD_CLOEXEC)
 	if err != nil {
-		return Mapping{}, fmt.Errorf("cannot create the code cache: %w", err)
+		return Mapping{}, err
 	}
 	defer func() { _ = unix.Close(fd) }() // the mappings keep the memory
-	var writable unsafe.Pointer
-	if err = unix.Ftruncate(fd, int64(m.Size)); err == nil {
-		_, err = unix.MmapPtr(fd, 0, m.Start, uintptr(m.Size), unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_FIXED)
+	if err := unix.Ftruncate(fd, int64(m.Size)); err != nil {
+		return Mapping{}, err
 	}
-	if err == nil {
-		writable, err = unix.MmapPtr(fd, 0, nil, uintptr(m.Size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	} else if errors.Is(err, unix.EFBIG) { // ulimit -f binds even a file in memory
-		var view Mapping
-		if view, err = Reserve(m.Size, uint64(os.Getpagesize())); err == nil {
-			writable, err = view.Start, m.MakeCodeAnonymous(view, 0)
-		}
+	if _, err := unix.MmapPtr(fd, 0, m.Start, uintptr(m.Size), unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_FIXED); err != nil {
+		return Mapping{}, err
 	}
-	if err != nil {
-		return Mapping{}, fmt.Errorf("cannot map the code cache: %w", err)
-	}
-	return Mapping{writable, m.Size}, nil
+	writable, err := unix.MmapPtr(fd, 0, nil, uintptr(m.Size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	return Mapping{writable, m.Size}, err
 }
 
 // AvoidHugePages hints that the pages will be used sparsely.

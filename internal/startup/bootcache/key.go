@@ -51,12 +51,12 @@ func bootProperties(o *cmdline.Options) (all []cmdline.Property) {
 
 // keyOf spells out all that a boot snapshot is tied to.
 func keyOf(o *cmdline.Options, s *binding.Services) (string, error) {
-	image, err := s.Host.Stamp(s.Settings.JavaHome + "/lib/modules")
+	image, err := s.Host.Files.Stamp(s.Settings.JavaHome + "/lib/modules")
 	if err != nil {
 		return "", err
 	}
 	if dir, given := o.Property(renew.TempDir); given {
-		if _, err := s.Host.Stamp(dir + "/."); err != nil { // the boot warns that it is no folder
+		if _, err := s.Host.Files.Stamp(dir + "/."); err != nil { // the boot warns that it is no folder
 			return "", fmt.Errorf("%s is %s: %w", renew.TempDir, dir, err)
 		}
 	}

@@ -67,7 +67,7 @@ func Run(e *binding.Env) error {
 
 // preload loads and links the classes that the JDK lists as commonly used, which runs none of their code.
 func preload(e *binding.Env) error {
-	list, _ := e.Host.ReadFile(e.Settings.JavaHome + "/lib/classlist") // an image may leave it out
+	list, _ := e.Host.Files.ReadFile(e.Settings.JavaHome + "/lib/classlist") // an image may leave it out
 	for line := range strings.Lines(string(list)) {
 		words := strings.Fields(line)
 		if len(words) == 0 || strings.ContainsAny(words[0], "#@") {

@@ -14,6 +14,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/jimage"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -47,7 +48,7 @@ func New(test T, config heap.Config) *Core {
 	a, err := arena.New()
 	c.Check(err)
 	world := &thread.World{}
-	h, err := host.New(host.Config{Memory: host.Region{Base: a.Start, Start: arena.OffHeapStart, End: arena.Size}})
+	h, err := host.New(host.Config{Memory: offheap.Region{Base: a.Start, Start: arena.OffHeapStart, End: arena.Size}})
 	c.Check(err)
 	test.Cleanup(func() {
 		if c.Thread != nil {
@@ -78,9 +79,9 @@ func New(test T, config heap.Config) *Core {
 func (c *Core) openImage(h *host.Host) *jimage.Image {
 	home, err := javahome.Search()
 	c.Check(err)
-	at, size, err := h.MapFile(filepath.Join(home, "lib", "modules"))
+	at, size, err := h.Files.MapFile(filepath.Join(home, "lib", "modules"))
 	c.Check(err)
-	image, err := jimage.Open(h.Bytes(at, int(size)))
+	image, err := jimage.Open(h.Memory.Bytes(at, int(size)))
 	c.Check(err)
 	return image
 }

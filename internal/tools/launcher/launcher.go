@@ -102,7 +102,7 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 	if options.Action == cmdline.InitialFlags {
 		return new(vmflags.Values).PrintTable(os.Stdout)
 	}
-	config.Host.KeepChildren, config.Host.OwnsStreams, config.Signals = true, true, signals.Own()
+	config.Host.OwnsProcess, config.Signals = true, signals.Own()
 	machine, err := start(config)
 	if err != nil {
 		return fmt.Errorf("Error: %w", err) //nolint:staticcheck // as java words it

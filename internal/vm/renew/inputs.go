@@ -113,7 +113,7 @@ func (r *renewer) temporaryFolder(path object.Handle) {
 }
 
 func (r *renewer) workingDirectory() {
-	dir := r.Host.Dir()
+	dir := r.Host.Files.Dir()
 	r.property("user.dir", dir)
 	text, bytes := r.text(dir), r.bytes(dir)
 	if files := r.static("java/io/File", "FS").get(); !files.IsNull() {

@@ -8,6 +8,7 @@
 package channel
 
 import (
+	"crypto/rand"
 	"errors"
 	"math"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -33,7 +35,7 @@ func Register(r *binding.Registry) {
 	c.Bind("supportPendingSignals0", "()Z", oscall.Constant(false))
 	c.Bind("current0", "()J", binding.Func0(func(e *binding.Env) (int64, error) { return int64(e.Caller().Thread), nil }))
 	c.Bind("signal0", "(J)V", binding.Proc1(func(e *binding.Env, thread int64) error {
-		e.Host.Interrupt(host.ThreadID(thread))
+		e.Host.Descriptors.Interrupt(fdtable.ThreadID(thread))
 		return nil
 	}))
 
@@ -43,7 +45,7 @@ func Register(r *binding.Registry) {
 		return closeFD(e, int32(oscall.FD(descriptor.Get())))
 	}))
 	c.Bind("preClose0", "("+fileDescriptor+")V", binding.Proc1(func(e *binding.Env, descriptor object.Handle) error {
-		return oscall.IOException(e.Host.PreClose(oscall.FD(descriptor.Get())))
+		return oscall.IOException(e.Host.Descriptors.PreClose(oscall.FD(descriptor.Get())))
 	}))
 
 	const mostBuffers = 1024 // IOV_MAX
@@ -65,8 +67,8 @@ func Register(r *binding.Registry) {
 	c.Bind("drain", "(I)Z", binding.Func1(drain))
 	c.Bind("drain1", "(I)I", binding.Func1(func(e *binding.Env, fd int32) (int32, error) { return take(e, fd, make([]byte, 1)) }))
 	c.Bind("randomBytes", "([B)Z", binding.Func1(func(_ *binding.Env, array object.Handle) (bool, error) {
-		n, err := unix.Getrandom(array.Get().Bytes(), unix.GRND_NONBLOCK)
-		return err == nil && n == int(array.Get().Length()), nil
+		_, err := rand.Read(array.Get().Bytes())
+		return err == nil, nil
 	}))
 }
 
@@ -78,18 +80,18 @@ func closeFD(e *binding.Env, fd int32) error {
 }
 
 func descriptorLimit(e *binding.Env) (int32, error) {
-	limit, err := e.Host.DescriptorLimit()
+	limit, err := e.Host.Machine.DescriptorLimit()
 	return int32(limit), oscall.IOException(err)
 }
 
 func configureBlocking(e *binding.Env, descriptor object.Handle, blocking bool) error {
-	return oscall.IOException(e.Host.SetBlocking(oscall.FD(descriptor.Get()), blocking))
+	return oscall.IOException(e.Host.Descriptors.SetBlocking(oscall.FD(descriptor.Get()), blocking))
 }
 
 func makePipe(e *binding.Env, blocking bool) (int64, error) {
-	read, write, err := e.Host.Pipe()
+	read, write, err := e.Host.Descriptors.Pipe()
 	if err == nil {
-		err = errors.Join(e.Host.SetBlocking(read, blocking), e.Host.SetBlocking(write, blocking))
+		err = errors.Join(e.Host.Descriptors.SetBlocking(read, blocking), e.Host.Descriptors.SetBlocking(write, blocking))
 	}
 	return int64(read)<<32 | int64(write), oscall.IOException(err)
 }
@@ -97,14 +99,14 @@ func makePipe(e *binding.Env, blocking bool) (int64, error) {
 // post writes to a descriptor whose purpose is to wake a selector.
 func post(e *binding.Env, fd int32, p []byte) (int32, error) {
 	caller := e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Write(caller, host.FD(fd), p) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Write(caller, host.FD(fd), p) })
 	return oscall.Status[int32](n, err, oscall.IOException)
 }
 
 // take reads what was posted, which may be nothing.
 func take(e *binding.Env, fd int32, p []byte) (int32, error) {
 	caller := e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Read(caller, host.FD(fd), p) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Read(caller, host.FD(fd), p) })
 	if errors.Is(err, unix.EAGAIN) {
 		return 0, nil
 	}

@@ -3,7 +3,6 @@
 package channel
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -49,25 +48,19 @@ func ask[T any](e *binding.Env, descriptor object.Handle, f func(host.FD) (T, er
 }
 
 func readAt(e *binding.Env, descriptor object.Handle, address int64, length int32, position int64) (int32, error) {
-	n, err := oscall.With(e, oscall.FD(descriptor.Get()), func(sys int) (int, error) {
-		return unix.Pread(sys, oscall.Memory(e, address, length), position)
-	})
+	fd := oscall.FD(descriptor.Get())
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Files.ReadAt(fd, oscall.Memory(e, address, length), position) })
 	return readStatus[int32](n, err, oscall.IOException)
 }
 
 func writeAt(e *binding.Env, descriptor object.Handle, address int64, length int32, position int64) (int32, error) {
-	n, err := oscall.With(e, oscall.FD(descriptor.Get()), func(sys int) (int, error) {
-		return unix.Pwrite(sys, oscall.Memory(e, address, length), position)
-	})
+	fd := oscall.FD(descriptor.Get())
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Files.WriteAt(fd, oscall.Memory(e, address, length), position) })
 	return oscall.Status[int32](n, err, oscall.IOException)
 }
 
 func force(e *binding.Env, descriptor object.Handle, metadata bool) (int32, error) {
-	sync := unix.Fdatasync
-	if metadata {
-		sync = unix.Fsync
-	}
-	return 0, oscall.IOException(oscall.Control(e, oscall.FD(descriptor.Get()), sync))
+	return ask(e, descriptor, func(fd host.FD) (int32, error) { return 0, e.Host.Files.Sync(fd, metadata) })
 }
 
 // seek only reports the position if it is given a negative one.
@@ -76,31 +69,30 @@ func seek(e *binding.Env, descriptor object.Handle, position int64) (int64, erro
 	if position < 0 {
 		position, whence = 0, io.SeekCurrent
 	}
-	return ask(e, descriptor, func(fd host.FD) (int64, error) { return e.Host.Lseek(fd, position, whence) })
+	return ask(e, descriptor, func(fd host.FD) (int64, error) { return e.Host.Files.SetPosition(fd, position, whence) })
 }
 
 func truncate(e *binding.Env, descriptor object.Handle, size int64) (int32, error) {
-	return ask(e, descriptor, func(fd host.FD) (int32, error) { return 0, e.Host.Truncate(fd, size) })
+	return ask(e, descriptor, func(fd host.FD) (int32, error) { return 0, e.Host.Files.Truncate(fd, size) })
 }
 
 func size(e *binding.Env, descriptor object.Handle) (int64, error) {
-	return ask(e, descriptor, e.Host.Size)
+	return ask(e, descriptor, e.Host.Files.Size)
 }
 
 func available(e *binding.Env, descriptor object.Handle) (int32, error) {
-	n, err := ask(e, descriptor, e.Host.Available)
+	n, err := ask(e, descriptor, e.Host.Files.Available)
 	return int32(min(max(n, 0), math.MaxInt32)), err
 }
 
 func isSpecial(e *binding.Env, descriptor object.Handle) (bool, error) {
-	stat, err := ask(e, descriptor, e.Host.Fstat)
-	format := stat.Mode & unix.S_IFMT
-	return format != unix.S_IFREG && format != unix.S_IFDIR && format != unix.S_IFLNK, err
+	stat, err := ask(e, descriptor, e.Host.Files.Fstat)
+	return !stat.IsRegular() && !stat.IsDir() && !stat.IsLink(), err
 }
 
 func identify(e *binding.Env, descriptor, into object.Handle) error {
-	stat, err := ask(e, descriptor, e.Host.Fstat)
-	copy(object.Elements[int64](into.Get()), []int64{int64(stat.Dev), int64(stat.Ino)})
+	stat, err := ask(e, descriptor, e.Host.Files.Fstat)
+	copy(object.Elements[int64](into.Get()), []int64{int64(stat.Device), int64(stat.Inode)})
 	return err
 }
 
@@ -109,7 +101,7 @@ func changeLock(e *binding.Env, descriptor object.Handle, lockType int16, start,
 		length = 0
 	}
 	fd, caller := oscall.FD(descriptor.Get()), e.Caller()
-	return oscall.Do(e, func() error { return e.Host.Lock(caller, fd, lockType, start, length, wait) })
+	return oscall.Do(e, func() error { return e.Host.Files.Lock(caller, fd, lockType, start, length, wait) })
 }
 
 func lock(e *binding.Env, descriptor object.Handle, wait bool, start, length int64, shared bool) (int32, error) {
@@ -132,23 +124,15 @@ func unlock(e *binding.Env, descriptor object.Handle, start, length int64) error
 	return oscall.IOException(changeLock(e, descriptor, unix.F_UNLCK, start, length, false))
 }
 
-// bypassCache turns on direct I/O, and returns the size that transfers must be aligned to.
 func bypassCache(e *binding.Env, descriptor object.Handle) (int32, error) {
-	var store unix.Statfs_t
-	err := oscall.Control(e, oscall.FD(descriptor.Get()), func(sys int) error {
-		flags, err := unix.FcntlInt(uintptr(sys), unix.F_GETFL, 0)
-		if err == nil {
-			_, err = unix.FcntlInt(uintptr(sys), unix.F_SETFL, flags|unix.O_DIRECT)
-		}
-		return cmp.Or(err, unix.Fstatfs(sys, &store))
-	})
-	return int32(store.Frsize), oscall.IOException(err)
+	alignment, err := ask(e, descriptor, e.Host.Files.BypassCache)
+	return int32(alignment), err
 }
 
 func transferTo(e *binding.Env, source object.Handle, position, count int64, target object.Handle, _ bool) (int64, error) {
 	from, to, caller := oscall.FD(source.Get()), oscall.FD(target.Get()), e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.SendFile(caller, to, from, &position, int(count)) })
-	if errors.Is(err, unix.EINVAL) { // also for a target that appends
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Files.SendFile(caller, to, from, position, int(count)) })
+	if errors.Is(err, errors.ErrUnsupported) {
 		return oscall.UnsupportedCase, nil
 	}
 	return oscall.Status[int64](n, err, oscall.IOException)
@@ -159,7 +143,7 @@ func transferFrom(e *binding.Env, source, target object.Handle, position, count 
 		return oscall.UnsupportedCase, nil
 	}
 	from, to := oscall.FD(source.Get()), oscall.FD(target.Get())
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.CopyRange(to, &position, from, int(count)) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Files.CopyRange(to, &position, from, int(count)) })
 	if errors.Is(err, errors.ErrUnsupported) {
 		return oscall.UnsupportedCase, nil
 	}

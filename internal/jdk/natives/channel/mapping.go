@@ -4,19 +4,21 @@ package channel
 
 import (
 	"errors"
+	"os"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 func registerMappings(r *binding.Registry) {
 	c := r.Class(fileDispatcher)
-	c.Bind("allocationGranularity0", "()J", oscall.Constant(int64(unix.Getpagesize())))
+	c.Bind("allocationGranularity0", "()J", oscall.Constant(int64(os.Getpagesize())))
 	c.Bind("map0", "("+fileDescriptor+"IJJZ)J", binding.Func5(mapFile))
 	c.Bind("unmap0", "(JJ)I", binding.Func2(unmap))
 
@@ -30,18 +32,12 @@ func registerMappings(r *binding.Registry) {
 
 func mapFile(e *binding.Env, descriptor object.Handle, mode int32, position, length int64, synchronous bool) (int64, error) {
 	const readOnly, private = 0, 2
-	protection, flags := unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED
-	switch mode {
-	case readOnly:
-		protection = unix.PROT_READ
-	case private:
-		flags = unix.MAP_PRIVATE
-	}
+	x, flags := offheap.Mapping{Offset: position, Size: length, Writable: mode != readOnly, Private: mode == private}, 0
 	if synchronous {
-		flags |= unix.MAP_SYNC | unix.MAP_SHARED_VALIDATE
+		flags = unix.MAP_SYNC | unix.MAP_SHARED_VALIDATE
 	}
 	fd := oscall.FD(descriptor.Get())
-	address, err := oscall.Call(e, func() (host.Address, error) { return e.Host.Map(fd, position, length, protection, flags) })
+	address, err := oscall.Call(e, func() (host.Address, error) { return e.Host.Files.Map(fd, x, flags) })
 	switch {
 	case errors.Is(err, unix.ENOMEM): // the JDK collects garbage and tries again
 		return 0, throw.New(throw.OutOfMemory, "Map failed")
@@ -52,20 +48,20 @@ func mapFile(e *binding.Env, descriptor object.Handle, mode int32, position, len
 }
 
 func unmap(e *binding.Env, address, _ int64) (int32, error) {
-	return 0, oscall.IOException(oscall.Do(e, func() error { return e.Host.Unmap(host.Address(address)) }))
+	return 0, oscall.IOException(oscall.Do(e, func() error { return e.Host.Memory.Unmap(host.Address(address)) }))
 }
 
 func isLoaded(e *binding.Env, address, length, _ int64) (bool, error) {
-	loaded, err := oscall.Call(e, func() (bool, error) { return e.Host.PagesResident(host.Address(address), length) })
+	loaded, err := oscall.Call(e, func() (bool, error) { return e.Host.Memory.PagesResident(host.Address(address), length) })
 	return loaded, oscall.IOException(err)
 }
 
 func advise(advice int) func(e *binding.Env, address, length int64) error {
 	return func(e *binding.Env, address, length int64) error {
-		return oscall.IOException(oscall.Do(e, func() error { return e.Host.AdvisePages(host.Address(address), length, advice) }))
+		return oscall.IOException(oscall.Do(e, func() error { return e.Host.Memory.AdvisePages(host.Address(address), length, advice) }))
 	}
 }
 
 func forcePages(e *binding.Env, _ object.Handle, address, length int64) error {
-	return oscall.IOException(oscall.Do(e, func() error { return e.Host.SyncPages(host.Address(address), length) }))
+	return oscall.IOException(oscall.Do(e, func() error { return e.Host.Memory.SyncPages(host.Address(address), length) }))
 }

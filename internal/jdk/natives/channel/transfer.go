@@ -25,7 +25,7 @@ func registerTransfers(r *binding.Registry) {
 	c := r.Class("sun/nio/ch/DatagramDispatcher")
 	dispatcher{datagramFailure, datagramFailure}.register(c)
 	c.Bind("dup0", "("+fileDescriptor+fileDescriptor+")V", binding.Proc2(func(e *binding.Env, from, to object.Handle) error {
-		return oscall.IOException(e.Host.Dup2(oscall.FD(from.Get()), oscall.FD(to.Get())))
+		return oscall.IOException(e.Host.Descriptors.Dup2(oscall.FD(from.Get()), oscall.FD(to.Get())))
 	}))
 }
 
@@ -63,31 +63,31 @@ func buffers(e *binding.Env, array int64, count int32) [][]byte {
 	all := make([][]byte, 0, count)
 	for entry := range slices.Chunk(oscall.Memory(e, array, count*entrySize), entrySize) {
 		base, length := binary.NativeEndian.Uint64(entry), binary.NativeEndian.Uint64(entry[8:])
-		all = append(all, e.Host.Bytes(host.Address(base), int(length)))
+		all = append(all, e.Host.Memory.Bytes(host.Address(base), int(length)))
 	}
 	return all
 }
 
 func (d dispatcher) read(e *binding.Env, descriptor object.Handle, address int64, length int32) (int32, error) {
 	fd, caller := oscall.FD(descriptor.Get()), e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Read(caller, fd, oscall.Memory(e, address, length)) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Read(caller, fd, oscall.Memory(e, address, length)) })
 	return readStatus[int32](n, err, d.readFailure)
 }
 
 func (d dispatcher) scatter(e *binding.Env, descriptor object.Handle, array int64, count int32) (int64, error) {
 	fd, caller := oscall.FD(descriptor.Get()), e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Readv(caller, fd, buffers(e, array, count)) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Readv(caller, fd, buffers(e, array, count)) })
 	return readStatus[int64](n, err, d.readFailure)
 }
 
 func (d dispatcher) write(e *binding.Env, descriptor object.Handle, address int64, length int32) (int32, error) {
 	fd, caller := oscall.FD(descriptor.Get()), e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Write(caller, fd, oscall.Memory(e, address, length)) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Write(caller, fd, oscall.Memory(e, address, length)) })
 	return oscall.Status[int32](n, err, d.writeFailure)
 }
 
 func (d dispatcher) gather(e *binding.Env, descriptor object.Handle, array int64, count int32) (int64, error) {
 	fd, caller := oscall.FD(descriptor.Get()), e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Writev(caller, fd, buffers(e, array, count)) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Writev(caller, fd, buffers(e, array, count)) })
 	return oscall.Status[int64](n, err, d.writeFailure)
 }

@@ -55,18 +55,18 @@ func allocate(e *env, bytes int64, purpose string) (host.Address, error) {
 	if err := checkSize(e, bytes, purpose); err != nil {
 		return 0, err
 	}
-	at := e.Host.Allocate(max(bytes, 1))
+	at := e.Host.Memory.Allocate(max(bytes, 1))
 	if at == 0 {
 		return 0, throw.New(throw.OutOfMemory, "no room outside the heap for %s", purpose)
 	}
-	clear(e.Host.Bytes(at, int(bytes)))
+	clear(e.Host.Memory.Bytes(at, int(bytes)))
 	return at, nil
 }
 
 // offHeap views a record, which must hold no Go pointer, in off-heap memory.
 func offHeap[T any](e *env, at int64) *T {
 	var record T
-	return (*T)(unsafe.Pointer(unsafe.SliceData(e.Host.Bytes(host.Address(at), int(unsafe.Sizeof(record))))))
+	return (*T)(unsafe.Pointer(unsafe.SliceData(e.Host.Memory.Bytes(host.Address(at), int(unsafe.Sizeof(record))))))
 }
 
 // recast views the memory of a slice as elements of another type.

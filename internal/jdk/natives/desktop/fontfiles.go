@@ -75,7 +75,7 @@ func (s *fontSystem) ReadFile(name string) (data []byte, err error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	s.Blocking(func() { data, err = s.Host.ReadFile(name) })
+	s.Blocking(func() { data, err = s.Host.Files.ReadFile(name) })
 	return data, err
 }
 

@@ -41,12 +41,12 @@ func (c *codec) Blocks(n int) ([]jpeg.Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	return recast[jpeg.Block](c.Host.Bytes(c.blocks, int(size))), nil
+	return recast[jpeg.Block](c.Host.Memory.Bytes(c.blocks, int(size))), nil
 }
 
 func (c *codec) release() {
 	if c.blocks != 0 {
-		c.Host.Free(c.blocks)
+		c.Host.Memory.Free(c.blocks)
 	}
 }
 

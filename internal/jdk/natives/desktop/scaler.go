@@ -36,7 +36,7 @@ func (t *scalers) register(r *binding.Registry) {
 	c.Bind("initNativeScaler", "(Lsun/font/Font2D;IIZI)J", binding.Func6(t.open))
 	c.Bind("disposeNativeScaler", "(Lsun/font/Font2D;J)V", binding.Proc3(func(e *env, _, _ handle, number int64) error {
 		if s := t.remove(number); s != nil {
-			e.Host.Free(s.File)
+			e.Host.Memory.Free(s.File)
 		}
 		return nil
 	}))
@@ -82,7 +82,7 @@ func (t *scalers) open(e *env, _, owner handle, _, index int32, _ bool, size int
 		return 0, err
 	}
 	s := &scaler{File: file, Size: int(size), Index: int(index)}
-	err = readFont(e, owner, e.Host.Bytes(file, s.Size))
+	err = readFont(e, owner, e.Host.Memory.Bytes(file, s.Size))
 	number := t.add(s)
 	isValid := false
 	if err == nil {
@@ -90,7 +90,7 @@ func (t *scalers) open(e *env, _, owner handle, _, index int32, _ bool, size int
 	}
 	if !isValid { // Java then treats the font as bad
 		t.remove(number)
-		e.Host.Free(file)
+		e.Host.Memory.Free(file)
 		return 0, err
 	}
 	return number, nil
@@ -126,7 +126,7 @@ func (t *scalers) use(e *env, number int64, body func(*font.Font)) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.font == nil {
-			s.font, _ = font.Parse(e.Host.Bytes(s.File, s.Size), s.Index)
+			s.font, _ = font.Parse(e.Host.Memory.Bytes(s.File, s.Size), s.Index)
 		}
 		if s.font != nil {
 			body(s.font)
@@ -250,7 +250,7 @@ func newGlyphImage(e *env, b font.Bitmap, advance font.Vector) (int64, error) {
 		left: float32(b.Left), top: float32(b.Top)}
 	if len(b.Pix) > 0 {
 		image.pixels = int64(at) + header
-		copy(e.Host.Bytes(host.Address(image.pixels), len(b.Pix)), b.Pix)
+		copy(e.Host.Memory.Bytes(host.Address(image.pixels), len(b.Pix)), b.Pix)
 	}
 	return int64(at), nil
 }
@@ -278,7 +278,7 @@ func registerGlyphMemory(r *binding.Registry) {
 			freeGlyphImage(e, image)
 		}
 		if style > noStyle {
-			e.Host.Free(host.Address(style))
+			e.Host.Memory.Free(host.Address(style))
 		}
 		return nil
 	}))
@@ -286,6 +286,6 @@ func registerGlyphMemory(r *binding.Registry) {
 
 func freeGlyphImage(e *env, image int64) {
 	if image != 0 && !offHeap[glyphImage](e, image).isShared {
-		e.Host.Free(host.Address(image))
+		e.Host.Memory.Free(host.Address(image))
 	}
 }

@@ -64,7 +64,7 @@ func (s *stroke) place(list object.Object, from, to int, hasStripes bool) {
 			continue
 		}
 		g := placedGlyph{isStriped: hasStripes && image.stride != image.width}
-		g.Pix, g.Stride = s.e.Host.Bytes(host.Address(image.pixels), int(image.stride)*int(image.height)+stripeSlack), int(image.stride)
+		g.Pix, g.Stride = s.e.Host.Memory.Bytes(host.Address(image.pixels), int(image.stride)*int(image.height)+stripeSlack), int(image.stride)
 		isFine := g.isStriped && object.GetField[bool](list, known.GlyphListLcdSubPixPos)
 		if isFine { // Java rounded to a pixel, and here it is to a stripe
 			penX, penY = penX+(1.0/6-0.5), penY+(1.0/6-0.5)

@@ -3,10 +3,9 @@
 package javaio
 
 import (
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -25,12 +24,12 @@ func registerDescriptors(r *binding.Registry) {
 func windowsHandle(*binding.Env, int32) (int64, error) { return -1, nil }
 
 func isAppending(e *binding.Env, fd int32) (bool, error) {
-	flags, err := host.With(e.Host, host.FD(fd), func(sys int) (int, error) { return unix.FcntlInt(uintptr(sys), unix.F_GETFL, 0) })
-	return err == nil && flags&unix.O_APPEND != 0, nil
+	return e.Host.Files.IsAppending(host.FD(fd)), nil
 }
 
 func syncDescriptor(e *binding.Env, this object.Handle) error {
-	if oscall.Control(e, oscall.FD(this.Get()), unix.Fsync) != nil {
+	fd := oscall.FD(this.Get())
+	if oscall.Do(e, func() error { return e.Host.Files.Sync(fd, true) }) != nil {
 		return throw.New("java/io/SyncFailedException", "sync failed")
 	}
 	return nil
@@ -42,10 +41,10 @@ func closeDescriptor(e *binding.Env, this object.Handle) error {
 		return nil
 	}
 	oscall.SetFD(this.Get(), -1)
-	if fd > host.StderrFD {
+	if fd > fdtable.Stderr {
 		return oscall.IOException(oscall.Close(e, fd))
 	}
-	return oscall.IOException(oscall.Do(e, func() error { return e.Host.CloseStream(fd) }))
+	return oscall.IOException(oscall.Do(e, func() error { return e.Host.Descriptors.CloseStream(fd) }))
 }
 
 func closeAbandoned(e *binding.Env, fd int32, _ int64) error {

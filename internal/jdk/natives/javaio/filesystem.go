@@ -15,6 +15,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -52,9 +53,9 @@ func try(e *binding.Env, file object.Handle, f func(path string) error) (bool, e
 }
 
 // describe gives the zero value for a file that cannot be reached.
-func describe(e *binding.Env, file object.Handle) (stat unix.Statx_t) {
+func describe(e *binding.Env, file object.Handle) (stat files.Status) {
 	path := pathOf(file)
-	e.Blocking(func() { stat, _ = e.Host.Stat(host.WorkingDir, path, 0) })
+	e.Blocking(func() { stat, _ = e.Host.Files.Stat(host.WorkingDir, path, true) })
 	return stat
 }
 
@@ -63,7 +64,7 @@ func canonicalize(e *binding.Env, _, name object.Handle) (object.Object, error) 
 	whole := name.Text()
 	canonical, err := oscall.Call(e, func() (string, error) {
 		for end := len(whole); end > 0; end = strings.LastIndexByte(whole[:end], '/') {
-			resolved, err := e.Host.RealPath(whole[:end])
+			resolved, err := e.Host.Files.RealPath(whole[:end])
 			if err == nil {
 				return path.Join(resolved, whole[end:]), nil
 			}
@@ -95,16 +96,18 @@ func fileKind(e *binding.Env, _, file object.Handle) (int32, error) {
 
 // Java numbers reading, writing and executing as the system does.
 func checkAccess(e *binding.Env, _, file object.Handle, access int32) (bool, error) {
-	return try(e, file, func(path string) error { return e.Host.Access(path, uint32(access)) })
+	return try(e, file, func(path string) error { return e.Host.Files.Access(path, uint32(access)) })
 }
 
 func lastModified(e *binding.Env, _, file object.Handle) (int64, error) {
-	modified := describe(e, file).Mtime
-	return time.Unix(modified.Sec, int64(modified.Nsec)).UnixMilli(), nil
+	if stat := describe(e, file); stat.Mode != 0 {
+		return stat.Modified.UnixMilli(), nil
+	}
+	return 0, nil
 }
 
 func fileLength(e *binding.Env, _, file object.Handle) (int64, error) {
-	return int64(describe(e, file).Size), nil
+	return describe(e, file).Size, nil
 }
 
 func setPermission(e *binding.Env, _, file object.Handle, access int32, enable, ownerOnly bool) (bool, error) {
@@ -113,15 +116,15 @@ func setPermission(e *binding.Env, _, file object.Handle, access int32, enable, 
 		bits &= unix.S_IRWXU
 	}
 	return try(e, file, func(path string) error {
-		stat, err := e.Host.Stat(host.WorkingDir, path, 0)
+		stat, err := e.Host.Files.Stat(host.WorkingDir, path, true)
 		if err != nil {
 			return err
 		}
-		mode := uint32(stat.Mode) &^ bits
+		mode := stat.Mode &^ bits
 		if enable {
 			mode |= bits
 		}
-		return e.Host.Chmod(host.WorkingDir, path, mode, 0)
+		return e.Host.Files.Chmod(host.WorkingDir, path, mode)
 	})
 }
 
@@ -131,22 +134,18 @@ func setReadOnly(e *binding.Env, this, file object.Handle) (bool, error) {
 
 func setLastModified(e *binding.Env, _, file object.Handle, milliseconds int64) (bool, error) {
 	return try(e, file, func(path string) error {
-		modified, err := unix.TimeToTimespec(time.UnixMilli(milliseconds))
-		if err != nil {
-			return err
-		}
-		return e.Host.SetTimes(host.WorkingDir, path, unix.Timespec{Nsec: unix.UTIME_OMIT}, modified, 0)
+		return e.Host.Files.SetTimes(host.WorkingDir, path, time.Time{}, time.UnixMilli(milliseconds), true)
 	})
 }
 
 func createFile(e *binding.Env, _, name object.Handle) (bool, error) {
 	path := name.Text()
 	err := oscall.Do(e, func() error {
-		fd, err := e.Host.Open(host.WorkingDir, path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL, 0o666)
+		fd, _, err := e.Host.Files.Open(host.Caller{}, host.WorkingDir, path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL, 0o666)
 		if err != nil {
 			return err
 		}
-		return e.Host.CloseFD(fd)
+		return e.Host.Descriptors.Close(fd)
 	})
 	if errors.Is(err, unix.EEXIST) || path == "/" {
 		return false, nil
@@ -155,14 +154,14 @@ func createFile(e *binding.Env, _, name object.Handle) (bool, error) {
 }
 
 func createDirectory(e *binding.Env, _, file object.Handle) (bool, error) {
-	return try(e, file, func(path string) error { return e.Host.Mkdir(path, 0o777) })
+	return try(e, file, func(path string) error { return e.Host.Files.Mkdir(path, 0o777) })
 }
 
 func remove(e *binding.Env, _, file object.Handle) (bool, error) {
 	return try(e, file, func(path string) error {
-		err := e.Host.Unlink(host.WorkingDir, path, 0)
+		err := e.Host.Files.Remove(host.WorkingDir, path, false)
 		if errors.Is(err, unix.EISDIR) {
-			return e.Host.Unlink(host.WorkingDir, path, unix.AT_REMOVEDIR)
+			return e.Host.Files.Remove(host.WorkingDir, path, true)
 		}
 		return err
 	})
@@ -170,20 +169,20 @@ func remove(e *binding.Env, _, file object.Handle) (bool, error) {
 
 func rename(e *binding.Env, _, from, to object.Handle) (bool, error) {
 	target := pathOf(to)
-	return try(e, from, func(path string) error { return e.Host.Rename(host.WorkingDir, path, host.WorkingDir, target) })
+	return try(e, from, func(path string) error { return e.Host.Files.Rename(host.WorkingDir, path, host.WorkingDir, target) })
 }
 
 func list(e *binding.Env, _, file object.Handle) (object.Object, error) {
 	var names []string
 	ok, err := try(e, file, func(path string) error {
-		dir, err := e.Host.Open(host.WorkingDir, path, unix.O_RDONLY|unix.O_DIRECTORY, 0)
+		dir, _, err := e.Host.Files.Open(host.Caller{}, host.WorkingDir, path, unix.O_RDONLY|unix.O_DIRECTORY, 0)
 		if err != nil {
 			return err
 		}
 		for {
-			name, err := e.Host.NextName(dir)
+			name, err := e.Host.Files.NextName(dir)
 			if name == "" {
-				return errors.Join(err, e.Host.CloseFD(dir))
+				return errors.Join(err, e.Host.Descriptors.Close(dir))
 			}
 			names = append(names, name)
 		}
@@ -195,7 +194,7 @@ func list(e *binding.Env, _, file object.Handle) (object.Object, error) {
 }
 
 func describeStore(e *binding.Env, path string) (stat unix.Statfs_t) {
-	e.Blocking(func() { stat, _ = e.Host.StatFS(path) })
+	e.Blocking(func() { stat, _ = e.Host.Files.StatFS(path) })
 	return stat
 }
 

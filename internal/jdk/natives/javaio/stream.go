@@ -12,6 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -86,9 +87,9 @@ func (s stream) open(e *binding.Env, this, name object.Handle, flags int) error 
 	}
 	path, caller := name.Text(), e.Caller()
 	fd, err := oscall.Call(e, func() (host.FD, error) {
-		fd, stat, err := e.Host.OpenStat(caller, host.WorkingDir, path, flags, 0o666)
-		if err == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
-			err = errors.Join(unix.EISDIR, e.Host.CloseFD(fd))
+		fd, stat, err := e.Host.Files.Open(caller, host.WorkingDir, path, flags, 0o666)
+		if err == nil && stat.IsDir() {
+			err = errors.Join(unix.EISDIR, e.Host.Descriptors.Close(fd))
 		}
 		return fd, err
 	})
@@ -132,12 +133,12 @@ func openRandomAccess(e *binding.Env, this, name object.Handle, mode int32) erro
 
 func (s stream) read(e *binding.Env, this object.Handle, p []byte) (int, error) {
 	caller := e.Caller()
-	return use(e, s, this, func(fd host.FD) (int, error) { return e.Host.Read(caller, fd, p) })
+	return use(e, s, this, func(fd host.FD) (int, error) { return e.Host.Descriptors.Read(caller, fd, p) })
 }
 
 func (s stream) write(e *binding.Env, this object.Handle, p []byte) error {
 	for caller := e.Caller(); len(p) > 0; {
-		n, err := use(e, s, this, func(fd host.FD) (int, error) { return e.Host.Write(caller, fd, p) })
+		n, err := use(e, s, this, func(fd host.FD) (int, error) { return e.Host.Descriptors.Write(caller, fd, p) })
 		if err != nil {
 			return err
 		}
@@ -166,7 +167,7 @@ func stage(e *binding.Env, array object.Handle, offset, length int32) (host.Addr
 	if offset < 0 || length < 0 || array.Get().Length()-offset < length {
 		return 0, throw.Bare(throw.IndexOutOfBounds)
 	}
-	buffer := e.Host.Allocate(int64(length))
+	buffer := e.Host.Memory.Allocate(int64(length))
 	if buffer == 0 {
 		return 0, throw.Bare(throw.OutOfMemory)
 	}
@@ -175,11 +176,11 @@ func stage(e *binding.Env, array object.Handle, offset, length int32) (host.Addr
 
 func (s stream) readBytes(e *binding.Env, this, array object.Handle, offset, length int32) (int32, error) {
 	buffer, err := stage(e, array, offset, length)
-	defer e.Host.Free(buffer)
+	defer e.Host.Memory.Free(buffer)
 	if err != nil || length == 0 {
 		return 0, err
 	}
-	p := e.Host.Bytes(buffer, int(length))
+	p := e.Host.Memory.Bytes(buffer, int(length))
 	n, err := s.read(e, this, p)
 	if n == 0 {
 		return -1, err
@@ -192,53 +193,53 @@ func (s stream) writeBytes(e *binding.Env, this, array object.Handle, offset, le
 	if err != nil {
 		return err
 	}
-	defer e.Host.Free(buffer)
-	p := e.Host.Bytes(buffer, int(length))
+	defer e.Host.Memory.Free(buffer)
+	p := e.Host.Memory.Bytes(buffer, int(length))
 	copy(p, array.Get().Bytes()[offset:])
 	return s.write(e, this, p)
 }
 
 func (s stream) length(e *binding.Env, this object.Handle) (int64, error) {
-	return use(e, s, this, e.Host.Size)
+	return use(e, s, this, e.Host.Files.Size)
 }
 
 func (s stream) position(e *binding.Env, this object.Handle) (int64, error) {
-	return use(e, s, this, func(fd host.FD) (int64, error) { return e.Host.Lseek(fd, 0, io.SeekCurrent) })
+	return use(e, s, this, func(fd host.FD) (int64, error) { return e.Host.Files.SetPosition(fd, 0, io.SeekCurrent) })
 }
 
 func skip(e *binding.Env, this object.Handle, n int64) (int64, error) {
 	return use(e, input, this, func(fd host.FD) (int64, error) {
-		_, err := e.Host.Lseek(fd, n, io.SeekCurrent)
+		_, err := e.Host.Files.SetPosition(fd, n, io.SeekCurrent)
 		return n, err
 	})
 }
 
 func available(e *binding.Env, this object.Handle) (int32, error) {
-	n, err := use(e, input, this, e.Host.Available)
+	n, err := use(e, input, this, e.Host.Files.Available)
 	return int32(min(max(n, 0), math.MaxInt32)), err
 }
 
 func isRegularFile(e *binding.Env, _, descriptor object.Handle) (bool, error) {
 	fd := oscall.FD(descriptor.Get())
-	stat, err := oscall.Call(e, func() (unix.Stat_t, error) { return e.Host.Fstat(fd) })
-	return err == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG, nil
+	stat, err := oscall.Call(e, func() (files.Status, error) { return e.Host.Files.Fstat(fd) })
+	return err == nil && stat.IsRegular(), nil
 }
 
 func seek(e *binding.Env, this object.Handle, position int64) error {
-	_, err := use(e, randomAccess, this, func(fd host.FD) (int64, error) { return e.Host.Lseek(fd, position, io.SeekStart) })
+	_, err := use(e, randomAccess, this, func(fd host.FD) (int64, error) { return e.Host.Files.SetPosition(fd, position, io.SeekStart) })
 	return err
 }
 
 func setLength(e *binding.Env, this object.Handle, length int64) error {
 	_, err := use(e, randomAccess, this, func(fd host.FD) (int64, error) {
-		if err := e.Host.Truncate(fd, length); err != nil {
+		if err := e.Host.Files.Truncate(fd, length); err != nil {
 			return 0, err
 		}
-		position, err := e.Host.Lseek(fd, 0, io.SeekCurrent)
+		position, err := e.Host.Files.SetPosition(fd, 0, io.SeekCurrent)
 		if err != nil || position <= length {
 			return position, err
 		}
-		return e.Host.Lseek(fd, length, io.SeekStart)
+		return e.Host.Files.SetPosition(fd, length, io.SeekStart)
 	})
 	return err
 }

@@ -28,7 +28,7 @@ func registerAddresses(r *binding.Registry) {
 	r.Class("java/net/Inet6Address").Setup("init")
 	c := r.Class("java/net/InetAddress")
 	c.Setup("init")
-	c.Bind("isIPv4Available", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Host.HasProtocol(unix.AF_INET), nil }))
+	c.Bind("isIPv4Available", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Host.Sockets.HasProtocol(unix.AF_INET), nil }))
 	c.Bind("isIPv6Supported", "()Z", binding.Func0(usesIPv6))
 
 	var v4 unix.RawSockaddrInet4
@@ -55,7 +55,7 @@ func usesIPv6(e *binding.Env) (bool, error) {
 		return false, err
 	}
 	onlyIPv4, err := e.CallStatic("java/lang/Boolean", "getBoolean", "("+javaString+")Z", key.Value())
-	return err == nil && !onlyIPv4.Bool() && e.Host.HasProtocol(unix.AF_INET6), err
+	return err == nil && !onlyIPv4.Bool() && e.Host.Sockets.HasProtocol(unix.AF_INET6), err
 }
 
 // ipv4 converts the int in which Java keeps an IPv4 address.

@@ -18,7 +18,7 @@ func registerDatagrams(c binding.Binder) {
 	c.Bind("send0", "("+fileDescriptor+"JIJI)I", binding.Func5(send))
 	c.Bind("disconnect0", "("+fileDescriptor+"Z)V", binding.Proc2(func(e *binding.Env, socket object.Handle, _ bool) error {
 		fd := oscall.FD(socket.Get())
-		return socketFailure(oscall.Do(e, func() error { return e.Host.Disconnect(fd) }))
+		return socketFailure(oscall.Do(e, func() error { return e.Host.Sockets.Disconnect(fd) }))
 	}))
 }
 
@@ -33,7 +33,7 @@ func receive(e *binding.Env, socket object.Handle, address int64, length int32, 
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
 	p, from := oscall.Memory(e, address, length), oscall.Memory(e, sender, unix.SizeofSockaddrInet6)
 	for {
-		n, err := oscall.Call(e, func() (int, error) { return e.Host.ReceiveFrom(caller, fd, p, from) })
+		n, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.ReceiveFrom(caller, fd, p, from) })
 		if connected || !errors.Is(err, unix.ECONNREFUSED) { // a refusal left over from an earlier peer is of no interest
 			return oscall.Status[int32](n, err, datagramFailure)
 		}
@@ -43,6 +43,6 @@ func receive(e *binding.Env, socket object.Handle, address int64, length int32, 
 func send(e *binding.Env, socket object.Handle, address int64, length int32, target int64, targetLength int32) (int32, error) {
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
 	p, to := oscall.Memory(e, address, length), oscall.Memory(e, target, targetLength)
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.SendTo(caller, fd, p, to) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.SendTo(caller, fd, p, to) })
 	return oscall.Status[int32](n, err, datagramFailure)
 }

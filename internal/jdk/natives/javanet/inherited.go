@@ -21,15 +21,18 @@ const unknown = -1
 func registerInherited(c binding.Binder) {
 	c.Setup("initIDs")
 	c.Bind("dup", "(I)I", binding.Func1(func(e *binding.Env, fd int32) (int32, error) {
-		twin, err := e.Host.Dup(host.FD(fd))
+		twin, err := e.Host.Descriptors.Dup(host.FD(fd))
 		return int32(twin), oscall.IOException(err)
 	}))
 	c.Bind("dup2", "(II)V", binding.Proc2(func(e *binding.Env, from, to int32) error {
-		return oscall.IOException(oscall.Do(e, func() error { return e.Host.Dup2(host.FD(from), host.FD(to)) }))
+		return oscall.IOException(oscall.Do(e, func() error { return e.Host.Descriptors.Dup2(host.FD(from), host.FD(to)) }))
 	}))
 	c.Bind("open0", "("+javaString+"I)I", binding.Func2(func(e *binding.Env, name object.Handle, flags int32) (int32, error) {
 		file := name.Text()
-		fd, err := oscall.Call(e, func() (host.FD, error) { return e.Host.Open(host.WorkingDir, file, int(flags), 0) })
+		fd, err := oscall.Call(e, func() (host.FD, error) {
+			fd, _, err := e.Host.Files.Open(host.Caller{}, host.WorkingDir, file, int(flags), 0)
+			return fd, err
+		})
 		return int32(fd), oscall.IOException(err)
 	}))
 	c.Bind("close0", "(I)V", binding.Proc1(func(e *binding.Env, fd int32) error { return oscall.IOException(oscall.Close(e, host.FD(fd))) }))
@@ -52,13 +55,13 @@ func registerInherited(c binding.Binder) {
 // classify numbers the known values of an option from 1, as the JDK does.
 func classify(option int, known ...int) func(*binding.Env, int32) (int32, error) {
 	return func(e *binding.Env, fd int32) (int32, error) {
-		value, _ := e.Host.Option(host.FD(fd), unix.SOL_SOCKET, option) // no socket gives no known value
+		value, _ := e.Host.Sockets.Option(host.FD(fd), unix.SOL_SOCKET, option) // no socket gives no known value
 		return int32(cmp.Or(slices.Index(known, value)+1, unknown)), nil
 	}
 }
 
 // peerOf is nil for a socket that is not connected.
 func peerOf(e *binding.Env, fd int32) unix.Sockaddr {
-	peer, _ := e.Host.PeerAddress(host.FD(fd))
+	peer, _ := e.Host.Sockets.PeerAddress(host.FD(fd))
 	return peer
 }

@@ -3,16 +3,14 @@
 package javanet
 
 import (
-	"cmp"
 	"net"
 	"slices"
-
-	"golang.org/x/sys/unix"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
-	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/sockets"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -22,7 +20,7 @@ const networkInterface = "java/net/NetworkInterface"
 type link struct {
 	name      string
 	index     int32
-	addresses []host.InterfaceAddress
+	addresses []sockets.InterfaceAddress
 	aliases   []*link
 	isAlias   bool
 }
@@ -48,8 +46,8 @@ func registerInterfaces(c binding.Binder) {
 	}))
 
 	flag := func(method string, flags net.Flags) {
-		c.Bind(method, "("+javaString+"I)Z", binding.Func2(func(e *binding.Env, _ object.Handle, index int32) (bool, error) {
-			device, err := deviceAt(e, index)
+		c.Bind(method, "("+javaString+"I)Z", binding.Func2(func(e *binding.Env, name object.Handle, _ int32) (bool, error) {
+			device, err := deviceNamed(e, name)
 			return device.Flags&flags == flags, err
 		}))
 	}
@@ -57,12 +55,12 @@ func registerInterfaces(c binding.Binder) {
 	flag("isLoopback0", net.FlagLoopback)
 	flag("isP2P0", net.FlagPointToPoint)
 	flag("supportsMulticast0", net.FlagMulticast)
-	c.Bind("getMTU0", "("+javaString+"I)I", binding.Func2(func(e *binding.Env, _ object.Handle, index int32) (int32, error) {
-		device, err := deviceAt(e, index)
+	c.Bind("getMTU0", "("+javaString+"I)I", binding.Func2(func(e *binding.Env, name object.Handle, _ int32) (int32, error) {
+		device, err := deviceNamed(e, name)
 		return int32(device.MTU), err
 	}))
-	c.Bind("getMacAddr0", "([B"+javaString+"I)[B", binding.Func3(func(e *binding.Env, _, _ object.Handle, index int32) (object.Object, error) {
-		device, err := deviceAt(e, index)
+	c.Bind("getMacAddr0", "([B"+javaString+"I)[B", binding.Func3(func(e *binding.Env, _, name object.Handle, _ int32) (object.Object, error) {
+		device, err := deviceNamed(e, name)
 		if device.HardwareAddr == nil {
 			return object.Object{}, err
 		}
@@ -70,36 +68,31 @@ func registerInterfaces(c binding.Binder) {
 	}))
 }
 
-func deviceAt(e *binding.Env, index int32) (net.Interface, error) {
-	devices, err := oscall.Call(e, e.Host.Interfaces)
-	for _, device := range devices {
-		if device.Index == int(index) {
-			return device, nil
-		}
-	}
-	return net.Interface{}, plainFailure(cmp.Or[error](err, unix.ENODEV))
+func deviceNamed(e *binding.Env, name object.Handle) (net.Interface, error) {
+	text := name.Text()
+	device, err := oscall.Call(e, func() (net.Interface, error) { return e.Host.Sockets.Interface(text) })
+	return device, plainFailure(err)
 }
 
 func hasAddress(address object.Handle) func(*link) bool {
 	ip := endpointOf(address, 0).ip
 	return func(l *link) bool {
-		return slices.ContainsFunc(l.addresses, func(a host.InterfaceAddress) bool { return a.Prefix.Addr() == ip })
+		return slices.ContainsFunc(l.addresses, func(a sockets.InterfaceAddress) bool { return a.Prefix.Addr() == ip })
 	}
 }
 
 // links lists interfaces and addresses in the JDK's order, which is the reverse of the kernel's.
 func links(e *binding.Env) (all []*link, _ error) {
-	devices, devicesErr := oscall.Call(e, e.Host.Interfaces)
-	addresses, err := oscall.Call(e, e.Host.InterfaceAddresses)
-	if err = cmp.Or(devicesErr, err); err != nil {
+	addresses, err := oscall.Call(e, e.Host.Sockets.InterfaceAddresses)
+	if err != nil {
 		return nil, plainFailure(err)
 	}
 	withIPv6, err := usesIPv6(e)
 	if err != nil {
 		return nil, err
 	}
-	addresses = slices.DeleteFunc(addresses, func(a host.InterfaceAddress) bool { return a.Prefix.Addr().Is6() && !withIPv6 })
-	add := func(list *[]*link, name string, a host.InterfaceAddress) *link {
+	addresses = slices.DeleteFunc(addresses, func(a sockets.InterfaceAddress) bool { return a.Prefix.Addr().Is6() && !withIPv6 })
+	add := func(list *[]*link, name string, a sockets.InterfaceAddress) *link {
 		i := slices.IndexFunc(*list, func(l *link) bool { return l.name == name })
 		if i < 0 {
 			*list, i = slices.Insert(*list, 0, &link{name: name, index: int32(a.Index)}), 0
@@ -109,10 +102,10 @@ func links(e *binding.Env) (all []*link, _ error) {
 		return l
 	}
 	for _, a := range addresses {
-		if i := slices.IndexFunc(devices, func(d net.Interface) bool { return d.Index == a.Index }); i >= 0 {
-			if l := add(&all, devices[i].Name, a); a.Label != "" && a.Label != l.name {
-				add(&l.aliases, a.Label, a).isAlias = true
-			}
+		device, _, isAlias := strings.Cut(a.Label, ":")
+		l := add(&all, device, a)
+		if isAlias {
+			add(&l.aliases, a.Label, a).isAlias = true
 		}
 	}
 	return all, nil
@@ -161,7 +154,7 @@ func (l *link) newInterface(e *binding.Env, parent object.Handle) (object.Object
 	this.Get().SetField(known.NetworkInterfaceParent, parent.Get())
 	object.SetField(this.Get(), known.NetworkInterfaceVirtual, l.isAlias)
 
-	bindings, err := e.Keep(binding.NewArrayOf(e, interfaceAddress, l.addresses, func(a host.InterfaceAddress) (object.Object, error) {
+	bindings, err := e.Keep(binding.NewArrayOf(e, interfaceAddress, l.addresses, func(a sockets.InterfaceAddress) (object.Object, error) {
 		return newBinding(e, this, a)
 	}))
 	if err != nil {
@@ -170,7 +163,7 @@ func (l *link) newInterface(e *binding.Env, parent object.Handle) (object.Object
 	this.Get().SetField(known.NetworkInterfaceBindings, bindings.Get())
 
 	next := -1
-	addresses, err := binding.NewArrayOf(e, "java/net/InetAddress", l.addresses, func(host.InterfaceAddress) (object.Object, error) {
+	addresses, err := binding.NewArrayOf(e, "java/net/InetAddress", l.addresses, func(sockets.InterfaceAddress) (object.Object, error) {
 		next++
 		return bindings.Get().Element(next).Field(known.InterfaceAddressAddress), nil
 	})
@@ -189,7 +182,7 @@ func (l *link) newInterface(e *binding.Env, parent object.Handle) (object.Object
 
 const interfaceAddress = "java/net/InterfaceAddress"
 
-func newBinding(e *binding.Env, owner object.Handle, a host.InterfaceAddress) (object.Object, error) {
+func newBinding(e *binding.Env, owner object.Handle, a sockets.InterfaceAddress) (object.Object, error) {
 	this, err := e.New(interfaceAddress, "()V")
 	if err != nil {
 		return object.Object{}, err

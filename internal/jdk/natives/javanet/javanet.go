@@ -35,7 +35,7 @@ func Register(r *binding.Registry) {
 	registerInterfaces(r.Class(networkInterface))
 
 	r.Class("sun/nio/ch/UnixAsynchronousSocketChannelImpl").Bind("checkConnect", "(I)V", binding.Proc1(func(e *binding.Env, fd int32) error {
-		return socketFailure(e.Host.PendingError(host.FD(fd)))
+		return socketFailure(e.Host.Sockets.PendingError(host.FD(fd)))
 	}))
 	// The desktop's proxy settings are only in GNOME's libraries; the JDK answers the same where they are missing.
 	r.Class("sun/net/spi/DefaultProxySelector").Bind("init", "()Z", oscall.Constant(false))
@@ -58,7 +58,7 @@ func registerSCTP(r *binding.Registry) {
 // ephemeralPort gives one end of the range that the system picks ports from, or -1.
 func ephemeralPort(end int) binding.Function {
 	return binding.Func0(func(e *binding.Env) (int32, error) {
-		text, _ := oscall.Call(e, func() ([]byte, error) { return e.Host.ReadFile("/proc/sys/net/ipv4/ip_local_port_range") })
+		text, _ := oscall.Call(e, func() ([]byte, error) { return e.Host.Files.ReadFile("/proc/sys/net/ipv4/ip_local_port_range") })
 		ends := [2]int32{-1, -1}
 		_, _ = fmt.Sscan(string(text), &ends[0], &ends[1]) // what cannot be read stays -1
 		return ends[end], nil

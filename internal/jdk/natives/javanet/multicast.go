@@ -21,14 +21,10 @@ func registerMulticast(c binding.Binder) {
 	c.Bind("joinOrDrop6", "(Z"+fileDescriptor+"[BI[B)I", binding.Func5(membership6))
 	c.Bind("blockOrUnblock6", "(Z"+fileDescriptor+"[BI[B)I", binding.Func5(filter6))
 	c.Bind("setInterface4", "("+fileDescriptor+"I)V", binding.Proc2(func(e *binding.Env, socket object.Handle, address int32) error {
-		return socketFailure(oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error {
-			return unix.SetsockoptInet4Addr(sys, unix.IPPROTO_IP, unix.IP_MULTICAST_IF, ipv4(address))
-		}))
+		return socketFailure(e.Host.Sockets.SetMulticastInterface(oscall.FD(socket.Get()), ipv4(address)))
 	}))
 	c.Bind("getInterface4", "("+fileDescriptor+")I", binding.Func1(func(e *binding.Env, socket object.Handle) (int32, error) {
-		address, err := oscall.With(e, oscall.FD(socket.Get()), func(sys int) ([4]byte, error) {
-			return unix.GetsockoptInet4Addr(sys, unix.IPPROTO_IP, unix.IP_MULTICAST_IF)
-		})
+		address, err := e.Host.Sockets.MulticastInterface(oscall.FD(socket.Get()))
 		return ipv4Bits(address), socketFailure(err)
 	}))
 	c.Bind("setInterface6", "("+fileDescriptor+"I)V", binding.Proc2(func(e *binding.Env, socket object.Handle, index int32) error {
@@ -52,7 +48,8 @@ func (g groupChange) apply(e *binding.Env, socket object.Handle, do bool, reques
 	if err != nil {
 		return 0, err
 	}
-	err = oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error { return unix.SetsockoptString(sys, g.level, name, string(value)) })
+	fd := oscall.FD(socket.Get())
+	err = oscall.Do(e, func() error { return e.Host.Sockets.ChangeGroups(fd, g.level, name, value) })
 	if do && (errors.Is(err, unix.ENOPROTOOPT) || errors.Is(err, unix.EOPNOTSUPP)) {
 		return oscall.Unavailable, nil
 	}

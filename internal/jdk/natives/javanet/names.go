@@ -50,7 +50,7 @@ func registerNames(r *binding.Registry) {
 }
 
 func hostname(e *binding.Env) string {
-	name, _ := e.Host.Hostname()
+	name, _ := e.Host.Machine.Hostname()
 	return cmp.Or(name, "localhost")
 }
 
@@ -60,7 +60,7 @@ func lookupHost(e *binding.Env, _, name object.Handle, policy int32) (object.Obj
 	}
 	network := [...]string{"ip", wantIPv4: "ip4", wantIPv6: "ip6", "ip"}[policy&(wantIPv4|wantIPv6)]
 	text, caller := name.Text(), e.Caller()
-	found, err := oscall.Call(e, func() ([]netip.Addr, error) { return e.Host.LookupHost(caller, network, text) })
+	found, err := oscall.Call(e, func() ([]netip.Addr, error) { return e.Host.Sockets.LookupHost(caller, network, text) })
 	if throw.IsUnwind(err) {
 		return object.Object{}, err
 	}
@@ -96,7 +96,7 @@ func arrange(found []netip.Addr, policy int32) []netip.Addr {
 
 func lookupAddress(e *binding.Env, _, address object.Handle) (object.Object, error) {
 	ip, caller := ipIn(address.Get()), e.Caller()
-	name, err := oscall.Call(e, func() (string, error) { return e.Host.LookupAddress(caller, ip) })
+	name, err := oscall.Call(e, func() (string, error) { return e.Host.Sockets.LookupAddress(caller, ip) })
 	if throw.IsUnwind(err) {
 		return object.Object{}, err
 	}

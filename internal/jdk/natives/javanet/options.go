@@ -25,15 +25,10 @@ func registerOptions(c binding.Binder) {
 func getOption(e *binding.Env, socket object.Handle, convert bool, level, name int32) (int32, error) {
 	fd := oscall.FD(socket.Get())
 	if level == unix.SOL_SOCKET && name == unix.SO_LINGER {
-		linger, err := oscall.With(e, fd, func(sys int) (*unix.Linger, error) {
-			return unix.GetsockoptLinger(sys, unix.SOL_SOCKET, unix.SO_LINGER)
-		})
-		if err != nil || linger.Onoff == 0 {
-			return -1, plainFailure(err)
-		}
-		return linger.Linger, nil
+		seconds, err := e.Host.Sockets.Linger(fd)
+		return int32(seconds), plainFailure(err)
 	}
-	value, err := oscall.Call(e, func() (int, error) { return e.Host.Option(fd, int(level), int(name)) })
+	value, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.Option(fd, int(level), int(name)) })
 	if convert && level == unix.SOL_SOCKET && (name == unix.SO_SNDBUF || name == unix.SO_RCVBUF) {
 		value /= 2 // Linux doubles the size that it is given
 	}
@@ -44,15 +39,12 @@ func setOption(e *binding.Env, socket object.Handle, convert bool, level, name, 
 	if convert && level == unix.IPPROTO_IP && name == unix.IP_TOS {
 		value &^= 1 // the lowest bit must be zero
 	}
-	return plainFailure(oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error {
-		if level != unix.SOL_SOCKET || name != unix.SO_LINGER {
-			return unix.SetsockoptInt(sys, int(level), int(name), int(value))
+	fd := oscall.FD(socket.Get())
+	return plainFailure(oscall.Do(e, func() error {
+		if level == unix.SOL_SOCKET && name == unix.SO_LINGER {
+			return e.Host.Sockets.SetLinger(fd, int(value))
 		}
-		var linger unix.Linger
-		if value >= 0 {
-			linger = unix.Linger{Onoff: 1, Linger: value}
-		}
-		return unix.SetsockoptLinger(sys, unix.SOL_SOCKET, unix.SO_LINGER, &linger)
+		return e.Host.Sockets.SetOption(fd, int(level), int(name), int(value))
 	}))
 }
 
@@ -93,12 +85,12 @@ func extendedFailure(err error) error {
 }
 
 func (o extendedOption) get(e *binding.Env, fd int32) (int32, error) {
-	value, err := oscall.Call(e, func() (int, error) { return e.Host.Option(host.FD(fd), o.level, o.name) })
+	value, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.Option(host.FD(fd), o.level, o.name) })
 	return int32(value), extendedFailure(err)
 }
 
 func (o extendedOption) set(e *binding.Env, fd, value int32) error {
-	return extendedFailure(oscall.Do(e, func() error { return e.Host.SetOption(host.FD(fd), o.level, o.name, int(value)) }))
+	return extendedFailure(oscall.Do(e, func() error { return e.Host.Sockets.SetOption(host.FD(fd), o.level, o.name, int(value)) }))
 }
 
 // The two IP versions number the values of this option alike.
@@ -126,9 +118,7 @@ func setDontFragment(e *binding.Env, fd int32, on, ipv6 bool) error {
 }
 
 func peerCredentials(e *binding.Env, fd int32) (int64, error) {
-	peer, err := oscall.With(e, host.FD(fd), func(sys int) (*unix.Ucred, error) {
-		return unix.GetsockoptUcred(sys, unix.SOL_SOCKET, unix.SO_PEERCRED)
-	})
+	peer, err := e.Host.Sockets.PeerCredentials(host.FD(fd))
 	if err == nil && int32(peer.Uid) == -1 {
 		err = unix.ENOTCONN
 	}

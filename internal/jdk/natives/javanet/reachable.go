@@ -11,6 +11,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -50,17 +51,17 @@ func (p probe) run() (reached bool, err error) {
 	if p.target.ip.Is6() {
 		domain, protocol, level, hopLimit = unix.AF_INET6, unix.IPPROTO_ICMPV6, unix.IPPROTO_IPV6, unix.IPV6_UNICAST_HOPS
 	}
-	fd, err := p.h.Socket(domain, unix.SOCK_RAW, protocol)
+	fd, err := p.h.Sockets.Open(domain, unix.SOCK_RAW, protocol)
 	privileged := err == nil
 	if !privileged {
 		p.target.port = echoPort
-		if fd, err = p.h.Socket(domain, unix.SOCK_STREAM, 0); err != nil {
+		if fd, err = p.h.Sockets.Open(domain, unix.SOCK_STREAM, 0); err != nil {
 			return false, err
 		}
 	}
-	defer func() { err = cmp.Or(err, p.h.CloseFD(fd)) }()
+	defer func() { err = cmp.Or(err, p.h.Descriptors.Close(fd)) }()
 	if p.hops > 0 {
-		if err := p.h.SetOption(fd, level, hopLimit, p.hops); err != nil {
+		if err := p.h.Sockets.SetOption(fd, level, hopLimit, p.hops); err != nil {
 			return false, err
 		}
 	}
@@ -70,7 +71,7 @@ func (p probe) run() (reached bool, err error) {
 	if privileged {
 		return p.ping(fd)
 	}
-	return p.h.FinishConnect(p.caller, fd, p.left())
+	return p.h.Sockets.FinishConnect(p.caller, fd, p.left())
 }
 
 func (p probe) connect(fd host.FD) error {
@@ -78,7 +79,7 @@ func (p probe) connect(fd host.FD) error {
 	if p.from.ip.IsValid() {
 		from, err := p.from.sockaddr(ipv6)
 		if err == nil {
-			err = p.h.Bind(fd, from)
+			err = p.h.Sockets.Bind(fd, from)
 		}
 		if err != nil {
 			return err
@@ -88,7 +89,7 @@ func (p probe) connect(fd host.FD) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(p.h.SetBlocking(fd, false), p.h.Connect(p.caller, fd, target))
+	return cmp.Or(p.h.Descriptors.SetBlocking(fd, false), p.h.Sockets.Connect(p.caller, fd, target))
 }
 
 // ping asks once a second. The socket is connected, so any echo reply on it is from the target.
@@ -101,14 +102,14 @@ func (p probe) ping(fd host.FD) (bool, error) {
 	for sent := (time.Time{}); sent.IsZero() || p.left() > 0; {
 		if time.Since(sent) >= time.Second {
 			sent = time.Now()
-			if _, err := p.h.Write(p.caller, fd, request); err != nil {
+			if _, err := p.h.Descriptors.Write(p.caller, fd, request); err != nil {
 				return false, err
 			}
 		}
-		if _, err := p.h.Poll(p.caller, []host.PollFD{{FD: fd, Events: unix.POLLIN}}, min(p.left(), time.Second)); err != nil {
+		if _, err := p.h.Descriptors.Poll(p.caller, []fdtable.PollFD{{FD: fd, Events: unix.POLLIN}}, min(p.left(), time.Second)); err != nil {
 			return false, err
 		}
-		n, err := p.h.Read(p.caller, fd, packet)
+		n, err := p.h.Descriptors.Read(p.caller, fd, packet)
 		if err != nil && !errors.Is(err, unix.EAGAIN) {
 			return false, err
 		}

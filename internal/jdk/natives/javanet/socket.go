@@ -9,7 +9,9 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/sockets"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -38,7 +40,7 @@ func registerSockets(c binding.Binder) {
 	c.Bind("sendOOB", "("+fileDescriptor+"B)I", binding.Func2(sendUrgent))
 	c.Bind("discardOOB", "("+fileDescriptor+")Z", binding.Func1(discardUrgent))
 
-	local, peer := side((*host.Host).LocalAddress), side((*host.Host).PeerAddress)
+	local, peer := side((*sockets.Sockets).LocalAddress), side((*sockets.Sockets).PeerAddress)
 	c.Bind("localPort", "("+fileDescriptor+")I", binding.Func1(local.port))
 	c.Bind("localInetAddress", "("+fileDescriptor+")"+inetAddress, binding.Func1(local.address))
 	c.Bind("remotePort", "("+fileDescriptor+")I", binding.Func1(peer.port))
@@ -62,13 +64,13 @@ func newSocket(e *binding.Env, ipv6, stream, reuse, _ bool) (int32, error) {
 		}
 	}
 	fd, err := oscall.Call(e, func() (host.FD, error) {
-		fd, err := e.Host.Socket(domain, socketType, 0)
+		fd, err := e.Host.Sockets.Open(domain, socketType, 0)
 		if err != nil {
 			return -1, err
 		}
 		for _, o := range options {
-			if err := e.Host.SetOption(fd, o.level, o.name, o.value); err != nil && !errors.Is(err, unix.ENOPROTOOPT) {
-				return -1, errors.Join(err, e.Host.CloseFD(fd))
+			if err := e.Host.Sockets.SetOption(fd, o.level, o.name, o.value); err != nil && !errors.Is(err, unix.ENOPROTOOPT) {
+				return -1, errors.Join(err, e.Host.Descriptors.Close(fd))
 			}
 		}
 		return fd, nil
@@ -86,11 +88,12 @@ func bindInet(e *binding.Env, socket object.Handle, ipv6, _ bool, address object
 
 func bind(e *binding.Env, socket object.Handle, to unix.Sockaddr) error {
 	fd := oscall.FD(socket.Get())
-	return socketFailure(oscall.Do(e, func() error { return e.Host.Bind(fd, to) }))
+	return socketFailure(oscall.Do(e, func() error { return e.Host.Sockets.Bind(fd, to) }))
 }
 
 func listen(e *binding.Env, socket object.Handle, backlog int32) error {
-	return socketFailure(oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error { return unix.Listen(sys, int(backlog)) }))
+	fd := oscall.FD(socket.Get())
+	return socketFailure(oscall.Do(e, func() error { return e.Host.Sockets.Listen(fd, int(backlog)) }))
 }
 
 func connectInet(e *binding.Env, ipv6 bool, socket, address object.Handle, port int32) (int32, error) {
@@ -103,7 +106,7 @@ func connectInet(e *binding.Env, ipv6 bool, socket, address object.Handle, port 
 
 func connect(e *binding.Env, socket object.Handle, to unix.Sockaddr) (int32, error) {
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
-	switch err := oscall.Do(e, func() error { return e.Host.Connect(caller, fd, to) }); host.Errno(err) {
+	switch err := oscall.Do(e, func() error { return e.Host.Sockets.Connect(caller, fd, to) }); host.Errno(err) {
 	case unix.EINPROGRESS:
 		return oscall.Unavailable, nil
 	case unix.EINTR:
@@ -115,7 +118,7 @@ func connect(e *binding.Env, socket object.Handle, to unix.Sockaddr) (int32, err
 
 func finishConnect(e *binding.Env, socket object.Handle, timeout int64) (bool, error) {
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
-	connected, err := oscall.Call(e, func() (bool, error) { return e.Host.FinishConnect(caller, fd, oscall.Timeout(timeout)) })
+	connected, err := oscall.Call(e, func() (bool, error) { return e.Host.Sockets.FinishConnect(caller, fd, oscall.Timeout(timeout)) })
 	if errors.Is(err, unix.EINTR) {
 		return false, nil
 	}
@@ -127,7 +130,7 @@ func accept(e *binding.Env, listener, connection, peerInto object.Handle, descri
 	var peer unix.Sockaddr
 	from, caller := oscall.FD(listener.Get()), e.Caller()
 	fd, err := oscall.Call(e, func() (fd host.FD, err error) {
-		fd, peer, err = e.Host.Accept(caller, from)
+		fd, peer, err = e.Host.Sockets.Accept(caller, from)
 		return fd, err
 	})
 	if err != nil {
@@ -156,7 +159,8 @@ func acceptInet(e *binding.Env, listener, connection, peerInto object.Handle) (i
 
 // Java numbers the directions as the system does.
 func shutdown(e *binding.Env, socket object.Handle, how int32) error {
-	err := oscall.Control(e, oscall.FD(socket.Get()), func(sys int) error { return unix.Shutdown(sys, int(how)) })
+	fd := oscall.FD(socket.Get())
+	err := oscall.Do(e, func() error { return e.Host.Sockets.Shutdown(fd, int(how)) })
 	if errors.Is(err, unix.ENOTCONN) {
 		return nil
 	}
@@ -164,8 +168,8 @@ func shutdown(e *binding.Env, socket object.Handle, how int32) error {
 }
 
 func poll(e *binding.Env, socket object.Handle, events int32, timeout int64) (int32, error) {
-	fds, caller := []host.PollFD{{FD: oscall.FD(socket.Get()), Events: int16(events)}}, e.Caller()
-	_, err := oscall.Call(e, func() (int, error) { return e.Host.Poll(caller, fds, oscall.Timeout(timeout)) })
+	fds, caller := []fdtable.PollFD{{FD: oscall.FD(socket.Get()), Events: int16(events)}}, e.Caller()
+	_, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Poll(caller, fds, oscall.Timeout(timeout)) })
 	if errors.Is(err, unix.EINTR) {
 		return 0, nil
 	}
@@ -173,37 +177,34 @@ func poll(e *binding.Env, socket object.Handle, events int32, timeout int64) (in
 }
 
 func available(e *binding.Env, socket object.Handle) (int32, error) {
-	n, err := oscall.With(e, oscall.FD(socket.Get()), func(sys int) (uint32, error) { return unix.IoctlGetUint32(sys, unix.SIOCINQ) })
+	n, err := e.Host.Descriptors.Queued(oscall.FD(socket.Get()))
 	return int32(n), socketFailure(err)
 }
 
 func sendUrgent(e *binding.Env, socket object.Handle, b int8) (int32, error) {
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.SendUrgent(caller, fd, byte(b)) })
+	n, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.SendUrgent(caller, fd, byte(b)) })
 	return oscall.Status[int32](n, err, oscall.IOException)
 }
 
 func discardUrgent(e *binding.Env, socket object.Handle) (bool, error) {
-	n, err := oscall.With(e, oscall.FD(socket.Get()), func(sys int) (int, error) {
-		n, _, err := unix.Recvfrom(sys, make([]byte, 1), unix.MSG_OOB|unix.MSG_DONTWAIT) // TCP holds one such byte at most
-		return n, err
-	})
+	found, err := e.Host.Sockets.DiscardUrgent(oscall.FD(socket.Get()))
 	if errors.Is(err, unix.EAGAIN) {
 		return false, nil
 	}
-	return n > 0, oscall.IOException(err)
+	return found, oscall.IOException(err)
 }
 
 // A side finds the address of one end of a socket.
-type side func(*host.Host, host.FD) (unix.Sockaddr, error)
+type side func(*sockets.Sockets, host.FD) (unix.Sockaddr, error)
 
 func (s side) port(e *binding.Env, socket object.Handle) (int32, error) {
-	address, err := s(e.Host, oscall.FD(socket.Get()))
+	address, err := s(e.Host.Sockets, oscall.FD(socket.Get()))
 	return endpointAt(address).port, socketFailure(err)
 }
 
 func (s side) address(e *binding.Env, socket object.Handle) (object.Object, error) {
-	address, err := s(e.Host, oscall.FD(socket.Get()))
+	address, err := s(e.Host.Sockets, oscall.FD(socket.Get()))
 	if err != nil {
 		return object.Object{}, socketFailure(err)
 	}

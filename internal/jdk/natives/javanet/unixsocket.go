@@ -15,7 +15,7 @@ import (
 func registerUnixSockets(c binding.Binder) {
 	c.Bind("init", "()Z", oscall.Constant(true))
 	c.Bind("socket0", "()I", binding.Func0(func(e *binding.Env) (int32, error) {
-		fd, err := oscall.Call(e, func() (host.FD, error) { return e.Host.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0) })
+		fd, err := oscall.Call(e, func() (host.FD, error) { return e.Host.Sockets.Open(unix.AF_UNIX, unix.SOCK_STREAM, 0) })
 		return int32(fd), socketFailure(err)
 	}))
 	c.Bind("bind0", "("+fileDescriptor+"[B)V", binding.Proc2(bindUnix))
@@ -60,7 +60,7 @@ func acceptUnix(e *binding.Env, listener, connection, peerInto object.Handle) (i
 }
 
 func localPath(e *binding.Env, socket object.Handle) (object.Object, error) {
-	address, err := e.Host.LocalAddress(oscall.FD(socket.Get()))
+	address, err := e.Host.Sockets.LocalAddress(oscall.FD(socket.Get()))
 	if err != nil {
 		return object.Object{}, socketFailure(err)
 	}

@@ -37,7 +37,7 @@ func registerSystem(r *binding.Registry) {
 		return usage.Committed - usage.Used
 	})
 	c.Bind("availableProcessors", "()I", binding.Func1(func(e *binding.Env, _ object.Handle) (int32, error) {
-		return int32(e.Settings.Processors), nil
+		return int32(e.Processors()), nil
 	}))
 	c.Bind("gc", "()V", binding.Proc1(func(e *binding.Env, _ object.Handle) error {
 		if !e.Settings.DisableExplicitGC {

@@ -1,23 +1,23 @@
 package lang
 
 import (
-	"os"
 	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/machine"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 func registerVM(r *binding.Registry) {
 	c := r.Class("jdk/internal/misc/VM")
 	c.Setup("initialize")
-	account := func(name string, id func() int) {
-		c.Bind(name, "()J", query(func(*binding.Env) int64 { return int64(id()) }))
+	account := func(name string, id func(machine.Identity) int) {
+		c.Bind(name, "()J", query(func(e *binding.Env) int64 { return int64(id(e.Host.Machine.Identity())) }))
 	}
-	account("getuid", os.Getuid)
-	account("geteuid", os.Geteuid)
-	account("getgid", os.Getgid)
-	account("getegid", os.Getegid)
+	account("getuid", func(i machine.Identity) int { return i.User })
+	account("geteuid", func(i machine.Identity) int { return i.EffectiveUser })
+	account("getgid", func(i machine.Identity) int { return i.Group })
+	account("getegid", func(i machine.Identity) int { return i.EffectiveGroup })
 	c.Bind("getNanoTimeAdjustment", "(J)J", pure(nanosSince))
 	c.Bind("getRuntimeArguments", "()[Ljava/lang/String;", binding.Func0(func(e *binding.Env) (object.Object, error) {
 		return e.NewStrings(e.Settings.Arguments)

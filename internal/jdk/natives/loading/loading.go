@@ -93,7 +93,7 @@ func defineFromArray(e *binding.Env, classLoader, name, array object.Handle, off
 func defineFromBuffer(e *binding.Env, classLoader, name, buffer object.Handle, offset, length int32, domain, source object.Handle) (object.Object, error) {
 	address := host.Address(object.GetField[int64](buffer.Get(), known.BufferAddress))
 	return mirror(e.Loaders.Define(e.Thread, loader.Request{Loader: e.Loaders.Of(classLoader.Get()), Name: internalName(name),
-		Bytes: e.Host.Bytes(address+host.Address(offset), int(length)), ProtectionDomain: domain, Source: source.Text()}))
+		Bytes: e.Host.Memory.Bytes(address+host.Address(offset), int(length)), ProtectionDomain: domain, Source: source.Text()}))
 }
 
 func defineForLookup(e *binding.Env, classLoader, lookup, name, array object.Handle, offset, length int32, domain object.Handle,
@@ -160,7 +160,11 @@ func packageLocation(e *binding.Env, name object.Handle) (object.Object, error) 
 
 // imageBuffer lets the JDK's reader of lib/modules share the VM's mapping.
 func imageBuffer(e *binding.Env, path object.Handle) (object.Object, error) {
-	if path.Text() != e.Settings.JavaHome+"/lib/modules" {
+	name, own := path.Text(), e.Settings.JavaHome+"/lib/modules"
+	if name != own { // java.home may be a folder of links
+		e.Blocking(func() { name, _ = e.Host.Files.RealPath(name) })
+	}
+	if name != own {
 		return object.Object{}, nil
 	}
 	buffer, err := e.New("java/nio/DirectByteBuffer", "(JJ)V", object.Long(int64(e.Settings.Image)), object.Long(e.Settings.ImageSize))

@@ -14,6 +14,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -50,10 +51,10 @@ func bindRuntime(r *binding.Registry) {
 	c.Bind("getVerboseClass", "()Z", getter(func(e *binding.Env) bool { return e.Machine.IsVerbose(false) }))
 	c.Bind("getVerboseGC", "()Z", getter(func(e *binding.Env) bool { return e.Machine.IsVerbose(true) }))
 	c.Bind("endAOTRecording", "()Z", getter(func(*binding.Env) bool { return false })) // none is under way
-	c.Bind("getProcessId", "()I", getter(func(e *binding.Env) int32 { return int32(e.Host.PID()) }))
+	c.Bind("getProcessId", "()I", getter(func(e *binding.Env) int32 { return int32(processes.Self()) }))
 	c.Bind("getStartupTime", "()J", getter(func(e *binding.Env) int64 { return e.Settings.Start.UnixMilli() }))
 	c.Bind("getUptime0", "()J", getter(func(e *binding.Env) int64 { return time.Since(e.Settings.Start).Milliseconds() }))
-	c.Bind("getAvailableProcessors", "()I", getter(func(e *binding.Env) int32 { return int32(e.Settings.Processors) }))
+	c.Bind("getAvailableProcessors", "()I", getter(func(e *binding.Env) int32 { return int32(e.Processors()) }))
 	c.Bind("getVmArguments0", "()["+aString, binding.Func1(func(e *binding.Env, _ object.Handle) (object.Object, error) {
 		return e.NewStrings(e.Settings.Arguments)
 	}))
@@ -75,7 +76,7 @@ func bindRuntime(r *binding.Registry) {
 // isPrivateFile is the JMX agent's check of its password file.
 func isPrivateFile(e *binding.Env, path object.Handle) (bool, error) {
 	const othersReadOrWrite = 0o066
-	stat, err := e.Host.Stat(host.WorkingDir, path.Text(), 0)
+	stat, err := e.Host.Files.Stat(host.WorkingDir, path.Text(), true)
 	if err != nil {
 		return false, throw.New(throw.IO, "%s: %v", path.Text(), err)
 	}

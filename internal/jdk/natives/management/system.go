@@ -19,22 +19,22 @@ const tick = 10 * time.Millisecond
 func bindSystem(r *binding.Registry) {
 	c := r.Class("com/sun/management/internal/OperatingSystemImpl")
 	c.Setup("initialize0")
-	c.Bind("getTotalMemorySize0", "()J", getter(func(e *binding.Env) int64 { return e.Host.PhysicalMemory() }))
+	c.Bind("getTotalMemorySize0", "()J", getter(func(e *binding.Env) int64 { return e.Host.Machine.UsableMemory() }))
 	c.Bind("getFreeMemorySize0", "()J", kibibytes("/proc/meminfo", "MemFree:"))
 	c.Bind("getTotalSwapSpaceSize0", "()J", kibibytes("/proc/meminfo", "SwapTotal:"))
 	c.Bind("getFreeSwapSpaceSize0", "()J", kibibytes("/proc/meminfo", "SwapFree:"))
 	c.Bind("getCommittedVirtualMemorySize0", "()J", kibibytes("/proc/self/status", "VmSize:"))
 	c.Bind("getMaxFileDescriptorCount0", "()J", binding.Func1(func(e *binding.Env, _ object.Handle) (int64, error) {
-		limit, err := e.Host.DescriptorLimit()
+		limit, err := e.Host.Machine.DescriptorLimit()
 		return int64(limit), err
 	}))
 	c.Bind("getOpenFileDescriptorCount0", "()J", binding.Func1(func(e *binding.Env, _ object.Handle) (int64, error) {
 		var open int
 		var err error
-		e.Blocking(func() { open, err = e.Host.OpenDescriptors() })
+		e.Blocking(func() { open, err = e.Host.Processes.OpenDescriptors() })
 		return int64(open), err
 	}))
-	c.Bind("getProcessCpuTime0", "()J", getter(func(e *binding.Env) int64 { return int64(e.Host.CPUTime()) }))
+	c.Bind("getProcessCpuTime0", "()J", getter(func(e *binding.Env) int64 { return int64(e.Host.Machine.CPUTime()) }))
 	c.Bind("getHostOnlineCpuCount0", "()I", getter(func(e *binding.Env) int32 { return int32(strings.Count(readProc(e, "/proc/stat"), "\ncpu")) }))
 	c.Bind("getHostTotalCpuTicks0", "()J", getter(func(e *binding.Env) int64 { return int64(sampleCPU(e, "cpu").total) }))
 
@@ -45,14 +45,14 @@ func bindSystem(r *binding.Registry) {
 		return meters.since(name, sampleCPU(e, name)), nil
 	}))
 	c.Bind("getProcessCpuLoad0", "()D", getter(func(e *binding.Env) float64 {
-		return meters.since("process", cpuSample{e.Host.CPUTime(), sampleCPU(e, "cpu").total})
+		return meters.since("process", cpuSample{e.Host.Machine.CPUTime(), sampleCPU(e, "cpu").total})
 	}))
 }
 
 // readProc is empty if the file cannot be read, which makes its figures unknown.
 func readProc(e *binding.Env, path string) string {
 	var text []byte
-	e.Blocking(func() { text, _ = e.Host.ReadFile(path) })
+	e.Blocking(func() { text, _ = e.Host.Files.ReadFile(path) })
 	return string(text)
 }
 

@@ -111,7 +111,7 @@ func selectThreads(e *binding.Env, choose func([]*thread.Thread) []*thread.Threa
 // cpuTime is an upper bound. The system meters its own threads and not goroutines, so this is the time that the thread
 // has not been waiting, or the whole process's CPU time if that is less.
 func cpuTime(e *binding.Env, t *thread.Thread) int64 {
-	return int64(min(t.BusyTime(), e.Host.CPUTime()))
+	return int64(min(t.BusyTime(), e.Host.Machine.CPUTime()))
 }
 
 // bindFigure binds the pair of natives that measure one thread, where 0 is the current one, and several.

@@ -61,7 +61,7 @@ func unpark(e *binding.Env, _, javaThread object.Handle) error {
 // loadAverage returns how many samples it stored, or -1 if the system has none.
 func loadAverage(e *binding.Env, _, samples object.Handle, count int32) (int32, error) {
 	var text []byte
-	e.Blocking(func() { text, _ = e.Host.ReadFile("/proc/loadavg") })
+	e.Blocking(func() { text, _ = e.Host.Files.ReadFile("/proc/loadavg") })
 	words := strings.Fields(string(text))
 	if len(words) < int(count) {
 		return -1, nil

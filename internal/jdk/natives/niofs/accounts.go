@@ -2,58 +2,41 @@
 
 package niofs
 
-import (
-	"strconv"
+// The names of users and groups. The JDK takes an exception for "no name", and -1 for "no number".
 
+import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/machine"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// The names of users and groups. The JDK takes an exception for "no name", and -1 for "no number".
-
 func registerAccounts(c binding.Binder) {
-	c.Bind("getpwuid", "(I)[B", binding.Func1(userName))
-	c.Bind("getgrgid", "(I)[B", binding.Func1(groupName))
-	c.Bind("getpwnam0", "(J)I", binding.Func1(userID))
-	c.Bind("getgrnam0", "(J)I", binding.Func1(groupID))
+	c.Bind("getpwuid", "(I)[B", accountName(machine.Users))
+	c.Bind("getgrgid", "(I)[B", accountName(machine.Groups))
+	c.Bind("getpwnam0", "(J)I", accountID(machine.Users))
+	c.Bind("getgrnam0", "(J)I", accountID(machine.Groups))
 }
 
-func userName(e *binding.Env, id int32) (object.Object, error) {
-	return text(e, func() (string, error) {
-		user, err := e.Host.User(int(uint32(id)))
-		if err != nil {
+func accountName(db machine.Database) binding.Function {
+	return binding.Func1(func(e *binding.Env, id int32) (object.Object, error) {
+		return text(e, func() (string, error) {
+			if account, found := e.Host.Machine.Account(db, int(uint32(id))); found {
+				return account.Name, nil
+			}
 			return "", unix.ENOENT
-		}
-		return user.Username, nil
+		})
 	})
 }
 
-func groupName(e *binding.Env, id int32) (object.Object, error) {
-	return text(e, func() (string, error) {
-		group, err := e.Host.Group(int(uint32(id)))
-		if err != nil {
-			return "", unix.ENOENT
-		}
-		return group.Name, nil
-	})
-}
-
-func userID(e *binding.Env, name int64) (int32, error) {
-	return number(e, func() (int, error) {
-		if user, err := e.Host.UserNamed(cString(e, name)); err == nil {
-			return strconv.Atoi(user.Uid)
-		}
-		return -1, nil
-	})
-}
-
-func groupID(e *binding.Env, name int64) (int32, error) {
-	return number(e, func() (int, error) {
-		if group, err := e.Host.GroupNamed(cString(e, name)); err == nil {
-			return strconv.Atoi(group.Gid)
-		}
-		return -1, nil
+func accountID(db machine.Database) binding.Function {
+	return binding.Func1(func(e *binding.Env, name int64) (int32, error) {
+		return number(e, func() (int, error) {
+			if account, found := e.Host.Machine.AccountNamed(db, cString(e, name)); found {
+				return account.ID, nil
+			}
+			return -1, nil
+		})
 	})
 }

@@ -21,7 +21,7 @@ func registerCopying(r *binding.Registry) {
 }
 
 func advise(e *binding.Env, fd int32, offset, length int64, advice int32) (int32, error) {
-	err := oscall.Control(e, host.FD(fd), func(sys int) error { return unix.Fadvise(sys, offset, length, int(advice)) })
+	err := oscall.Do(e, func() error { return e.Host.Files.Advise(host.FD(fd), offset, length, int(advice)) })
 	return int32(host.Errno(err)), nil
 }
 
@@ -44,7 +44,7 @@ func copyInKernel(e *binding.Env, to, from int32, cancelFlag int64) (int32, erro
 	const piece = 16 << 20
 	started := false
 	err := copyPieces(e, cancelFlag, func() (int, error) {
-		n, err := e.Host.CopyRange(host.FD(to), nil, host.FD(from), piece)
+		n, err := e.Host.Files.CopyRange(host.FD(to), nil, host.FD(from), piece)
 		started = started || n > 0
 		return n, err
 	})
@@ -58,9 +58,9 @@ func copyInKernel(e *binding.Env, to, from int32, cancelFlag int64) (int32, erro
 func copyThroughBuffer(e *binding.Env, to, from int32, address int64, size int32, cancelFlag int64) error {
 	buffer, caller := oscall.Memory(e, address, size), e.Caller()
 	return exception(e, copyPieces(e, cancelFlag, func() (int, error) {
-		n, err := e.Host.Read(caller, host.FD(from), buffer)
+		n, err := e.Host.Descriptors.Read(caller, host.FD(from), buffer)
 		for done, written := 0, 0; done < n && err == nil; done += written {
-			written, err = e.Host.Write(caller, host.FD(to), buffer[done:n])
+			written, err = e.Host.Descriptors.Write(caller, host.FD(to), buffer[done:n])
 		}
 		return n, err
 	}))

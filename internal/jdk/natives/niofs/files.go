@@ -14,7 +14,7 @@ import (
 const workingDir = int32(host.WorkingDir)
 
 func registerFiles(c binding.Binder) {
-	c.Bind("getcwd", "()[B", binding.Func0(func(e *binding.Env) (object.Object, error) { return e.NewBytes([]byte(e.Host.Dir())) }))
+	c.Bind("getcwd", "()[B", binding.Func0(func(e *binding.Env) (object.Object, error) { return e.NewBytes([]byte(e.Host.Files.Dir())) }))
 
 	c.Bind("openat0", "(IJII)I", binding.Func4(openAt))
 	c.Bind("open0", "(JII)I", binding.Func3(func(e *binding.Env, path int64, flags, mode int32) (int32, error) {
@@ -50,13 +50,13 @@ func registerFiles(c binding.Binder) {
 func openAt(e *binding.Env, dir int32, path int64, flags, mode int32) (int32, error) {
 	caller := e.Caller()
 	return number(e, func() (host.FD, error) {
-		fd, _, err := e.Host.OpenStat(caller, host.FD(dir), cString(e, path), int(flags), uint32(mode))
+		fd, _, err := e.Host.Files.Open(caller, host.FD(dir), cString(e, path), int(flags), uint32(mode))
 		return fd, err
 	})
 }
 
 func dup(e *binding.Env, fd int32) (int32, error) {
-	return number(e, func() (host.FD, error) { return e.Host.Dup(host.FD(fd)) })
+	return number(e, func() (host.FD, error) { return e.Host.Descriptors.Dup(host.FD(fd)) })
 }
 
 func closeFD[T int32 | int64](e *binding.Env, fd T) error {
@@ -65,12 +65,16 @@ func closeFD[T int32 | int64](e *binding.Env, fd T) error {
 
 func read(e *binding.Env, fd int32, address int64, length int32) (int32, error) {
 	caller := e.Caller()
-	return number(e, func() (int, error) { return e.Host.Read(caller, host.FD(fd), oscall.Memory(e, address, length)) })
+	return number(e, func() (int, error) {
+		return e.Host.Descriptors.Read(caller, host.FD(fd), oscall.Memory(e, address, length))
+	})
 }
 
 func write(e *binding.Env, fd int32, address int64, length int32) (int32, error) {
 	caller := e.Caller()
-	return number(e, func() (int, error) { return e.Host.Write(caller, host.FD(fd), oscall.Memory(e, address, length)) })
+	return number(e, func() (int, error) {
+		return e.Host.Descriptors.Write(caller, host.FD(fd), oscall.Memory(e, address, length))
+	})
 }
 
 func openDirectory(e *binding.Env, path int64) (int64, error) {
@@ -80,8 +84,8 @@ func openDirectory(e *binding.Env, path int64) (int64, error) {
 
 func asDirectory(e *binding.Env, fd int32) (int64, error) {
 	return int64(fd), do(e, func() error {
-		stat, err := e.Host.Fstat(host.FD(fd))
-		if err == nil && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+		stat, err := e.Host.Files.Fstat(host.FD(fd))
+		if err == nil && !stat.IsDir() {
 			return unix.ENOTDIR
 		}
 		return err
@@ -89,37 +93,39 @@ func asDirectory(e *binding.Env, fd int32) (int64, error) {
 }
 
 func nextName(e *binding.Env, dir int64) (object.Object, error) {
-	return text(e, func() (string, error) { return e.Host.NextName(host.FD(dir)) })
+	return text(e, func() (string, error) { return e.Host.Files.NextName(host.FD(dir)) })
 }
 
 func unlinkAt(e *binding.Env, dir int32, path int64, flags int32) error {
-	return do(e, func() error { return e.Host.Unlink(host.FD(dir), cString(e, path), int(flags)) })
+	return do(e, func() error { return e.Host.Files.Remove(host.FD(dir), cString(e, path), flags&unix.AT_REMOVEDIR != 0) })
 }
 
 func renameAt(e *binding.Env, fromDir int32, from int64, toDir int32, to int64) error {
-	return do(e, func() error { return e.Host.Rename(host.FD(fromDir), cString(e, from), host.FD(toDir), cString(e, to)) })
+	return do(e, func() error {
+		return e.Host.Files.Rename(host.FD(fromDir), cString(e, from), host.FD(toDir), cString(e, to))
+	})
 }
 
 func mkdir(e *binding.Env, path int64, mode int32) error {
-	return do(e, func() error { return e.Host.Mkdir(cString(e, path), uint32(mode)) })
+	return do(e, func() error { return e.Host.Files.Mkdir(cString(e, path), uint32(mode)) })
 }
 
 func mknod(e *binding.Env, path int64, mode int32, device int64) error {
-	return do(e, func() error { return e.Host.Mknod(cString(e, path), uint32(mode), int(device)) })
+	return do(e, func() error { return e.Host.Files.Mknod(cString(e, path), uint32(mode), int(device)) })
 }
 
 func link(e *binding.Env, existing, path int64) error {
-	return do(e, func() error { return e.Host.Link(cString(e, existing), cString(e, path)) })
+	return do(e, func() error { return e.Host.Files.Link(cString(e, existing), cString(e, path)) })
 }
 
 func symlink(e *binding.Env, target, path int64) error {
-	return do(e, func() error { return e.Host.Symlink(cString(e, target), cString(e, path)) })
+	return do(e, func() error { return e.Host.Files.Symlink(cString(e, target), cString(e, path)) })
 }
 
 func readlink(e *binding.Env, path int64) (object.Object, error) {
-	return text(e, func() (string, error) { return e.Host.Readlink(cString(e, path)) })
+	return text(e, func() (string, error) { return e.Host.Files.Readlink(cString(e, path)) })
 }
 
 func realPath(e *binding.Env, path int64) (object.Object, error) {
-	return text(e, func() (string, error) { return e.Host.RealPath(cString(e, path)) })
+	return text(e, func() (string, error) { return e.Host.Files.RealPath(cString(e, path)) })
 }

@@ -34,7 +34,7 @@ func registerMounts(r *binding.Registry) {
 	c.Bind("setmntent0", "(JJ)J", binding.Func2(openMounts))
 	c.Bind("getmntent0", "(JLsun/nio/fs/UnixMountEntry;JI)I", binding.Func4(nextMount))
 	c.Bind("endmntent", "(J)V", binding.Proc1(func(e *binding.Env, table int64) error {
-		e.Host.Free(host.Address(table))
+		e.Host.Memory.Free(host.Address(table))
 		return nil
 	}))
 	c = r.Class(dispatcher)
@@ -52,11 +52,11 @@ func mountTableAt(e *binding.Env, table int64) *mountTable {
 }
 
 func openMounts(e *binding.Env, path, _ int64) (int64, error) {
-	text, err := oscall.Call(e, func() ([]byte, error) { return e.Host.ReadFile(cString(e, path)) })
+	text, err := oscall.Call(e, func() ([]byte, error) { return e.Host.Files.ReadFile(cString(e, path)) })
 	if err != nil {
 		return 0, exception(e, err)
 	}
-	table := int64(e.Host.Allocate(mountTableSize + int64(len(text))))
+	table := int64(e.Host.Memory.Allocate(mountTableSize + int64(len(text))))
 	if table == 0 {
 		return 0, exception(e, unix.ENOMEM)
 	}

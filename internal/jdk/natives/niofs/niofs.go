@@ -44,10 +44,6 @@ func exception(e *binding.Env, err error) error {
 
 func do(e *binding.Env, f func() error) error { return exception(e, oscall.Do(e, f)) }
 
-func control(e *binding.Env, fd int32, f func(sys int) error) error {
-	return exception(e, oscall.Control(e, host.FD(fd), f))
-}
-
 // number is do for a call that returns a count or a descriptor.
 func number[T int | host.FD](e *binding.Env, f func() (T, error)) (int32, error) {
 	n, err := oscall.Call(e, f)
@@ -63,4 +59,6 @@ func text(e *binding.Env, f func() (string, error)) (object.Object, error) {
 	return e.NewBytes([]byte(name))
 }
 
-func cString(e *binding.Env, address int64) string { return e.Host.CString(host.Address(address)) }
+func cString(e *binding.Env, address int64) string {
+	return e.Host.Memory.CString(host.Address(address))
+}

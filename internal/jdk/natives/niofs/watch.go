@@ -9,6 +9,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -17,11 +18,11 @@ func registerWatching(r *binding.Registry) {
 	c := r.Class("sun/nio/fs/LinuxWatchService")
 	c.Bind("eventSize", "()I", oscall.Constant[int32](unix.SizeofInotifyEvent))
 	c.Bind("eventOffsets", "()[I", binding.Func0(eventOffsets))
-	c.Bind("inotifyInit", "()I", binding.Func0(func(e *binding.Env) (int32, error) { return number(e, e.Host.InotifyInit) }))
+	c.Bind("inotifyInit", "()I", binding.Func0(func(e *binding.Env) (int32, error) { return number(e, e.Host.Files.NewWatcher) }))
 	c.Bind("inotifyAddWatch", "(IJI)I", binding.Func3(addWatch))
 	c.Bind("inotifyRmWatch", "(II)V", binding.Proc2(removeWatch))
 	c.Bind("configureBlocking", "(IZ)V", binding.Proc2(func(e *binding.Env, fd int32, blocking bool) error {
-		return exception(e, e.Host.SetBlocking(host.FD(fd), blocking))
+		return exception(e, e.Host.Descriptors.SetBlocking(host.FD(fd), blocking))
 	}))
 	c.Bind("socketpair", "([I)V", binding.Proc1(socketPair))
 	c.Bind("poll", "(II)I", binding.Func2(awaitEither))
@@ -34,24 +35,21 @@ func eventOffsets(e *binding.Env) (object.Object, error) {
 }
 
 func addWatch(e *binding.Env, queue int32, path int64, mask int32) (int32, error) {
-	return number(e, func() (int, error) { return e.Host.InotifyAdd(host.FD(queue), cString(e, path), uint32(mask)) })
+	return number(e, func() (int, error) { return e.Host.Files.Watch(host.FD(queue), cString(e, path), uint32(mask)) })
 }
 
 func removeWatch(e *binding.Env, queue, watch int32) error {
-	return control(e, queue, func(sys int) error {
-		_, err := unix.InotifyRmWatch(sys, uint32(watch))
-		return err
-	})
+	return do(e, func() error { return e.Host.Files.Unwatch(host.FD(queue), int(watch)) })
 }
 
 func socketPair(e *binding.Env, into object.Handle) error {
-	first, second, err := e.Host.SocketPair()
+	first, second, err := e.Host.Sockets.Pair()
 	copy(object.Elements[int32](into.Get()), []int32{int32(first), int32(second)})
 	return exception(e, err)
 }
 
 func awaitEither(e *binding.Env, first, second int32) (int32, error) {
 	caller := e.Caller()
-	fds := []host.PollFD{{FD: host.FD(first), Events: unix.POLLIN}, {FD: host.FD(second), Events: unix.POLLIN}}
-	return number(e, func() (int, error) { return e.Host.Poll(caller, fds, host.Forever) })
+	fds := []fdtable.PollFD{{FD: host.FD(first), Events: unix.POLLIN}, {FD: host.FD(second), Events: unix.POLLIN}}
+	return number(e, func() (int, error) { return e.Host.Descriptors.Poll(caller, fds, fdtable.Forever) })
 }

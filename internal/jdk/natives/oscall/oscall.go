@@ -13,6 +13,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -22,10 +23,10 @@ import (
 const SocketException = "java/net/SocketException"
 
 // Call runs f, which must not touch the Java heap, in the safe state. If the thread was interrupted from Go, a
-// wait fails with host.ErrCanceled, which Java sees as any other failure. Any other cancellation is a forced unwind.
+// wait fails with fdtable.ErrCanceled, which Java sees as any other failure. Any other cancellation is a forced unwind.
 func Call[T any](e *binding.Env, f func() (T, error)) (result T, err error) {
 	e.Blocking(func() { result, err = f() })
-	if errors.Is(err, host.ErrCanceled) && (e.Aborted() != nil || !e.FailsWait()) {
+	if errors.Is(err, fdtable.ErrCanceled) && (e.Aborted() != nil || !e.FailsWait()) {
 		err = cmp.Or[error](e.Aborted(), &throw.Unwind{Cause: err})
 	}
 	return result, err
@@ -37,19 +38,9 @@ func Do(e *binding.Env, f func() error) error {
 	return err
 }
 
-// Control is Do for a system call on a descriptor.
-func Control(e *binding.Env, fd host.FD, f func(sys int) error) error {
-	return Do(e, func() error { return e.Host.Control(fd, f) })
-}
-
-// With is Call for a system call on a descriptor.
-func With[T any](e *binding.Env, fd host.FD, f func(sys int) (T, error)) (T, error) {
-	return Call(e, func() (T, error) { return host.With(e.Host, fd, f) })
-}
-
 // Close closes a descriptor.
 func Close(e *binding.Env, fd host.FD) error {
-	return Do(e, func() error { return e.Host.CloseFD(fd) })
+	return Do(e, func() error { return e.Host.Descriptors.Close(fd) })
 }
 
 // Exception turns a failure into an exception with the system's wording. Nil and a forced unwind stay as they are.
@@ -91,13 +82,13 @@ func SetFD(descriptor object.Object, fd host.FD) {
 
 // Memory views off-heap memory by the address and length that Java passes.
 func Memory(e *binding.Env, address int64, length int32) []byte {
-	return e.Host.Bytes(host.Address(address), int(length))
+	return e.Host.Memory.Bytes(host.Address(address), int(length))
 }
 
 // Timeout converts Java's milliseconds, where any negative number means none.
 func Timeout(milliseconds int64) time.Duration {
 	if milliseconds < 0 {
-		return host.Forever
+		return fdtable.Forever
 	}
 	return time.Duration(min(milliseconds, 1<<31-1)) * time.Millisecond
 }

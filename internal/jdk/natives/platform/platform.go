@@ -4,12 +4,10 @@
 package platform
 
 import (
-	"os/user"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
-	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/machine"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -21,33 +19,24 @@ func Register(r *binding.Registry) {
 	registerPreferences(r)
 
 	c := r.Class("jdk/internal/platform/CgroupMetrics")
-	c.Bind("isUseContainerSupport", "()Z", oscall.Constant(true))
-	c.Bind("isContainerized0", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Host.Limits() != host.Limits{}, nil }))
+	c.Bind("isUseContainerSupport", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Settings.Flags.IsOn("UseContainerSupport"), nil }))
+	c.Bind("isContainerized0", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Host.Machine.Limits() != machine.Limits{}, nil }))
 	c.Bind("getTotalMemorySize0", "()J", binding.Func0(func(e *binding.Env) (int64, error) {
-		memory, _ := e.Host.MachineMemory()
+		memory, _ := e.Host.Machine.TotalMemory()
 		return memory, nil
 	}))
 	c.Bind("getTotalSwapSize0", "()J", binding.Func0(func(e *binding.Env) (int64, error) {
-		_, swap := e.Host.MachineMemory()
+		_, swap := e.Host.Machine.TotalMemory()
 		return swap, nil
 	}))
 }
 
-// account describes the process's user, or is nil if the user has no name.
-func account(e *binding.Env) (u *user.User) {
-	e.Blocking(func() { u, _ = e.Host.User(e.Host.UserID()) })
-	return u
-}
-
 func describeAccount(e *binding.Env, this object.Handle) error {
-	group, further, err := e.Host.GroupIDs()
-	if err != nil {
-		return err
-	}
-	object.SetField(this.Get(), known.UnixSystemUID, int64(e.Host.UserID()))
-	object.SetField(this.Get(), known.UnixSystemGID, int64(group))
-	ids := make([]int64, len(further))
-	for i, id := range further {
+	identity := e.Host.Machine.Identity()
+	object.SetField(this.Get(), known.UnixSystemUID, int64(identity.User))
+	object.SetField(this.Get(), known.UnixSystemGID, int64(identity.Group))
+	ids := make([]int64, len(identity.Groups))
+	for i, id := range identity.Groups {
 		ids[i] = int64(id)
 	}
 	groups, err := oscall.NewArray(e, ids...)
@@ -55,12 +44,12 @@ func describeAccount(e *binding.Env, this object.Handle) error {
 		return err
 	}
 	this.Get().SetField(known.UnixSystemGroups, groups)
-	if u := account(e); u != nil {
-		name, err := e.NewString(u.Username)
-		if err != nil {
-			return err
-		}
-		this.Get().SetField(known.UnixSystemUsername, name)
+	var account machine.Account
+	e.Blocking(func() { account, _ = e.Host.Machine.Account(machine.Users, identity.User) })
+	if account.Name == "" {
+		return nil
 	}
-	return nil
+	name, err := e.NewString(account.Name)
+	this.Get().SetField(known.UnixSystemUsername, name)
+	return err
 }

@@ -13,11 +13,16 @@ func TestLocales(t *testing.T) {
 		want locale
 	}{
 		{nil, locale{language: "en", country: "US", encoding: "ANSI_X3.4-1968"}},
+		{map[string]string{"LANG": "sr_RS@latin", "LC_TIME": "xx_YY"}, locale{language: "en", country: "US", encoding: "ANSI_X3.4-1968"}},
 		{map[string]string{"LANG": "C.utf8"}, locale{language: "en", encoding: "UTF-8"}},
 		{map[string]string{"LANG": "C", "LC_CTYPE": "de_AT.iso885915@euro"}, locale{language: "de", country: "AT", encoding: "ISO-8859-15"}},
 		{map[string]string{"LC_CTYPE": "C", "LC_ALL": "sr_RS@latin"}, locale{language: "sr", script: "Latn", country: "RS", encoding: "UTF-8"}},
 	} {
-		if got := localeOf(func(name string) string { return test.env[name] }, "LC_CTYPE"); got != test.want {
+		installed := map[string]string{"C": "ANSI_X3.4-1968", "C.utf8": "UTF-8", "de_AT.iso885915@euro": "ISO-8859-15", "sr_RS@latin": "UTF-8"}
+		_, got := locales(func(name string) string { return test.env[name] }, func(name string, _ func(string) string) (string, bool) {
+			return installed[name], installed[name] != ""
+		})
+		if got != test.want {
 			t.Errorf("%v: got %+v, want %+v", test.env, got, test.want)
 		}
 	}

@@ -19,14 +19,14 @@ func registerPreferences(r *binding.Registry) {
 	c := r.Class("java/util/prefs/FileSystemPreferences")
 	c.Bind("chmod", "(Ljava/lang/String;I)I", binding.Func2(func(e *binding.Env, name object.Handle, mode int32) (int32, error) {
 		file := name.Text()
-		return int32(host.Errno(oscall.Do(e, func() error { return e.Host.Chmod(host.WorkingDir, file, uint32(mode), 0) }))), nil
+		return int32(host.Errno(oscall.Do(e, func() error { return e.Host.Files.Chmod(host.WorkingDir, file, uint32(mode)) }))), nil
 	}))
 	c.Bind("lockFile0", "(Ljava/lang/String;IZ)[I", binding.Func3(lockFile))
 	c.Bind("unlockFile0", "(I)I", binding.Func1(func(e *binding.Env, lock int32) (int32, error) {
 		// Closing alone would keep the lock while a child that is being started shares the file.
 		fd := host.FD(lock)
 		return int32(host.Errno(oscall.Do(e, func() error {
-			return errors.Join(e.Host.Lock(host.Caller{}, fd, unix.F_UNLCK, 0, 0, false), e.Host.CloseFD(fd))
+			return errors.Join(e.Host.Files.Lock(host.Caller{}, fd, unix.F_UNLCK, 0, 0, false), e.Host.Descriptors.Close(fd))
 		}))), nil
 	}))
 }
@@ -38,12 +38,12 @@ func lockFile(e *binding.Env, name object.Handle, mode int32, shared bool) (obje
 		flags, lockType = unix.O_RDONLY, unix.F_RDLCK
 	}
 	fd, err := oscall.Call(e, func() (host.FD, error) {
-		fd, err := e.Host.Open(host.WorkingDir, file, flags, uint32(mode))
+		fd, _, err := e.Host.Files.Open(host.Caller{}, host.WorkingDir, file, flags, uint32(mode))
 		if err != nil {
 			return 0, err
 		}
-		if err := e.Host.Lock(host.Caller{}, fd, lockType, 0, 0, false); err != nil {
-			return 0, errors.Join(err, e.Host.CloseFD(fd))
+		if err := e.Host.Files.Lock(host.Caller{}, fd, lockType, 0, 0, false); err != nil {
+			return 0, errors.Join(err, e.Host.Descriptors.Close(fd))
 		}
 		return fd, nil
 	})

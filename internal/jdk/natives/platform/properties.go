@@ -41,16 +41,17 @@ func platformProperties(e *binding.Env) (object.Object, error) {
 // Properties are what the JDK learns of the machine and its user as it boots.
 func Properties(h *host.Host) map[string]string {
 	name, home := "?", cmp.Or(h.Getenv("HOME"), "?")
-	if u, err := h.User(h.UserID()); err == nil && u != nil {
-		if name = u.Username; len(u.HomeDir) > 1 {
-			home = u.HomeDir
+	if account, found := h.Machine.OwnAccount(); found {
+		name = account.Name
+		if len(account.Home) > 1 {
+			home = account.Home
 		}
 	}
-	display, format := localeOf(h.Getenv, "LC_MESSAGES"), localeOf(h.Getenv, "LC_CTYPE")
+	display, format := locales(h.Getenv, h.Machine.LocaleEncoding)
 	return map[string]string{
 		"os_name":                 "Linux",
 		"os_arch":                 strings.Replace(runtime.GOARCH, "arm64", "aarch64", 1),
-		"os_version":              h.KernelRelease(),
+		"os_version":              h.Machine.KernelRelease(),
 		"sun_arch_data_model":     "64",
 		"sun_cpu_endian":          "little",
 		"sun_io_unicode_encoding": "UnicodeLittle",
@@ -58,7 +59,7 @@ func Properties(h *host.Host) map[string]string {
 		"path_separator":          ":",
 		"line_separator":          "\n",
 		"java_io_tmpdir":          "/tmp",
-		"user_dir":                h.Dir(),
+		"user_dir":                h.Files.Dir(),
 		"user_name":               name,
 		"user_home":               home,
 		"native_encoding":         format.encoding,

@@ -45,7 +45,7 @@ func zoneName(h *host.Host) string {
 	name := zoneSetting(h)
 	if path.IsAbs(name) {
 		file := name
-		if target, err := h.Readlink(file); err == nil {
+		if target, err := h.Files.Readlink(file); err == nil {
 			name = path.Clean(target)
 		}
 		var named bool
@@ -59,14 +59,14 @@ func zoneName(h *host.Host) string {
 // zoneLike names the zone of which a file is a copy, as container images often have it. The table of zones is in
 // the system's zone folder.
 func zoneLike(h *host.Host, file string) string {
-	data, err := h.ReadFile(file)
+	data, err := h.Files.ReadFile(file)
 	if err != nil {
 		return ""
 	}
-	table, _ := h.ReadFile(zoneInfo + "/zone.tab")
+	table, _ := h.Files.ReadFile(zoneInfo + "/zone.tab")
 	for line := range strings.Lines("\t\tUTC\n" + string(table)) {
 		if columns := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(columns) > 2 {
-			if other, _ := h.ReadFile(zoneInfo + "/" + columns[2]); bytes.Equal(data, other) {
+			if other, _ := h.Files.ReadFile(zoneInfo + "/" + columns[2]); bytes.Equal(data, other) {
 				return columns[2]
 			}
 		}
@@ -81,7 +81,7 @@ func zoneOffset(h *host.Host) string {
 	if !path.IsAbs(file) {
 		file = zoneInfo + "/" + file
 	}
-	data, err := h.ReadFile(file)
+	data, err := h.Files.ReadFile(file)
 	if err != nil {
 		data = zoneFileOf(setting)
 	}

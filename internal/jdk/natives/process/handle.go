@@ -12,7 +12,8 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
-	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/machine"
+	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -26,7 +27,7 @@ const (
 func registerHandles(r *binding.Registry) {
 	c := r.Class("java/lang/ProcessHandleImpl")
 	c.Setup("initNative")
-	c.Bind("getCurrentPid0", "()J", binding.Func0(func(e *binding.Env) (int64, error) { return int64(e.Host.PID()), nil }))
+	c.Bind("getCurrentPid0", "()J", binding.Func0(func(e *binding.Env) (int64, error) { return int64(processes.Self()), nil }))
 	c.Bind("waitForProcessExit0", "(JZ)I", binding.Func2(wait))
 	c.Bind("isAlive0", "(J)J", binding.Func1(startTime))
 	c.Bind("parent0", "(JJ)J", binding.Func2(parent))
@@ -37,15 +38,15 @@ func registerHandles(r *binding.Registry) {
 	c.Bind("info0", "(J)V", binding.Proc2(describe))
 }
 
-func find(e *binding.Env, pid, started int64) (host.ProcessStatus, bool) {
-	status, err := oscall.Call(e, func() (host.ProcessStatus, error) { return e.Host.ProcessStatus(host.PID(pid)) })
+func find(e *binding.Env, pid, started int64) (processes.Status, bool) {
+	status, err := oscall.Call(e, func() (processes.Status, error) { return e.Host.Processes.Status(processes.PID(pid)) })
 	return status, err == nil && (started == anyStart || started == status.Started.UnixMilli())
 }
 
 func wait(e *binding.Env, pid int64, reap bool) (int32, error) {
 	const notAChild = -2 // the JDK then watches the process itself
 	caller := e.Caller()
-	status, err := oscall.Call(e, func() (int, error) { return e.Host.Wait(caller, host.PID(pid), reap) })
+	status, err := oscall.Call(e, func() (int, error) { return e.Host.Processes.Wait(caller, processes.PID(pid), reap) })
 	if errors.Is(err, unix.ECHILD) {
 		return notAChild, nil
 	}
@@ -73,7 +74,7 @@ func list(e *binding.Env, of int64, pids, parents, startTimes object.Handle) (co
 			object.Elements[int64](array.Get())[count] = value
 		}
 	}
-	all, err := oscall.Call(e, e.Host.Processes)
+	all, err := oscall.Call(e, e.Host.Processes.All)
 	for _, pid := range all {
 		if status, found := find(e, int64(pid), anyStart); found && (of == 0 || of == int64(status.Parent)) {
 			store(pids, int64(pid))
@@ -91,7 +92,7 @@ func destroy(e *binding.Env, pid, started int64, forcibly bool) (bool, error) {
 		signal = unix.SIGKILL
 	}
 	_, found := find(e, pid, started)
-	return found && e.Host.Signal(host.PID(pid), signal) == nil, nil
+	return found && e.Host.Processes.Signal(processes.PID(pid), signal) == nil, nil
 }
 
 func describe(e *binding.Env, this object.Handle, pid int64) (err error) {
@@ -102,12 +103,12 @@ func describe(e *binding.Env, this object.Handle, pid int64) (err error) {
 	object.SetField(this.Get(), known.InfoStartTime, status.Started.UnixMilli())
 	object.SetField(this.Get(), known.InfoTotalTime, status.CPU.Nanoseconds())
 
-	var command host.ProcessCommand
+	var command processes.Origin
 	texts := map[known.Field]string{}
 	e.Blocking(func() {
-		command = e.Host.ProcessCommand(host.PID(pid))
-		if user, err := e.Host.User(command.User); err == nil {
-			texts[known.InfoUser] = user.Username
+		command = e.Host.Processes.Origin(processes.PID(pid))
+		if user, found := e.Host.Machine.Account(machine.Users, command.User); found {
+			texts[known.InfoUser] = user.Name
 		}
 	})
 	if len(command.Args) > 0 {

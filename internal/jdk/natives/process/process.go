@@ -10,6 +10,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -47,7 +48,7 @@ func cStrings(block object.Handle) []string {
 func start(e *binding.Env, _ object.Handle, _ int32, _, program, args object.Handle, _ int32, env object.Handle, _ int32,
 	dir, streams object.Handle, mergeStderr bool,
 ) (int32, error) {
-	cmd := host.Command{Args: append(cStrings(program), cStrings(args)...), Env: cStrings(env), MergeStderr: mergeStderr}
+	cmd := processes.Command{Args: append(cStrings(program), cStrings(args)...), Env: cStrings(env), MergeStderr: mergeStderr}
 	if !dir.IsNull() {
 		cmd.Dir = cStrings(dir)[0]
 	}
@@ -55,8 +56,8 @@ func start(e *binding.Env, _ object.Handle, _ int32, _, program, args object.Han
 		cmd.Streams[i] = host.FD(fd)
 	}
 	var pipes [3]host.FD
-	pid, err := oscall.Call(e, func() (pid host.PID, err error) {
-		pid, pipes, err = e.Host.Start(cmd)
+	pid, err := oscall.Call(e, func() (pid processes.PID, err error) {
+		pid, pipes, err = e.Host.Processes.Start(cmd)
 		return pid, err
 	})
 	if throw.IsUnwind(err) {

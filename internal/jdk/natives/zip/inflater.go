@@ -28,7 +28,7 @@ func registerInflater(c binding.Binder) {
 		return nil
 	}))
 	c.Bind("end", "(J)V", binding.Proc1(func(e *binding.Env, stream int64) error {
-		e.Host.Free(host.Address(stream))
+		e.Host.Memory.Free(host.Address(stream))
 		return nil
 	}))
 	c.Bind("getAdler", "(J)I", binding.Func1(func(e *binding.Env, stream int64) (int32, error) {
@@ -57,7 +57,7 @@ func registerInflater(c binding.Binder) {
 }
 
 func newInflater(e *binding.Env, raw bool) (int64, error) {
-	stream := int64(e.Host.Allocate(int64(inflaterSize)))
+	stream := int64(e.Host.Memory.Allocate(int64(inflaterSize)))
 	if stream == 0 {
 		return 0, throw.Bare(throw.OutOfMemory)
 	}

@@ -32,7 +32,7 @@ func onHeap(array object.Handle, offset, length int32) []byte {
 }
 
 func offHeap(e *binding.Env, address int64, length int32) []byte {
-	return e.Host.Bytes(host.Address(address), int(length))
+	return e.Host.Memory.Bytes(host.Address(address), int(length))
 }
 
 // pack encodes a call's outcome as Inflater and Deflater decode it.

@@ -1,0 +1,11 @@
+//go:build !linux && !darwin
+
+package fdtable
+
+import "io"
+
+// Table has no instances on this platform.
+type Table struct{}
+
+// Messages has nowhere to write.
+func (*Table) Messages(FD) io.Writer { return io.Discard }

@@ -1,0 +1,68 @@
+package files
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/os/policy"
+)
+
+// View is all that a confined VM sees, beside its Builtin files: things at clean, absolute paths of their own. Where one
+// path lies below another, the longer counts. The folders above them exist, and hold nothing else.
+type View map[string]Shown
+
+// Shown is one of them. It has one of FS, Folder and Itself.
+type Shown struct {
+	FS fs.FS
+	// Folder is a folder of the system, out of which no path and no link leads.
+	Folder string
+	// Itself shows the system's file or folder of the same path, which is trusted: its links may lead anywhere.
+	Itself bool
+	// Writable lets the VM change a Folder at will, or write to a device that is shown Itself.
+	Writable bool
+}
+
+// Grants reports whether the View has room for an access to a file.
+func (v View) Grants(a policy.Access) bool {
+	root, found := longestAbove(v, a.Target)
+	switch shown := v[root]; a.Kind {
+	case policy.ReadFile:
+		return found || isWithin(a.Target, MountPoint) || namesBelow(v, a.Target) != nil
+	case policy.WriteFile:
+		return shown.Writable
+	case policy.ChangeFile:
+		return shown.Writable && shown.Folder != ""
+	default:
+		return false
+	}
+}
+
+// isWithin reports whether a clean path is a folder's own, or lies below it.
+func isWithin(name, folder string) bool {
+	rest, found := strings.CutPrefix(name, folder)
+	return found && (rest == "" || rest[0] == '/' || folder == "/")
+}
+
+// longestAbove finds the key that a clean path lies within.
+func longestAbove[T any](paths map[string]T, name string) (_ string, found bool) {
+	for ; strings.HasPrefix(name, "/"); name = path.Dir(name) {
+		if _, found := paths[name]; found || name == "/" {
+			return name, found
+		}
+	}
+	return "", false
+}
+
+// namesBelow lists what the keys make of a folder.
+func namesBelow[T any](paths map[string]T, folder string) (names []string) {
+	for whole := range paths {
+		if whole != folder && isWithin(whole, folder) {
+			name, _, _ := strings.Cut(strings.TrimPrefix(whole[len(folder):], "/"), "/")
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

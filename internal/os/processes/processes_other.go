@@ -1,0 +1,11 @@
+//go:build !linux && !darwin
+
+package processes
+
+import "errors"
+
+// Processes has no instances on this platform.
+type Processes struct{}
+
+// Shell is documented for POSIX.
+func (*Processes) Shell(string) error { return errors.ErrUnsupported }

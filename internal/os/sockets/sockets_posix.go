@@ -1,0 +1,208 @@
+//go:build linux || darwin
+
+package sockets
+
+import (
+	"errors"
+	"net/netip"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/os/fdtable"
+	"github.com/bromovm/bromo/internal/os/files"
+	"github.com/bromovm/bromo/internal/os/policy"
+)
+
+// Sockets is one VM's share of the network. Its methods may be called from any goroutine.
+type Sockets struct {
+	table    *fdtable.Table
+	files    *files.Files
+	guard    policy.Guard
+	resolver Resolver
+}
+
+// New returns a VM's Sockets. The resolver may be nil.
+func New(table *fdtable.Table, fileSystem *files.Files, resolver Resolver, guard policy.Guard) *Sockets {
+	return &Sockets{table, fileSystem, guard, resolver}
+}
+
+// check asks the policy about an address.
+func (s *Sockets) check(kind policy.Kind, address unix.Sockaddr) error {
+	if !s.guard.IsActive() {
+		return nil
+	}
+	var target string
+	switch a := address.(type) {
+	case *unix.SockaddrInet4:
+		target = netip.AddrPortFrom(netip.AddrFrom4(a.Addr), uint16(a.Port)).String()
+	case *unix.SockaddrInet6:
+		target = netip.AddrPortFrom(netip.AddrFrom16(a.Addr).Unmap(), uint16(a.Port)).String()
+	case *unix.SockaddrUnix:
+		target = "unix:" + a.Name
+	}
+	return s.guard.Check(kind, target)
+}
+
+// Open returns a new socket.
+func (s *Sockets) Open(domain, socketType, protocol int) (fdtable.FD, error) {
+	if socketType == unix.SOCK_RAW {
+		if err := s.guard.Check(policy.RawNetwork, "a raw socket"); err != nil {
+			return -1, err
+		}
+	}
+	return s.table.Adopt(newSocket(domain, socketType, protocol))
+}
+
+// Pair returns two Unix stream sockets that are connected to each other.
+func (s *Sockets) Pair() (first, second fdtable.FD, err error) { return s.table.AdoptPair(newPair()) }
+
+// Bind gives a socket its address.
+func (s *Sockets) Bind(fd fdtable.FD, address unix.Sockaddr) error {
+	if err := s.check(policy.Listen, address); err != nil {
+		return err
+	}
+	return fdtable.Control(s.table, fd, func(sys int) error { return unix.Bind(sys, s.resolveSocketPath(address)) })
+}
+
+// Listen makes a socket that has been bound take connections.
+func (s *Sockets) Listen(fd fdtable.FD, backlog int) error {
+	return fdtable.Control(s.table, fd, func(sys int) error { return unix.Listen(sys, backlog) })
+}
+
+// Connect is connect(2). In non-blocking mode it may fail with EINPROGRESS, and FinishConnect follows.
+func (s *Sockets) Connect(c fdtable.Caller, fd fdtable.FD, address unix.Sockaddr) error {
+	const backlogPause = 5 * time.Millisecond
+	if err := s.check(policy.Connect, address); err != nil {
+		return err
+	}
+	d, err := s.table.Acquire(fd)
+	if err != nil {
+		return err
+	}
+	defer s.table.Done(d)
+	address = s.resolveSocketPath(address)
+	_, isUnix := address.(*unix.SockaddrUnix)
+	for !d.IsShut() {
+		switch err := unix.Connect(d.Sys, address); {
+		case !d.IsBlocking():
+			return err
+		case errors.Is(err, unix.EINPROGRESS):
+			_, err = s.FinishConnect(c, fd, fdtable.Forever)
+			return err
+		case !isUnix || !errors.Is(err, unix.EAGAIN):
+			return err
+		}
+		// A Unix listener's backlog is full, and no event tells when it has room.
+		if err := s.table.Wait(c, backlogPause); err != nil {
+			return err
+		}
+	}
+	return unix.EINTR
+}
+
+// FinishConnect waits for a connection under way, and reports whether it was made in time.
+func (s *Sockets) FinishConnect(c fdtable.Caller, fd fdtable.FD, timeout time.Duration) (bool, error) {
+	fds := []fdtable.PollFD{{FD: fd, Events: unix.POLLOUT}}
+	if n, err := s.table.Poll(c, fds, timeout); n == 0 {
+		return false, err
+	}
+	if err := s.PendingError(fd); err != nil {
+		return false, err
+	}
+	if fds[0].Ready&unix.POLLHUP != 0 {
+		return false, unix.ENOTCONN
+	}
+	return true, nil
+}
+
+// PendingError returns and clears a socket's error.
+func (s *Sockets) PendingError(fd fdtable.FD) error {
+	errno, err := s.Option(fd, unix.SOL_SOCKET, unix.SO_ERROR)
+	if err == nil && errno != 0 {
+		return unix.Errno(errno)
+	}
+	return err
+}
+
+// onSocket is attempt for calls that have no end of input to report: closing the socket interrupts them.
+func (s *Sockets) onSocket(c fdtable.Caller, fd fdtable.FD, events int16, call func(sys int) (int, error)) (int, error) {
+	d, err := s.table.Acquire(fd)
+	if err != nil {
+		return 0, err
+	}
+	defer s.table.Done(d)
+	n, err := s.table.Attempt(c, d, events, func() (int, error) { return call(d.Sys) })
+	if errors.Is(err, fdtable.ErrShut) {
+		err = unix.EINTR
+	}
+	return n, err
+}
+
+// Accept returns the next connection to a listening socket, and the peer's address.
+func (s *Sockets) Accept(c fdtable.Caller, listener fdtable.FD) (fd fdtable.FD, peer unix.Sockaddr, err error) {
+	fd, err = s.table.Adopt(s.onSocket(c, listener, unix.POLLIN, func(sys int) (accepted int, err error) {
+		for {
+			accepted, peer, err = accept(sys)
+			if !errors.Is(err, unix.ECONNABORTED) {
+				return accepted, err
+			}
+		}
+	}))
+	return fd, s.restoreSocketPath(peer), err
+}
+
+// Shutdown ends one direction of a connection, or both.
+func (s *Sockets) Shutdown(fd fdtable.FD, how int) error {
+	return fdtable.Control(s.table, fd, func(sys int) error { return unix.Shutdown(sys, how) })
+}
+
+// SendUrgent sends one byte out of band.
+func (s *Sockets) SendUrgent(c fdtable.Caller, fd fdtable.FD, b byte) (int, error) {
+	return s.onSocket(c, fd, unix.POLLOUT, func(sys int) (int, error) {
+		return unix.SendmsgN(sys, []byte{b}, nil, nil, unix.MSG_OOB|unix.MSG_NOSIGNAL)
+	})
+}
+
+// DiscardUrgent drops a byte that came out of band, and reports whether there was one. TCP holds one at most.
+func (s *Sockets) DiscardUrgent(fd fdtable.FD) (bool, error) {
+	return fdtable.With(s.table, fd, func(sys int) (bool, error) {
+		n, _, err := unix.Recvfrom(sys, make([]byte, 1), unix.MSG_OOB|unix.MSG_DONTWAIT)
+		return n > 0, err
+	})
+}
+
+// LocalAddress is getsockname.
+func (s *Sockets) LocalAddress(fd fdtable.FD) (unix.Sockaddr, error) {
+	address, err := fdtable.With(s.table, fd, unix.Getsockname)
+	return s.restoreSocketPath(address), err
+}
+
+// PeerAddress is getpeername.
+func (s *Sockets) PeerAddress(fd fdtable.FD) (unix.Sockaddr, error) {
+	address, err := fdtable.With(s.table, fd, unix.Getpeername)
+	return s.restoreSocketPath(address), err
+}
+
+func (s *Sockets) resolveSocketPath(address unix.Sockaddr) unix.Sockaddr {
+	local, ok := address.(*unix.SockaddrUnix)
+	if !ok || local.Name == "" || local.Name[0] == '/' {
+		return address
+	}
+	name := s.files.SocketPrefix() + local.Name
+	if name[0] == '@' { // package unix would take it for the abstract namespace
+		name = "./" + name
+	}
+	return &unix.SockaddrUnix{Name: name}
+}
+
+func (s *Sockets) restoreSocketPath(address unix.Sockaddr) unix.Sockaddr {
+	if local, ok := address.(*unix.SockaddrUnix); ok {
+		if strings.HasPrefix(local.Name, "@") { // unnamed or abstract: Java has no name for either
+			local.Name = ""
+		}
+		local.Name = strings.TrimPrefix(local.Name, s.files.SocketPrefix())
+	}
+	return address
+}
