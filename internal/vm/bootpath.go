@@ -1,6 +1,12 @@
 package vm
 
-import "archive/zip"
+import (
+	"archive/zip"
+	"os"
+	"path/filepath"
+
+	"github.com/bromovm/bromo/internal/classes/loader"
+)
 
 // openPath opens folders and jars for the boot loader. Like java, it passes over entries that are neither.
 func (vm *VM) openPath(entries []string) (places []loader.Place) {

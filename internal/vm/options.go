@@ -1,9 +1,7 @@
 package vm
 
 import (
-	"archive/zip"
 	"cmp"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
@@ -148,4 +146,3 @@ func absoluteModulePath(properties []cmdline.Property, dir string) (entries []st
 	}
 	return entries
 }
-

@@ -2,14 +2,11 @@ package vm
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 	"github.com/bromovm/bromo/internal/vm/renew"
 )
@@ -64,25 +61,10 @@ func (vm *VM) UsePrivateTempDir(e *binding.Env) error {
 		return err
 	}
 	shared := absolutePaths(value.Handle.Text(), vm.Host.Files.Dir())[0]
-	e.Blocking(func() { vm.privateTempDir, err = os.MkdirTemp(shared, "bromo-") })
+	e.Blocking(func() { vm.privateTempDir, err = private.NewFolder(shared) })
 	if err != nil {
 		return nil //nolint:nilerr // then Java can leave nothing there either
 	}
 	vm.sharedTempDir = shared
-	return renew.Property(e, renew.TempDir, vm.privateTempDir)
-}
-
-func (vm *VM) removePrivateTempDir() error {
-	err := os.RemoveAll(vm.privateTempDir)
-	if !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	// An archive that was unpacked there may have folders that are read-only.
-	_ = filepath.WalkDir(vm.privateTempDir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // the second attempt tells what is left
-		}
-		return nil
-	})
-	return os.RemoveAll(vm.privateTempDir)
+	return renew.Property(e, renew.TempDir, string(vm.privateTempDir))
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/offheap"
+	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/roots"
@@ -46,6 +47,8 @@ type Config struct {
 	Snapshot *Snapshot
 	// BootSnapshot, if set, is asked otherwise, once there are Settings and a Host. New closes the result.
 	BootSnapshot func(*binding.Services) (*Snapshot, error)
+	// Suits, if set, may refuse a VM that has mapped a snapshot.
+	Suits func(*VM) error
 }
 
 // ErrClosed is the cause with which Close unwinds the threads.
@@ -71,7 +74,8 @@ type VM struct {
 	resting    []*thread.Thread // of the snapshot, until Boot takes them up
 
 	// privateTempDir is the folder in sharedTempDir that UsePrivateTempDir made, if any.
-	privateTempDir, sharedTempDir string
+	privateTempDir private.Folder
+	sharedTempDir  string
 
 	arena        *arena.Arena
 	stopCatching func() // faults in the arena's code
@@ -145,16 +149,24 @@ func New(config Config) (_ *VM, err error) {
 		}
 		defer saved.Close()
 	}
+	if saved != nil {
+		if err := vm.mapSnapshot(saved); err != nil {
+			return nil, Unusable(saved.Name(), err)
+		}
+	}
+	if saved != nil && config.Suits != nil {
+		if err := config.Suits(vm); err != nil {
+			return nil, Unusable(saved.Name(), err)
+		}
+	}
+	// From here on the VM shows, so that one which gives way to a cold boot has not.
 	if err := vm.openLog(config.Options.Diagnostics.Logs); err != nil {
 		return nil, err
 	}
 	if saved == nil {
-		err = vm.build()
-	} else if err = vm.mapSnapshot(saved); err != nil {
-		err = Unusable(saved.Name(), err)
-	}
-	if err != nil {
-		return nil, err
+		if err := vm.build(); err != nil {
+			return nil, err
+		}
 	}
 	return vm, vm.startDiagnostics(config.Options.Diagnostics)
 }
@@ -282,7 +294,7 @@ func (vm *VM) release() error {
 		err = errors.Join(err, vm.Host.Close())
 	}
 	vm.stopCatching()
-	return errors.Join(err, vm.removePrivateTempDir(), vm.world.Close(), vm.arena.Close())
+	return errors.Join(err, vm.privateTempDir.Remove(), vm.world.Close(), vm.arena.Close())
 }
 
 // collectorView is the VM as a heap.World.

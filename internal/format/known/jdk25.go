@@ -193,6 +193,8 @@ var (
 
 	ConstantPoolConstantPoolOop = field("jdk/internal/reflect/ConstantPool", "constantPoolOop", "Ljava/lang/Object;")
 
+	ReflectionFactoryConfig = field("jdk/internal/reflect/ReflectionFactory", "config", "Ljdk/internal/reflect/ReflectionFactory$Config;")
+
 	RawFixedLength = field("jdk/internal/util/SystemProps$Raw", "FIXED_LENGTH", "I")
 
 	ThreadSnapshotBlockerObject      = field("jdk/internal/vm/ThreadSnapshot", "blockerObject", "Ljava/lang/Object;")

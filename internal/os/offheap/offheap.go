@@ -62,7 +62,7 @@ func (m *Memory) pages(a Address, n int64) vmem.Mapping {
 }
 
 func (m *Memory) commit(a Address, n int64) error {
-	if err := m.guard.Charge(policy.OffHeap, n); err != nil {
+	if err := m.guard.Charge(policy.OffHeap, n); err != nil || n == 0 {
 		return err
 	}
 	return m.pages(a, n).Commit()

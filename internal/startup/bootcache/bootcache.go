@@ -45,14 +45,8 @@ func restore(config vm.Config, f folder) (*vm.VM, error) {
 		return nil, vm.Unusable("of the boot", err)
 	}
 	config.BootSnapshot = func(s *binding.Services) (*vm.Snapshot, error) { return obtain(config, s, f) }
-	machine, err := vm.New(config)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkSuits(machine, config.Options); err != nil {
-		return nil, errors.Join(vm.Unusable("of the boot", err), machine.Close())
-	}
-	return machine, nil
+	config.Suits = func(machine *vm.VM) error { return checkSuits(machine, config.Options) }
+	return vm.New(config)
 }
 
 // obtain opens the snapshot for a VM, after making it if need be.

@@ -77,8 +77,8 @@ func TestEveryPropertyThatIsReadCanStillBeSet(t *testing.T) {
 	if err != nil || !strings.Contains(read.String(), "java.locale.providers") {
 		t.Fatalf("%v, after reading %s", err, &read)
 	}
-	// Every launch reads these before main runs, or they only say where and how the JDK's image is read.
-	harmless := []string{"java.home", "sun.arch.data.model", "jdk.image.map.all", "jdk.image.use.jvm.map"}
+	// These only say how the JDK reads its image, and whether it may change the process's folder, which no VM does.
+	harmless := []string{"java.home", "sun.arch.data.model", "jdk.image.map.all", "jdk.image.use.jvm.map", "sun.nio.fs.chdirAllowed"}
 	for _, name := range strings.Fields(read.String()) {
 		if !late.Covers(name) && !slices.Contains(harmless, name) {
 			t.Errorf("the warm-up reads %s, so main could not set it", name)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x59440201e313c29c
+const sourceSum = 0x05ba6b931a0016ae

@@ -13,7 +13,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// readers are the classes whose initializers the warm-up runs, in order, by the property on which they depend.
+// readers are the classes whose initializers depend on a property, in order. One that has none is only in a cache.
 var readers = map[string][]string{
 	"java.locale.providers":                          {"sun/util/locale/provider/LocaleProviderAdapter", "sun/util/locale/provider/LocaleServiceProviderPool"},
 	"java.security.auth.debug":                       {"sun/security/util/Debug"},
@@ -21,6 +21,9 @@ var readers = map[string][]string{
 	"java.util.Arrays.useLegacyMergeSort":            {"java/util/Arrays$LegacyMergeSort"},
 	"jdk.internal.lambda.disableEagerInitialization": {"java/lang/invoke/InnerClassLambdaMetafactory"},
 	"jdk.jar.maxSignatureFileSize":                   {"sun/security/util/SignatureFileVerifier"},
+	"jdk.disableSerialConstructorChecks":             {},
+	"jdk.reflect.useNativeAccessorOnly":              {},
+	"jdk.traceVirtualThreadLocals":                   {"java/lang/ThreadLocal"},
 	"jdk.util.jar.enableMultiRelease":                {"java/util/jar/JarFile"},
 	"jdk.util.jar.version":                           {"java/util/jar/JarFile"},
 	"jdk.util.zip.disableZip64ExtraFieldValidation":  {"java/util/zip/ZipFile"},
@@ -112,8 +115,10 @@ func (w *watcher) notice(e *binding.Env, key, value object.Handle) error {
 	if err := initializeAgain(e, readers[name]); err != nil {
 		return err
 	}
-	if formatter := initialized(e, "java/util/Formatter"); formatter != nil {
-		formatter.SetStatic(known.FormatterDFS, object.Object{})
+	for _, cache := range []known.Field{known.FormatterDFS, known.ReflectionFactoryConfig} {
+		if c := initialized(e, cache.Declaration().Class); c != nil {
+			c.SetStatic(cache, object.Object{})
+		}
 	}
 	if old.Handle.IsNull() {
 		_, err = e.Call(table, "remove", "("+anObject+")"+anObject, key.Value())
