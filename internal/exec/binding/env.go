@@ -141,21 +141,3 @@ func NewArrayOf[T any](e *Env, component string, items []T, element func(T) (obj
 func (e *Env) NewStrings(texts []string) (object.Object, error) {
 	return NewArrayOf(e, "java/lang/String", texts, e.NewString)
 }
-
-// Field names an instance field of a class of the JDK. Its methods panic if there is no such field.
-type Field struct{ Class, Name string }
-
-// In is the field's offset in o, which must not be null.
-func (f Field) In(o object.Object) object.Offset { return o.Class().FieldOffset(f.Class, f.Name) }
-
-// Object reads a reference field.
-func (f Field) Object(o object.Object) object.Object { return o.Object(f.In(o)) }
-
-// SetObject writes a reference field.
-func (f Field) SetObject(o, v object.Object) { o.SetObject(f.In(o), v) }
-
-// Get reads a primitive field.
-func Get[T object.Primitive](o object.Object, f Field) T { return object.Get[T](o, f.In(o)) }
-
-// Set writes a primitive field.
-func Set[T object.Primitive](o object.Object, f Field, v T) { object.Set(o, f.In(o), v) }

@@ -9,16 +9,36 @@ var (
 	UnixSystemUID      = field("com/sun/security/auth/module/UnixSystem", "uid", "J")
 	UnixSystemUsername = field("com/sun/security/auth/module/UnixSystem", "username", "Ljava/lang/String;")
 
+	BufferedInputStreamCount = field("java/io/BufferedInputStream", "count", "I")
+	BufferedInputStreamPos   = field("java/io/BufferedInputStream", "pos", "I")
+
+	DeleteOnExitHookFiles = field("java/io/DeleteOnExitHook", "files", "Ljava/util/LinkedHashSet;")
+
 	FilePath = field("java/io/File", "path", "Ljava/lang/String;")
+	FileFS   = field("java/io/File", "FS", "Ljava/io/FileSystem;")
+
+	TempDirectoryTmpdir = field("java/io/File$TempDirectory", "TMPDIR", "Ljava/io/File;")
 
 	FileDescriptorAppend = field("java/io/FileDescriptor", "append", "Z")
 	FileDescriptorFD     = field("java/io/FileDescriptor", "fd", "I")
+	FileDescriptorClosed = field("java/io/FileDescriptor", "closed", "Z")
+	FileDescriptorErr    = field("java/io/FileDescriptor", "err", "Ljava/io/FileDescriptor;")
+	FileDescriptorIn     = field("java/io/FileDescriptor", "in", "Ljava/io/FileDescriptor;")
+	FileDescriptorOut    = field("java/io/FileDescriptor", "out", "Ljava/io/FileDescriptor;")
 
 	FileInputStreamFD = field("java/io/FileInputStream", "fd", "Ljava/io/FileDescriptor;")
 
 	FileOutputStreamFD = field("java/io/FileOutputStream", "fd", "Ljava/io/FileDescriptor;")
 
+	FilterOutputStreamOut = field("java/io/FilterOutputStream", "out", "Ljava/io/OutputStream;")
+
+	PrintStreamClosing = field("java/io/PrintStream", "closing", "Z")
+
 	RandomAccessFileFD = field("java/io/RandomAccessFile", "fd", "Ljava/io/FileDescriptor;")
+
+	UnixFileSystemUserDir = field("java/io/UnixFileSystem", "userDir", "Ljava/lang/String;")
+
+	ApplicationShutdownHooksHooks = field("java/lang/ApplicationShutdownHooks", "hooks", "Ljava/util/IdentityHashMap;")
 
 	AssertionStatusDirectivesClassEnabled   = field("java/lang/AssertionStatusDirectives", "classEnabled", "[Z")
 	AssertionStatusDirectivesClasses        = field("java/lang/AssertionStatusDirectives", "classes", "[Ljava/lang/String;")
@@ -50,6 +70,8 @@ var (
 	ModuleName   = field("java/lang/Module", "name", "Ljava/lang/String;")
 	ModuleVmdata = field("java/lang/Module", "vmdata", "")
 
+	ProcessEnvironmentTheEnvironment = field("java/lang/ProcessEnvironment", "theEnvironment", "Ljava/util/HashMap;")
+
 	InfoArguments   = field("java/lang/ProcessHandleImpl$Info", "arguments", "[Ljava/lang/String;")
 	InfoCommand     = field("java/lang/ProcessHandleImpl$Info", "command", "Ljava/lang/String;")
 	InfoCommandLine = field("java/lang/ProcessHandleImpl$Info", "commandLine", "Ljava/lang/String;")
@@ -75,23 +97,29 @@ var (
 	StringCoder = field("java/lang/String", "coder", "B")
 	StringValue = field("java/lang/String", "value", "[B")
 
-	SystemErr   = field("java/lang/System", "err", "Ljava/io/PrintStream;")
-	SystemIn    = field("java/lang/System", "in", "Ljava/io/InputStream;")
-	SystemOut   = field("java/lang/System", "out", "Ljava/io/PrintStream;")
-	SystemProps = field("java/lang/System", "props", "Ljava/util/Properties;")
+	SystemErr       = field("java/lang/System", "err", "Ljava/io/PrintStream;")
+	SystemIn        = field("java/lang/System", "in", "Ljava/io/InputStream;")
+	SystemOut       = field("java/lang/System", "out", "Ljava/io/PrintStream;")
+	SystemProps     = field("java/lang/System", "props", "Ljava/util/Properties;")
+	SystemInitialIn = field("java/lang/System", "initialIn", "Ljava/io/InputStream;")
 
-	ThreadContextClassLoader = field("java/lang/Thread", "contextClassLoader", "Ljava/lang/ClassLoader;")
-	ThreadEetop              = field("java/lang/Thread", "eetop", "J")
-	ThreadHolder             = field("java/lang/Thread", "holder", "Ljava/lang/Thread$FieldHolder;")
-	ThreadInterrupted        = field("java/lang/Thread", "interrupted", "Z")
-	ThreadName               = field("java/lang/Thread", "name", "Ljava/lang/String;")
-	ThreadParkBlocker        = field("java/lang/Thread", "parkBlocker", "Ljava/lang/Object;")
-	ThreadTID                = field("java/lang/Thread", "tid", "J")
+	TerminatorHandler = field("java/lang/Terminator", "handler", "Ljdk/internal/misc/Signal$Handler;")
+
+	ThreadContextClassLoader     = field("java/lang/Thread", "contextClassLoader", "Ljava/lang/ClassLoader;")
+	ThreadEetop                  = field("java/lang/Thread", "eetop", "J")
+	ThreadHolder                 = field("java/lang/Thread", "holder", "Ljava/lang/Thread$FieldHolder;")
+	ThreadInterrupted            = field("java/lang/Thread", "interrupted", "Z")
+	ThreadName                   = field("java/lang/Thread", "name", "Ljava/lang/String;")
+	ThreadParkBlocker            = field("java/lang/Thread", "parkBlocker", "Ljava/lang/Object;")
+	ThreadTID                    = field("java/lang/Thread", "tid", "J")
+	ThreadThreadLocalRandomProbe = field("java/lang/Thread", "threadLocalRandomProbe", "I")
+	ThreadThreadLocalRandomSeed  = field("java/lang/Thread", "threadLocalRandomSeed", "J")
 
 	FieldHolderDaemon       = field("java/lang/Thread$FieldHolder", "daemon", "Z")
 	FieldHolderPriority     = field("java/lang/Thread$FieldHolder", "priority", "I")
 	FieldHolderStackSize    = field("java/lang/Thread$FieldHolder", "stackSize", "J")
 	FieldHolderThreadStatus = field("java/lang/Thread$FieldHolder", "threadStatus", "I")
+	FieldHolderTask         = field("java/lang/Thread$FieldHolder", "task", "Ljava/lang/Runnable;")
 
 	ThrowableBacktrace     = field("java/lang/Throwable", "backtrace", "Ljava/lang/Object;")
 	ThrowableCause         = field("java/lang/Throwable", "cause", "Ljava/lang/Throwable;")
@@ -165,6 +193,8 @@ var (
 	URLPath     = field("java/net/URL", "path", "Ljava/lang/String;")
 	URLProtocol = field("java/net/URL", "protocol", "Ljava/lang/String;")
 
+	BitsMemoryLimitSet = field("java/nio/Bits", "MEMORY_LIMIT_SET", "Z")
+
 	BufferAddress = field("java/nio/Buffer", "address", "J")
 
 	InterruptibleChannelClosed    = field("java/nio/channels/spi/AbstractInterruptibleChannel", "closed", "Z")
@@ -172,11 +202,33 @@ var (
 
 	InterruptorChannel = field("java/nio/channels/spi/AbstractInterruptibleChannel$1", "this$0", "Ljava/nio/channels/spi/AbstractInterruptibleChannel;")
 
+	TempFileHelperTmpdir = field("java/nio/file/TempFileHelper", "tmpdir", "Ljava/nio/file/Path;")
+
+	UIDHostUniqueSet = field("java/rmi/server/UID", "hostUniqueSet", "Z")
+
 	CodeSourceLocation = field("java/security/CodeSource", "location", "Ljava/net/URL;")
 
 	ProtectionDomainCodeSource = field("java/security/ProtectionDomain", "codesource", "Ljava/security/CodeSource;")
 
 	FormatterDFS = field("java/util/Formatter", "DFS", "Ljava/text/DecimalFormatSymbols;")
+
+	HashMapTable = field("java/util/HashMap", "table", "[Ljava/util/HashMap$Node;")
+
+	IdentityHashMapTable = field("java/util/IdentityHashMap", "table", "[Ljava/lang/Object;")
+
+	LocaleDefaultDisplayLocale = field("java/util/Locale", "defaultDisplayLocale", "Ljava/util/Locale;")
+	LocaleDefaultFormatLocale  = field("java/util/Locale", "defaultFormatLocale", "Ljava/util/Locale;")
+	LocaleDefaultLocale        = field("java/util/Locale", "defaultLocale", "Ljava/util/Locale;")
+
+	RandomHaveNextNextGaussian = field("java/util/Random", "haveNextNextGaussian", "Z")
+	RandomSeed                 = field("java/util/Random", "seed", "Ljava/util/concurrent/atomic/AtomicLong;")
+
+	TimeZoneId              = field("java/util/TimeZone", "ID", "Ljava/lang/String;")
+	TimeZoneDefaultTimeZone = field("java/util/TimeZone", "defaultTimeZone", "Ljava/util/TimeZone;")
+
+	ScheduledFutureTaskTime = field("java/util/concurrent/ScheduledThreadPoolExecutor$ScheduledFutureTask", "time", "J")
+
+	AtomicLongValue = field("java/util/concurrent/atomic/AtomicLong", "value", "J")
 
 	AbstractOwnableSynchronizerExclusiveOwnerThread = field("java/util/concurrent/locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread", "Ljava/lang/Thread;")
 
@@ -185,15 +237,23 @@ var (
 
 	BuiltinClassLoaderUCP = field("jdk/internal/loader/BuiltinClassLoader", "ucp", "Ljdk/internal/loader/URLClassPath;")
 
+	ClassLoadersAppLoader = field("jdk/internal/loader/ClassLoaders", "APP_LOADER", "Ljdk/internal/loader/ClassLoaders$AppClassLoader;")
+
 	NativeLibraryImplHandle = field("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle", "J")
 
 	UnsafeConstantsAddressSize0    = field("jdk/internal/misc/UnsafeConstants", "ADDRESS_SIZE0", "I")
 	UnsafeConstantsPageSize        = field("jdk/internal/misc/UnsafeConstants", "PAGE_SIZE", "I")
 	UnsafeConstantsUnalignedAccess = field("jdk/internal/misc/UnsafeConstants", "UNALIGNED_ACCESS", "Z")
 
+	VMDirectMemory = field("jdk/internal/misc/VM", "directMemory", "J")
+	VMSavedProps   = field("jdk/internal/misc/VM", "savedProps", "Ljava/util/Map;")
+
 	ConstantPoolConstantPoolOop = field("jdk/internal/reflect/ConstantPool", "constantPoolOop", "Ljava/lang/Object;")
 
 	ReflectionFactoryConfig = field("jdk/internal/reflect/ReflectionFactory", "config", "Ljdk/internal/reflect/ReflectionFactory$Config;")
+
+	StaticPropertyJavaIoTmpdir = field("jdk/internal/util/StaticProperty", "JAVA_IO_TMPDIR", "Ljava/lang/String;")
+	StaticPropertyUserDir      = field("jdk/internal/util/StaticProperty", "USER_DIR", "Ljava/lang/String;")
 
 	RawFixedLength = field("jdk/internal/util/SystemProps$Raw", "FIXED_LENGTH", "I")
 
@@ -207,15 +267,23 @@ var (
 	ThreadLockDepth = field("jdk/internal/vm/ThreadSnapshot$ThreadLock", "depth", "I")
 	ThreadLockObj   = field("jdk/internal/vm/ThreadSnapshot$ThreadLock", "obj", "Ljava/lang/Object;")
 
+	ManagementFactoryHelperJvm          = field("sun/management/ManagementFactoryHelper", "jvm", "Lsun/management/VMManagement;")
+	ManagementFactoryHelperRuntimeMBean = field("sun/management/ManagementFactoryHelper", "runtimeMBean", "Lsun/management/RuntimeImpl;")
+
 	MemoryManagerImplName = field("sun/management/MemoryManagerImpl", "name", "Ljava/lang/String;")
 
 	MemoryPoolImplName = field("sun/management/MemoryPoolImpl", "name", "Ljava/lang/String;")
+
+	RuntimeImplVmStartupTime = field("sun/management/RuntimeImpl", "vmStartupTime", "J")
 
 	VMManagementImplCurrentThreadCpuTimeSupport  = field("sun/management/VMManagementImpl", "currentThreadCpuTimeSupport", "Z")
 	VMManagementImplObjectMonitorUsageSupport    = field("sun/management/VMManagementImpl", "objectMonitorUsageSupport", "Z")
 	VMManagementImplOtherThreadCpuTimeSupport    = field("sun/management/VMManagementImpl", "otherThreadCpuTimeSupport", "Z")
 	VMManagementImplSynchronizerUsageSupport     = field("sun/management/VMManagementImpl", "synchronizerUsageSupport", "Z")
 	VMManagementImplThreadAllocatedMemorySupport = field("sun/management/VMManagementImpl", "threadAllocatedMemorySupport", "Z")
+	VMManagementImplVmArgs                       = field("sun/management/VMManagementImpl", "vmArgs", "Ljava/util/List;")
+
+	DefaultFileSystemProviderInstance = field("sun/nio/fs/DefaultFileSystemProvider", "INSTANCE", "Lsun/nio/fs/LinuxFileSystemProvider;")
 
 	UnixFileAttributesBirthtimeAvailable = field("sun/nio/fs/UnixFileAttributes", "birthtime_available", "Z")
 	UnixFileAttributesStAtimeNsec        = field("sun/nio/fs/UnixFileAttributes", "st_atime_nsec", "J")
@@ -240,8 +308,23 @@ var (
 	UnixFileStoreAttributesFBlocks = field("sun/nio/fs/UnixFileStoreAttributes", "f_blocks", "J")
 	UnixFileStoreAttributesFFrsize = field("sun/nio/fs/UnixFileStoreAttributes", "f_frsize", "J")
 
+	UnixFileSystemDefaultDirectory = field("sun/nio/fs/UnixFileSystem", "defaultDirectory", "[B")
+
+	UnixFileSystemProviderTheFileSystem = field("sun/nio/fs/UnixFileSystemProvider", "theFileSystem", "Lsun/nio/fs/UnixFileSystem;")
+
 	UnixMountEntryDir    = field("sun/nio/fs/UnixMountEntry", "dir", "[B")
 	UnixMountEntryFstype = field("sun/nio/fs/UnixMountEntry", "fstype", "[B")
 	UnixMountEntryName   = field("sun/nio/fs/UnixMountEntry", "name", "[B")
 	UnixMountEntryOpts   = field("sun/nio/fs/UnixMountEntry", "opts", "[B")
+
+	CtrDrbgV = field("sun/security/provider/CtrDrbg", "v", "[B")
+
+	HashDrbgV = field("sun/security/provider/HashDrbg", "v", "[B")
+
+	HmacDrbgV = field("sun/security/provider/HmacDrbg", "v", "[B")
+
+	RandomIOBuffered = field("sun/security/provider/NativePRNG$RandomIO", "buffered", "I")
+
+	SecureRandomRemainder = field("sun/security/provider/SecureRandom", "remainder", "[B")
+	SecureRandomState     = field("sun/security/provider/SecureRandom", "state", "[B")
 )

@@ -192,7 +192,7 @@ func (f *Files) find(base *fdtable.Descriptor, name string, kind policy.Kind) (p
 		whole = base.Path + "/" + name
 	}
 	onDisk := place{disk{f, base.Sys}, name, whole}
-	if len(f.mounts) == 0 && !f.confined && !f.guard.IsActive() {
+	if !f.confined && !f.guard.IsActive() && !strings.Contains(whole, MountPoint) {
 		return onDisk, nil
 	}
 	whole = path.Clean(whole)

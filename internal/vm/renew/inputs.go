@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -65,7 +66,7 @@ func Inputs(e *binding.Env, c Changes) error {
 			r.shutdownWork()
 		}
 		if c.NewSignals {
-			r.static("java/lang/Terminator", "handler").set(object.Handle{})
+			r.static(known.TerminatorHandler).set(object.Handle{})
 			r.callStatic("java/lang/Terminator", "setup", "()V")
 		}
 	})
@@ -74,17 +75,17 @@ func Inputs(e *binding.Env, c Changes) error {
 // property sets a system property, and the field that the JDK keeps it in, if it can differ from run to run.
 func (r *renewer) property(key, value string) {
 	k, v := r.text(key), r.text(value)
-	old := r.call(r.static("java/lang/System", "props").get(), "put", put, k.Value(), v.Value())
-	r.call(r.static(vmClass, "savedProps").get(), "put", put, k.Value(), v.Value())
+	old := r.call(r.static(known.SystemProps).get(), "put", put, k.Value(), v.Value())
+	r.call(r.static(known.VMSavedProps).get(), "put", put, k.Value(), v.Value())
 	if r.err != nil || !old.Handle.IsNull() && old.Handle.Class() == v.Class() && old.Handle.Text() == value {
 		return
 	}
 	r.changed[key] = true
 	switch key {
 	case "user.dir":
-		r.static(staticProperty, "USER_DIR").set(v)
+		r.static(known.StaticPropertyUserDir).set(v)
 	case TempDir:
-		r.static(staticProperty, "JAVA_IO_TMPDIR").set(v)
+		r.static(known.StaticPropertyJavaIoTmpdir).set(v)
 		r.temporaryFolder(v)
 	}
 }
@@ -99,15 +100,11 @@ func Property(e *binding.Env, key, value string) error {
 }
 
 func (r *renewer) temporaryFolder(path object.Handle) {
-	const fileClass, folderClass = "java/io/File", "java/io/File$TempDirectory"
-	if c := r.initialized(folderClass); c != nil {
-		name := "TMPDIR"
-		if c.DeclaredField(name, "") == nil {
-			name = "tmpdir" // in JDK 21
-		}
-		r.become(r.static(folderClass, name).get(), r.new(fileClass, "("+aString+")V", path.Value()))
+	const fileClass = "java/io/File"
+	if kept := r.static(known.TempDirectoryTmpdir).get(); !kept.IsNull() {
+		r.become(kept, r.new(fileClass, "("+aString+")V", path.Value()))
 	}
-	if kept := r.static("java/nio/file/TempFileHelper", "tmpdir").get(); !kept.IsNull() {
+	if kept := r.static(known.TempFileHelperTmpdir).get(); !kept.IsNull() {
 		r.become(kept, r.call(r.new(fileClass, "("+aString+")V", path.Value()), "toPath", "()Ljava/nio/file/Path;").Handle)
 	}
 }
@@ -116,12 +113,12 @@ func (r *renewer) workingDirectory() {
 	dir := r.Host.Files.Dir()
 	r.property("user.dir", dir)
 	text, bytes := r.text(dir), r.bytes(dir)
-	if files := r.static("java/io/File", "FS").get(); !files.IsNull() {
-		binding.Field{Class: "java/io/UnixFileSystem", Name: "userDir"}.SetObject(files.Get(), text.Get())
+	if files := r.static(known.FileFS).get(); !files.IsNull() {
+		files.Get().SetField(known.UnixFileSystemUserDir, text.Get())
 	}
-	if provider := r.static("sun/nio/fs/DefaultFileSystemProvider", "INSTANCE").get(); !provider.IsNull() {
-		files := binding.Field{Class: "sun/nio/fs/UnixFileSystemProvider", Name: "theFileSystem"}.Object(provider.Get())
-		binding.Field{Class: "sun/nio/fs/UnixFileSystem", Name: "defaultDirectory"}.SetObject(files, bytes.Get())
+	if provider := r.static(known.DefaultFileSystemProviderInstance).get(); !provider.IsNull() {
+		files := provider.Get().Field(known.UnixFileSystemProviderTheFileSystem)
+		files.SetField(known.UnixFileSystemDefaultDirectory, bytes.Get())
 	}
 }
 
@@ -132,13 +129,13 @@ func (r *renewer) classPath() {
 	}
 	const searchPath = "jdk/internal/loader/URLClassPath"
 	search := r.new(searchPath, "("+aString+"Z)V", path.Value(), object.Bool(false))
-	r.call(r.static("jdk/internal/loader/ClassLoaders", "APP_LOADER").get(), "setClassPath", "(L"+searchPath+";)V", search.Value())
+	r.call(r.static(known.ClassLoadersAppLoader).get(), "setClassPath", "(L"+searchPath+";)V", search.Value())
 }
 
 // environment changes the JDK's map in place, because System.getenv has handed out views of it.
 func (r *renewer) environment() {
 	const class = processEnvironment
-	variables := r.static(class, "theEnvironment").get()
+	variables := r.static(known.ProcessEnvironmentTheEnvironment).get()
 	if variables.IsNull() {
 		return
 	}
@@ -158,10 +155,10 @@ func (r *renewer) directMemory() {
 	if !r.callStatic(vmClass, "getSavedProperty", "("+aString+")"+aString, r.text(maxDirectMemory).Value()).Handle.IsNull() {
 		return
 	}
-	limit := r.static(vmClass, "directMemory")
+	limit := r.static(known.VMDirectMemory)
 	object.Set(limit.mirror.Get(), limit.offset, int64(r.Heap().Total().Max))
-	if known := r.static("java/nio/Bits", "MEMORY_LIMIT_SET"); !known.mirror.IsNull() {
-		object.Set(known.mirror.Get(), known.offset, false)
+	if isSet := r.static(known.BitsMemoryLimitSet); !isSet.mirror.IsNull() {
+		object.Set(isSet.mirror.Get(), isSet.offset, false)
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -87,7 +89,7 @@ func seededSecurely(_ *binding.Env, call frame.Frame) error {
 	case seed.IsNull():
 	case len(bytes.TrimRight(seed.Bytes(), "\x00")) > longestGuessable:
 		*note = 0
-	case field(argument(call, 0), sha1PRNG, "state").IsNull(): // a later seed only adds to the state
+	case argument(call, 0).Field(known.SecureRandomState).IsNull(): // a later seed only adds to the state
 		*note = 1
 	}
 	return nil
@@ -123,22 +125,26 @@ func (p *Patches) surveyGenerator(o object.Object, c *object.Class) {
 	switch class := c.Name(); class {
 	case random:
 		if *binding.Note(o, class) != 0 {
-			p.scramble(field(o, class, "seed"), atomicLong, "value", seedBytes)
-			object.Set(o, o.Class().FieldOffset(class, "haveNextNextGaussian"), false)
+			p.scramble(o.Field(known.RandomSeed), known.AtomicLongValue, seedBytes)
+			object.SetField(o, known.RandomHaveNextNextGaussian, false)
 		}
 	case threadClass:
-		if object.Get[int32](o, o.Class().FieldOffset(class, "threadLocalRandomProbe")) != 0 {
-			p.scramble(o, class, "threadLocalRandomSeed", longBytes)
+		if object.GetField[int32](o, known.ThreadThreadLocalRandomProbe) != 0 {
+			p.scramble(o, known.ThreadThreadLocalRandomSeed, longBytes)
 		}
 	case sha1PRNG:
 		if *binding.Note(o, class) == 0 {
-			p.scrambleArray(field(o, class, "state"))
-			p.scrambleArray(field(o, class, "remainder"))
+			p.scrambleArray(o.Field(known.SecureRandomState))
+			p.scrambleArray(o.Field(known.SecureRandomRemainder))
 		}
-	case provider + "HashDrbg", provider + "HmacDrbg", provider + "CtrDrbg":
-		p.scrambleArray(field(o, class, "v"))
+	case provider + "HashDrbg":
+		p.scrambleArray(o.Field(known.HashDrbgV))
+	case provider + "HmacDrbg":
+		p.scrambleArray(o.Field(known.HmacDrbgV))
+	case provider + "CtrDrbg":
+		p.scrambleArray(o.Field(known.CtrDrbgV))
 	case provider + "NativePRNG$RandomIO":
-		object.Set[int32](o, o.Class().FieldOffset(class, "buffered"), 0)
+		object.SetField[int32](o, known.RandomIOBuffered, 0)
 	default:
 		if isFamily(c) && *binding.Note(o, class) != 0 {
 			p.scrambleState(o, c)
@@ -154,7 +160,7 @@ func (p *Patches) scrambleState(o object.Object, c *object.Class) {
 		case f.Kind == classfile.Reference:
 			p.scrambleArray(o.Object(f.Offset))
 		case !f.Flags.Has(classfile.Final):
-			p.scramble(o, c.Name(), f.Name(), uint64(f.Kind.Size()))
+			p.Random = append(p.Random, arena.Extent{Start: placeOf(o, f.Offset), Size: uint64(f.Kind.Size())})
 		}
 	}
 }
@@ -168,7 +174,7 @@ func (p *Patches) surveySeeders(mirror object.Object) {
 		switch source := mirror.Object(f.Offset); {
 		case source.IsNull():
 		case source.Class().Name() == atomicLong:
-			p.scramble(source, atomicLong, "value", 8)
+			p.scramble(source, known.AtomicLongValue, 8)
 		default:
 			p.scrambleArray(source)
 		}

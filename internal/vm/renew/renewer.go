@@ -5,6 +5,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -38,9 +39,9 @@ type slot struct {
 	offset object.Offset
 }
 
-func (r *renewer) static(class, name string) slot {
-	if c := r.initialized(class); c != nil {
-		return slot{r, c.Mirror(), c.FieldOffset(class, name)}
+func (r *renewer) static(f known.Field) slot {
+	if c := r.initialized(f.Declaration().Class); c != nil {
+		return slot{r, c.Mirror(), c.OffsetOf(f)}
 	}
 	return slot{renewer: r}
 }
@@ -110,10 +111,6 @@ func (r *renewer) become(o, model object.Handle) {
 			}
 		}
 	}
-}
-
-func field(o object.Object, class, name string) object.Object {
-	return o.Object(o.Class().FieldOffset(class, name))
 }
 
 // fieldsOf yields a class's fields in place: one finds its name by its own address.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -14,12 +15,12 @@ import (
 // heap has just been collected, and the world must stay stopped until then.
 func HideEnvironment(e *binding.Env) (restore func()) {
 	defer e.ReleaseHandles(e.Handles())
-	variables := (&renewer{Env: e}).static(processEnvironment, "theEnvironment").get().Get()
+	variables := (&renewer{Env: e}).static(known.ProcessEnvironmentTheEnvironment).get().Get()
 	if variables.IsNull() {
 		return func() {}
 	}
 	private := objectSet{}
-	private.add(field(variables, "java/util/HashMap", "table"))
+	private.add(variables.Field(known.HashMapTable))
 	for o := range e.Heap().Objects() {
 		if o != variables && !private[o] {
 			eachReference(o, private.remove)
@@ -73,7 +74,7 @@ func eachReference(o object.Object, visit func(object.Object)) {
 			visit(o.Object(object.Offset(c.InstanceSize + i*object.RefSize)))
 		}
 	case c.Shape >= object.SoftReference:
-		visit(field(o, "java/lang/ref/Reference", "referent"))
+		visit(o.Field(known.ReferenceReferent))
 	}
 }
 

@@ -37,11 +37,11 @@ func observeShutdownHooks(r *binding.Registry) {
 }
 
 func (r *renewer) hooks() (all []object.Handle) {
-	registered := r.static(shutdownHooks, "hooks").get()
+	registered := r.static(known.ApplicationShutdownHooksHooks).get()
 	if registered.IsNull() {
 		return nil
 	}
-	table := field(registered.Get(), "java/util/IdentityHashMap", "table")
+	table := registered.Get().Field(known.IdentityHashMapTable)
 	for i := 0; i < int(table.Length()); i += 2 { // keys and values take turns
 		if hook := table.Element(i); !hook.IsNull() {
 			all = append(all, r.Handle(hook))
@@ -56,7 +56,7 @@ func KeepSingleHooks(e *binding.Env) {
 	byKind := map[*object.Class][]object.Handle{}
 	for _, hook := range (&renewer{Env: e}).hooks() {
 		kind := hook.Class()
-		if task := field(hook.Get().Field(known.ThreadHolder), threadClass+"$FieldHolder", "task"); !task.IsNull() {
+		if task := hook.Get().Field(known.ThreadHolder).Field(known.FieldHolderTask); !task.IsNull() {
 			kind = task.Class()
 		}
 		byKind[kind] = append(byKind[kind], hook)
@@ -90,7 +90,7 @@ func (r *renewer) shutdownWork() {
 			r.callStatic(shutdownHooks, "remove", "(Ljava/lang/Thread;)Z", hook.Value())
 		}
 	}
-	if files := r.static("java/io/DeleteOnExitHook", "files").get(); !files.IsNull() {
+	if files := r.static(known.DeleteOnExitHookFiles).get(); !files.IsNull() {
 		r.call(files, "clear", "()V")
 	}
 }

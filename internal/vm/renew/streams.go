@@ -2,6 +2,7 @@ package renew
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -11,49 +12,56 @@ const (
 	aDescriptor     = "(L" + descriptorClass + ";)V"
 )
 
+// standardStream is where the JDK keeps one.
+type standardStream struct{ object, descriptor known.Field }
+
+// standardStreams are in the order of their numbers.
+var standardStreams = [...]standardStream{
+	{known.SystemIn, known.FileDescriptorIn},
+	{known.SystemOut, known.FileDescriptorOut},
+	{known.SystemErr, known.FileDescriptorErr},
+}
+
 // Streams readies System.in, out and err for another run of a program.
 func Streams(e *binding.Env) error { return renewing(e, (*renewer).streams) }
 
 // streams drops input that was read ahead, looks again at whether the output appends, and opens what was closed.
 // A stream is made again in place, because the program may hold it.
 func (r *renewer) streams() {
-	input := r.static("java/lang/System", "initialIn").get()
-	for _, name := range []string{"pos", "count"} {
-		binding.Set[int32](input.Get(), binding.Field{Class: "java/io/BufferedInputStream", Name: name}, 0)
-	}
-	for fd, name := range []string{"in", "out", "err"} {
-		descriptor := r.static(descriptorClass, name).get()
-		field := func(name string) binding.Field { return binding.Field{Class: descriptorClass, Name: name} }
+	input := r.static(known.SystemInitialIn).get()
+	object.SetField[int32](input.Get(), known.BufferedInputStreamPos, 0)
+	object.SetField[int32](input.Get(), known.BufferedInputStreamCount, 0)
+	for fd, stream := range standardStreams {
+		descriptor := r.static(stream.descriptor).get()
 		if fd > 0 {
 			appends := r.callStatic(descriptorClass, "getAppend", "(I)Z", object.Int(int32(fd)))
-			binding.Set(descriptor.Get(), field("append"), appends.Bool())
+			object.SetField(descriptor.Get(), known.FileDescriptorAppend, appends.Bool())
 		}
-		if binding.Get[int32](descriptor.Get(), field("fd")) >= 0 {
+		if object.GetField[int32](descriptor.Get(), known.FileDescriptorFD) >= 0 {
 			continue
 		}
-		binding.Set(descriptor.Get(), field("fd"), int32(fd))
-		binding.Set(descriptor.Get(), field("closed"), false)
+		object.SetField(descriptor.Get(), known.FileDescriptorFD, int32(fd))
+		object.SetField(descriptor.Get(), known.FileDescriptorClosed, false)
 		if fd == 0 {
 			r.remake(input, "(Ljava/io/InputStream;)V", r.new("java/io/FileInputStream", aDescriptor, descriptor.Value()).Value())
 		} else {
-			r.reopen(r.static("java/lang/System", name).get(), descriptor)
+			r.reopen(r.static(stream.object).get(), descriptor)
 		}
 	}
 }
 
 func (r *renewer) reopen(stream, descriptor object.Handle) {
-	closing := binding.Field{Class: printStream, Name: "closing"}
-	if stream.IsNull() || stream.Class().Name() != printStream || !binding.Get[bool](stream.Get(), closing) {
+	if stream.IsNull() || stream.Class().Name() != printStream || !object.GetField[bool](stream.Get(), known.PrintStreamClosing) {
 		return
 	}
 	r.reconnect(stream, descriptor, r.call(stream, "charset", "()Ljava/nio/charset/Charset;"))
-	binding.Set(stream.Get(), closing, false)
+	object.SetField(stream.Get(), known.PrintStreamClosing, false)
 }
 
 // encoding makes System.out or err write in the encoding that a property now names, unless the program replaced it.
-func (r *renewer) encoding(name, property string) {
+func (r *renewer) encoding(of standardStream, property string) {
 	const aCharset = "Ljava/nio/charset/Charset;"
-	stream, descriptor := r.static("java/lang/System", name).get(), r.static(descriptorClass, name).get()
+	stream, descriptor := r.static(of.object).get(), r.static(of.descriptor).get()
 	if r.changed[property] && writesTo(stream.Get(), descriptor.Get()) {
 		current := r.call(stream, "charset", "()"+aCharset)
 		r.call(stream, "flush", "()V")
@@ -68,10 +76,10 @@ func writesTo(stream, descriptor object.Object) bool {
 		if stream.IsNull() || stream.Class().Name() != class {
 			return false
 		}
-		stream = field(stream, "java/io/FilterOutputStream", "out")
+		stream = stream.Field(known.FilterOutputStreamOut)
 	}
 	const file = "java/io/FileOutputStream"
-	return !stream.IsNull() && isA(stream, file) && field(stream, file, "fd") == descriptor
+	return !stream.IsNull() && isA(stream, file) && stream.Field(known.FileOutputStreamFD) == descriptor
 }
 
 func isA(o object.Object, class string) bool {

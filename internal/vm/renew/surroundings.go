@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives"
+	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -82,8 +84,8 @@ func (r *renewer) clearProperty(key string) {
 
 // forgetTimeZone has the JDK ask the system again, unless the program has set a default of its own.
 func (r *renewer) forgetTimeZone(id string) {
-	zone := r.static(timeZoneClass, "defaultTimeZone").get()
-	if zone.IsNull() || field(zone.Get(), timeZoneClass, "ID").Text() == id {
+	zone := r.static(known.TimeZoneDefaultTimeZone).get()
+	if zone.IsNull() || zone.Get().Field(known.TimeZoneId).Text() == id {
 		r.clearProperty(timeZone)
 	}
 }
@@ -91,10 +93,10 @@ func (r *renewer) forgetTimeZone(id string) {
 // readPropertiesAgain renews what the JDK has derived from the properties that changed.
 func (r *renewer) readPropertiesAgain() {
 	if r.changed[timeZone] {
-		r.static(timeZoneClass, "defaultTimeZone").set(object.Handle{})
+		r.static(known.TimeZoneDefaultTimeZone).set(object.Handle{})
 	}
-	r.encoding("out", "stdout.encoding")
-	r.encoding("err", "stderr.encoding")
+	r.encoding(standardStreams[fdtable.Stdout], "stdout.encoding")
+	r.encoding(standardStreams[fdtable.Stderr], "stderr.encoding")
 	for key := range r.changed {
 		if key != "user.dir" && key != timeZone && strings.HasPrefix(key, "user.") || key == "native.encoding" || key == "os.version" {
 			r.staticProperties()
@@ -108,14 +110,14 @@ func (r *renewer) staticProperties() {
 	const locale, aLocale = "java/util/Locale", "Ljava/util/Locale;"
 	derived := func() object.Value { return r.callStatic(locale, "initDefault", "()"+aLocale) }
 	isDerived := r.initialized(locale) != nil &&
-		r.call(r.static(locale, "defaultLocale").get(), "equals", "(Ljava/lang/Object;)Z", derived()).Bool()
+		r.call(r.static(known.LocaleDefaultLocale).get(), "equals", "(Ljava/lang/Object;)Z", derived()).Bool()
 	if r.err == nil {
 		_, r.err = r.Calls.Call(r.Thread, r.initialized(staticProperty).DeclaredMethod("<clinit>", "()V"))
 	}
 	if isDerived {
-		r.static(locale, "defaultLocale").set(derived().Handle)
-		r.static(locale, "defaultDisplayLocale").set(object.Handle{})
-		r.static(locale, "defaultFormatLocale").set(object.Handle{})
+		r.static(known.LocaleDefaultLocale).set(derived().Handle)
+		r.static(known.LocaleDefaultDisplayLocale).set(object.Handle{})
+		r.static(known.LocaleDefaultFormatLocale).set(object.Handle{})
 	}
 }
 
@@ -127,18 +129,18 @@ func (r *renewer) process() {
 		current := r.new(handles, "(JJ)V", pid, r.callStatic(handles, "isAlive0", "(J)J", pid))
 		for f := range fieldsOf(c) { // its name differs from one JDK to the next
 			if f.IsStatic() && f.Descriptor() == "L"+handles+";" {
-				r.become(r.static(handles, f.Name()).get(), current)
+				r.become(slot{r, c.Mirror(), f.Offset}.get(), current)
 			}
 		}
 	}
 	const beans = "sun/management/ManagementFactoryHelper"
-	if bean := r.static(beans, "runtimeMBean").get(); !bean.IsNull() {
-		binding.Set(bean.Get(), binding.Field{Class: "sun/management/RuntimeImpl", Name: "vmStartupTime"}, r.Settings.Start.UnixMilli())
+	if bean := r.static(known.ManagementFactoryHelperRuntimeMBean).get(); !bean.IsNull() {
+		object.SetField(bean.Get(), known.RuntimeImplVmStartupTime, r.Settings.Start.UnixMilli())
 	}
-	if management := r.static(beans, "jvm").get(); !management.IsNull() {
-		binding.Field{Class: "sun/management/VMManagementImpl", Name: "vmArgs"}.SetObject(management.Get(), object.Object{})
+	if management := r.static(known.ManagementFactoryHelperJvm).get(); !management.IsNull() {
+		management.Get().SetField(known.VMManagementImplVmArgs, object.Object{})
 	}
-	if chosen := r.static("java/rmi/server/UID", "hostUniqueSet"); !chosen.mirror.IsNull() {
+	if chosen := r.static(known.UIDHostUniqueSet); !chosen.mirror.IsNull() {
 		object.Set(chosen.mirror.Get(), chosen.offset, false)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -25,7 +26,7 @@ func Survey(e *binding.Env) (p Patches) {
 			p.surveySeeders(o)
 		}
 		if o.Class().Name() == task {
-			p.Deadlines = append(p.Deadlines, placeOf(o, task, "time"))
+			p.Deadlines = append(p.Deadlines, placeOf(o, o.Class().OffsetOf(known.ScheduledFutureTaskTime)))
 		}
 		for c := o.Class(); c != nil; c = c.Super.Get() {
 			if c.Is(object.Trusted) {
@@ -47,13 +48,11 @@ func (p Patches) Apply(base arena.Base, elapsed int64) {
 	}
 }
 
-func placeOf(o object.Object, class, name string) uint64 {
-	return o.Ref().Offset() + uint64(o.Class().FieldOffset(class, name))
-}
+func placeOf(o object.Object, at object.Offset) uint64 { return o.Ref().Offset() + uint64(at) }
 
-func (p *Patches) scramble(o object.Object, class, name string, size uint64) {
+func (p *Patches) scramble(o object.Object, f known.Field, size uint64) {
 	if !o.IsNull() {
-		p.Random = append(p.Random, arena.Extent{Start: placeOf(o, class, name), Size: size})
+		p.Random = append(p.Random, arena.Extent{Start: placeOf(o, o.Class().OffsetOf(f)), Size: size})
 	}
 }
 

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x05ba6b931a0016ae
+const sourceSum = 0x72d4d33d0d37ebb3
