@@ -63,6 +63,9 @@ func compareAll(t *testing.T, sets ...optionsFor) {
 }
 
 func compare(t *testing.T, p javatest.Program, vm []string, sets []optionsFor) {
+	for _, file := range p.Header("needs") {
+		javatest.Installed(t, file)
+	}
 	args := append(p.Header("flags"), "-cp", p.ClassPath, p.Name)
 	want := javatest.Command{Args: slices.Concat([]string{javatest.Tool(t, "java"), "-Xint"}, args)}.Run(t)
 	// A program that breaks in the same way on both VMs must not pass.

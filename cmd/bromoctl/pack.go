@@ -53,6 +53,7 @@ func newPack() *cobra.Command {
 	flags.StringVar(&bundle, "bundle", "", "the bundle to write, for go:embed and bromo.OpenBundle")
 	flags.StringSliceVar(&request.AddModules, "add-modules", nil, "modules that no class names, such as providers of services")
 	flags.StringSliceVar(&request.OmitModules, "omit-modules", nil, "modules to leave out, such as jdk.localedata")
+	flags.StringArrayVar(&request.Fonts, "font", nil, "a font, or a folder of fonts, to carry for drawing text")
 	return c
 }
 

@@ -15,12 +15,17 @@ import (
 // Program is a compiled class with a main method.
 type Program struct {
 	// HotSpot is the JDK's own java command.
-	HotSpot            string
-	home, folder, name string
+	HotSpot               string
+	home, classPath, name string
 }
 
 // With compiles a program, and removes it when use returns.
 func With(name string, source []byte, use func(Program) error) error {
+	return WithLibraries(name, source, nil, use)
+}
+
+// WithLibraries is With for a program that needs some jars.
+func WithLibraries(name string, source []byte, jars []string, use func(Program) error) error {
 	home, err := javahome.Search()
 	if err != nil {
 		return err
@@ -34,15 +39,16 @@ func With(name string, source []byte, use func(Program) error) error {
 	if err := os.WriteFile(file, source, 0o600); err != nil {
 		return err
 	}
-	if output, err := exec.Command(filepath.Join(home, "bin", "javac"), file).CombinedOutput(); err != nil {
+	classPath := strings.Join(append(jars, folder), string(filepath.ListSeparator))
+	if output, err := exec.Command(filepath.Join(home, "bin", "javac"), "-cp", classPath, file).CombinedOutput(); err != nil {
 		return fmt.Errorf("javac: %w\n%s", err, output)
 	}
-	return use(Program{filepath.Join(home, "bin", "java"), home, folder, name})
+	return use(Program{filepath.Join(home, "bin", "java"), home, classPath, name})
 }
 
 // Run returns the lines that the program prints. A VM is a command and its options.
 func (p Program) Run(vm []string, args ...string) ([]string, error) {
-	cmd := exec.Command(vm[0], slices.Concat(vm[1:], []string{"-cp", p.folder, p.name}, args)...)
+	cmd := exec.Command(vm[0], slices.Concat(vm[1:], []string{"-cp", p.classPath, p.name}, args)...)
 	cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), "JAVA_HOME="+p.home)
 	output, err := cmd.Output()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf16"
 
 	typeset "github.com/go-text/typesetting/font"
@@ -107,6 +108,10 @@ func script(code int) language.Script {
 	return s
 }
 
+func isIgnorable(r rune) bool {
+	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
 // Shape returns glyphs from left to right.
 func (s *Shaper) Shape(r *Run) (placed []Placed) {
 	if s.font != nil {
@@ -119,7 +124,13 @@ func (s *Shaper) Shape(r *Run) (placed []Placed) {
 		}
 		s.font = nil
 	}
-	r.Runes(r.Start, r.End, func(i int, c rune) { placed = append(placed, Placed{Glyph: s.Glyphs[c], Index: i - r.Start}) })
+	r.Runes(r.Start, r.End, func(i int, c rune) {
+		g := s.Glyphs[c]
+		if isIgnorable(c) {
+			g = Invisible
+		}
+		placed = append(placed, Placed{Glyph: g, Index: i - r.Start})
+	})
 	if r.RightToLeft {
 		slices.Reverse(placed)
 	}
@@ -142,7 +153,7 @@ func (s *Shaper) shape(r *Run) []Placed {
 	if r.RightToLeft {
 		b.Props.Direction = harfbuzz.RightToLeft
 	}
-	b.Invisible, b.ClusterLevel = typeset.GID(Invisible), harfbuzz.MonotoneCharacters
+	b.ClusterLevel = harfbuzz.MonotoneCharacters
 	b.AddRunes(text, first, count)
 	feature := func(tag string, isOn bool) harfbuzz.Feature {
 		f := harfbuzz.Feature{Tag: opentype.MustNewTag(tag), Start: harfbuzz.FeatureGlobalStart, End: harfbuzz.FeatureGlobalEnd}
@@ -160,6 +171,10 @@ func (s *Shaper) shape(r *Run) []Placed {
 	for i, info := range b.Info {
 		at := b.Pos[i]
 		p := Placed{Glyph: Glyph(info.Glyph), Index: indexes[info.Cluster], Offset: Vector{pixels(at.XOffset), -pixels(at.YOffset)}, IsMark: at.XAdvance == 0}
+		// The library hides a character behind a space of no width. Told to use another glyph, it drops the character.
+		if space, _ := s.font.Face().NominalGlyph(' '); p.IsMark && info.Glyph == space && isIgnorable(text[info.Cluster]) {
+			p.Glyph = Invisible
+		}
 		if !p.IsMark {
 			p.Advance = Vector{pixels(at.XAdvance - s.font.GlyphHAdvance(info.Glyph)), pixels(at.YAdvance)}
 		}

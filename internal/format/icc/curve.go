@@ -19,13 +19,16 @@ func unit(v float32) float32 {
 	return 0
 }
 
+// toWord rounds to the 16 bits that a profile's tables have. That keeps what a table maps to itself from drifting.
+func toWord(v float32) float32 { return float32(int32(unit(v)*65535+0.5)) * (1.0 / 65535) }
+
 func (c *curve) at(v float32) float32 {
 	if c.samples == nil {
 		return float32(c.formula(float64(v)))
 	}
-	position := unit(v) * float32(len(c.samples)-1)
+	position := toWord(v) * float32(len(c.samples)-1)
 	i := min(int(position), len(c.samples)-2)
-	return c.samples[i] + (position-float32(i))*(c.samples[i+1]-c.samples[i])
+	return toWord(c.samples[i] + (position-float32(i))*(c.samples[i+1]-c.samples[i]))
 }
 
 // readSamples reads n fractions of size bytes each.
@@ -133,7 +136,7 @@ func (c curve) inverted() curve {
 		if rise := rising[below+1] - rising[below]; rise > 0 {
 			part = unit((y - rising[below]) / rise)
 		}
-		inverse[i] = (float32(below) + part) / float32(last)
+		inverse[i] = toWord((float32(below) + part) / float32(last))
 		if falls {
 			inverse[i] = 1 - inverse[i]
 		}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Profile is the bytes of a profile, which have been checked and are never changed.
@@ -144,6 +145,10 @@ func (p Profile) WithTag(signature string, content []byte) (_ Profile, err error
 	return Parse(changed)
 }
 
+// tagTypes are those of the specification's versions 2 and 4.
+const tagTypes = "XYZ ,bfd ,chrm,cicp,clro,clrt,crdi,curv,data,desc,devs,dict,dtim,mAB ,mBA ,meas,mft1,mft2,mluc,mpet,ncl2,ncol," +
+	"para,pseq,psid,rcs2,scrn,sf32,sig ,text,uf32,ui08,ui16,ui32,ui64,vcgt,view"
+
 func checkTag(signature string, content data) {
 	kind := content.part(0, 8).signature(0)
 	switch {
@@ -153,8 +158,8 @@ func checkTag(signature string, content data) {
 		readXYZ(content)
 	case signature[:3] == "A2B" || signature[:3] == "B2A":
 		readTable(content)
-	case slices.ContainsFunc([]byte(kind), func(c byte) bool { return c < ' ' || c > '~' }):
-		fail("the tag has no type")
+	case !slices.Contains(strings.Split(tagTypes, ","), kind):
+		fail("there is no type %q", kind)
 	}
 }
 

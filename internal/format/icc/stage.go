@@ -132,14 +132,14 @@ func (g *grid) apply(b *batch) {
 	for i := range b.n {
 		corner := 0
 		for axis, size := range g.sizes {
-			position := unit(b.channels[axis][i]) * float32(size-1)
+			position := toWord(b.channels[axis][i]) * float32(size-1)
 			index := min(int(position), size-2)
 			corner, c.fractions[axis] = corner+index*g.strides[axis], position-float32(index)
 		}
 		c.sum = [mostChannels]float32{}
 		g.accumulate(&c, 0, corner, 1)
 		for channel, v := range c.sum[:g.outputs] {
-			b.channels[channel][i] = v
+			b.channels[channel][i] = toWord(v)
 		}
 	}
 }

@@ -56,7 +56,7 @@ type Transform struct {
 	stages  []stage
 	batches sync.Pool
 
-	// For bytes, the first and the last curves are looked up.
+	// For bytes, the first curves are looked up. So are the last, if there is only a matrix between them.
 	first []*[256]float32
 	last  []*[lastSteps + 1]byte
 }
@@ -75,13 +75,14 @@ func NewTransform(profiles []Profile, intent Intent, in, out Layout) (_ *Transfo
 	}
 	t := &Transform{in: in, out: out, stages: c.stages}
 	t.batches.New = func() any { return new(batch) }
-	if first, isCurves := t.stageAt(0).(curves); isCurves && in.SampleSize == 1 && !in.Premultiplied {
+	isShaper := len(c.stages) == 3 && in.SampleSize == 1 && in.Channels == 3
+	if first, isCurves := t.stageAt(0).(curves); isCurves && in.SampleSize == 1 {
 		for i := range first {
 			t.first = append(t.first, (*[256]float32)(first[i].tabulate(255)))
 		}
 		t.stages = t.stages[1:]
 	}
-	if last, isCurves := t.stageAt(len(t.stages) - 1).(curves); isCurves && out.SampleSize == 1 && !out.Premultiplied {
+	if last, isCurves := t.stageAt(len(t.stages) - 1).(curves); isCurves && out.SampleSize == 1 && isShaper {
 		for i := range last {
 			table := new([lastSteps + 1]byte)
 			for step, v := range last[i].tabulate(lastSteps) {
@@ -128,7 +129,12 @@ func (t *Transform) unpack(pixels []byte, b *batch) {
 		if t.first != nil {
 			table := t.first[c]
 			for i := range values {
-				values[i] = table[pixels[i*size+at]]
+				v := int(pixels[i*size+at])
+				if l.Premultiplied {
+					alpha := max(int(pixels[i*size+l.alphaOffset()]), 1)
+					v = min((v*255+alpha/2)/alpha, 255)
+				}
+				values[i] = table[byte(v)]
 			}
 			continue
 		}
@@ -148,7 +154,11 @@ func (t *Transform) pack(b *batch, pixels []byte) {
 		if t.last != nil {
 			table := t.last[c]
 			for i, v := range values {
-				pixels[i*size+at] = table[int(unit(v)*lastSteps+0.5)]
+				level := int(table[int(unit(v)*lastSteps+0.5)])
+				if l.Premultiplied {
+					level = (level*int(pixels[i*size+l.alphaOffset()]) + 127) / 255
+				}
+				pixels[i*size+at] = byte(level)
 			}
 			continue
 		}

@@ -208,7 +208,7 @@ func (t *tracer) monotonic(c curve) {
 		largest = 1024
 	}
 	switch {
-	case isLeft && high.Y-low.Y > largest:
+	case isLeft: // only the rows that it crosses matter
 		t.line(c.points[0], c.end())
 	case high.X-low.X > largest || high.Y-low.Y > largest:
 		first, second := c.halves()

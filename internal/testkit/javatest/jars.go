@@ -28,3 +28,15 @@ func jar(t testing.TB, variable, usual, debianPackage string) string {
 	}
 	return path
 }
+
+// Installed skips the test if a file of the system is missing. Where CI is set, as by .ci/run, the test fails instead.
+func Installed(t testing.TB, file string) {
+	t.Helper()
+	switch {
+	case exists(file):
+	case os.Getenv("CI") != "":
+		t.Fatalf("%s is not installed", file)
+	default:
+		t.Skipf("%s is not installed", file)
+	}
+}

@@ -27,6 +27,8 @@ import (
 type Request struct {
 	Java                    *cmdline.Options
 	AddModules, OmitModules []string
+	// Fonts are files, or folders of them.
+	Fonts []string
 	// Progress hears of each step.
 	Progress func(step string)
 }
@@ -67,6 +69,9 @@ func Gather(r Request) (*Pack, error) {
 	for i, j := range jars {
 		name := fmt.Sprintf("app/%d/%s", i, j.name) // two may have one name
 		p.ClassPath, p.entries = append(p.ClassPath, name), append(p.entries, entry{name, j.data})
+	}
+	if err := p.gatherFonts(r.Fonts); err != nil {
+		return nil, err
 	}
 	return p, p.gatherJDK(r, jars)
 }

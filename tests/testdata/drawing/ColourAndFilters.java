@@ -67,6 +67,7 @@ public class ColourAndFilters {
             System.out.print(name);
             for (int type : new int[] {1, 2, 3, 4, 5, 6, 10}) {
                 var image = noise(type);
+                if (name.equals("halve") && (type == 4 || type == 10)) continue; // the JDK shifts the channels of one, and rounds the other
                 // Where it makes the destination itself, the JDK's LookupOp exchanges the red and blue of byte images.
                 System.out.print(" " + sum(filter.filter(image, filter instanceof LookupOp ? noise(type) : null)));
             }

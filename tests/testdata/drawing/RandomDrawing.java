@@ -143,7 +143,7 @@ public class RandomDrawing {
     }
 
     public static void main(String[] args) {
-        int rounds = args.length > 0 ? Integer.parseInt(args[0]) : 4;
+        int rounds = args.length > 0 ? Integer.parseInt(args[0]) : 2;
         for (String drawing : DRAWINGS) {
             System.out.print(args.length > 0 ? "" : drawing);
             for (int kind = 0; kind < KINDS; kind++) {

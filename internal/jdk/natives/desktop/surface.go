@@ -27,7 +27,9 @@ func (p *painter) register(r *binding.Registry) {
 	const class = "Ljava/lang/Class;"
 	c := r.Class(loops + "GraphicsPrimitiveMgr")
 	c.Bind("initIDs", "("+class+class+class+class+class+class+class+class+class+class+class+")V",
-		binding.Proc11(func(_ *env, _, _, _, _, _, _, _, _, _, _, _ handle) error { return nil }))
+		binding.Proc11(func(e *env, _, _, _, _, _, _, _, _, _, _, hints handle) error {
+			return e.Resolver.Initialize(e.Thread, hints.Mirrored()) // Java counts on that side effect of JNI's look-ups
+		}))
 	c.Bind("registerNativeLoops", "()V", binding.Proc0(registerLoops))
 	ignoreClasses := binding.Proc2(func(*env, handle, handle) error { return nil })
 	r.Class(clipRenderer).Bind("initIDs", "("+class+class+")V", ignoreClasses)

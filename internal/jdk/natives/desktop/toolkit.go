@@ -127,7 +127,8 @@ func produceGIF(e *env, this handle, x, y, width, height int32, interlaced bool,
 			}
 			copy(elements[byte](line), row)
 			args := append(ints(int(x), int(y+at), int(width), int(min(p.height, height-at))), line.Value(), model.Value())
-			if !c.call(this, "sendPixels", "(IIII[BLjava/awt/image/ColorModel;)Z", args...).Bool() {
+			consumers := c.call(this, "sendPixels", "(IIII[BLjava/awt/image/ColorModel;)I", args...).Int()
+			if consumers <= 0 {
 				return false, c.err
 			}
 		}
