@@ -64,7 +64,7 @@ func (d *Decoder) readMarkers() {
 		case marker>>4 == sof0>>4:
 			fail("Unsupported JPEG process: SOF type 0x%02x", marker)
 		case marker != tem && (marker < rst0 || marker > rst7):
-			fail("Unsupported marker type 0x%02x", marker)
+			d.warn("Unsupported marker type 0x%02x", marker)
 		}
 	}
 }

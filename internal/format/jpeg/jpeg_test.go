@@ -103,10 +103,9 @@ func decode(file []byte, space Space) (pixels []byte, warnings []string, err err
 	for err == nil && d.HasScans() && !d.IsComplete() {
 		err = d.ReadScan()
 	}
-	row := make([]byte, d.Width*d.Channels())
+	pixels = make([]byte, d.Height*d.Width*d.Channels())
 	for y := 0; y < d.Height && err == nil; y++ {
-		err = d.ReadRow(y, row)
-		pixels = append(pixels, row...)
+		err = d.ReadRow(y, pixels[y*d.Width*d.Channels():])
 	}
 	if err == nil {
 		err = d.Finish()
@@ -194,4 +193,15 @@ func FuzzDecode(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func BenchmarkDecode(b *testing.B) {
+	o := optionsFor(RGB, YCbCr, 512, 512, 2, 2)
+	file := encode(b, o)
+	b.SetBytes(int64(o.Width * o.Height))
+	for b.Loop() {
+		if _, _, err := decode(file, Unknown); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

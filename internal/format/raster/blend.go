@@ -1,5 +1,10 @@
 package raster
 
+import (
+	"bytes"
+	"slices"
+)
+
 // Formula is one of the orders in which the JDK evaluates a rule. They differ in rounding, and in which pixels they leave alone.
 type Formula uint8
 
@@ -114,11 +119,10 @@ func (c *Canvas) blendRow(b *blender, x, y int, src []uint32, mask []byte) {
 			src[i] = toGray(argb)
 		}
 	}
-	replaces := b.Rule == SrcOver || b.Rule == Src
 	switch {
 	case d.Format == UshortGray:
 		c.blendDeepGray(b, x, y, src, mask)
-	case mask == nil && b.extra == 255 && replaces && allOpaque(src):
+	case b.hidesDestination() && allOpaque(src) && bytes.Count(mask, []byte{255}) == len(mask):
 		d.store(x, y, src)
 	case b.Formula == OnlySrcOver && !b.isColour && d.Format.isLossless():
 		dst := c.open(x, y, len(src))
@@ -129,15 +133,20 @@ func (c *Canvas) blendRow(b *blender, x, y int, src []uint32, mask []byte) {
 	}
 }
 
+// hidesDestination tells whether an opaque pixel that is wholly covered is stored as it is.
+func (b *blender) hidesDestination() bool {
+	return b.extra == 255 && (b.Rule == SrcOver || b.Rule == Src)
+}
+
 func toGray(argb uint32) uint32 { return argb&opaque | gray8(argb)*0x010101 }
 
 func allOpaque(row []uint32) bool {
-	for _, argb := range row {
-		if argb < opaque {
+	for ; len(row) >= 4; row = row[4:] {
+		if row[0]&row[1]&row[2]&row[3] < opaque {
 			return false
 		}
 	}
-	return true
+	return len(row) == 0 || slices.Min(row) >= opaque
 }
 
 // open returns a run of the destination as ARGB, in place if it can. An opaque format's alpha may be anything.
@@ -213,10 +222,12 @@ func colourOverRow(colour uint32, dst []uint32, mask []byte, format Format) {
 func (c *Canvas) blendAny(b *blender, x, y int, src []uint32, mask []byte) {
 	d, dst := &c.Dst, sized(&c.dstRow, len(src))
 	d.load(x, y, dst)
-	dstPremultiplied, start := d.Format.isPremultiplied(), 0
+	dstPremultiplied, hides, start := d.Format.isPremultiplied(), b.hidesDestination(), 0
 	for i, argb := range src {
 		touched := false
 		switch coverage := coverageAt(mask, i); {
+		case coverage == 255 && hides && argb >= opaque:
+			dst[i], touched = argb, true
 		case coverage == 255 && b.Formula == OnlySrc:
 			dst[i], touched = b.replacement(dstPremultiplied), true
 		case coverage != 0:

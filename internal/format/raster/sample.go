@@ -6,7 +6,6 @@ type sampler struct {
 	*Canvas
 	from          Rect
 	interpolation Interpolation
-	cubic         *cubicWeights
 }
 
 // sourceLine is a run of the source, premultiplied.
@@ -21,7 +20,7 @@ func (s *sampler) start() {
 	for i := range s.lines {
 		s.lines[i].pixels = s.lines[i].pixels[:0]
 	}
-	if s.interpolation == Bicubic {
+	if s.interpolation == Bicubic && s.cubic == nil {
 		s.cubic = newCubicWeights()
 	}
 }
@@ -63,11 +62,12 @@ func (s *sampler) sample(w walk, out []uint32) {
 		case Bilinear:
 			out[i] = bilinear(s.at(x, y), s.at(x+1, y), s.at(x, y+1), s.at(x+1, y+1), fraction(w.x), fraction(w.y))
 		default:
-			var block [4][4]uint32
-			for row := range block {
-				block[row] = [4]uint32{s.at(x-1, y+row-1), s.at(x, y+row-1), s.at(x+1, y+row-1), s.at(x+2, y+row-1)}
+			var columns [4]cubicColumn
+			down := &s.cubic[fraction(w.y)]
+			for j := range columns {
+				columns[j] = down.mixDown(s.at(x+j-1, y-1), s.at(x+j-1, y), s.at(x+j-1, y+1), s.at(x+j-1, y+2))
 			}
-			out[i] = s.cubic.mix([4]*[4]uint32{&block[0], &block[1], &block[2], &block[3]}, fraction(w.x), fraction(w.y))
+			out[i] = s.cubic[fraction(w.x)].mixAcross(&columns)
 		}
 		w.x, w.y = w.x+w.dx, w.y+w.dy
 	}
@@ -89,10 +89,12 @@ func (s *sampler) sampleRow(w walk, out []uint32) {
 		bilinearRow(s.line(left, y, n), s.line(left, y+1, n), out, x, dx, down)
 	default:
 		a, b, c, d := s.line(left, y-1, n), s.line(left, y, n), s.line(left, y+1, n), s.line(left, y+2, n)
+		columns, weights := sized(&s.cubicColumns, n), &s.cubic[down]
+		for i := range columns {
+			columns[i] = weights.mixDown(a[i], b[i], c[i], d[i])
+		}
 		for i := range out {
-			at := x>>32 - 1
-			rows := [4]*[4]uint32{(*[4]uint32)(a[at:]), (*[4]uint32)(b[at:]), (*[4]uint32)(c[at:]), (*[4]uint32)(d[at:])}
-			out[i] = s.cubic.mix(rows, fraction(x), down)
+			out[i] = s.cubic[fraction(x)].mixAcross((*[4]cubicColumn)(columns[x>>32-1:]))
 			x += dx
 		}
 	}
@@ -128,8 +130,11 @@ func mixRows(top, bottom, down uint64) uint32 {
 	return gather(even>>16&0x000000ff000000ff | odd&0x00ff000000ff0000)
 }
 
-// cubicWeights are, for each fraction, the weights of four neighbours in Catmull and Rom's spline, in 256ths.
-type cubicWeights [256][4]int64
+// spline is the weights of four neighbours in Catmull and Rom's spline, in 256ths.
+type spline [4]int64
+
+// cubicWeights has one for each fraction.
+type cubicWeights [256]spline
 
 func newCubicWeights() *cubicWeights {
 	near := func(distance int) int64 {
@@ -143,7 +148,7 @@ func newCubicWeights() *cubicWeights {
 	weights := new(cubicWeights)
 	for i := range weights {
 		// The farthest neighbour takes what rounding leaves, so that the sum is exact.
-		w := [4]int64{0, near(i), near(256 - i), 0}
+		w := spline{0, near(i), near(256 - i), 0}
 		switch rest := 256 - w[1] - w[2]; {
 		case i < 128:
 			w[0] = far(256 + i)
@@ -159,15 +164,24 @@ func newCubicWeights() *cubicWeights {
 	return weights
 }
 
-// mix sums two channels in each word. A negative lane borrows from the one above, which is undone at the end.
-func (c *cubicWeights) mix(rows [4]*[4]uint32, across, down uint64) uint32 {
+// cubicColumn is four pixels, weighted and summed. Each word has two channels. A negative low one borrows from the high
+// one, which is undone at the end.
+type cubicColumn struct{ blueGreen, redAlpha int64 }
+
+func (w *spline) mixDown(p0, p1, p2, p3 uint32) cubicColumn {
 	const pair = 0x000000ff000000ff
-	wx, wy := &c[across&255], &c[down&255]
-	even, odd := int64(1<<47|1<<15), int64(1<<47|1<<15)
-	for j, row := range rows {
-		p0, p1, p2, p3 := int64(spread(row[0])), int64(spread(row[1])), int64(spread(row[2])), int64(spread(row[3]))
-		even += wy[j] * (p0&pair*wx[0] + p1&pair*wx[1] + p2&pair*wx[2] + p3&pair*wx[3])
-		odd += wy[j] * (p0>>16&pair*wx[0] + p1>>16&pair*wx[1] + p2>>16&pair*wx[2] + p3>>16&pair*wx[3])
+	v0, v1, v2, v3 := int64(p0)<<24|int64(p0), int64(p1)<<24|int64(p1), int64(p2)<<24|int64(p2), int64(p3)<<24|int64(p3)
+	return cubicColumn{v0&pair*w[0] + v1&pair*w[1] + v2&pair*w[2] + v3&pair*w[3],
+		v0>>16&pair*w[0] + v1>>16&pair*w[1] + v2>>16&pair*w[2] + v3>>16&pair*w[3]}
+}
+
+func (w *spline) mixAcross(c *[4]cubicColumn) uint32 {
+	const half = 1<<47 | 1<<15
+	even := half + c[0].blueGreen*w[0] + c[1].blueGreen*w[1] + c[2].blueGreen*w[2] + c[3].blueGreen*w[3]
+	odd := half + c[0].redAlpha*w[0] + c[1].redAlpha*w[1] + c[2].redAlpha*w[2] + c[3].redAlpha*w[3]
+	const overflows = 0xff000000ff000000
+	if uint64(even|odd)&overflows == 0 && odd>>48 == 255 { // opaque, and every channel in range
+		return gather(uint64(even)>>16&0x000000ff000000ff | uint64(odd)&0x00ff000000ff0000)
 	}
 	b, r := int32(even), int32(odd)
 	g, a := int32((even-int64(b))>>32), int32((odd-int64(r))>>32)

@@ -180,6 +180,8 @@ type Canvas struct {
 
 	srcRow, dstRow []uint32
 	lines          [4]sourceLine
+	cubic          *cubicWeights
+	cubicColumns   []cubicColumn
 	gathered       []uint32
 	columns        []int32
 	coverage       []byte

@@ -3,13 +3,14 @@
 // flags: -Djava.awt.headless=true
 // stress: 50000
 import java.awt.*;
+import java.awt.color.ColorSpace;
 import java.awt.geom.*;
 import java.awt.image.*;
 import java.util.Arrays;
 import java.util.Random;
 
 public class RandomDrawing {
-    static final int WIDTH = 61, HEIGHT = 47, KINDS = 22;
+    static final int WIDTH = 61, HEIGHT = 47, KINDS = 23;
     static final String[] DRAWINGS = {"fillRect", "drawRect", "line", "polyline", "polygon", "fillPath", "drawPath", "stroke",
         "fillBox", "drawBox", "oval", "blit", "background", "scale", "transform", "copyArea"};
     static Random random;
@@ -39,6 +40,7 @@ public class RandomDrawing {
             case 19 -> of(palette(4, 16, -1, Transparency.OPAQUE), w, h);
             case 20 -> of(palette(2, 4, -1, Transparency.OPAQUE), w, h);
             case 21 -> of(palette(12, 250, -1, Transparency.OPAQUE), w, h);
+            case 22 -> of(new ComponentColorModel(ColorSpace.getInstance(ColorSpace.CS_sRGB), true, false, Transparency.TRANSLUCENT, DataBuffer.TYPE_BYTE), w, h);
             default -> new BufferedImage(w, h, kind);
         };
         Object[] pixels = new Object[7];

@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -220,8 +221,13 @@ func (s *stroke) clipTo(region handle, r raster.Rect) raster.Clip {
 	return raster.Clip{Bounds: r, Parts: s.parts}
 }
 
+// clipOf is the bounds of a Graphics2D's clip. Java takes the clip away while it draws on an intermediate image.
 func clipOf(graphics handle) raster.Rect {
-	return boundsOf(graphics.Get().Field(known.SunGraphics2DClipRegion))
+	region := graphics.Get().Field(known.SunGraphics2DClipRegion)
+	if region.IsNull() {
+		return rect(0, 0, math.MaxInt32, math.MaxInt32)
+	}
+	return boundsOf(region)
 }
 
 func toggler(composite object.Object) raster.Pen {
