@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x72d4d33d0d37ebb3
+const sourceSum = 0xc81ba9d10b71db35
