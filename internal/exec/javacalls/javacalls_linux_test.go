@@ -70,7 +70,7 @@ func TestEachKindOfCall(t *testing.T) {
 		made := must(c.Construct(e.Thread, load("Calls$Derived"), "(II)V", five, eight))
 		for kind, sums := range map[string][2]int32{
 			"static":      {must(c.CallStatic(e.Thread, load("Calls"), "add", "(II)I", five, eight)).Int(), 13},
-			"constructor": {binding.Get[int32](made.Get(), binding.Field{Class: base.Name(), Name: "sum"}), 13},
+			"constructor": {object.Get[int32](made.Get(), base.FieldOffset(base.Name(), "sum")), 13},
 			"virtual":     {must(c.CallVirtual(e.Thread, base, "add", "(II)I", made.Value(), five, eight)).Int(), 113},
 			"interface":   {must(c.CallVirtual(e.Thread, load("Calls$Adder"), "add", "(II)I", made.Value(), five, eight)).Int(), 113},
 			"special":     {must(c.CallSpecial(e.Thread, base, "add", "(II)I", made.Value(), five, eight)).Int(), 13},
