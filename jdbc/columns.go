@@ -1,9 +1,7 @@
 package jdbc
 
 import (
-	"context"
 	"database/sql"
-	"database/sql/driver"
 	"reflect"
 	"time"
 
@@ -22,6 +20,7 @@ const (
 	ncharType, nvarcharType, longNvarcharType, nclobType   sqlType = -15, -9, -16, 2011
 	binaryType, varbinaryType, longVarbinaryType, blobType sqlType = -2, -3, -4, 2004
 	dateType, timestampType, zonedTimestampType            sqlType = 91, 93, 2014
+	arrayType, otherType                                   sqlType = 2003, 1111
 )
 
 // class says how a column is read.
@@ -35,8 +34,11 @@ const (
 	integerClass
 	floatClass
 	bytesClass
+	dateClass
 	timeClass
 	zonedTimeClass
+	arrayClass
+	dynamicClass // each value has a type of its own
 )
 
 func (t sqlType) class() class {
@@ -53,7 +55,11 @@ func (t sqlType) class() class {
 		return textClass
 	case binaryType, varbinaryType, longVarbinaryType, blobType:
 		return bytesClass
-	case dateType, timestampType:
+	case arrayType:
+		return arrayClass
+	case dateType:
+		return dateClass
+	case timestampType:
 		return timeClass
 	case zonedTimestampType:
 		return zonedTimeClass
@@ -68,16 +74,35 @@ type column struct {
 	metadata *bromo.Object
 }
 
-func describeColumns(j *java, metadata *bromo.Object) []column {
+func (c *connection) describeColumns(j *java, result *bromo.Object) []column {
+	metadata := j.object(result, "getMetaData")
 	columns := make([]column, call[int32](j, metadata, "getColumnCount"))
 	for i := range columns {
-		t := sqlType(call[int32](j, metadata, "getColumnType", i+1))
-		columns[i] = column{t.class(), call[string](j, metadata, "getColumnLabel", i+1), metadata}
-		if t == bigintType && !call[bool](j, metadata, "isSigned", i+1) { // too large for an int64
-			columns[i].class = otherClass
-		}
+		columns[i] = column{c.classOf(j, metadata, i+1), call[string](j, metadata, "getColumnLabel", i+1), metadata}
 	}
 	return columns
+}
+
+// classOf looks closer where one of JDBC's types stands for several of SQL's.
+func (c *connection) classOf(j *java, metadata *bromo.Object, at int) class {
+	t := sqlType(call[int32](j, metadata, "getColumnType", at))
+	isNamed := func(name string) bool {
+		return c.product == postgres && call[string](j, metadata, "getColumnTypeName", at) == name
+	}
+	switch {
+	case c.product == sqlite && t != dateType && t != timestampType && t != booleanType:
+		return dynamicClass
+	case t == bigintType && !call[bool](j, metadata, "isSigned", at): // too large for an int64
+		return otherClass
+	case t == bitType && call[int32](j, metadata, "getPrecision", at) != 1:
+		return otherClass
+	case t == doubleType && isNamed("money"), t == arrayType && c.product == postgres:
+		return otherClass
+	case t == timestampType && isNamed("timestamptz"):
+		return zonedTimeClass
+	default:
+		return t.class()
+	}
 }
 
 func (r *rows) Columns() (names []string) {
@@ -130,84 +155,15 @@ func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 		plain, orNull = reflect.TypeFor[int64](), reflect.TypeFor[sql.NullInt64]()
 	case floatClass:
 		plain, orNull = reflect.TypeFor[float64](), reflect.TypeFor[sql.NullFloat64]()
-	case timeClass, zonedTimeClass:
+	case dateClass, timeClass, zonedTimeClass:
 		plain, orNull = reflect.TypeFor[time.Time](), reflect.TypeFor[sql.NullTime]()
 	case bytesClass:
 		return reflect.TypeFor[[]byte]()
+	case dynamicClass:
+		return reflect.TypeFor[any]()
 	}
 	if nullable, ok := r.ColumnTypeNullable(i); ok && !nullable {
 		return plain
 	}
 	return orNull
-}
-
-type getter[T any] = func(context.Context, *bromo.Object, int32) (T, error)
-
-// getters are the methods of ResultSet that run for each row.
-type getters struct {
-	next, wasNull func(context.Context, *bromo.Object) (bool, error)
-
-	boolean getter[bool]
-	integer getter[int64]
-	float   getter[float64]
-	bytes   getter[[]byte]
-	text    getter[any]
-}
-
-const resultSet = "java.sql.ResultSet"
-
-func prepareGetter[T any](j *java, method string) (f getter[T]) {
-	if j.err == nil {
-		f, j.err = bromo.Func2[*bromo.Object, int32, T](j.ctx, j.vm, resultSet, method)
-	}
-	return f
-}
-
-func (g *getters) prepare(j *java) {
-	if g.next, j.err = bromo.Func1[*bromo.Object, bool](j.ctx, j.vm, resultSet, "next"); j.err == nil {
-		g.wasNull, j.err = bromo.Func1[*bromo.Object, bool](j.ctx, j.vm, resultSet, "wasNull")
-	}
-	g.boolean, g.integer, g.float = prepareGetter[bool](j, "getBoolean"), prepareGetter[int64](j, "getLong"), prepareGetter[float64](j, "getDouble")
-	g.bytes, g.text = prepareGetter[[]byte](j, "getBytes"), prepareGetter[any](j, "getString")
-}
-
-// readPrimitive asks about null only after a zero, which is how JDBC reads one.
-func readPrimitive[T comparable](j *java, g *getters, get getter[T], row *bromo.Object, at int32) driver.Value {
-	var value, zero T
-	null := false
-	if value, j.err = get(j.ctx, row, at); value == zero && j.err == nil {
-		null, j.err = g.wasNull(j.ctx, row)
-	}
-	if null {
-		return nil
-	}
-	return value
-}
-
-func (c *connection) read(j *java, row *bromo.Object, at int32, class class) (value driver.Value) {
-	switch g := &c.getters; class {
-	case booleanClass:
-		return readPrimitive(j, g, g.boolean, row, at)
-	case integerClass:
-		return readPrimitive(j, g, g.integer, row, at)
-	case floatClass:
-		return readPrimitive(j, g, g.float, row, at)
-	case bytesClass:
-		var data []byte
-		if data, j.err = g.bytes(j.ctx, row, at); data != nil {
-			value = data
-		}
-	case timeClass:
-		if stamp := j.object(row, "getTimestamp", at, c.utc(j)); stamp != nil {
-			value = time.Unix(time.UnixMilli(call[int64](j, stamp, "getTime")).Unix(), int64(call[int32](j, stamp, "getNanos"))).UTC()
-		}
-	case zonedTimeClass:
-		if stamp := j.object(row, "getObject", at, j.static("java.lang.Class", "forName", "java.time.OffsetDateTime")); stamp != nil {
-			zone := time.FixedZone("", int(call[int32](j, j.object(stamp, "getOffset"), "getTotalSeconds")))
-			value = time.Unix(call[int64](j, stamp, "toEpochSecond"), int64(call[int32](j, stamp, "getNano"))).In(zone)
-		}
-	default:
-		value, j.err = g.text(j.ctx, row, at)
-	}
-	return value
 }

@@ -2,26 +2,32 @@ package jdbc
 
 import (
 	"context"
-	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"fmt"
-	"math"
 	"strings"
 	"time"
 
 	"github.com/bromovm/bromo"
 )
 
-// grace is how long a driver may take to give up by itself. Force runs none of its finally blocks.
+// grace is how long a driver may take to give up by itself.
 const grace = time.Second
 
+// product is a database's name for itself. JDBC leaves some things open, which these settle in ways of their own.
+type product string
+
+const postgres, derby, sqlite, hsqldb product = "PostgreSQL", "Apache Derby", "SQLite", "HSQL Database Engine"
+
 type connection struct {
-	vm       *bromo.VM
-	object   *bromo.Object
-	getters  getters
-	calendar *bromo.Object
-	broken   bool
+	vm      *bromo.VM
+	object  *bromo.Object
+	product product
+	getters getters
+	times   times
+	tx      *transaction // nil in auto-commit mode
+
+	broken  bool
+	suspect bool // a call has failed, and not every driver says when that was the connection's fault
 }
 
 // do makes calls on behalf of ctx. If that ends, the statement, which may be nil, is cancelled.
@@ -29,53 +35,84 @@ func (c *connection) do(ctx context.Context, statement *bromo.Object, calls func
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	patient, force := context.WithCancel(context.WithoutCancel(ctx))
-	defer force()
+	patient, interrupt := context.WithCancel(context.WithoutCancel(ctx))
+	defer interrupt()
 	finished, quiet := make(chan struct{}), make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(quiet)
-		defer time.AfterFunc(grace, force).Stop()
-		for patient.Err() == nil { // again and again, since a statement that has yet to start ignores it
-			if statement != nil {
-				_, _ = statement.Call(patient, "cancel") // a driver may not support it
-			}
-			select {
-			case <-finished:
-				return
-			case <-time.After(10 * time.Millisecond):
-			}
-		}
+		defer time.AfterFunc(grace, interrupt).Stop()
+		cancel(patient, statement, finished)
 	})
 	j := &java{vm: c.vm, ctx: patient}
 	calls(j)
-	if close(finished); !stop() {
+	close(finished)
+	if !stop() {
 		<-quiet
 	}
-
-	const connectionException = "08"
+	if j.err == nil {
+		return nil
+	}
 	err := translate(patient, j.err)
-	failure, _ := errors.AsType[*Error](err)
-	_, exited := errors.AsType[*bromo.ExitError](err)
-	c.broken = c.broken || patient.Err() != nil || exited || errors.Is(err, bromo.ErrClosed) ||
-		failure != nil && strings.HasPrefix(failure.State, connectionException)
-	if err != nil && ctx.Err() != nil {
+	c.note(err)
+	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
 }
 
-// utc is the calendar that Go's time package has: Gregorian, however far back.
-func (c *connection) utc(j *java) *bromo.Object {
-	if c.calendar == nil {
-		calendar := j.construct("java.util.GregorianCalendar", j.static("java.util.TimeZone", "getTimeZone", "UTC"))
-		if call[any](j, calendar, "setGregorianChange", j.construct("java.util.Date", int64(math.MinInt64))); j.err == nil {
-			c.calendar = calendar
+// cancel asks again and again, since a statement that has yet to start ignores it.
+func cancel(ctx context.Context, statement *bromo.Object, finished <-chan struct{}) {
+	for ctx.Err() == nil {
+		if statement != nil {
+			if _, err := statement.Call(ctx, "cancel"); err != nil { // the driver does not support it
+				statement = nil
+			}
+		}
+		select {
+		case <-finished:
+			return
+		case <-time.After(10 * time.Millisecond):
 		}
 	}
-	return c.calendar
 }
 
-func (c *connection) IsValid() bool { return !c.broken }
+// note draws the conclusions from a failure.
+func (c *connection) note(err error) {
+	const connectionException, transactionRollback = "08", "40"
+	var state string
+	if failure, ok := errors.AsType[*Error](err); ok {
+		state = failure.State
+	}
+	_, exited := errors.AsType[*bromo.ExitError](err)
+	c.suspect = true
+	c.broken = c.broken || exited || errors.Is(err, context.Canceled) || errors.Is(err, bromo.ErrClosed) || strings.HasPrefix(state, connectionException)
+	if c.tx != nil {
+		c.tx.failed = true
+		if strings.HasPrefix(state, transactionRollback) && c.product != postgres { // where a savepoint may yet save it
+			c.tx.rolledBack = err
+		}
+	}
+}
+
+// IsValid is asked before the pool takes the connection back.
+func (c *connection) IsValid() bool {
+	if c.suspect && !c.broken {
+		const patience = 5 * time.Second
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		c.broken = c.Ping(ctx) != nil
+		c.suspect = false
+	}
+	return !c.broken
+}
+
+// ResetSession has nothing to reset. That it exists tells package sql to keep the connection of a cancelled transaction.
+func (c *connection) ResetSession(context.Context) error {
+	if c.broken {
+		return driver.ErrBadConn
+	}
+	return nil
+}
 
 func (c *connection) Ping(ctx context.Context) error {
 	const noTimeout = 0
@@ -87,97 +124,37 @@ func (c *connection) Ping(ctx context.Context) error {
 	return err
 }
 
-// close closes a connection, a statement or a result. After force, a driver may wait for ever for a lock of its own.
-func (c *connection) close(o *bromo.Object) error {
+// finish makes a call that ends something. On a broken connection, a driver may wait for ever for a lock of its own.
+func (c *connection) finish(o *bromo.Object, method string) error {
 	ctx := context.Background()
 	if c.broken {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, grace)
 		defer cancel()
 	}
-	defer o.Release()
-	_, err := o.Call(ctx, "close")
+	_, err := o.Call(ctx, method)
 	return translate(ctx, err)
 }
 
-func (c *connection) Close() error { return c.close(c.object) }
-
-// CheckNamedValue lets Java's own objects through.
-func (*connection) CheckNamedValue(v *driver.NamedValue) error {
-	if v.Name != "" {
-		return errors.New("jdbc: parameters have no names; use question marks")
-	}
-	if _, ok := v.Value.(*bromo.Object); ok {
+// close closes a connection, a statement or a result, unless it is nil.
+func (c *connection) close(o *bromo.Object) error {
+	if o == nil {
 		return nil
 	}
-	return driver.ErrSkip
+	defer o.Release()
+	return c.finish(o, "close")
 }
 
-func (c *connection) Begin() (driver.Tx, error) {
-	return c.BeginTx(context.Background(), driver.TxOptions{})
-}
-
-// isolationOf returns a TRANSACTION constant of java.sql.Connection, or zero for the default.
-func isolationOf(level sql.IsolationLevel) (int32, error) {
-	isolation, ok := map[sql.IsolationLevel]int32{sql.LevelDefault: 0, sql.LevelReadUncommitted: 1, sql.LevelReadCommitted: 2,
-		sql.LevelRepeatableRead: 4, sql.LevelSerializable: 8}[level]
-	if !ok {
-		return 0, fmt.Errorf("jdbc: there is no isolation level %q", level)
+func (c *connection) Close() error {
+	if c.tx != nil { // some drivers would commit it, and others refuse to close
+		_ = c.finish(c.object, "rollback") // closing is worth trying all the same
 	}
-	return isolation, nil
+	return c.close(c.object)
 }
 
-func (c *connection) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	isolation, err := isolationOf(sql.IsolationLevel(options.Isolation))
-	if err != nil {
-		return nil, err
-	}
-	tx := &transaction{c: c}
-	err = c.do(ctx, nil, func(j *java) {
-		if isolation != 0 {
-			tx.formerIsolation = call[int32](j, c.object, "getTransactionIsolation")
-			call[any](j, c.object, "setTransactionIsolation", isolation)
-		}
-		if tx.madeReadOnly = options.ReadOnly && !call[bool](j, c.object, "isReadOnly"); tx.madeReadOnly {
-			call[any](j, c.object, "setReadOnly", true)
-		}
-		call[any](j, c.object, "setAutoCommit", false)
-		c.broken = c.broken || j.err != nil // some settings may have changed
-	})
-	if err != nil {
-		return nil, err
-	}
-	return tx, nil
-}
-
-type transaction struct {
-	c               *connection
-	formerIsolation int32
-	madeReadOnly    bool
-}
-
-func (tx *transaction) Commit() error { return tx.end("commit") }
-
-func (tx *transaction) Rollback() error { return tx.end("rollback") }
-
-func (tx *transaction) end(how string) error {
-	c, ctx := tx.c, context.Background()
-	if c.broken {
-		return driver.ErrBadConn
-	}
-	err := c.do(ctx, nil, func(j *java) { call[any](j, c.object, how) })
-	// The outcome stands even if this fails.
-	c.broken = c.do(ctx, nil, func(j *java) {
-		if err != nil { // or else leaving manual mode would commit
-			call[any](j, c.object, "rollback")
-		}
-		call[any](j, c.object, "setAutoCommit", true)
-		if tx.formerIsolation != 0 {
-			call[any](j, c.object, "setTransactionIsolation", tx.formerIsolation)
-		}
-		if tx.madeReadOnly {
-			call[any](j, c.object, "setReadOnly", false)
-		}
-	}) != nil || c.broken
-	return err
+// run executes a statement that the driver itself needs.
+func (c *connection) run(j *java, query string) {
+	statement := j.object(c.object, "createStatement")
+	call[any](j, statement, "execute", query)
+	j.close(statement)
 }

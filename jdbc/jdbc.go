@@ -4,18 +4,20 @@
 //
 // Parameters are JDBC's question marks. Columns scan as follows:
 //
-//	BOOLEAN, BIT                  bool
+//	BOOLEAN, BIT(1)               bool
 //	TINYINT to BIGINT             int64
 //	REAL, FLOAT, DOUBLE           float64
 //	BINARY, VARBINARY, BLOB       []byte
 //	DATE, TIMESTAMP               time.Time, in UTC; a time.Time parameter is stored as its time in UTC
 //	TIMESTAMP WITH TIME ZONE      time.Time, with its offset
+//	ARRAY                         string, such as {1,2}; or a slice, through [Array]
 //	DECIMAL, TIME and the rest    string
 //
-// A parameter may also be a [*bromo.Object], such as a BigDecimal.
+// A parameter may also be a slice, for an ARRAY; an [database/sql.Out], for a procedure; or a [*bromo.Object]. A [Batch]
+// runs a statement for many rows.
 //
-// When a context ends, the driver is asked to cancel the statement. If it has not returned after a second, it is
-// stopped by force, and the connection is discarded.
+// When a context ends, the driver is asked to cancel the statement. If it has not returned after a second, the
+// call is cancelled as any other, and the connection is discarded.
 package jdbc
 
 import (
@@ -52,7 +54,7 @@ func translate(ctx context.Context, err error) error {
 	if !ok {
 		return err
 	}
-	j := &java{ctx: ctx}
+	j := &java{ctx: context.WithoutCancel(ctx)}
 	state, code := call[string](j, exception.Object, "getSQLState"), call[int32](j, exception.Object, "getErrorCode")
 	if j.err != nil { // some other exception
 		return err
@@ -82,8 +84,12 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 			call[any](j, properties, "setProperty", name, value)
 		}
 		conn.object = j.static("java.sql.DriverManager", "getConnection", c.url, properties)
+		conn.product = product(call[string](j, j.object(conn.object, "getMetaData"), "getDatabaseProductName"))
 	})
 	if err != nil {
+		if conn.object != nil {
+			_ = conn.Close() // the first error is the one that tells
+		}
 		return nil, err
 	}
 	return conn, nil

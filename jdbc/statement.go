@@ -2,18 +2,29 @@ package jdbc
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"strings"
-	"time"
+	"regexp"
+	"slices"
 
 	"github.com/bromovm/bromo"
 )
 
+// flavor is a way to prepare a statement. JDBC wants to know in advance, and package sql tells only when it runs one.
+type flavor int
+
+const (
+	plain flavor = iota
+	withKeys
+	callable
+	flavors
+)
+
 type statement struct {
-	c       *connection
-	object  *bromo.Object
-	hasKeys bool
+	c        *connection
+	query    string
+	prepared [flavors]*bromo.Object
 }
 
 func (c *connection) Prepare(query string) (driver.Stmt, error) {
@@ -21,26 +32,41 @@ func (c *connection) Prepare(query string) (driver.Stmt, error) {
 }
 
 func (c *connection) PrepareContext(ctx context.Context, query string) (driver.Stmt, error) {
-	const returnGeneratedKeys, insert = 1, "insert"
-	s := &statement{c: c}
-	err := c.do(ctx, nil, func(j *java) {
-		// Some drivers rewrite whatever statement asks for keys.
-		if start := strings.TrimSpace(query); strings.EqualFold(start[:min(len(start), len(insert))], insert) {
-			s.hasKeys = call[bool](j, j.object(c.object, "getMetaData"), "supportsGetGeneratedKeys")
-		}
-		if s.hasKeys {
-			s.object = j.object(c.object, "prepareStatement", query, returnGeneratedKeys)
-		} else {
-			s.object = j.object(c.object, "prepareStatement", query)
-		}
-	})
-	if err != nil {
+	s, likely := &statement{c: c, query: query}, plain
+	if callStart.MatchString(query) && c.product == derby { // which will not prepare a procedure with OUT parameters otherwise
+		likely = callable
+	}
+	if _, err := s.prepare(ctx, likely); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *statement) Close() error { return s.c.close(s.object) }
+// A statement's first word may follow comments.
+const leading = `(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*`
+
+var insertStart, callStart = regexp.MustCompile(leading + `(?:insert|replace|merge)\b`), regexp.MustCompile(leading + `(?:\{|call\b)`)
+
+func (s *statement) prepare(ctx context.Context, f flavor) (_ *bromo.Object, err error) {
+	const returnGeneratedKeys = 1
+	if s.prepared[f] == nil {
+		err = s.c.do(ctx, nil, func(j *java) {
+			if f == callable {
+				s.prepared[f] = j.object(s.c.object, "prepareCall", s.query)
+			} else if f == plain || !j.optional(func() { s.prepared[f] = j.object(s.c.object, "prepareStatement", s.query, returnGeneratedKeys) }) {
+				s.prepared[f] = j.object(s.c.object, "prepareStatement", s.query)
+			}
+		})
+	}
+	return s.prepared[f], err
+}
+
+func (s *statement) Close() (err error) {
+	for _, o := range s.prepared {
+		err = errors.Join(err, s.c.close(o))
+	}
+	return err
+}
 
 // NumInput leaves the count to the JDBC driver, since asking may cost a trip to the server.
 func (*statement) NumInput() int { return -1 }
@@ -60,92 +86,121 @@ func (s *statement) Query(values []driver.Value) (driver.Rows, error) {
 	return s.QueryContext(context.Background(), named(values))
 }
 
-// execute reports whether there are rows.
-func (s *statement) execute(j *java, args []driver.NamedValue) bool {
-	call[any](j, s.object, "clearParameters")
-	for _, arg := range args {
-		s.bind(j, arg.Ordinal, arg.Value)
-	}
-	return call[bool](j, s.object, "execute")
+func (c *connection) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	s := &statement{c: c, query: query}
+	defer s.Close()
+	return s.ExecContext(ctx, args)
 }
 
-func (s *statement) bind(j *java, at int, value driver.Value) {
-	set := func(method string, args ...any) { call[any](j, s.object, method, append([]any{at}, args...)...) }
-	declared := func() (t sqlType) {
-		j.optional(func() {
-			t = sqlType(call[int32](j, j.object(s.object, "getParameterMetaData"), "getParameterType", at))
-		})
-		return t
+func (c *connection) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	s := &statement{c: c, query: query}
+	result, err := s.QueryContext(ctx, args)
+	if err != nil {
+		_ = s.Close() // the first error is the one that tells
+		return nil, err
 	}
-	switch v := value.(type) {
-	case nil:
-		set("setNull", declared())
-	case bool:
-		set("setBoolean", v)
-	case int64:
-		set("setLong", v)
-	case float64:
-		set("setDouble", v)
-	case string:
-		set("setString", v)
-	case []byte:
-		if v == nil {
-			set("setNull", declared())
-		} else {
-			set("setBytes", v)
+	result.(*rows).ownsStatement = true
+	return result, nil
+}
+
+func isOut(arg driver.NamedValue) bool {
+	_, is := arg.Value.(sql.Out)
+	return is
+}
+
+// police refuses what might write, in a read-only transaction that the database does not enforce.
+func (c *connection) police(j *java, prepared *bromo.Object) {
+	if c.tx == nil || !c.tx.policed {
+		return
+	}
+	columns := int32(0)
+	j.optional(func() {
+		if metadata := j.object(prepared, "getMetaData"); metadata != nil {
+			columns = call[int32](j, metadata, "getColumnCount")
 		}
-	case time.Time:
-		instant := j.static("java.time.Instant", "ofEpochSecond", v.Unix(), v.Nanosecond())
-		if _, offset := v.Zone(); declared() == zonedTimestampType {
-			set("setObject", j.object(instant, "atOffset", j.static("java.time.ZoneOffset", "ofTotalSeconds", offset)))
-		} else {
-			set("setTimestamp", j.static("java.sql.Timestamp", "from", instant), s.c.utc(j))
+	})
+	if columns == 0 {
+		j.fail(errors.New("jdbc: the transaction is read-only, and the statement is no query"))
+	}
+}
+
+// needsTypes matches where PostgreSQL may be unable to tell the type of a parameter from its place.
+var needsTypes = regexp.MustCompile(`(?i)\?\s+is\s|(?:concat|format|json|typeof|quote)\w*\s*\(`)
+
+// execute reports whether the first result has rows.
+//
+// PostgreSQL takes a string for a UUID, a decimal or an enum only if it comes with no type. Where it then cannot tell the
+// type itself, it has run nothing, and the strings are sent again as text.
+func (s *statement) execute(j *java, prepared *bromo.Object, args []driver.NamedValue) bool {
+	const indeterminateType, ambiguousFunction, mismatch = "42P18", "42725", "42804"
+	c := s.c
+	c.police(j, prepared)
+	attempt := func(untyped bool) bool {
+		(&binder{j, c, prepared, untyped}).bindAll(args)
+		return call[bool](j, prepared, "execute")
+	}
+	if c.product != postgres || len(args) == 0 || !needsTypes.MatchString(s.query) {
+		return attempt(c.product == postgres)
+	}
+	var savepoint *bromo.Object
+	if c.tx != nil {
+		savepoint = j.object(c.object, "setSavepoint")
+	}
+	hasRows := attempt(true)
+	if slices.Contains([]string{indeterminateType, ambiguousFunction, mismatch}, j.state()) {
+		j.err = nil
+		if savepoint != nil {
+			call[any](j, c.object, "rollback", savepoint)
 		}
-	default:
-		set("setObject", v)
+		hasRows = attempt(false)
 	}
-}
-
-type result struct {
-	count, key int64
-	hasKey     bool
-}
-
-func (r result) RowsAffected() (int64, error) { return r.count, nil }
-
-func (r result) LastInsertId() (int64, error) {
-	if !r.hasKey {
-		return 0, errors.New("jdbc: the statement generated no integer key")
+	if savepoint != nil {
+		call[any](j, c.object, "releaseSavepoint", savepoint)
 	}
-	return r.key, nil
+	return hasRows
 }
 
 func (s *statement) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
-	var r result
-	err := s.c.do(ctx, s.object, func(j *java) {
-		s.execute(j, args)
-		r.count = int64(max(call[int32](j, s.object, "getUpdateCount"), 0))
-		if s.hasKeys {
-			j.optional(func() {
-				keys := j.object(s.object, "getGeneratedKeys") // closed with the statement, or by its next run
-				for keys != nil && call[bool](j, keys, "next") {
-					r.key = call[int64](j, keys, "getLong", 1)
-					r.hasKey = j.err == nil
-				}
-			})
+	if len(args) == 1 {
+		if batch, ok := args[0].Value.(Batch); ok {
+			return s.execBatch(ctx, batch)
+		}
+	}
+	f := plain
+	if slices.ContainsFunc(args, isOut) {
+		f = callable
+	} else if s.c.product != postgres && insertStart.MatchString(s.query) { // whose driver would ask for the whole row
+		f = withKeys
+	}
+	prepared, err := s.prepare(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	r := &result{product: s.c.product}
+	return r, s.c.do(ctx, prepared, func(j *java) {
+		hasRows := s.execute(j, prepared, args)
+		if f == withKeys && !hasRows {
+			r.readKey(j, prepared)
+		}
+		r.drain(j, prepared, hasRows)
+		if f == callable {
+			s.c.readOuts(j, prepared, args)
 		}
 	})
-	return r, err
 }
 
 func (s *statement) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
-	r := &rows{ctx: ctx, s: s, batchSize: firstBatch}
-	err := s.c.do(ctx, s.object, func(j *java) {
-		j.optional(func() { call[any](j, s.object, "setFetchSize", largestBatch) })
-		if r.exhausted = !s.execute(j, args); !r.exhausted {
-			r.object = j.object(s.object, "getResultSet")
-			r.columns = describeColumns(j, j.object(r.object, "getMetaData"))
-		}
+	if slices.ContainsFunc(args, isOut) {
+		return nil, errors.New("jdbc: an sql.Out needs Exec")
+	}
+	prepared, err := s.prepare(ctx, plain)
+	if err != nil {
+		return nil, err
+	}
+	r := &rows{ctx: ctx, s: s, run: prepared}
+	err = s.c.do(ctx, prepared, func(j *java) {
+		j.optional(func() { call[any](j, prepared, "setFetchSize", largestBatch) })
+		r.open(j, nextResult(j, prepared, s.execute(j, prepared, args)))
 	})
 	if err != nil {
 		return nil, err

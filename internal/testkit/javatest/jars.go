@@ -9,6 +9,19 @@ import (
 // H2 returns the jar of the H2 database.
 func H2(t testing.TB) string { return jar(t, "H2_JAR", "/usr/share/java/h2.jar", "libh2-java") }
 
+// Derby returns the jar of the Derby database.
+func Derby(t testing.TB) string { return jar(t, "DERBY_JAR", "/usr/share/java/derby.jar", "libderby-java") }
+
+// HSQLDB returns the jar of the HyperSQL database.
+func HSQLDB(t testing.TB) string {
+	return jar(t, "HSQLDB_JAR", "/usr/share/java/hsqldb.jar", "libhsqldb-java")
+}
+
+// PostgresDriver returns the jar of PostgreSQL's JDBC driver.
+func PostgresDriver(t testing.TB) string {
+	return jar(t, "POSTGRES_JAR", "/usr/share/java/postgresql.jar", "libpostgresql-jdbc-java and postgresql")
+}
+
 // Saxon returns the jar of the Saxon XSLT processor.
 func Saxon(t testing.TB) string {
 	return jar(t, "SAXON_JAR", "/usr/share/java/Saxon-HE.jar", "libsaxonhe-java")
