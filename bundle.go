@@ -11,7 +11,7 @@ import (
 type Bundle struct{ content *bundle.Bundle }
 
 // OpenBundle checks a bundle's bytes, such as those of a go:embed variable, which must not change afterwards.
-// It copies the JDK's classes to memory that the VMs share, so call it once.
+// The first VM unpacks it for all, so call it once. With a [Config.CacheDir], later runs of the program are spared that.
 func OpenBundle(data []byte) (*Bundle, error) {
 	content, err := bundle.FromBytes(data)
 	if err != nil {

@@ -3,6 +3,7 @@ module github.com/bromovm/bromo
 go 1.26.0
 
 require (
+	github.com/git-pkgs/pom v0.1.9
 	github.com/go-text/typesetting v0.3.5
 	github.com/google/go-cmp v0.7.0
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
@@ -11,6 +12,7 @@ require (
 	golang.org/x/arch v0.34.0
 	golang.org/x/image v0.49.0
 	golang.org/x/sys v0.51.0
+	golang.org/x/text v0.45.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -93,6 +93,9 @@ func To[T any](ctx context.Context) func(result any, err error) (T, error) {
 			return same, nil
 		}
 		if o, isObject := result.(*Object); isObject || result == nil {
+			if typed := reflect.TypeFor[T](); typed.Kind() == reflect.Pointer && reflect.TypeOf(o).ConvertibleTo(typed) {
+				return reflect.ValueOf(o).Convert(typed).Interface().(T), nil
+			}
 			return As[T](ctx, o)
 		}
 		err = value.Convert(result, reflect.ValueOf(&converted).Elem())
@@ -154,3 +157,12 @@ func Await[T any](ctx context.Context, future *Object) (result T, err error) {
 	})
 	return result, err
 }
+
+// Future is a Future or a CompletionStage of a known type, as generated packages return one.
+type Future[T any] Object
+
+// Await is [Await].
+func (f *Future[T]) Await(ctx context.Context) (T, error) { return Await[T](ctx, f.Object()) }
+
+// Object returns f without its type, for the future's other methods.
+func (f *Future[T]) Object() *Object { return (*Object)(f) }

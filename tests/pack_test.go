@@ -2,6 +2,7 @@ package tests
 
 import (
 	"archive/zip"
+	"bytes"
 	"debug/elf"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	bundles "github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
@@ -24,7 +26,8 @@ import java.util.*;
 public class Packed {
     public static void main(String[] args) throws Exception {
         System.out.println(List.of(args) + " " + System.getProperty("colour") + " " + Class.forName("lib.Far").getPackage().getImplementationVersion());
-        System.out.println(java.sql.Types.INTEGER + " " + java.sql.Date.valueOf("2020-02-29") + " " + String.format(Locale.GERMANY, "%,d", 1234));
+        System.out.println(java.sql.Types.INTEGER + " " + java.sql.Date.valueOf("2020-02-29") + " " + String.format(Locale.GERMANY, "%,d", 1234) +
+            " " + String.format(Locale.ITALY, "%,d", 1234));
         System.out.println(Instant.EPOCH.atZone(ZoneId.of("Asia/Tokyo")).getHour() + " " + MessageDigest.getInstance("SHA-256").digest().length +
             " " + javax.crypto.Cipher.getMaxAllowedKeyLength("AES"));
         Path modules = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules");
@@ -93,13 +96,14 @@ func runAlone(t *testing.T, program string, args ...string) javatest.Result {
 func TestPack(t *testing.T) {
 	program, module := filepath.Join(t.TempDir(), "app"), t.TempDir()
 	bundle := filepath.Join(module, "app.bundle")
-	packed := javatest.Command{Args: bromoctl(t, "pack", "-o", program, "--bundle", bundle, "--omit-modules", "jdk.charsets", "--",
-		"-Dcolour=green", "-jar", packedApp(t), "first")}.Run(t)
+	app := packedApp(t)
+	packed := javatest.Command{Args: bromoctl(t, "pack", "-o", program, "--bundle", bundle, "--omit-modules", "jdk.charsets", "--locales", "de",
+		"--include", filepath.Join(filepath.Dir(app), "the classes"), "--", "-Dcolour=green", "-jar", app, "first")}.Run(t)
 	const modules = "java.base, java.logging, java.sql, java.transaction.xa, java.xml, jdk.localedata, jdk.zipfs"
-	if packed != (javatest.Result{Stdout: "Jars: 3. Modules: " + modules + ".\n"}) {
+	if packed.Status != 0 || !strings.HasPrefix(packed.Stdout, "Packed "+app+"\n") || !strings.HasSuffix(packed.Stdout, "Jars: 3. Modules: "+modules+".\n") {
 		t.Fatalf("got %+v", packed)
 	}
-	const output = " green 9\n4 2020-02-29 1.234\n9 32 2147483647\ntrue 7 false 7\ntrue\n"
+	const output = " green 9\n4 2020-02-29 1.234 1,234\n9 32 2147483647\ntrue 7 false 7\ntrue\n"
 	if got := runAlone(t, program, "-version", "@text"); got != (javatest.Result{Stdout: "[first, -version, @text]" + output, Status: 7}) {
 		t.Errorf("got %+v", got)
 	}
@@ -121,7 +125,8 @@ func TestPack(t *testing.T) {
 			t.Fatal(got.Stderr)
 		}
 	}
-	if got := runAlone(t, embedder); !strings.Contains(got.Stdout, "needs the bundle that it was taken with\n[]"+output) {
+	if got := runAlone(t, embedder); !strings.Contains(got.Stdout, "needs the bundle that it was taken with: that of app.jar") ||
+		!strings.Contains(got.Stdout, "\n[]"+output) {
 		t.Errorf("got %+v", got)
 	}
 
@@ -130,6 +135,67 @@ func TestPack(t *testing.T) {
 	}
 	damage(t, bundle)
 	failsSaying(t, "damaged at jdk/lib/modules", bromoctl(t, "check", bundle))
+
+	info, err := os.Stat(program)
+	check(t, err)
+	check(t, os.Truncate(program, info.Size()-1000))
+	failsSaying(t, "cut short", []string{program})
+}
+
+// TestPackLeavesPrivateFilesOut also holds what it writes to the umask.
+func TestPackLeavesPrivateFilesOut(t *testing.T) {
+	const secret = "the password of the database"
+	beside, named, bundle := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "app.bundle")
+	app := filepath.Join(beside, "app.jar")
+	writeJar(t, app, "Manifest-Version: 1.0\nClass-Path: .\n", "Unused", 0)
+	for _, path := range []string{beside + "/notes.txt", named + "/.env", named + "/public.txt"} {
+		check(t, os.WriteFile(path, []byte(secret), 0o600))
+	}
+	pack := bromoctl(t, "pack", "--bundle", bundle, "--omit-modules", "jdk.charsets,jdk.localedata", "--", "-cp", app+":"+named)
+	got := javatest.Command{Args: append([]string{"sh", "-c", `umask 077; exec "$@"`, "sh"}, pack...)}.Run(t)
+	if !strings.Contains(got.Stdout, "Left out the folder "+beside) || !strings.Contains(got.Stdout, "Left out "+named+"/.env") {
+		t.Errorf("got %+v", got)
+	}
+	b, err := bundles.Open(bundle)
+	check(t, err)
+	files, err := b.Files("")
+	check(t, err)
+	var jars []byte
+	for _, path := range b.Jars() {
+		jars = append(jars, files[path].Data...)
+	}
+	for name, want := range map[string]bool{"notes.txt": false, ".env": false, "public.txt": true} {
+		if bytes.Contains(jars, []byte(name)) != want {
+			t.Errorf("is %s packed? Want %v", name, want)
+		}
+	}
+	if info, _ := os.Stat(bundle); info.Mode().Perm() != 0o600 {
+		t.Errorf("its mode is %v", info.Mode())
+	}
+}
+
+// TestPackKeepsSignatures has a signed jar whose manifest names another: the manifest must stay as it was signed.
+func TestPackKeepsSignatures(t *testing.T) {
+	const source = `public class Signed {
+		public static void main(String[] args) { System.out.println(Signed.class.getSigners().length); }
+	}`
+	folder, program := t.TempDir(), filepath.Join(t.TempDir(), "app")
+	writeJar(t, filepath.Join(folder, "lib.jar"), "Manifest-Version: 1.0\n", "Unused", 0)
+	check(t, os.WriteFile(filepath.Join(folder, "manifest"), []byte("Class-Path: lib.jar\nMain-Class: Signed\n"), 0o600))
+	tools := javatest.Home(t) + "/bin/"
+	for _, args := range [][]string{
+		{tools + "jar", "cfm", "app.jar", "manifest", "-C", javatest.CompileText(t, "Signed", source).ClassPath, "."},
+		{tools + "keytool", "-genkeypair", "-keystore", "keys", "-storepass", "secret", "-keyalg", "EC", "-dname", "CN=test"},
+		{tools + "jarsigner", "-keystore", "keys", "-storepass", "secret", "app.jar", "mykey"},
+		bromoctl(t, "pack", "-o", program, "--omit-modules", "jdk.charsets,jdk.localedata", "--", "-jar", "app.jar"),
+	} {
+		if got := (javatest.Command{Args: args, Dir: folder}).Run(t); got.Status != 0 {
+			t.Fatalf("%s: %+v", args[0], got)
+		}
+	}
+	if got := runAlone(t, program); got != (javatest.Result{Stdout: "1\n"}) {
+		t.Errorf("got %+v", got)
+	}
 }
 
 // damage changes a byte in the middle of a file.
@@ -157,8 +223,10 @@ func TestPackRefuses(t *testing.T) {
 		"Other is not on the class path":    {"--", "-cp", app, "Other"},
 		"needs a program to run":            {"--", "-cp", app},
 		"a bundle holds a class path":       {"--", "-m", "jdk.compiler"},
-		`no module "java.sqll"`:             {"--add-modules", "java.sqll", "--", "-jar", app},
-		"cannot omit java.xml: java.sql re": {"--omit-modules", "java.xml", "--", "-jar", app},
+		`no module "java.sqll"`:             {"--add-modules", "java.sqll", "--", "-cp", app},
+		"to pack it, add --include":         {"--", "-jar", app},
+		"is not a locale":                   {"--locales", "german", "--", "-cp", app},
+		"cannot omit java.xml: java.sql re": {"--omit-modules", "java.xml", "--add-modules", "java.sql", "--", "-cp", app},
 	} {
 		failsSaying(t, message, bromoctl(t, slices.Concat([]string{"pack", "-o", filepath.Join(folder, "app")}, args)...))
 	}

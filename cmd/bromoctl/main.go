@@ -28,6 +28,7 @@ func main() {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "bromoctl", Short: "Tools for the Bromo Java virtual machine", SilenceUsage: true}
-	root.AddCommand(newAsm(), newBind(), newClass(), newFrames(), newHome(), newNatives(), newSnapshot(), newCheck(), newPack())
+	root.AddCommand(newAsm(), newBind(), newClass(), newFrames(), newHome(), newNatives(), newSnapshot(), newCheck(), newPack(),
+		newClassPath(), newRun(), newGet(), newJDK())
 	return root
 }

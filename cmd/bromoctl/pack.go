@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,34 +14,32 @@ import (
 
 func newPack() *cobra.Command {
 	var executable, bundle string
+	var libraries repositories
 	var request pack.Request
 	c := &cobra.Command{
-		Use:   "pack [-o executable] [--bundle file] -- java-arguments...",
+		Use:   "pack [-o executable] [--bundle file] [coordinate...] -- java-arguments...",
 		Short: "Pack an application with the modules of the JDK that it needs",
 		Example: "  bromoctl pack -o app -- -Xmx1g -jar app.jar\n" +
-			"  bromoctl pack --bundle saxon.bundle -- -cp Saxon-HE.jar",
+			"  bromoctl pack --bundle saxon.bundle net.sf.saxon:Saxon-HE:12.5",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			if executable == "" && bundle == "" {
 				return errors.New("name what to write, with -o or --bundle")
 			}
+			if request.JavaHome, err = findJDK(c, bundlePlatform); err != nil {
+				return err
+			}
+			if args, err = libraries.commandLine(c, args); err != nil {
+				return err
+			}
 			// The options of this machine's environment do not belong to the application.
 			if request.Java, err = cmdline.Parse(args, func(string) string { return "" }, io.Discard); err != nil {
 				return err
 			}
-			request.Progress = progress()
-			defer request.Progress("")
-			p, err := pack.Gather(request)
-			if err == nil && executable != "" {
-				request.Progress("writing " + executable)
-				err = p.WriteExecutable(executable)
-			}
-			if err == nil && bundle != "" {
-				request.Progress("writing " + bundle)
-				err = p.WriteBundle(bundle)
-			}
-			if request.Progress(""); err == nil {
-				_, err = fmt.Fprintf(c.OutOrStdout(), "Jars: %d. Modules: %s.\n", len(p.ClassPath), strings.Join(p.Modules, ", "))
+			request.Progress = libraries.status.show
+			p, err := writePack(request, executable, bundle)
+			if err == nil {
+				printPack(c.OutOrStdout(), p)
 			}
 			return err
 		},
@@ -51,16 +47,39 @@ func newPack() *cobra.Command {
 	flags := c.Flags()
 	flags.StringVarP(&executable, "output", "o", "", "the static executable to write")
 	flags.StringVar(&bundle, "bundle", "", "the bundle to write, for go:embed and bromo.OpenBundle")
-	flags.StringSliceVar(&request.AddModules, "add-modules", nil, "modules that no class names, such as providers of services")
-	flags.StringSliceVar(&request.OmitModules, "omit-modules", nil, "modules to leave out, such as jdk.localedata")
-	flags.StringArrayVar(&request.Fonts, "font", nil, "a font, or a folder of fonts, to carry for drawing text")
+	flags.StringArrayVar(&request.Include, "include", nil, "a folder that a manifest names, to pack too; may be repeated")
+	addModuleFlags(c, &request)
+	libraries.addFlags(c)
 	return c
 }
 
-// progress shows the current step on one line of a terminal. An empty step clears it.
-func progress() func(step string) {
-	if info, err := os.Stderr.Stat(); err != nil || info.Mode()&fs.ModeCharDevice == 0 {
-		return func(string) {}
+func addModuleFlags(c *cobra.Command, r *pack.Request) {
+	c.Flags().StringSliceVar(&r.AddModules, "add-modules", nil, "modules that no class names, such as providers of services")
+	c.Flags().StringSliceVar(&r.OmitModules, "omit-modules", nil, "modules to leave out, such as jdk.charsets")
+	c.Flags().StringArrayVar(&r.Fonts, "font", nil, "a font, or a folder of fonts, to carry for drawing text")
+	c.Flags().StringSliceVar(&r.Locales, "locales", nil, "keep the data of these languages alone, such as de,fr; English always stays")
+}
+
+func writePack(r pack.Request, executable, bundle string) (*pack.Pack, error) {
+	defer r.Progress("")
+	p, err := pack.Gather(r)
+	if err == nil && executable != "" {
+		r.Progress("writing " + executable)
+		err = p.WriteExecutable(executable)
 	}
-	return func(step string) { fmt.Fprint(os.Stderr, "\r\x1b[K", step) }
+	if err == nil && bundle != "" {
+		r.Progress("writing " + bundle)
+		err = p.WriteBundle(bundle)
+	}
+	return p, err
+}
+
+func printPack(out io.Writer, p *pack.Pack) {
+	for _, source := range p.Sources {
+		fmt.Fprintln(out, "Packed", source)
+	}
+	for _, what := range p.LeftOut {
+		fmt.Fprintln(out, "Left out", what)
+	}
+	fmt.Fprintf(out, "Jars: %d. Modules: %s.\n", len(p.ClassPath), strings.Join(p.Modules, ", "))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/bromovm/bromo/internal/tools/adoptium"
 	"github.com/bromovm/bromo/internal/tools/launcher"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
@@ -16,8 +17,9 @@ import (
 func newSnapshot() *cobra.Command {
 	var output string
 	var runs uint
+	var libraries repositories
 	c := &cobra.Command{
-		Use:   "snapshot -o file -- java-arguments...",
+		Use:   "snapshot -o file [coordinate...] -- java-arguments...",
 		Short: "Run a program to warm it up, and save the VM for bromo -XX:Snapshot",
 		Example: "  bromoctl snapshot -o app.snapshot --runs 10 -- -jar app.jar sample.xml\n" +
 			"  bromo -XX:Snapshot=app.snapshot -jar app.jar input.xml",
@@ -25,6 +27,13 @@ func newSnapshot() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			if output == "" {
 				return errors.New("name the file to write with -o")
+			}
+			if _, err := findJDK(c, adoptium.Host()); err != nil {
+				return err
+			}
+			args, err := libraries.commandLine(c, args)
+			if err != nil {
+				return err
 			}
 			options, err := cmdline.Parse(args, withoutOptions(c.ErrOrStderr()), c.ErrOrStderr())
 			if err != nil {
@@ -35,6 +44,7 @@ func newSnapshot() *cobra.Command {
 	}
 	c.Flags().StringVarP(&output, "output", "o", "", "the file to write")
 	c.Flags().UintVar(&runs, "runs", 1, "how often to call main; its static fields last from run to run")
+	libraries.addFlags(c)
 	return c
 }
 

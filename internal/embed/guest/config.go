@@ -86,7 +86,11 @@ func (c Config) words(files host.Files) ([]string, error) {
 	words := []string{"-Dstdin.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"}
 	var entries []string
 	if c.Bundle != nil {
-		maps.Copy(files, c.Bundle.Files)
+		bundled, err := c.Bundle.Files(c.CacheDir)
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the bundle: %w", err)
+		}
+		maps.Copy(files, bundled)
 		words, entries = append(words, c.Bundle.VMOptions()...), c.Bundle.Jars()
 	}
 	for _, entry := range c.ClassPath {

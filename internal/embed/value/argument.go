@@ -114,7 +114,7 @@ func ArgumentOf(value any) Argument {
 		return reference(v)
 	case holder:
 		if isNilPointer(value) {
-			return Argument{form: nullForm}
+			return Argument{form: absentForm}
 		}
 		return reference(v.held())
 	case time.Time, time.Duration, *big.Int, *big.Rat, *big.Float:

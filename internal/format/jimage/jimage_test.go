@@ -128,7 +128,7 @@ func TestSubset(t *testing.T) {
 		t.Fatal(err)
 	}
 	keep := func(module string) bool { return module == "java.base" || module == "java.sql" }
-	smaller, err := jimage.Subset(data, keep)
+	smaller, err := jimage.Subset(data, keep, func(_, _ string) bool { return true })
 	if err != nil || len(smaller) > len(data)/2 {
 		t.Fatalf("%d bytes became %d (%v)", len(data), len(smaller), err)
 	}

@@ -12,8 +12,9 @@ import (
 	"strings"
 )
 
-// Subset returns the bytes of an image that has only some of the modules of the image in data.
-func Subset(data []byte, keep func(module string) bool) ([]byte, error) {
+// Subset returns the bytes of an image that has only some of the modules of the image in data, and only some of
+// their resources. keepResource is asked about a path within a module that is kept.
+func Subset(data []byte, keep func(module string) bool, keepResource func(module, path string) bool) ([]byte, error) {
 	im, err := Open(data)
 	if err != nil {
 		return nil, err
@@ -40,7 +41,8 @@ func Subset(data []byte, keep func(module string) bool) ([]byte, error) {
 			contents[row] = filter(contents[row], 8, func(pair []byte) bool { return keep(im.text(uint64(word(pair, 1)))) })
 			gone[word(im.offsets, row)] = len(contents[row]) == 0
 		default:
-			gone[word(im.offsets, row)] = !keep(module)
+			parts := im.pathParts(&l)
+			gone[word(im.offsets, row)] = !keep(module) || !keepResource(module, strings.Join(parts[:], ""))
 		}
 	}
 
@@ -53,7 +55,7 @@ func Subset(data []byte, keep func(module string) bool) ([]byte, error) {
 			binary.LittleEndian.PutUint32(subset.offsets[4*row:], 0)
 			continue
 		}
-		if im.text(l[attrModule]) == "" { // the root of one of the trees
+		if module := im.text(l[attrModule]); module == "" || module == modulesTree { // the root of one of the trees, or a folder
 			content = filter(content, 4, func(item []byte) bool { return !gone[word(item, 0)] })
 		}
 		if uint64(len(kept)) > l[attrOffset] {

@@ -13,15 +13,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 )
 
-// Version is the feature release of the JDK that Bromo runs.
+// Version is the feature release of the JDK that Bromo recommends, and installs.
 const Version = 25
 
+// Versions are all those that it runs.
+var Versions = []int{25}
+
 // Find returns the absolute path, free of symbolic links, of a usable JDK: home
-// if it is not empty, else JAVA_HOME, else the first in the usual install
+// if it is not empty, else JAVA_HOME, else the newest in the usual install
 // folders. A home or JAVA_HOME that is unusable is an error.
 func Find(home string) (string, error) {
 	if home != "" {
@@ -36,10 +40,53 @@ func Find(home string) (string, error) {
 // IsNamed reports whether Find would be told the JDK, and so not search.
 func IsNamed(home string) bool { return home != "" || os.Getenv("JAVA_HOME") != "" }
 
-// Search returns the first usable JDK in the usual install folders. It passes
-// over unusable ones, JAVA_HOME included.
+// Search returns JAVA_HOME if it is usable, and else the newest usable JDK in the usual install folders.
 func Search() (string, error) {
-	return firstUsable(candidates)
+	if home := os.Getenv("JAVA_HOME"); home != "" {
+		if path, err := check(home); err == nil {
+			return path, nil
+		}
+	}
+	return newestUsable(candidates)
+}
+
+// All lists the usable JDKs, the newest first.
+func All() []string { return usable(candidates) }
+
+func usable(homes iter.Seq[string]) (paths []string) {
+	for home := range homes {
+		if path, err := check(home); err == nil && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return NewestFirst(paths)
+}
+
+// NewestFirst sorts JDKs by their versions. Those of one version keep their order.
+func NewestFirst(homes []string) []string {
+	versions := map[string][]int{}
+	for _, home := range homes {
+		release, _ := Release(home) // one without a version comes last
+		numbers, _, _ := strings.Cut(release["JAVA_VERSION"], "-")
+		for part := range strings.SplitSeq(numbers, ".") {
+			n, _ := strconv.Atoi(part) // likewise
+			versions[home] = append(versions[home], n)
+		}
+	}
+	slices.SortStableFunc(homes, func(a, b string) int { return slices.Compare(versions[b], versions[a]) })
+	return homes
+}
+
+// InstallDir is where bromoctl installs class libraries, or empty if the user has no home.
+func InstallDir() string {
+	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
+		return filepath.Join(data, "bromo", "jdks")
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(user, ".local", "share", "bromo", "jdks")
 }
 
 // Release returns the entries of a JDK's "release" file, without their quotes.
@@ -70,13 +117,11 @@ func named(home, source, fix string) (string, error) {
 	return path, nil
 }
 
-func firstUsable(homes iter.Seq[string]) (string, error) {
-	for home := range homes {
-		if path, err := check(home); err == nil {
-			return path, nil
-		}
+func newestUsable(homes iter.Seq[string]) (string, error) {
+	if paths := usable(homes); len(paths) > 0 {
+		return paths[0], nil
 	}
-	return "", fmt.Errorf("no JDK %[1]d found; install one (the package openjdk-%[1]d-jdk-headless or "+
+	return "", fmt.Errorf("no JDK %[1]d found; install one (\"bromoctl jdk install\", the package openjdk-%[1]d-jdk-headless or "+
 		"java-%[1]d-openjdk-devel, or conda-forge's openjdk=%[1]d), or set JAVA_HOME to its folder", Version)
 }
 
@@ -174,5 +219,6 @@ func candidates(yield func(home string) bool) {
 		under(os.Getenv("SDKMAN_DIR"), "candidates/java/*") &&
 		under(user, ".local/share/bromo/jdk/lib/jvm", ".sdkman/candidates/java/*", ".jdks/*", ".gradle/jdks/*",
 			".asdf/installs/java/*", ".local/share/mise/installs/java/*",
-			"*conda*/lib/jvm", "*conda*/envs/*/lib/jvm", "miniforge*/envs/*/lib/jvm", "micromamba/envs/*/lib/jvm")
+			"*conda*/lib/jvm", "*conda*/envs/*/lib/jvm", "miniforge*/envs/*/lib/jvm", "micromamba/envs/*/lib/jvm") &&
+		under(InstallDir(), "jdk-*")
 }

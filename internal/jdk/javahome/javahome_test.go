@@ -65,10 +65,10 @@ func TestFindNamesTheCause(t *testing.T) {
 func TestSearchPassesOverOtherVersions(t *testing.T) {
 	old := fakeJDK(t, t.TempDir(), `JAVA_VERSION="21"`, true)
 	current := fakeJDK(t, t.TempDir(), `JAVA_VERSION="25-ea"`, true)
-	if got, err := firstUsable(slices.Values([]string{old, current})); got != current || err != nil {
+	if got, err := newestUsable(slices.Values([]string{old, current})); got != current || err != nil {
 		t.Errorf("got %q, %v; want %q", got, err, current)
 	}
-	if _, err := firstUsable(slices.Values([]string{old})); err == nil || !strings.Contains(err.Error(), "no JDK 25 found") {
+	if _, err := newestUsable(slices.Values([]string{old})); err == nil || !strings.Contains(err.Error(), "no JDK 25 found") {
 		t.Errorf("got %v; want advice on installing", err)
 	}
 }

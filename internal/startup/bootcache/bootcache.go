@@ -14,11 +14,11 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/whole"
 	"github.com/bromovm/bromo/internal/startup/warmup"
 	"github.com/bromovm/bromo/internal/vm"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 	"github.com/bromovm/bromo/internal/vm/renew"
-	"github.com/bromovm/bromo/internal/vm/snapshot"
 )
 
 // New is vm.New, from a boot snapshot in dir if it can be.
@@ -70,7 +70,7 @@ func obtain(config vm.Config, s *binding.Services, f folder) (*vm.Snapshot, erro
 	if err := f.makeRoom(); err != nil {
 		return nil, err
 	}
-	if err := snapshot.WriteAtomically(path, 0o600, func(file *os.File) error { return build(config, s, file) }); err != nil {
+	if err := whole.Write(path, 0o600, func(file *os.File) error { return build(config, s, file) }); err != nil {
 		return nil, err
 	}
 	return f.open(path)

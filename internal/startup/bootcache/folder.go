@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/os/private"
-	"github.com/bromovm/bromo/internal/vm/snapshot"
+	"github.com/bromovm/bromo/internal/os/whole"
 )
 
 const (
@@ -66,8 +66,8 @@ func (f folder) makeRoom() error {
 	for _, entry := range entries {
 		switch info, err := entry.Info(); {
 		case err != nil || !strings.HasPrefix(entry.Name(), prefix):
-		case strings.HasSuffix(entry.Name(), snapshot.PartialSuffix),
-			strings.HasSuffix(entry.Name(), sealSuffix) && time.Since(info.ModTime()) > sealLife:
+		case strings.HasSuffix(entry.Name(), whole.PartialSuffix),
+			strings.HasSuffix(entry.Name(), sealSuffix) && time.Since(info.ModTime()) > private.SealLife:
 			_ = os.Remove(filepath.Join(string(f), entry.Name()))
 		case strings.HasSuffix(entry.Name(), suffix):
 			kept = append(kept, info)

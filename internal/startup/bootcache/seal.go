@@ -1,24 +1,16 @@
 package bootcache
 
-// Reading all of a snapshot takes about as long as starting from it. So it is read whole only when it has no seal: a
-// symbolic link in the cache, whose target says which version of the file was found sound, and in which hour. Any write
-// to the file breaks the seal, and damage that the file system does not know of is found within the hour.
+// Reading all of a snapshot takes about as long as starting from it. So it is read whole only when it has no seal.
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/vm"
 )
 
-const (
-	sealSuffix = ".seal"
-	sealLife   = time.Hour
-)
+const sealSuffix = ".seal"
 
 // Open opens a snapshot that is not damaged. It keeps the file's seal in dir, if it can.
 func Open(path, dir string) (*vm.Snapshot, error) {
@@ -46,15 +38,5 @@ func (f folder) checkSealed(saved *vm.Snapshot, path string) error {
 		return saved.Verify()
 	}
 	whole, _ := filepath.Abs(path) // two files with one seal only cost time
-	seal := f.pathOf(whole) + sealSuffix
-	version := fmt.Sprintf("%x-%x-%x", private.Touched(info), info.Size(), time.Now().Truncate(sealLife).Unix())
-	if sealed, _ := os.Readlink(seal); sealed == version {
-		return nil
-	}
-	if err := saved.Verify(); err != nil {
-		return err
-	}
-	_ = os.Remove(seal) // without a new seal, the next run checks again
-	_ = os.Symlink(version, seal)
-	return nil
+	return private.CheckSealed(f.pathOf(whole)+sealSuffix, info, saved.Verify)
 }

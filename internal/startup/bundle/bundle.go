@@ -1,12 +1,13 @@
 // Package bundle opens an application that is packed with its part of a JDK.
 //
-// A bundle is a zip file whose entries are stored, not compressed, and whose comment is Mark. It may follow an executable.
+// A bundle is a zip file whose comment is Mark. It may follow an executable.
 //
 //	bundle.json   the Manifest
 //	app/...       the jars of the class path
-//	jdk/...       a Java home; the content of jdk/lib/modules starts at a multiple of Alignment in the file
+//	jdk/...       a Java home
 //
-// People keep bundles, so every later version must open this format.
+// In format 1, every entry is stored, and the content of jdk/lib/modules starts at a multiple of 4096 in the file. In
+// format 2, any but the manifest may be compressed (compress.go). People keep bundles, so every later version must open both.
 package bundle
 
 import (
@@ -23,6 +24,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/private"
@@ -31,11 +33,10 @@ import (
 
 // The format.
 const (
-	Format       = 1
+	Format       = 2
 	Mark         = "Bromo bundle"
 	ManifestName = "bundle.json"
 	ImageName    = "jdk/lib/modules"
-	Alignment    = 4096
 )
 
 const root = host.MountPoint + "/bundle/"
@@ -45,8 +46,10 @@ const JavaHome = root + "jdk"
 
 // Manifest says how to run what a bundle holds.
 type Manifest struct {
-	Format    int      `json:"format"`
-	Modules   []string `json:"modules"`
+	Format  int      `json:"format"`
+	Modules []string `json:"modules"`
+	// Locales, if set, are the only languages that the JDK has data for.
+	Locales   []string `json:"locales,omitempty"`
 	ClassPath []string `json:"classPath"` // names of entries
 	Options   []string `json:"options"`   // for the VM
 	// MainClass is the class to run. MainJar says instead that the first jar's manifest names it. A library has neither.
@@ -58,7 +61,11 @@ type Manifest struct {
 // Bundle is an open bundle.
 type Bundle struct {
 	Manifest
-	Files host.Files
+
+	files      host.Files             // the Data of one that is compressed is missing until it is unpacked
+	compressed map[string]*compressed // by the same paths
+	unpack     sync.Once
+	unpackErr  error
 }
 
 // VMOptions are the options that any VM needs to run the bundle, but for the class path.
@@ -69,8 +76,8 @@ func (b *Bundle) VMOptions() []string {
 // String tells the bundle from any other, by its first jar and a checksum of all its content.
 func (b *Bundle) String() string {
 	sum := crc32.NewIEEE()
-	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
-		fmt.Fprintln(sum, name, b.Files[name].Sum)
+	for _, name := range slices.Sorted(maps.Keys(b.files)) {
+		fmt.Fprintln(sum, name, b.files[name].Sum)
 	}
 	first := "no jar"
 	if len(b.ClassPath) > 0 {
@@ -99,71 +106,104 @@ func parse(data []byte) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
-	b := &Bundle{Files: host.Files{}}
+	b := &Bundle{files: host.Files{}, compressed: map[string]*compressed{}}
 	for _, entry := range archive.File {
-		start, err := entry.DataOffset()
-		if size := entry.UncompressedSize64; err != nil || entry.Method != zip.Store || !fs.ValidPath(entry.Name) ||
-			start > int64(len(data)) || size > uint64(int64(len(data))-start) {
-			return nil, fmt.Errorf("it is damaged at %s", entry.Name)
+		if !b.add(entry, data) {
+			return nil, damagedAt(entry.Name)
 		}
-		b.Files[root+entry.Name] = &host.File{Data: data[start:][:entry.UncompressedSize64], Sum: entry.CRC32, Offset: start, Lasting: true}
 	}
-	manifest := b.Files[root+ManifestName]
+	manifest := b.files[root+ManifestName]
 	if manifest == nil || json.Unmarshal(manifest.Data, &b.Manifest) != nil {
-		return nil, fmt.Errorf("it is damaged at %s", ManifestName)
+		return nil, damagedAt(ManifestName)
 	}
-	if b.Format != Format {
+	if b.Format < 1 || b.Format > Format {
 		return nil, fmt.Errorf("it has format %d, and needs a later Bromo", b.Format)
 	}
 	for _, path := range append(b.Jars(), root+ImageName) {
-		if b.Files[path] == nil {
+		if b.files[path] == nil {
 			return nil, fmt.Errorf("it lacks %s", strings.TrimPrefix(path, root))
 		}
 	}
 	return b, nil
 }
 
-// Verify checks the content of every entry.
+func damagedAt(path string) error {
+	return fmt.Errorf("it is damaged at %s", strings.TrimPrefix(path, root))
+}
+
+// add reports whether the entry is well formed.
+func (b *Bundle) add(entry *zip.File, data []byte) bool {
+	start, err := entry.DataOffset()
+	if err != nil || !fs.ValidPath(entry.Name) || start > int64(len(data)) || entry.CompressedSize64 > uint64(int64(len(data))-start) {
+		return false
+	}
+	content, file := data[start:][:entry.CompressedSize64], &host.File{Sum: entry.CRC32, Lasting: true}
+	b.files[root+entry.Name] = file
+	if entry.Method == zip.Store {
+		file.Data, file.Offset = content, start
+		return true
+	}
+	b.compressed[root+entry.Name] = compressedOf(entry, content)
+	return b.compressed[root+entry.Name] != nil
+}
+
+// Verify checks the content of every entry, as it stands in the bundle.
 func (b *Bundle) Verify() error {
-	for path, f := range b.Files {
-		if crc32.ChecksumIEEE(f.Data) != f.Sum {
-			return fmt.Errorf("it is damaged at %s", strings.TrimPrefix(path, root))
+	for path, f := range b.files {
+		data, sum := f.Data, f.Sum
+		if c := b.compressed[path]; c != nil {
+			data, sum = c.data, c.sum
+		}
+		if crc32.ChecksumIEEE(data) != sum {
+			return damagedAt(path)
 		}
 	}
 	return nil
 }
 
-// FromBytes opens and verifies a bundle in memory. It copies the JDK's image once, so that all VMs can map it.
+// FromBytes opens and verifies a bundle in memory.
 func FromBytes(data []byte) (*Bundle, error) {
 	b, err := parse(data)
-	if err == nil {
-		err = b.Verify()
-	}
 	if err != nil {
 		return nil, err
 	}
-	image := b.Files[root+ImageName]
-	if image.Backing, err = private.MemoryFile(); err == nil {
-		image.Offset = 0
-		_, err = image.Backing.Write(image.Data)
-	}
-	return b, err
+	return b, b.Verify()
 }
 
 // Open maps a file for the rest of the process's life, and does not verify it.
-func Open(path string) (b *Bundle, err error) {
+func Open(path string) (*Bundle, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|private.NoWait, 0)
 	if err != nil {
 		return nil, err
 	}
 	data, err := vmem.MapWhole(file)
 	if err != nil {
-		err = ErrNotBundle // it is empty, or no plain file
-	} else if b, err = parse(data); err == nil {
-		b.Files[root+ImageName].Backing = file
-		return b, nil
+		return nil, errors.Join(ErrNotBundle, file.Close()) // it is empty, or no plain file
 	}
-	return nil, errors.Join(err, file.Close())
+	b, err := parse(data)
+	if errors.Is(err, ErrNotBundle) && isMarked(data) {
+		err = ErrCutShort
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	if b.Format == 1 {
+		b.files[root+ImageName].Backing = file
+	}
+	return b, nil
+}
+
+// A packed executable has a mark in the padding of its ELF header, by which it knows that a bundle must follow it.
+const elfMagic, markAt, packedMark = "\x7fELF", 15, 'B'
+
+// ErrCutShort says that a packed executable has lost its end.
+var ErrCutShort = errors.New("the application that was packed in it is missing: the file was cut short, or stripped")
+
+// MarkExecutable marks one that a bundle is to follow.
+func MarkExecutable(program []byte) { program[markAt] = packedMark }
+
+func isMarked(data []byte) bool {
+	return len(data) > markAt && bytes.HasPrefix(data, []byte(elfMagic)) && data[markAt] == packedMark
 }
 
 // Executable is the path of the running program, also where there is no /proc.

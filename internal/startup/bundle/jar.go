@@ -32,7 +32,7 @@ func JarOf(files fs.FS, keep func(name string) bool) ([]byte, error) {
 				return nil, err
 			}
 		}
-		if err := Store(jar, name, data, nil); err != nil {
+		if err := store(jar, name, data); err != nil {
 			return nil, err
 		}
 	}
@@ -75,15 +75,20 @@ func list(files fs.FS, folder string, above []fs.FileInfo, keep func(string) boo
 	return names, nil
 }
 
-// Store adds an entry that is not compressed. Its size stands before it, where a reader of streams needs it.
-func Store(archive *zip.Writer, name string, data, extra []byte) error {
+// store adds an entry that is not compressed. Its size stands before it, where a reader of streams needs it.
+func store(archive *zip.Writer, name string, data []byte) error {
+	return addRaw(archive, &zip.FileHeader{Name: name}, data, data)
+}
+
+// addRaw completes a header, and adds its entry.
+func addRaw(archive *zip.Writer, header *zip.FileHeader, plain, stored []byte) error {
 	const version, utf8Names = 20, 0x800
-	const february1980 = 2<<5 | 1 // the day of host.MountedTime, as MS-DOS has it
-	size := uint64(len(data))
-	w, err := archive.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Store, ReaderVersion: version, Flags: utf8Names, Extra: extra,
-		ModifiedDate: february1980, CRC32: crc32.ChecksumIEEE(data), CompressedSize64: size, UncompressedSize64: size})
+	const february1980 = 2<<5 | 1                                                              // the day of host.MountedTime, as MS-DOS has it
+	header.ReaderVersion, header.Flags, header.ModifiedDate = version, utf8Names, february1980 //nolint:staticcheck // a raw entry has no other
+	header.CRC32, header.UncompressedSize64, header.CompressedSize64 = crc32.ChecksumIEEE(plain), uint64(len(plain)), uint64(len(stored))
+	w, err := archive.CreateRaw(header)
 	if err == nil {
-		_, err = w.Write(data)
+		_, err = w.Write(stored)
 	}
 	return err
 }

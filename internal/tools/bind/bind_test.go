@@ -48,10 +48,13 @@ func TestOutsideModule(t *testing.T) {
 	root, err := filepath.Abs("../../..")
 	check(t, err)
 	dir, jars := t.TempDir(), []string{jarOf(t, os.DirFS(javatest.Compile(t, "testdata/Shop.java")[0].ClassPath)), oddJar(t)}
-	source, err := Generate(Options{Jars: jars, Package: "shop"})
+	sources := jarOf(t, os.DirFS("testdata"))
+	generated, err := Generate(Options{Jars: jars, Package: "shop", Sources: func(string) (string, error) { return sources, nil }})
 	check(t, err)
+	source := generated.Source
 	for text, want := range map[string]bool{"nseen": false, "ShopNamed": false, "\nfunc init": false, "// Deprecated:": true, "type BShop ": true,
-		"// ShopRead calls byte[] Shop.read(java.io.InputStream), which may throw java.io.IOException.\n": true, "(ctx context.Context, cents int64)": true} {
+		"// ShopRead calls byte[] Shop.read(java.io.InputStream), which may throw java.io.IOException.\n": true, "(ctx context.Context, cents int64)": true,
+		"// Groups the items, as items() lists them.\n": true} {
 		if strings.Contains(string(source), text) != want {
 			t.Errorf("does the source hold %q? Want %v", text, want)
 		}
@@ -64,18 +67,19 @@ func TestOutsideModule(t *testing.T) {
 	module := strings.Replace(string(read("../../../go.mod")), "module github.com/bromovm/bromo", "module example.com/outside", 1) +
 		"\nrequire github.com/bromovm/bromo v0.0.0\nreplace github.com/bromovm/bromo => " + `"` + root + `"` + "\n"
 	check(t, os.CopyFS(dir, fstest.MapFS{"go.mod": {Data: []byte(module)}, "go.sum": {Data: read("../../../go.sum")},
-		"main.go": {Data: read("testdata/main.go")}, "shop/shop.go": {Data: source}}))
+		"main.go": {Data: read("testdata/main.go")}}))
+	check(t, generated.Write(filepath.Join(dir, "shop")))
 
 	got := javatest.Command{Args: append([]string{"go", "run", "."}, jars...), Dir: dir, Env: []string{"CGO_ENABLED=0", "GOWORK=off"}}.Run(t)
-	if want := "Ana <nil> Bo 3\n<nil> <nil> 8 inherited\n10 42\n1[EXTRA_LARGE, x]\n[104 105] 7\n42\n"; got.Stdout != want {
+	if want := "Ana <nil> Bo 3\n<nil> <nil> 8 inherited\n10 42\n1[EXTRA_LARGE, x]\n[104 105] 7\n3 60\nBob halo!\n42\n"; got.Stdout != want {
 		t.Errorf("got\n%s%s\nwant\n%s", got.Stdout, got.Stderr, want)
 	}
 }
 
 func TestPatterns(t *testing.T) {
-	source, err := Generate(Options{Jars: []string{oddJar(t)}, Package: "p", Classes: []string{"b.S*"}})
+	generated, err := Generate(Options{Jars: []string{oddJar(t)}, Package: "p", Classes: []string{"b.S*"}})
 	check(t, err)
-	if text := string(source); strings.Count(text, "\ntype ") != 1 || !strings.Contains(text, "\ntype Shop ") {
+	if text := string(generated.Source); strings.Count(text, "\ntype ") != 1 || !strings.Contains(text, "\ntype Shop ") {
 		t.Errorf("got\n%s", text)
 	}
 }

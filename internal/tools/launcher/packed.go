@@ -2,11 +2,13 @@ package launcher
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/startup/bootcache"
 	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
@@ -28,5 +30,18 @@ func RunBundle(b *bundle.Bundle, args []string) error {
 	if b.MainJar { // -jar would look on the disk, and drop the other jars
 		options.Mode = cmdline.ModeJar
 	}
-	return launch(vm.Config{JavaHome: bundle.JavaHome, Bundle: b.String(), Options: options, Host: host.Config{Files: b.Files}}, nil)
+	files, err := b.Files(bootcache.UserDir())
+	if err != nil {
+		return fmt.Errorf("cannot use the bundle: %w", err)
+	}
+	return launch(vm.Config{JavaHome: bundle.JavaHome, Bundle: b.String(), Options: options, Host: host.Config{Files: files}}, nil)
+}
+
+// RunClassPath runs a class as the bromo command would, for a program that is not that command. It returns the exit status.
+func RunClassPath(jars []string, main string, args []string) int {
+	options, err := cmdline.Parse(slices.Concat([]string{"-cp", strings.Join(jars, ":"), main}, args), os.Getenv, os.Stderr)
+	if err != nil {
+		return Status(err)
+	}
+	return Status(launch(vm.Config{Options: options}, nil))
 }

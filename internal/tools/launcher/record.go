@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/whole"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 	"github.com/bromovm/bromo/internal/vm/renew"
-	"github.com/bromovm/bromo/internal/vm/snapshot"
 )
 
 // Record runs a program some times in one VM, and saves that VM at path.
@@ -30,7 +30,7 @@ func Record(options *cmdline.Options, runs int, path string) error {
 	r := &recorder{machine: machine}
 	machine.Events().Exiting.Add(r.exit)
 	// The file comes first, so that a bad path costs no run.
-	err = snapshot.WriteAtomically(path, 0o600, func(file *os.File) error {
+	err = whole.Write(path, 0o600, func(file *os.File) error {
 		var outcome error
 		err := machine.Boot(func(e *binding.Env) error {
 			for i := 0; i < runs && outcome == nil; i++ {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/bromovm/bromo/internal/format/fontconfig"
+	"github.com/bromovm/bromo/internal/startup/bundle"
 )
 
 // gatherFonts puts fonts in the JDK's own folder for them, which is searched before the machine's.
@@ -26,7 +27,7 @@ func (p *Pack) gatherFonts(places []string) error {
 			if err != nil {
 				return err
 			}
-			taken[name], p.entries = file, append(p.entries, entry{name, data})
+			taken[name], p.entries = file, append(p.entries, bundle.Entry{Name: name, Data: data})
 		}
 	}
 	return nil

@@ -3,124 +3,136 @@ package pack
 import (
 	"archive/zip"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/format/jarfile"
 	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
-const manifestName = "META-INF/MANIFEST.MF"
-
 // jar is an entry of the class path. A folder becomes one.
 type jar struct {
 	*zip.Reader
-	name     string
-	data     []byte
-	manifest []byte
+	name, source string
+	data         []byte
+	manifest     jarfile.Manifest
 }
 
-// gatherJars reads a class path and what its manifests add, in the order in which the JDK searches them.
-func gatherJars(classPath []string, progress func(string)) (jars []*jar, err error) {
-	seen := map[string]bool{}
-	var add func(path string) error
-	add = func(path string) error {
-		path, err := filepath.EvalSymlinks(path)
+// gatherer reads a class path and the jars that its manifests add, in the order in which the JDK searches them. It takes a
+// folder only if the user has named it: a manifest's is often ".", which holds whatever happens to lie beside the jar.
+type gatherer struct {
+	Request
+	named, seen map[string]bool
+	jars        []*jar
+	leftOut     []string
+}
+
+func gatherJars(classPath []string, r Request) (*gatherer, error) {
+	g := &gatherer{Request: r, named: map[string]bool{}, seen: map[string]bool{}}
+	var paths []string
+	for _, given := range slices.Concat(classPath, r.Include) {
+		if given == "" {
+			g.leftOut = append(g.leftOut, `the working directory, for which an empty entry of the class path stands; to pack it, write "."`)
+			continue
+		}
+		path, err := filepath.EvalSymlinks(given)
 		if err == nil {
 			path, err = filepath.Abs(path)
 		}
-		if err != nil || seen[path] {
-			return err
-		}
-		seen[path] = true
-		progress("reading " + filepath.Base(path))
-		j, err := readJar(path)
 		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return nil, err
 		}
-		jars = append(jars, j)
-		outward := false
-		for reference := range strings.FieldsSeq(j.attribute("Class-Path")) {
-			target, err := (&url.URL{Scheme: "file", Path: path}).Parse(reference)
-			if err != nil || target.Scheme != "file" {
-				continue // as the JDK does, and for one that is missing
-			}
-			if err := add(target.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-			outward = outward || strings.HasPrefix(reference, "/") || strings.HasPrefix(reference, "file:")
-		}
-		if outward {
-			return j.dropClassPath()
-		}
-		return nil
+		g.named[path], paths = true, append(paths, path)
 	}
-	for _, path := range classPath {
-		if err := add(cmp.Or(path, ".")); err != nil {
+	for _, path := range paths {
+		if err := g.add(path); err != nil {
 			return nil, err
 		}
 	}
-	return jars, nil
+	return g, nil
 }
 
-func readJar(path string) (*jar, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
+func (g *gatherer) add(path string) error {
+	if g.seen[path] {
+		return nil
 	}
-	j := &jar{name: strings.ReplaceAll(filepath.Base(path), ":", "_")}
-	if info.IsDir() {
-		j.name += ".jar"
-		j.data, err = bundle.JarOf(os.DirFS(path), func(string) bool { return true })
-	} else {
+	g.seen[path] = true
+	g.Progress("reading " + filepath.Base(path))
+	j, err := g.read(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	g.jars = append(g.jars, j)
+	for _, added := range j.manifest.ClassPath(path) {
+		if err := g.follow(added, j); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// follow passes over what is missing or is no jar, as the JDK does.
+func (g *gatherer) follow(path string, from *jar) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || g.seen[path] {
+		return nil //nolint:nilerr // it is missing
+	}
+	if isFolder(path) && !g.named[path] {
+		g.seen[path] = true
+		g.leftOut = append(g.leftOut, fmt.Sprintf("the folder %s, which the manifest of %s names; to pack it, add --include %[1]q", path, from.name))
+		return nil
+	}
+	err = g.add(path)
+	if errors.Is(err, zip.ErrFormat) && !g.named[path] {
+		g.leftOut = append(g.leftOut, fmt.Sprintf("%s, which the manifest of %s names, and which is no jar", path, from.name))
+		return nil
+	}
+	return err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (g *gatherer) read(path string) (j *jar, err error) {
+	j = &jar{name: strings.ReplaceAll(filepath.Base(path), ":", "_"), source: path}
+	if !isFolder(path) {
 		j.data, err = os.ReadFile(path)
+	} else {
+		j.name += ".jar"
+		j.data, err = bundle.JarOf(os.DirFS(path), func(name string) bool {
+			isPrivate := strings.HasPrefix(name, ".") || slices.Contains([]string{".git", ".env"}, filepath.Base(name))
+			if isPrivate {
+				g.leftOut = append(g.leftOut, filepath.Join(path, name)+", which is hidden; to pack it, put it in a jar")
+			}
+			return !isPrivate
+		})
 	}
 	if err == nil {
 		j.Reader, err = zip.NewReader(bytes.NewReader(j.data), int64(len(j.data)))
 	}
-	if err == nil && !info.IsDir() {
-		j.manifest, _ = fs.ReadFile(j, manifestName) // it need not have one
+	if err == nil && !isFolder(path) {
+		j.manifest, err = jarfile.ReadManifest(j.Reader)
 	}
 	return j, err
 }
 
-// header matches an attribute of a manifest, with the lines that continue it.
-func header(name string) *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(^|[\r\n])` + name + `: ((?:[^\r\n]*(?:\r\n|\r|\n) )*[^\r\n]*)(?:\r\n|\r|\n|$)`)
-}
-
-func (j *jar) attribute(name string) string {
-	match := header(name).FindSubmatch(j.manifest)
-	if match == nil {
-		return ""
+// MainClass returns the class that a jar's manifest names.
+func MainClass(path string) (string, error) {
+	jar, err := zip.OpenReader(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return strings.NewReplacer("\r\n ", "", "\r ", "", "\n ", "").Replace(string(match[2]))
-}
-
-// dropClassPath keeps the jar from reaching out of the bundle, to whatever the machine that runs it has at those paths.
-func (j *jar) dropClassPath() error {
-	var data bytes.Buffer
-	archive := zip.NewWriter(&data)
-	w, err := archive.Create(manifestName)
-	if err == nil {
-		_, err = w.Write(header("Class-Path").ReplaceAll(j.manifest, []byte("$1")))
-	}
-	for _, f := range j.File {
-		if err == nil && f.Name != manifestName {
-			err = archive.Copy(f)
-		}
-	}
-	err = errors.Join(err, archive.Close())
-	j.data = data.Bytes()
-	return err
+	defer jar.Close()
+	manifest, err := jarfile.ReadManifest(&jar.Reader)
+	return manifest.Get("Main-Class"), err
 }
 
 func checkMain(o *cmdline.Options, jars []*jar) error {
@@ -129,7 +141,8 @@ func checkMain(o *cmdline.Options, jars []*jar) error {
 	case len(jars) == 0:
 		return errors.New("there is nothing to pack: give -jar or -cp")
 	case o.Mode == cmdline.ModeJar:
-		if main = strings.TrimSpace(jars[0].attribute("Main-Class")); main == "" {
+		main = jars[0].manifest.Get("Main-Class")
+		if main == "" {
 			return fmt.Errorf("the manifest of %s names no Main-Class", o.What)
 		}
 	case main == "":

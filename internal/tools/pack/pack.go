@@ -2,46 +2,46 @@
 package pack
 
 import (
-	"archive/zip"
+	"bytes"
 	"debug/elf"
-	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/format/jimage"
-	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/os/whole"
 	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
-	"github.com/bromovm/bromo/internal/vm/snapshot"
 )
 
 // Request says what to pack.
 type Request struct {
-	Java                    *cmdline.Options
+	Java *cmdline.Options
+	// JavaHome is a JDK for the platform that the bundle is to run on.
+	JavaHome string
+	// Include lists folders that manifests name, and that are to be packed.
+	Include                 []string
 	AddModules, OmitModules []string
 	// Fonts are files, or folders of them.
 	Fonts []string
+	// Locales, if set, are the languages to keep data for. English is always kept.
+	Locales []string
 	// Progress hears of each step.
 	Progress func(step string)
-}
-
-type entry struct {
-	name string
-	data []byte
 }
 
 // Pack is the content of a bundle.
 type Pack struct {
 	bundle.Manifest
-	entries []entry
+	// Sources are the jars and folders that it holds, and LeftOut what it might have been expected to, with the reason.
+	Sources, LeftOut []string
+	entries          []bundle.Entry
 }
 
 // Gather reads all that a bundle is to hold.
@@ -58,29 +58,31 @@ func Gather(r Request) (*Pack, error) {
 	if o.Mode == cmdline.ModeClass {
 		p.MainClass = o.What
 	}
-	classPath, _ := o.Property("java.class.path")
-	jars, err := gatherJars(filepath.SplitList(classPath), r.Progress)
-	if err == nil {
-		err = checkMain(o, jars)
+	if !o.ClassPathGiven {
+		return nil, errors.New("there is nothing to pack: give -jar or -cp")
 	}
+	classPath, _ := o.Property("java.class.path")
+	g, err := gatherJars(filepath.SplitList(classPath), r)
 	if err != nil {
 		return nil, err
 	}
-	for i, j := range jars {
+	if err := checkMain(o, g.jars); err != nil {
+		return nil, errors.New(strings.Join(append([]string{err.Error()}, g.leftOut...), "\n  left out: "))
+	}
+	p.LeftOut, p.Locales = g.leftOut, r.Locales
+	for i, j := range g.jars {
 		name := fmt.Sprintf("app/%d/%s", i, j.name) // two may have one name
-		p.ClassPath, p.entries = append(p.ClassPath, name), append(p.entries, entry{name, j.data})
+		p.ClassPath, p.Sources = append(p.ClassPath, name), append(p.Sources, j.source)
+		p.entries = append(p.entries, bundle.Entry{Name: name, Data: j.data})
 	}
 	if err := p.gatherFonts(r.Fonts); err != nil {
 		return nil, err
 	}
-	return p, p.gatherJDK(r, jars)
+	return p, p.gatherJDK(r, g.jars)
 }
 
 func (p *Pack) gatherJDK(r Request, jars []*jar) error {
-	home, err := javahome.Find("")
-	if err != nil {
-		return err
-	}
+	home := r.JavaHome
 	r.Progress("reading the JDK")
 	data, err := os.ReadFile(filepath.Join(home, "lib", "modules"))
 	if err != nil {
@@ -90,10 +92,15 @@ func (p *Pack) gatherJDK(r Request, jars []*jar) error {
 		return err
 	}
 	r.Progress("selecting its modules")
-	if data, err = jimage.Subset(data, func(module string) bool { return slices.Contains(p.Modules, module) }); err != nil {
+	keepResource, err := localeFilter(r.Locales)
+	if err != nil {
 		return err
 	}
-	p.entries = append(p.entries, entry{bundle.ImageName, data})
+	data, err = jimage.Subset(data, func(module string) bool { return slices.Contains(p.Modules, module) }, keepResource)
+	if err != nil {
+		return err
+	}
+	p.entries = append(p.entries, bundle.Entry{Name: bundle.ImageName, Data: data})
 
 	names := []string{"release", "NOTICE", "lib/tzdb.dat", "lib/classlist", "lib/psfontj2d.properties", "lib/security", "conf"}
 	if slices.Contains(p.Modules, "jdk.compiler") {
@@ -123,7 +130,7 @@ func (p *Pack) addTree(home fs.FS, name string) error {
 		return err
 	case !info.IsDir():
 		data, err := fs.ReadFile(home, name)
-		p.entries = append(p.entries, entry{"jdk/" + name, data})
+		p.entries = append(p.entries, bundle.Entry{Name: "jdk/" + name, Data: data})
 		return err
 	}
 	children, err := fs.ReadDir(home, name)
@@ -135,7 +142,7 @@ func (p *Pack) addTree(home fs.FS, name string) error {
 
 // WriteBundle writes the bundle alone.
 func (p *Pack) WriteBundle(path string) error {
-	return snapshot.WriteAtomically(path, 0o644, p.appendTo)
+	return whole.Write(path, 0o666, p.appendTo)
 }
 
 // WriteExecutable writes a copy of the running program, which looks for a bundle at its end, and then the bundle.
@@ -147,20 +154,20 @@ func (p *Pack) WriteExecutable(path string) error {
 	if err != nil {
 		return err
 	}
-	self, err := os.Open(own)
+	self, err := os.ReadFile(own)
 	if err != nil {
 		return err
 	}
-	defer self.Close()
-	program, err := elf.NewFile(self)
+	program, err := elf.NewFile(bytes.NewReader(self))
 	if err != nil {
 		return fmt.Errorf("%s: %w", own, err)
 	}
 	if slices.ContainsFunc(program.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }) {
 		return fmt.Errorf("%s needs shared libraries, and so would the result: build it with CGO_ENABLED=0", own)
 	}
-	return snapshot.WriteAtomically(path, 0o755, func(file *os.File) error {
-		if _, err := io.Copy(file, self); err != nil {
+	bundle.MarkExecutable(self)
+	return whole.Write(path, 0o777, func(file *os.File) error {
+		if _, err := file.Write(self); err != nil {
 			return err
 		}
 		return p.appendTo(file)
@@ -168,39 +175,9 @@ func (p *Pack) WriteExecutable(path string) error {
 }
 
 func (p *Pack) appendTo(file *os.File) error {
-	manifest, err := json.MarshalIndent(p.Manifest, "", "  ")
-	if err != nil {
-		return err
-	}
 	position, err := file.Seek(0, io.SeekCurrent)
 	if err != nil {
 		return err
 	}
-	archive := zip.NewWriter(file)
-	archive.SetOffset(position)
-	for _, e := range append([]entry{{bundle.ManifestName, manifest}}, p.entries...) {
-		const localHeader, version, utf8Names = 30, 20, 0x800
-		size := uint64(len(e.data))
-		header := &zip.FileHeader{Name: e.name, Method: zip.Store, ReaderVersion: version, Flags: utf8Names,
-			CRC32: crc32.ChecksumIEEE(e.data), CompressedSize64: size, UncompressedSize64: size}
-		if position += int64(localHeader + len(e.name)); e.name == bundle.ImageName {
-			header.Extra = padding(position)
-		}
-		position += int64(len(header.Extra) + len(e.data))
-		w, err := archive.CreateRaw(header)
-		if err != nil {
-			return err
-		}
-		if _, err := w.Write(e.data); err != nil {
-			return err
-		}
-	}
-	return errors.Join(archive.SetComment(bundle.Mark), archive.Close())
-}
-
-// padding is an extra field that aligns what follows it.
-func padding(position int64) []byte {
-	const id, fieldHeader = 0xb720, 4
-	size := -(position + fieldHeader) & (bundle.Alignment - 1)
-	return append(binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16(nil, id), uint16(size)), make([]byte, size)...)
+	return bundle.Write(file, position, p.Manifest, p.entries)
 }

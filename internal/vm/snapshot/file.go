@@ -22,6 +22,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/os/vmem"
+	"github.com/bromovm/bromo/internal/os/whole"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
@@ -150,7 +151,7 @@ func (f *File) MapInto(a *arena.Arena) error {
 }
 
 // Save writes a copy that is private to the user.
-func (f *File) Save(path string) error { return WriteAtomically(path, 0o600, f.copyTo) }
+func (f *File) Save(path string) error { return whole.Write(path, 0o600, f.copyTo) }
 
 // InMemory returns a copy that is on no disk.
 func (f *File) InMemory() (*File, error) {

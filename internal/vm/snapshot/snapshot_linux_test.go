@@ -11,6 +11,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/os/private"
+	"github.com/bromovm/bromo/internal/os/whole"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
@@ -48,7 +49,7 @@ func TestCodeForAnotherCPUIsRefused(t *testing.T) {
 func TestFailedWriteLeavesTheOldFile(t *testing.T) {
 	path, full := filepath.Join(t.TempDir(), "file"), errors.New("the disk is full")
 	check(t, os.WriteFile(path, []byte("old"), 0o600))
-	err := WriteAtomically(path, 0o600, func(file *os.File) error {
+	err := whole.Write(path, 0o600, func(file *os.File) error {
 		_, err := file.WriteString("half of the new")
 		return errors.Join(err, full)
 	})

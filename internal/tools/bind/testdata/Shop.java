@@ -27,4 +27,24 @@ public class Shop {
     public static byte[] read(InputStream in) throws IOException { return in.readAllBytes(); }
     @Deprecated public Object object() { return 7; }
     void unseen() {}
+
+    /**
+     * Groups the items, as {@link #items()} lists them.
+     *
+     * @param smallest the size of the first group
+     */
+    public Map<Size, List<Item>> bySize(Size smallest) { return Map.of(smallest, items); }
+    public Optional<java.time.Instant> opened(java.time.Duration late) { return Optional.of(java.time.Instant.EPOCH.plus(late)); }
+
+    public static class Box<T> {
+        private final T content;
+        public Box(T content) { this.content = content; }
+        public T get() { return content; }
+    }
+    public Box<String> boxedOwner() { return new Box<>(owner); }
+
+    public static class Greeter {
+        protected String word() { return "hello"; }
+        public String greet() { return word() + "!"; }
+    }
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"example.com/outside/shop"
 	"github.com/bromovm/bromo"
@@ -24,10 +25,13 @@ func main() {
 	defer vm.Close()
 	s, item := must(shop.NewShopString(ctx, vm, "Ana")), must(shop.NewShopItem(ctx, vm, 5))
 	fmt.Println(must(s.Owner(ctx)), s.SetOwner(ctx, "Bo"), must(s.Owner(ctx)), must(shop.ShopMaxItems(ctx, vm)))
-	fmt.Println(s.AddShopItemArray(ctx, item, item), s.AddLong(ctx, 8), must(must(s.Items(ctx))[2].Cents(ctx)), must(item.Name(ctx)))
+	fmt.Println(s.AddItemArray(ctx, item, item), s.Add(ctx, 8), must(must(s.Items(ctx))[2].Cents(ctx)), must(item.Name(ctx)))
 	free := must(shop.ImplementShopPriced(ctx, vm, func() int64 { return 21 }))
-	fmt.Println(must(shop.ShopTwice(ctx, vm, item.AsShopPriced())), must(shop.ShopTwice(ctx, vm, free)))
-	fmt.Println(must(shop.ShopDescribe(ctx, vm, 1, must(shop.ShopSizeExtraLarge(ctx, vm)), "x")))
+	fmt.Println(must(shop.ShopTwice(ctx, vm, item)), must(shop.ShopTwice(ctx, vm, free)))
+	fmt.Println(must(shop.ShopDescribe(ctx, vm, 1, shop.ShopSizeExtraLarge, "x")))
 	fmt.Println(must(shop.ShopRead(ctx, vm, strings.NewReader("hi"))), must(s.ObjectMethod(ctx)))
+	fmt.Println(len(must(s.BySize(ctx, shop.ShopSizeSmall))[shop.ShopSizeSmall]), must(s.Opened(ctx, time.Minute)).Unix())
+	greeter := must(shop.ExtendShopGreeter(ctx, vm, map[string]any{"word": func() string { return "halo" }}))
+	fmt.Println(must(must(s.BoxedOwner(ctx)).Get(ctx))+"b", must(greeter.Greet(ctx)))
 	fmt.Println(must(shop.OddFuncInitPanic(ctx, vm)))
 }

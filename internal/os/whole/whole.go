@@ -1,4 +1,5 @@
-package snapshot
+// Package whole writes files that appear whole, or not at all.
+package whole
 
 import (
 	"crypto/rand"
@@ -11,9 +12,9 @@ import (
 // PartialSuffix ends the name of a file that is being written.
 const PartialSuffix = ".partial"
 
-// WriteAtomically replaces the file at path with one that fill has written, or else leaves it as it is. A VM that has
+// Write replaces the file at path with one that fill has written, or else leaves it as it is. A VM that has
 // the old file mapped keeps it. The umask applies to the mode.
-func WriteAtomically(path string, mode fs.FileMode, fill func(*os.File) error) error {
+func Write(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s exists, and is not a plain file", path)
 	}
@@ -31,4 +32,12 @@ func WriteAtomically(path string, mode fs.FileMode, fill func(*os.File) error) e
 		return errors.Join(err, os.Remove(file.Name()))
 	}
 	return nil
+}
+
+// WriteFile is Write for content that is at hand.
+func WriteFile(path string, data []byte, mode fs.FileMode) error {
+	return Write(path, mode, func(file *os.File) error {
+		_, err := file.Write(data)
+		return err
+	})
 }
