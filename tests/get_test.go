@@ -61,7 +61,7 @@ func TestFromCoordinatesToABinary(t *testing.T) {
 	check(t, os.CopyFS(module, fstest.MapFS{"main.go": {Data: []byte(volcanoUser)}, "go.mod": {Data: []byte("module user\ngo 1.26.0\n")}}))
 	run := func(want string, args ...string) {
 		t.Helper()
-		got := javatest.Command{Args: args, Dir: module, Env: []string{"CGO_ENABLED=0", "GOFLAGS=-trimpath", "JAVA_HOME=" + javatest.Home(t)}}.Run(t)
+		got := javatest.Command{Args: args, Dir: module, Env: append(workspaceEnv(), "JAVA_HOME="+javatest.Home(t))}.Run(t)
 		if got.Status != 0 || !strings.Contains(got.Stdout, want) {
 			t.Fatalf("%q: got %+v, want %q", args, got, want)
 		}

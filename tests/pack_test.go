@@ -93,6 +93,12 @@ func runAlone(t *testing.T, program string, args ...string) javatest.Result {
 	return javatest.Command{Args: append(command, args...), Env: []string{"JAVA_HOME=/absent", "XDG_CACHE_HOME=" + t.TempDir()}}.Run(t)
 }
 
+// workspaceEnv builds a static program in a workspace, which allows no -mod flag.
+func workspaceEnv() []string {
+	flags := slices.DeleteFunc(strings.Fields(os.Getenv("GOFLAGS")), func(flag string) bool { return strings.HasPrefix(flag, "-mod") })
+	return []string{"CGO_ENABLED=0", "GOFLAGS=" + strings.Join(flags, " ")}
+}
+
 func TestPack(t *testing.T) {
 	program, module := filepath.Join(t.TempDir(), "app"), t.TempDir()
 	bundle := filepath.Join(module, "app.bundle")
@@ -121,7 +127,7 @@ func TestPack(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(module, "go.mod"), []byte("module embedder\ngo 1.26.0\n"), 0o600))
 	embedder := filepath.Join(t.TempDir(), "embedder")
 	for _, args := range [][]string{{"go", "work", "init", ".", root}, {"go", "build", "-o", embedder}} {
-		if got := (javatest.Command{Args: args, Dir: module, Env: []string{"CGO_ENABLED=0", "GOFLAGS="}}).Run(t); got.Status != 0 {
+		if got := (javatest.Command{Args: args, Dir: module, Env: workspaceEnv()}).Run(t); got.Status != 0 {
 			t.Fatal(got.Stderr)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // ErrNoMain says that a class cannot be run.
@@ -14,7 +15,10 @@ var ErrNoMain = errors.New("no main method")
 
 // CallMain calls the form of main that the JDK chooses (JLS 12.1.4).
 func CallMain(e *binding.Env, class *object.Class, arguments []string) error {
-	main, err := e.CallStatic("jdk/internal/misc/MethodFinder", "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", class.Mirror().Value())
+	main, err := e.CallStatic(e.Globals.JDK.MainFinder(), "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", class.Mirror().Value())
+	if thrown, ok := errors.AsType[*throw.Thrown](err); ok && thrown.Exception.Class().Name() == "java/lang/NoSuchMethodException" {
+		return ErrNoMain // as JDK 21 says it
+	}
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,9 +34,7 @@ func Version() string {
 }
 
 // vmVersion starts with the JDK's version, because programs parse it as one.
-func vmVersion(home string, h *host.Host) string {
-	text, _ := h.Files.ReadFile(home + "/release") // whoever chose the JDK has read it
-	release := javahome.ParseRelease(text)
+func vmVersion(release map[string]string) string {
 	own := strings.NewReplacer("(", "", ")", "", "+", ".").Replace(Version())
 	return cmp.Or(release["JAVA_RUNTIME_VERSION"], release["JAVA_VERSION"]) + "-bromo-" + own
 }
@@ -64,6 +63,8 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 	if inherited := h.Getenv("LD_LIBRARY_PATH"); inherited != "" {
 		libraryPath = inherited + ":" + libraryPath
 	}
+	text, _ := h.Files.ReadFile(home + "/release") // whoever chose the JDK has read it
+	release := javahome.ParseRelease(text)
 	s.Properties = []binding.Property{
 		{Key: "java.home", Value: home},
 		{Key: "java.class.path", Value: ""},
@@ -71,10 +72,10 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 		{Key: "sun.boot.library.path", Value: home + "/lib"},
 		{Key: "java.vm.specification.name", Value: "Java Virtual Machine Specification"},
 		{Key: "java.vm.specification.vendor", Value: "Oracle Corporation"},
-		{Key: "java.vm.specification.version", Value: "25"},
+		{Key: "java.vm.specification.version", Value: strconv.Itoa(javahome.Feature(release))},
 		{Key: "java.vm.name", Value: "Bromo 64-Bit VM"},
 		{Key: "java.vm.vendor", Value: "Bromo"},
-		{Key: "java.vm.version", Value: vmVersion(home, h)},
+		{Key: "java.vm.version", Value: vmVersion(release)},
 		{Key: "java.vm.info", Value: [...]string{cmdline.Mixed: "mixed", cmdline.Interpreted: "interpreted", cmdline.Compiled: "compiled"}[o.Execution] + " mode"},
 		{Key: "jdk.debug", Value: "release"},
 	}

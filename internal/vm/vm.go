@@ -180,7 +180,11 @@ func (vm *VM) build() (err error) {
 	if classes.Image, err = vm.openImage(); err != nil {
 		return err
 	}
-	if err := known.Check(classes.Image); err != nil {
+	classes.JDK, err = known.JDKOf(classes.Image)
+	if err == nil {
+		err = known.Check(classes.Image, classes.JDK)
+	}
+	if err != nil {
 		return fmt.Errorf("the JDK in %s is not one that Bromo can run: %w", vm.Settings.JavaHome, err)
 	}
 	vm.wire(loader.New(vm.world.Heap, classes))

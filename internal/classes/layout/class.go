@@ -79,7 +79,7 @@ func (b Builder) Class(d Definition) (*object.Class, error) {
 			c.Traits |= object.HasDefaults
 		}
 	}
-	if b.Observers != nil && c.DefiningLoader().IsBoot() {
+	if b.Observers != nil && isOfJDK(c) {
 		b.Observers.MarkObserved(c)
 	}
 	c.Shape = shape(c)

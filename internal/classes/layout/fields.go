@@ -2,29 +2,41 @@ package layout
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// injectedField names the int field that the VM adds to a class of the JDK, to hold a metadata offset or a note.
-func (b Builder) injectedField(c *object.Class) string {
-	if !c.DefiningLoader().IsBoot() {
-		return ""
+// isOfJDK also holds for the random generators of JDK 21, which its application loader defines.
+func isOfJDK(c *object.Class) bool {
+	return c.DefiningLoader().IsBoot() || strings.HasPrefix(c.Name(), "jdk/random/")
+}
+
+// injectedFields are those that the VM adds to a class of the JDK: any that its profile asks for, and an int to hold a
+// metadata offset or a note.
+func (b Builder) injectedFields(c *object.Class) []known.Declaration {
+	if !isOfJDK(c) {
+		return nil
+	}
+	fields := b.globals().JDK.AddedTo(c.Name())
+	withInt := func(name string) []known.Declaration {
+		return append(fields, known.Declaration{Name: name, Descriptor: "I"})
 	}
 	switch c.Name() {
 	case "java/lang/Class", "java/lang/ClassLoader", "java/lang/Module":
-		return "vmdata"
+		return withInt("vmdata")
 	case "java/lang/invoke/ResolvedMethodName":
-		return "vmtarget"
+		return withInt("vmtarget")
 	case "java/lang/invoke/MemberName":
-		return "vmindex"
+		return withInt("vmindex")
 	}
 	if b.Observers != nil && b.Observers.HasNote(c.Name()) {
-		return object.NoteField
+		return withInt(object.NoteField)
 	}
-	return ""
+	return fields
 }
 
 func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.Traits) object.Member {
@@ -54,8 +66,8 @@ func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.T
 
 // fields places the instance fields after the superclass's, and the static ones after a mirror's own fields.
 func (b Builder) fields(c *object.Class, file *classfile.Class) {
-	space, injected := &b.Loader.Space, b.injectedField(c)
-	fields := arena.MakeSlice[object.Field](b.Arena, space, len(file.Fields)+min(len(injected), 1))
+	space, injected := &b.Loader.Space, b.injectedFields(c)
+	fields := arena.MakeSlice[object.Field](b.Arena, space, len(file.Fields)+len(injected))
 	c.Fields = arena.SpanOf(fields)
 	var instance, static []*object.Field
 	for i := range fields {
@@ -63,7 +75,8 @@ func (b Builder) fields(c *object.Class, file *classfile.Class) {
 		if i < len(file.Fields) {
 			f.Member = b.member(file.Pool, file.Fields[i], c.Traits)
 		} else {
-			f.Member = object.Member{NameText: b.Arena.CopyText(space, injected), DescriptorText: b.Arena.CopyText(space, "I"),
+			d := injected[i-len(file.Fields)]
+			f.Member = object.Member{NameText: b.Arena.CopyText(space, d.Name), DescriptorText: b.Arena.CopyText(space, d.Descriptor),
 				Flags: classfile.Private, Marks: object.Injected}
 		}
 		f.Holder, f.Kind = arena.PtrTo(c), classfile.KindOf(f.Descriptor())

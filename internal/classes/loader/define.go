@@ -150,8 +150,7 @@ func FormatError(err error) error {
 }
 
 func (r *Registry) parse(q Request) (*classfile.Class, error) {
-	const previewMinor, newestMajor, firstWithPreview = 0xffff, 69, 56
-	file, err := classfile.Parse(q.Bytes)
+	file, err := classfile.ParseFor(q.Bytes, r.globals.JDK.Major())
 	if err == nil && !q.fromImage {
 		err = file.Check()
 	}
@@ -159,11 +158,7 @@ func (r *Registry) parse(q Request) (*classfile.Class, error) {
 		return nil, FormatError(err)
 	}
 	name := file.Name()
-	switch preview := file.Minor == previewMinor && file.Major >= firstWithPreview; {
-	case preview && file.Major != newestMajor:
-		return nil, throw.New(throw.UnsupportedClassVersion, "%s (class file version %d.%d) was compiled with preview features "+
-			"that are unsupported. This version of the Java Runtime only recognizes preview features for class file version %d.%d",
-			name, file.Major, file.Minor, newestMajor, previewMinor)
+	switch preview := file.Minor == classfile.PreviewMinor && file.Major >= classfile.Java12; {
 	case preview && !r.config.EnablePreview:
 		return nil, throw.New(throw.UnsupportedClassVersion, "Preview features are not enabled for %s (class file version %d.%d). "+
 			"Try running with '--enable-preview'", name, file.Major, file.Minor)

@@ -2,6 +2,7 @@
 package loader
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,6 +27,8 @@ type Java interface {
 
 // Config says where the boot loader's classes are, and how classes are checked.
 type Config struct {
+	// JDK is that of the image. A VM from a snapshot knows it already.
+	JDK     known.JDK
 	Image   *jimage.Image
 	Patches map[string][]Place // searched before the image, by module
 	Append  []Place            // searched for packages of no module
@@ -57,7 +60,9 @@ type Registry struct {
 
 // New makes the registry. Unless the range comes from a snapshot, Bootstrap must run before anything else.
 func New(h *heap.Heap, config Config) *Registry {
-	return &Registry{config: config, heap: h, arena: h.Arena(), globals: object.GlobalsOf(h.Arena().Base())}
+	globals := object.GlobalsOf(h.Arena().Base())
+	globals.JDK = cmp.Or(globals.JDK, config.JDK, known.JDK25)
+	return &Registry{config: config, heap: h, arena: h.Arena(), globals: globals}
 }
 
 // Boot is the boot loader.

@@ -25,6 +25,9 @@ func (r *Registry) makeMirror(t *thread.Thread, c *object.Class, protectionDomai
 	}
 	object.SetField(mirror, known.ClassModifiers, uint16(modifiers(c)))
 	object.SetField(mirror, known.ClassPrimitive, c.IsPrimitive())
+	if r.globals.JDK >= known.JDK26 && !c.IsArray() {
+		object.SetField(mirror, known.ClassClassFileAccessFlags, uint16(c.Flags))
+	}
 	c.MirrorCell = r.heap.NewCell(c.Loader.Get(), mirror)
 	return nil
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
-	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm"
 )
@@ -53,10 +53,9 @@ func openClassPath(e *binding.Env) error {
 	if err != nil {
 		return err
 	}
-	path := e.Handle(loader.Handle.Get().Field(known.BuiltinClassLoaderUCP))
 	absent, err := e.Keep(e.NewString("bromo.absent"))
-	if err == nil && !path.IsNull() {
-		_, err = e.Call(path, "findResource", "(Ljava/lang/String;)Ljava/net/URL;", absent.Value())
+	if err == nil {
+		_, err = e.Call(loader.Handle, "findResource", "(Ljava/lang/String;Ljava/lang/String;)Ljava/net/URL;", object.Value{}, absent.Value()) // in no module
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -28,6 +29,7 @@ type Registry struct {
 	missed    sync.Map // of the names that ReportMissing has written
 	observed  []observation
 	noted     []string
+	others    []Name // of the natives that only some other JDK than 25 has
 
 	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
 	// It is asked on each call, by any thread.
@@ -38,19 +40,33 @@ type Registry struct {
 type Binder struct {
 	registry *Registry
 	class    string
+	isOther  bool
 }
 
 // Class starts to bind the natives of a class of the boot or platform loader, by internal name.
-func (r *Registry) Class(name string) Binder { return Binder{r, name} }
+func (r *Registry) Class(name string) Binder { return Binder{registry: r, class: name} }
+
+// Of marks the natives that are bound with the result as those of another JDK than 25. A native is found by its name and
+// descriptor, so those of all JDKs are bound side by side.
+func (b Binder) Of(jdk known.JDK) Binder {
+	b.isOther = jdk != known.JDK25
+	return b
+}
+
+// IsOfOtherJDK reports whether a native was bound with [Binder.Of].
+func (r *Registry) IsOfOtherJDK(name Name) bool { return slices.Contains(r.others, name) }
 
 // Bind gives a native method its implementation.
 func (b Binder) Bind(method, descriptor string, f Function) {
-	const expected = 1100
+	const expected = 1200
 	r := b.registry
 	if r.names == nil {
 		r.names, r.functions = make([]Name, 0, expected), make([]Function, 0, expected)
 	}
 	r.names, r.functions = append(r.names, Name{b.class, method, descriptor}), append(r.functions, f)
+	if b.isOther {
+		r.others = append(r.others, Name{b.class, method, descriptor})
+	}
 }
 
 // Setup binds methods such as registerNatives and initIDs, which take nothing and return nothing. They exist to

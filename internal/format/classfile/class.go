@@ -21,6 +21,7 @@ const (
 	Java16 = 60
 	Java17 = 61
 	Java25 = 69
+	Java26 = 70
 )
 
 // PreviewMinor is the minor version of a class that uses preview features.

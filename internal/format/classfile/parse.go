@@ -1,6 +1,9 @@
 package classfile
 
-import "fmt"
+import (
+	"encoding/binary"
+	"fmt"
+)
 
 const (
 	magic = 0xCAFEBABE
@@ -11,10 +14,18 @@ const (
 	minMemberSize = 8
 )
 
-// Parse finds the structure of a class file and checks its version, except that
-// the caller decides whether to allow the current release's [PreviewMinor].
-// Its errors are of type [*Error].
+// Parse finds the structure of a class file that some JDK of Bromo's could load. Its errors are of type [*Error].
 func Parse(data []byte) (*Class, error) {
+	const majorAt = 6
+	newest := uint16(Java26)
+	if len(data) >= majorAt+2 {
+		newest = min(newest, binary.BigEndian.Uint16(data[majorAt:]))
+	}
+	return ParseFor(data, newest)
+}
+
+// ParseFor is Parse for the release whose own version is newest. The caller decides whether to allow its [PreviewMinor].
+func ParseFor(data []byte, newest uint16) (*Class, error) {
 	if len(data) > MaxSize {
 		return nil, formatError("Class file of %d bytes exceeds the limit of %d", len(data), MaxSize)
 	}
@@ -30,7 +41,7 @@ func Parse(data []byte) (*Class, error) {
 	}
 	// A wrong version outranks other faults, but its message needs the class's name.
 	err := p.body()
-	if err := c.checkVersion(); err != nil {
+	if err := c.checkVersion(newest); err != nil {
 		return nil, err
 	}
 	if err != nil {
@@ -48,19 +59,19 @@ func (c *Class) nameInErrors() string {
 	return "<Unknown>"
 }
 
-func (c *Class) checkVersion() error {
+func (c *Class) checkVersion(newest uint16) error {
 	var format string
 	switch {
 	case c.Major < Java1:
 		format = "%s (class file version %d.%d) was compiled with an invalid major version"
-	case c.Major > Java25:
+	case c.Major > newest:
 		format = "%s has been compiled by a more recent version of the Java Runtime (class file version %d.%d), " +
-			"this version of the Java Runtime only recognizes class file versions up to 69.0"
-	case c.Major < Java12, c.Minor == 0, c.Major == Java25 && c.Minor == PreviewMinor:
+			"this version of the Java Runtime only recognizes class file versions up to " + fmt.Sprintf("%d.0", newest)
+	case c.Major < Java12, c.Minor == 0, c.Major == newest && c.Minor == PreviewMinor:
 		return nil
 	case c.Minor == PreviewMinor:
 		format = "%s (class file version %d.%d) was compiled with preview features that are unsupported. " +
-			"This version of the Java Runtime only recognizes preview features for class file version 69.65535"
+			"This version of the Java Runtime only recognizes preview features for class file version " + fmt.Sprintf("%d.%d", newest, PreviewMinor)
 	default:
 		format = "%s (class file version %d.%d) was compiled with an invalid non-zero minor version"
 	}

@@ -142,7 +142,7 @@ func TestVersions(t *testing.T) {
 	} {
 		b := classgen.New(version[0], "T")
 		b.Minor = version[1]
-		if _, err := classfile.Parse(b.Bytes()); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := classfile.ParseFor(b.Bytes(), classfile.Java25); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%v: got %v, want %q", version, err, want)
 		}
 	}

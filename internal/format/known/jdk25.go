@@ -235,8 +235,6 @@ var (
 	InflaterInputConsumed  = field("java/util/zip/Inflater", "inputConsumed", "I")
 	InflaterOutputConsumed = field("java/util/zip/Inflater", "outputConsumed", "I")
 
-	BuiltinClassLoaderUCP = field("jdk/internal/loader/BuiltinClassLoader", "ucp", "Ljdk/internal/loader/URLClassPath;")
-
 	ClassLoadersAppLoader = field("jdk/internal/loader/ClassLoaders", "APP_LOADER", "Ljdk/internal/loader/ClassLoaders$AppClassLoader;")
 
 	NativeLibraryImplHandle = field("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle", "J")

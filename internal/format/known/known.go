@@ -1,4 +1,4 @@
-// Package known is the profile of a JDK: every field of its class library that Bromo reads or writes by name.
+// Package known has the profiles of the JDKs: every field of their class libraries that Bromo reads or writes by name.
 //
 // The rest of the VM names a field by its variable here, and so need not know which JDK it runs. The profile is checked
 // against the JDK's class files before a cold boot, so a JDK that differs is refused with a message, not found out later.
@@ -38,7 +38,19 @@ func field(class, name, descriptor string) Field {
 func (f Field) Declaration() Declaration { return declarations[f] }
 
 // Check fails unless an image has each field of the profile, with its type. It passes over the modules that it lacks.
-func Check(image *jimage.Image) error { return check(image, declarations) }
+func Check(image *jimage.Image, jdk JDK) error {
+	differences, found := profiles[jdk]
+	if !found {
+		return fmt.Errorf("its class library is that of Java %d", jdk)
+	}
+	var profile []Declaration
+	for i, d := range declarations {
+		if differences.has(Field(i)) {
+			profile = append(profile, d)
+		}
+	}
+	return check(image, profile)
+}
 
 func check(image *jimage.Image, profile []Declaration) error {
 	var lacking []string

@@ -10,7 +10,11 @@ import (
 
 func TestTheProfileFitsTheJDK(t *testing.T) {
 	image := classtest.OpenJDK(t).Image
-	if err := Check(image); err != nil || len(declarations) > MaxFields {
+	jdk, err := JDKOf(image)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := Check(image, jdk); err != nil || len(declarations) > MaxFields {
 		t.Fatalf("%d fields: %v", len(declarations), err)
 	}
 	for _, d := range declarations {
@@ -36,6 +40,6 @@ func TestAnotherJDKIsRefusedWithTheCause(t *testing.T) {
 
 func BenchmarkCheck(b *testing.B) {
 	for image := classtest.OpenJDK(b).Image; b.Loop(); {
-		_ = Check(image)
+		_ = Check(image, JDK25)
 	}
 }

@@ -22,7 +22,7 @@ import (
 const Version = 25
 
 // Versions are all those that it runs.
-var Versions = []int{25}
+var Versions = []int{21, 25, 26}
 
 // Find returns the absolute path, free of symbolic links, of a usable JDK: home
 // if it is not empty, else JAVA_HOME, else the newest in the usual install
@@ -149,8 +149,8 @@ func check(home string) (string, error) {
 	if version == "" {
 		return "", errors.New("is not a JDK: its release file gives no JAVA_VERSION")
 	}
-	if feature(version) != strconv.Itoa(Version) {
-		return "", fmt.Errorf("holds Java %s, and Bromo needs %d", version, Version)
+	if !slices.Contains(Versions, Feature(release)) {
+		return "", fmt.Errorf("holds Java %s, and Bromo needs one of %v", version, Versions)
 	}
 	if _, err := os.Stat(filepath.Join(path, "lib", "modules")); err != nil {
 		return "", fmt.Errorf("has no class library: %w", err)
@@ -182,12 +182,10 @@ func Exists(home string) bool {
 	return err == nil && image.Mode().IsRegular()
 }
 
-// feature returns the leading number of a version such as 25.0.1 or 25-ea.
-func feature(version string) string {
-	if end := strings.IndexAny(version, ".-+"); end >= 0 {
-		return version[:end]
-	}
-	return version
+// Feature returns the leading number of a release's version, such as 25.0.1 or 25-ea, or zero.
+func Feature(release map[string]string) (feature int) {
+	_, _ = fmt.Sscanf(release["JAVA_VERSION"], "%d", &feature)
+	return feature
 }
 
 // candidates yields the folders that may hold a JDK, the user's own choices

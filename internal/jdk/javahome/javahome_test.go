@@ -63,12 +63,12 @@ func TestFindNamesTheCause(t *testing.T) {
 }
 
 func TestSearchPassesOverOtherVersions(t *testing.T) {
-	old := fakeJDK(t, t.TempDir(), `JAVA_VERSION="21"`, true)
+	other, usable := fakeJDK(t, t.TempDir(), `JAVA_VERSION="27"`, true), fakeJDK(t, t.TempDir(), `JAVA_VERSION="21.0.9"`, true)
 	current := fakeJDK(t, t.TempDir(), `JAVA_VERSION="25-ea"`, true)
-	if got, err := newestUsable(slices.Values([]string{old, current})); got != current || err != nil {
+	if got, err := newestUsable(slices.Values([]string{other, usable, current})); got != current || err != nil {
 		t.Errorf("got %q, %v; want %q", got, err, current)
 	}
-	if _, err := newestUsable(slices.Values([]string{old})); err == nil || !strings.Contains(err.Error(), "no JDK 25 found") {
+	if _, err := newestUsable(slices.Values([]string{other})); err == nil || !strings.Contains(err.Error(), "no JDK 25 found") {
 		t.Errorf("got %v; want advice on installing", err)
 	}
 }

@@ -15,8 +15,8 @@ func TestBindingsMatchTheJDK(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	unmatched := map[binding.Name]binding.Function{}
-	for name, function := range All().All() {
+	natives, unmatched := All(), map[binding.Name]binding.Function{}
+	for name, function := range natives.All() {
 		if _, twice := unmatched[name]; twice {
 			t.Errorf("%s is bound twice", name)
 		}
@@ -37,7 +37,7 @@ func TestBindingsMatchTheJDK(t *testing.T) {
 		}
 	}
 	for name := range unmatched {
-		if !slices.Contains(ofSomeUpdates(), name.String()) {
+		if !slices.Contains(ofSomeUpdates(), name.String()) && !natives.IsOfOtherJDK(name) {
 			t.Errorf("%s is bound, but the JDK has no such native method", name)
 		}
 	}

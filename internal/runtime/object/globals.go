@@ -14,6 +14,7 @@ type Globals struct {
 	JavaBase   arena.Ptr[Module]
 	Classes    KnownClasses
 	Offsets    KnownOffsets
+	JDK        known.JDK // whose class library the VM runs
 
 	// UnpreparedEntry is the Entry of a method that has not been called yet.
 	UnpreparedEntry arena.Code

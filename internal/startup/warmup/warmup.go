@@ -7,7 +7,7 @@
 package warmup
 
 // The classes are in the repository, so that building Bromo needs no JDK. A test checks that they are current.
-//go:generate javac --release 25 -g:none -d classes Warmup.java
+//go:generate javac --release 21 -g:none -d classes Warmup.java
 
 import (
 	"archive/zip"
@@ -125,6 +125,6 @@ func launch(e *binding.Env, mainClass object.Value) error {
 			return err
 		}
 	}
-	_, err := e.CallStatic("jdk/internal/misc/MethodFinder", "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", mainClass)
+	_, err := e.CallStatic(e.Globals.JDK.MainFinder(), "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", mainClass)
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,15 +20,28 @@ import (
 // timeLimit only ends a command that hangs; no test measures time.
 const timeLimit = 3 * time.Minute
 
-// Home returns the folder of a JDK 25, passing over a JAVA_HOME of another version.
+// Home returns the folder of the JDK that BROMO_TEST_JDK names, or else of a JDK 25.
 func Home(t testing.TB) string {
 	t.Helper()
-	home, err := javahome.Search()
+	home, err := findHome()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return home
 }
+
+var findHome = sync.OnceValues(func() (string, error) {
+	if named := os.Getenv("BROMO_TEST_JDK"); named != "" {
+		return javahome.Find(named)
+	}
+	preferred, _ := javahome.Search() // if there is none, All has none
+	for _, home := range append([]string{preferred}, javahome.All()...) {
+		if release, _ := javahome.Release(home); javahome.Feature(release) == javahome.Version {
+			return home, nil
+		}
+	}
+	return "", errors.New("no JDK 25 found: run scripts/find-jdk")
+})
 
 // Tool returns the path of one of the JDK's programs, such as "java".
 func Tool(t testing.TB, name string) string {

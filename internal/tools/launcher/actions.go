@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 	"github.com/bromovm/bromo/internal/vm"
@@ -39,7 +40,13 @@ func act(e *binding.Env, o *cmdline.Options) (err error) {
 	}
 	switch o.Action {
 	case cmdline.Usage:
-		if call(helper, "printConciseUsageMessage", "(Z)V", object.Bool(true)); err == nil {
+		if e.Globals.JDK == known.JDK21 {
+			call(helper, "initHelpMessage", "(Ljava/lang/String;)V", text("bromo"))
+			call(helper, "printHelpMessage", "(Z)V", object.Bool(true))
+		} else {
+			call(helper, "printConciseUsageMessage", "(Z)V", object.Bool(true))
+		}
+		if err == nil {
 			err = errFailed
 		}
 	case cmdline.Help:

@@ -50,6 +50,7 @@ func observeGenerators(r *binding.Registry) {
 	observeFamily(r.Class(splittable), "(JJ)V")
 	for _, g := range modernGenerators {
 		observeFamily(r.Class("jdk/internal/random/"+g.name), g.constructor)
+		observeFamily(r.Class("jdk/random/"+g.name), g.constructor) // in JDK 21
 	}
 }
 
@@ -116,7 +117,7 @@ func inherit(e *binding.Env, call frame.Frame) error {
 }
 
 func isFamily(c *object.Class) bool {
-	return c.Name() == splittable || strings.HasPrefix(c.Name(), "jdk/internal/random/") && c.DeclaredField(object.NoteField, "") != nil
+	return c.Name() == splittable || strings.HasPrefix(c.Name(), "jdk/") && c.DeclaredField(object.NoteField, "") != nil
 }
 
 // surveyGenerator also makes a generator drop the numbers that it has drawn ahead.

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc81ba9d10b71db35
+const sourceSum = 0x881ddbcd920c1671

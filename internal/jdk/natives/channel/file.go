@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -38,6 +39,14 @@ func registerFiles(r *binding.Registry) {
 	c.Bind("transferFrom0", "("+fileDescriptor+fileDescriptor+"JJZ)J", binding.Func5(transferFrom))
 
 	r.Class("sun/nio/ch/FileKey").Bind("init", "("+fileDescriptor+"[J)V", binding.Proc2(identify))
+	key := r.Class("sun/nio/ch/FileKey").Of(known.JDK21)
+	key.Setup("initIDs")
+	key.Bind("init", "("+fileDescriptor+")V", binding.Proc2(func(e *binding.Env, this, descriptor object.Handle) error {
+		stat, err := ask(e, descriptor, e.Host.Files.Fstat)
+		object.SetField(this.Get(), known.FileKeyStDev, int64(stat.Device))
+		object.SetField(this.Get(), known.FileKeyStIno, int64(stat.Inode))
+		return err
+	}))
 }
 
 // ask runs a call of the host on a java.io.FileDescriptor.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/icc"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -59,6 +60,10 @@ func (c *colours) register(r *binding.Registry) {
 	class.Bind("setTagDataNative", "(JI[B)V", binding.Proc3(c.setTag))
 	class.Bind("createNativeTransform", "([JIIILjava/lang/Object;)J", binding.Func5(c.link))
 	class.Bind("colorConvert", "(JIIIIIILjava/lang/Object;Ljava/lang/Object;II)V", binding.Proc11(c.convert))
+	class.Of(known.JDK26).Bind("colorConvert", "(JIIIIIILjava/lang/Object;Ljava/lang/Object;)V",
+		binding.Proc9(func(e *env, number int64, width, height, srcAt, srcStride, dstAt, dstStride int32, src, dst handle) error {
+			return c.convert(e, number, width, height, srcAt, srcStride, dstAt, dstStride, src, dst, 0, 0)
+		}))
 }
 
 func signature(tag int32) string { return string(binary.BigEndian.AppendUint32(nil, uint32(tag))) }

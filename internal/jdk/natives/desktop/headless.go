@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
@@ -23,6 +24,9 @@ func registerHeadless(r *binding.Registry) {
 		"sun/java2d/Disposer", "sun/java2d/SurfaceData", "sun/java2d/pipe/Region",
 	} {
 		r.Class(class).Setup("initIDs")
+	}
+	for _, class := range []string{"Button", "Color", "FileDialog", "KeyboardFocusManager", "MenuComponent", "Rectangle", "TextField"} {
+		r.Class("java/awt/" + class).Of(known.JDK21).Setup("initIDs")
 	}
 	r.Class("sun/awt/SunToolkit").Setup("closeSplashScreen")
 	r.Class("sun/awt/X11GraphicsEnvironment").Bind("initDisplay", "(Z)V", binding.Proc1(func(*env, bool) error {

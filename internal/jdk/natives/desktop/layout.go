@@ -31,7 +31,7 @@ func (t *faces) register(r *binding.Registry) {
 	// By default the JDK calls HarfBuzz as a foreign function. It has these natives as the other way.
 	r.Class("sun/font/SunFontManager").Bind("initIDs", "()V", binding.Proc0(func(e *env) error {
 		engine, err := e.Class(layoutEngine)
-		if err == nil {
+		if err == nil && e.Globals.JDK != known.JDK21 {
 			object.SetStatic(engine, known.SunLayoutEngineUseFFM, false)
 		}
 		return err

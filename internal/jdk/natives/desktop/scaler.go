@@ -8,6 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/font"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/raster"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -262,13 +263,8 @@ func registerGlyphMemory(r *binding.Registry) {
 		return newGlyphImage(e, font.Bitmap{}, font.Vector{})
 	}))
 	c = r.Class("sun/font/StrikeCache")
-	c.Bind("getInvisibleGlyphPtr", "()J", binding.Func0(func(e *env) (int64, error) {
-		at, err := newGlyphImage(e, font.Bitmap{}, font.Vector{})
-		if err == nil {
-			offHeap[glyphImage](e, at).isShared = true
-		}
-		return at, err
-	}))
+	c.Bind("getInvisibleGlyphPtr", "()J", binding.Func0(newInvisibleGlyph))
+	c.Of(known.JDK21).Bind("getGlyphCacheDescription", "([J)V", binding.Proc1(describeGlyphImages))
 	c.Bind("freeLongPointer", "(J)V", binding.Proc1(func(e *env, image int64) error {
 		freeGlyphImage(e, image)
 		return nil
@@ -288,4 +284,24 @@ func freeGlyphImage(e *env, image int64) {
 	if image != 0 && !offHeap[glyphImage](e, image).isShared {
 		e.Host.Memory.Free(host.Address(image))
 	}
+}
+
+func newInvisibleGlyph(e *env) (int64, error) {
+	at, err := newGlyphImage(e, font.Bitmap{}, font.Vector{})
+	if err == nil {
+		offHeap[glyphImage](e, at).isShared = true
+	}
+	return at, err
+}
+
+// describeGlyphImages tells JDK 21 the layout of a glyphImage, which later ones know.
+func describeGlyphImages(e *env, into handle) error {
+	invisible, err := newInvisibleGlyph(e)
+	var g glyphImage
+	for i, word := range []uintptr{unsafe.Sizeof(g.pixels), unsafe.Sizeof(g), unsafe.Offsetof(g.advanceX), unsafe.Offsetof(g.advanceY),
+		unsafe.Offsetof(g.width), unsafe.Offsetof(g.height), unsafe.Offsetof(g.stride), unsafe.Offsetof(g.left), unsafe.Offsetof(g.top),
+		unsafe.Offsetof(g.pixels), uintptr(invisible), unsafe.Offsetof(g.cell), unsafe.Offsetof(g.manager)} {
+		elements[int64](into)[i] = int64(word)
+	}
+	return err
 }

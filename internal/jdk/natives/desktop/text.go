@@ -14,10 +14,10 @@ import (
 type glyphImage struct {
 	advanceX, advanceY    float32
 	width, height, stride uint16
-	_                     uint8 // who manages it
-	isShared              bool  // by all fonts, and never freed; this is padding to Java
+	manager               uint8
+	isShared              bool // by all fonts, and never freed; this is padding to Java
 	left, top             float32
-	_                     int64 // its place in a graphics card's cache
+	cell                  int64 // its place in a graphics card's cache
 	pixels                int64
 }
 

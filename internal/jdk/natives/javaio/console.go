@@ -4,8 +4,10 @@ package javaio
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/fdtable"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 func registerConsole(r *binding.Registry) {
@@ -14,6 +16,9 @@ func registerConsole(r *binding.Registry) {
 		const both = 1<<fdtable.Stdin | 1<<fdtable.Stdout
 		mask, err := terminals(e)
 		return mask&both == both, err
+	}))
+	r.Class("java/io/Console").Of(known.JDK21).Bind("encoding", "()Ljava/lang/String;", binding.Func0(func(*binding.Env) (object.Object, error) {
+		return object.Object{}, nil // that of the locale
 	}))
 	r.Class("jdk/internal/io/JdkConsoleImpl").Bind("echo", "(Z)Z", binding.Func1(setEcho))
 }

@@ -17,6 +17,7 @@ func Register(r *binding.Registry) {
 	registerVM(r)
 	registerSignals(r)
 	registerVector(r)
+	registerJDK21(r)
 
 	r.Class("java/lang/String").Bind("intern", "()Ljava/lang/String;", binding.Func1(func(e *binding.Env, this object.Handle) (object.Object, error) {
 		return e.Heap().Intern(this.Get()), nil

@@ -50,7 +50,8 @@ func bindRuntime(r *binding.Registry) {
 	c.Bind("getUnloadedClassCount", "()J", getter(func(e *binding.Env) int64 { return e.Heap().Statistics().UnloadedClasses }))
 	c.Bind("getVerboseClass", "()Z", getter(func(e *binding.Env) bool { return e.Machine.IsVerbose(false) }))
 	c.Bind("getVerboseGC", "()Z", getter(func(e *binding.Env) bool { return e.Machine.IsVerbose(true) }))
-	c.Bind("endAOTRecording", "()Z", getter(func(*binding.Env) bool { return false })) // none is under way
+	c.Bind("endAOTRecording", "()Z", getter(func(*binding.Env) bool { return false }))                 // none is under way
+	c.Of(known.JDK26).Bind("getTotalGcCpuTime", "()J", getter(func(*binding.Env) int64 { return -1 })) // it is not measured
 	c.Bind("getProcessId", "()I", getter(func(e *binding.Env) int32 { return int32(processes.Self()) }))
 	c.Bind("getStartupTime", "()J", getter(func(e *binding.Env) int64 { return e.Settings.Start.UnixMilli() }))
 	c.Bind("getUptime0", "()J", getter(func(e *binding.Env) int64 { return time.Since(e.Settings.Start).Milliseconds() }))

@@ -4,6 +4,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
 	"github.com/bromovm/bromo/internal/jdk/natives/reflection"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -17,6 +18,7 @@ func bindClasses(c binding.Binder) {
 	c.Bind("staticFieldOffset0", "("+field+")J", fieldOffset(true))
 	c.Bind("staticFieldBase0", "("+field+")"+anyObject, binding.Func2(staticFieldBase))
 	c.Bind("objectFieldOffset1", "("+class+"Ljava/lang/String;)J", binding.Func3(namedFieldOffset))
+	c.Of(known.JDK26).Bind("knownObjectFieldOffset0", "("+class+"Ljava/lang/String;)J", binding.Func3(knownFieldOffset))
 	c.Bind("arrayBaseOffset0", "("+class+")I", binding.Func2(func(_ *binding.Env, _, mirror object.Handle) (int32, error) {
 		return object.ElementsOffset, checkArray(mirror.Mirrored())
 	}))
@@ -57,6 +59,19 @@ func namedFieldOffset(_ *binding.Env, _, mirror, name object.Handle) (int64, err
 		return 0, throw.New(throw.Internal, "%s", name.Text())
 	}
 	return int64(f.Offset), nil
+}
+
+// knownFieldOffset leaves it to the JDK to throw.
+func knownFieldOffset(_ *binding.Env, _, mirror, name object.Handle) (int64, error) {
+	const notFound, isStatic = -1, -2
+	switch f := mirror.Mirrored().DeclaredField(mutf8.Encode(name.Get().Chars()), ""); {
+	case f == nil || f.Is(object.Injected):
+		return notFound, nil
+	case f.IsStatic():
+		return isStatic, nil
+	default:
+		return int64(f.Offset), nil
+	}
 }
 
 func checkArray(c *object.Class) error {

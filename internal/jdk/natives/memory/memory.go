@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -28,6 +29,9 @@ func Register(r *binding.Registry) {
 	c = r.Class(scopedAccess)
 	c.Setup("registerNatives")
 	c.Bind("closeScope0", "(Ljdk/internal/foreign/MemorySessionImpl;L"+scopedAccess+"$ScopedAccessError;)V", binding.Proc3(closeScope))
+	c.Of(known.JDK21).Bind("closeScope0", "(Ljdk/internal/foreign/MemorySessionImpl;)Z", binding.Func2(func(e *binding.Env, this, session object.Handle) (bool, error) {
+		return true, closeScope(e, this, session, object.Handle{})
+	}))
 }
 
 func throwException(_ *binding.Env, _, exception object.Handle) error {

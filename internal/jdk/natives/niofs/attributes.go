@@ -3,6 +3,7 @@
 package niofs
 
 import (
+	"cmp"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -28,6 +29,9 @@ func registerAttributes(c binding.Binder) {
 	}))
 	c.Bind("fstatat0", "(IJI"+attributes+")V", binding.Proc4(func(e *binding.Env, dir int32, path int64, flags int32, into object.Handle) error {
 		return exception(e, stat(e, dir, cString(e, path), int(flags), into))
+	}))
+	c.Of(known.JDK26).Bind("fstatat0", "(IJI"+attributes+")I", binding.Func4(func(e *binding.Env, dir int32, path int64, flags int32, into object.Handle) (int32, error) {
+		return int32(host.Errno(stat(e, dir, cString(e, path), int(flags), into))), nil
 	}))
 	c.Bind("statvfs0", "(JLsun/nio/fs/UnixFileStoreAttributes;)V", binding.Proc2(statStore))
 	c.Bind("access0", "(JI)I", binding.Func2(access))
@@ -55,11 +59,27 @@ func registerAttributes(c binding.Binder) {
 			return e.Host.Files.SetOpenTimes(host.FD(fd), time.Unix(0, accessed), time.Unix(0, modified))
 		})
 	}))
+	registerMicrosecondTimes(c.Of(known.JDK21))
 
 	c.Bind("fgetxattr0", "(IJJI)I", binding.Func4(getExtended))
 	c.Bind("fsetxattr0", "(IJJI)V", binding.Proc4(setExtended))
 	c.Bind("fremovexattr0", "(IJ)V", binding.Proc2(removeExtended))
 	c.Bind("flistxattr", "(IJI)I", binding.Func3(listExtended))
+}
+
+func registerMicrosecondTimes(c binding.Binder) {
+	for _, name := range []string{"utimes0", "lutimes0"} {
+		c.Bind(name, "(JJJ)V", binding.Proc3(func(e *binding.Env, path, accessed, modified int64) error {
+			return do(e, func() error {
+				return e.Host.Files.SetTimes(host.FD(workingDir), cString(e, path), time.UnixMicro(accessed), time.UnixMicro(modified), name == "utimes0")
+			})
+		}))
+	}
+	c.Bind("futimes0", "(IJJ)V", binding.Proc3(func(e *binding.Env, fd int32, accessed, modified int64) error {
+		return do(e, func() error {
+			return e.Host.Files.SetOpenTimes(host.FD(fd), time.UnixMicro(accessed), time.UnixMicro(modified))
+		})
+	}))
 }
 
 func follows(flags int) bool { return flags&unix.AT_SYMLINK_NOFOLLOW == 0 }
@@ -90,7 +110,7 @@ func describe(e *binding.Env, into object.Handle, ask func() (files.Status, erro
 	setTime(known.UnixFileAttributesStAtimeSec, known.UnixFileAttributesStAtimeNsec, s.Accessed)
 	setTime(known.UnixFileAttributesStMtimeSec, known.UnixFileAttributesStMtimeNsec, s.Modified)
 	setTime(known.UnixFileAttributesStCtimeSec, known.UnixFileAttributesStCtimeNsec, s.Changed)
-	setTime(known.UnixFileAttributesStBirthtimeSec, known.UnixFileAttributesStBirthtimeNsec, s.Born)
+	setTime(known.UnixFileAttributesStBirthtimeSec, known.UnixFileAttributesStBirthtimeNsec, cmp.Or(s.Born, s.Modified))
 	object.SetField(o, known.UnixFileAttributesBirthtimeAvailable, !s.Born.IsZero())
 	return nil
 }

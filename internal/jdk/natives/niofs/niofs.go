@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -20,9 +21,8 @@ const dispatcher = "sun/nio/fs/UnixNativeDispatcher"
 
 // Register binds the package's natives.
 func Register(r *binding.Registry) {
-	const openat, extendedAttributes, birthTime = 1 << 1, 1 << 3, 1 << 16
 	c := r.Class(dispatcher)
-	c.Bind("init", "()I", oscall.Constant[int32](openat|extendedAttributes|birthTime))
+	c.Bind("init", "()I", binding.Func0(capabilities))
 	c.Bind("strerror", "(I)[B", binding.Func1(func(e *binding.Env, errno int32) (object.Object, error) {
 		return e.NewBytes([]byte(host.Message(unix.Errno(errno))))
 	}))
@@ -32,6 +32,15 @@ func Register(r *binding.Registry) {
 	registerMounts(r)
 	registerCopying(r)
 	registerWatching(r)
+}
+
+func capabilities(e *binding.Env) (int32, error) {
+	const openat, extendedAttributes, birthTime = 1 << 1, 1 << 3, 1 << 16
+	if e.Globals.JDK == known.JDK21 {
+		const futimes, futimens, lutimes, extendedAttributes = 1 << 2, 1 << 3, 1 << 4, 1 << 5
+		return openat | futimes | futimens | lutimes | extendedAttributes | birthTime, nil
+	}
+	return openat | extendedAttributes | birthTime, nil
 }
 
 // exception turns a failure into a UnixException.

@@ -25,6 +25,7 @@ func platformProperties(e *binding.Env) (object.Object, error) {
 	values := make([]string, object.Get[int32](raw.Mirror().Get(), raw.OffsetOf(known.RawFixedLength)))
 	var properties map[string]string
 	e.Blocking(func() { properties = Properties(e.Host) })
+	properties["file_encoding"] = properties["native_encoding"] // as JDK 21 calls it
 	for name, value := range properties {
 		if index := raw.DeclaredField("_"+name+"_NDX", "I"); index != nil {
 			values[object.Get[int32](raw.Mirror().Get(), index.Offset)] = value

@@ -36,7 +36,7 @@ func bindClass(r *binding.Registry) {
 	}))
 	c.Bind("isRecord0", "()Z", classFact(func(c *object.Class) bool { return c.Is(object.IsRecord) }))
 	c.Bind("isHidden", "()Z", classFact(func(c *object.Class) bool { return hasFile(c) && c.Is(object.Hidden) }))
-	c.Bind("getClassFileVersion0", "()I", classFact(classFileVersion))
+	c.Bind("getClassFileVersion0", "()I", onClass(classFileVersion))
 	c.Bind("getClassAccessFlagsRaw0", "()I", classFact(accessFlags))
 	r.Class("jdk/internal/reflect/Reflection").Bind("getClassAccessFlags", "("+aClass+")I", classFact(accessFlags))
 
@@ -122,11 +122,11 @@ func classAttribute(name string) binding.Function {
 	})
 }
 
-func classFileVersion(c *object.Class) int32 {
+func classFileVersion(e *binding.Env, c *object.Class) (int32, error) {
 	if !hasFile(c) {
-		return classfile.Java25
+		return int32(e.Globals.JDK.Major()), nil
 	}
-	return int32(c.Minor)<<16 | int32(c.Major)
+	return int32(c.Minor)<<16 | int32(c.Major), nil
 }
 
 // accessFlags are those of the class file, where a nested class is public or not, and nothing else.

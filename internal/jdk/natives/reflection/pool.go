@@ -26,6 +26,9 @@ func bindConstantPool(r *binding.Registry) {
 	c.Bind("getSize0", "("+anyObject+")I", binding.Func2(func(_ *binding.Env, _, mirror object.Handle) (int32, error) {
 		return int32(mirror.Mirrored().PoolOffsets.Len), nil
 	}))
+	c.Of(known.JDK26).Bind("getSize0", "()I", binding.Func1(func(_ *binding.Env, this object.Handle) (int32, error) {
+		return int32(ownerOf(this).PoolOffsets.Len), nil
+	}))
 	methods := []classfile.Tag{classfile.TagMethodref, classfile.TagInterfaceMethodref}
 	members := append([]classfile.Tag{classfile.TagFieldref}, methods...)
 	for _, suffix := range []string{"At0", "AtIfLoaded0"} {
@@ -62,21 +65,28 @@ func bindConstantPool(r *binding.Registry) {
 	bindConstant(c, "getStringAt0", aString, func(k constant) (object.Object, error) {
 		return k.e.Intern(k.pool.String(k.index))
 	}, classfile.TagString)
-	c.Bind("getUTF8At0", "("+anyObject+"I)"+aString, binding.Func3(func(e *binding.Env, _, mirror object.Handle, index int32) (object.Object, error) {
-		return utf8At(e, mirror.Mirrored(), index)
-	}))
+	bindConstant(c, "getUTF8At0", aString, func(k constant) (object.Object, error) { return k.e.Intern(k.pool.UTF8(k.index)) }, classfile.TagUTF8)
 	bindConstant(c, "getTagAt0", "B", func(k constant) (int8, error) { return int8(k.pool.Tag(k.index)), nil })
 }
 
 // bindConstant binds a native that reads an entry with one of the tags, or with any if none is given.
 func bindConstant[R binding.Result](c binding.Binder, name, result string, read func(constant) (R, error), tags ...classfile.Tag) {
-	c.Bind(name, "("+anyObject+"I)"+result, binding.Func3(func(e *binding.Env, _, mirror object.Handle, index int32) (zero R, _ error) {
-		class := mirror.Mirrored()
+	at := func(e *binding.Env, class *object.Class, index int32) (zero R, _ error) {
 		if err := checkConstant(class.Pool(), index, tags...); err != nil {
 			return zero, err
 		}
 		return read(constant{parts{e: e, class: class}, class.Pool(), classfile.Index(index)})
+	}
+	c.Bind(name, "("+anyObject+"I)"+result, binding.Func3(func(e *binding.Env, _, mirror object.Handle, index int32) (R, error) {
+		return at(e, mirror.Mirrored(), index)
 	}))
+	c.Of(known.JDK26).Bind(name, "(I)"+result, binding.Func2(func(e *binding.Env, this object.Handle, index int32) (R, error) {
+		return at(e, ownerOf(this), index)
+	}))
+}
+
+func ownerOf(pool object.Handle) *object.Class {
+	return pool.Get().Field(known.ConstantPoolConstantPoolOop).Mirrored()
 }
 
 func checkConstant(pool classfile.Pool, index int32, tags ...classfile.Tag) error {

@@ -39,6 +39,7 @@ func Register(r *binding.Registry) {
 	bindConstantPool(r)
 	bindInvocation(r)
 	bindCaller(r)
+	bindOtherJDKs(r)
 }
 
 // MethodOf returns the method that a java.lang.reflect.Method or Constructor stands for.

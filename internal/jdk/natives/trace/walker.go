@@ -37,6 +37,7 @@ func bindWalker(r *binding.Registry) {
 	c := r.Class(walkerClass)
 	c.Bind("callStackWalk", "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II["+anyObject+")"+anyObject, binding.Func8(beginWalk))
 	c.Bind("fetchStackFrames", "(IJIII["+anyObject+")I", binding.Func7(continueWalk))
+	bindWalker21(c.Of(known.JDK21))
 	r.Class(frameInfoClass).Bind("expandStackFrameInfo", "()V", binding.Proc1(expandFrame))
 	r.Class(elementClass).Bind("initStackTraceElement", "("+anElement+"L"+frameInfoClass+";)V",
 		binding.Proc2(func(e *binding.Env, element, info object.Handle) error {
@@ -50,7 +51,11 @@ func checkModes(e *binding.Env) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	for name, mode := range map[string]uint32{"CLASS_INFO_ONLY": classesOnly, "SHOW_HIDDEN_FRAMES": showHidden, "FILL_LIVE_STACK_FRAMES": liveFrames} {
+	onlyClasses := "CLASS_INFO_ONLY"
+	if e.Globals.JDK == known.JDK21 {
+		onlyClasses = "FILL_CLASS_REFS_ONLY"
+	}
+	for name, mode := range map[string]uint32{onlyClasses: classesOnly, "SHOW_HIDDEN_FRAMES": showHidden, "FILL_LIVE_STACK_FRAMES": liveFrames} {
 		if f := c.DeclaredField(name, "I"); f == nil || c.Pool().Bits32(c.Pool().ConstantValue(f.Attributes)) != mode {
 			return false, nil
 		}
@@ -109,7 +114,13 @@ func fillBatch(e *binding.Env, mode int32, left int, buffer object.Handle, start
 		if left--; mode&showHidden == 0 && !e.Settings.ShowHiddenFrames && a.Method.Is(object.HiddenFrame) {
 			continue
 		}
-		if err := describeFrame(e, e.Handle(buffer.Get().Element(int(next))), a, mode); err != nil {
+		var err error
+		if e.Globals.JDK == known.JDK21 {
+			err = describeFrame21(e, buffer, int(next), a, mode)
+		} else {
+			err = describeFrame(e, e.Handle(buffer.Get().Element(int(next))), a, mode)
+		}
+		if err != nil {
 			return 0, left, err
 		}
 		next++
@@ -139,7 +150,12 @@ func describeFrame(e *binding.Env, info object.Handle, a frame.Activation, mode 
 }
 
 func activationOf(e *binding.Env, info object.Object) frame.Activation {
-	name := info.Field(known.ClassFrameInfoClassOrMemberName)
+	var name object.Object
+	if e.Globals.JDK == known.JDK21 {
+		name = info.Field(known.StackFrameInfoMemberName).Field(known.MemberNameMethod)
+	} else {
+		name = info.Field(known.ClassFrameInfoClassOrMemberName)
+	}
 	return frame.Activation{
 		Method: object.Metadata[object.Method](name, e.Globals.Offsets.MethodTarget),
 		BCI:    int(object.GetField[int32](info, known.StackFrameInfoBCI)),
