@@ -15,14 +15,16 @@
 //
 // # From Go to Java
 //
-//	bool, int8, uint16, int16    boolean, byte, char, short; a Go byte is a byte too
+//	bool, int8, uint16, int16    boolean, byte, char, short
 //	int32, int64                 int, long
 //	float32, float64             float, double
-//	int                          int where the value fits, else long
+//	int, unsigned types          int where the value fits, else long; a byte where Java wants one
 //	string                       String
 //	nil                          null
 //	*Object                      the object
-//	a slice                      a new array
+//	a slice, a map               a new array or collection, a new Map
+//	time.Time, time.Duration     Instant or another type for a time, Duration
+//	*big.Int, Decimal, Path      BigInteger, BigDecimal, Path or File
 //	a function                   any functional interface that it fits
 //	map[string]any of functions  any interface that has methods of those names
 //	io.Reader, io.Writer         InputStream, OutputStream
@@ -30,7 +32,8 @@
 // # From Java to Go
 //
 // A primitive or its box becomes the Go type above, a String a string, void and null nil, and anything else an
-// [*Object], whatever type the method declares. A Java exception is an [*Exception].
+// [*Object], whatever type the method declares. [As], [To], [All] and [Await] convert it further.
+// A Java exception is an [*Exception].
 //
 // # Go functions that Java calls
 //

@@ -40,35 +40,65 @@ func measure(t *testing.T) (f footprint) {
 	return footprint{len(descriptors), runtime.NumGoroutine(), strings.Count(string(mappings), "\n"), f.residentKiB * os.Getpagesize() >> 10, int(stats.HeapAlloc >> 10)}
 }
 
-// staysFlat compares the footprint after a warm-up with that after all the steps. Go's own heap and threads may
-// take a few more mappings, and a goroutine may need a moment to end.
-func staysFlat(t *testing.T, steps int, step func(i int)) {
-	const slackResidentKiB, slackGoHeapKiB = 48 << 10, 8 << 10
-	slackMappings, warmUp := 20, steps/10
+// growth describes what the process has kept of some steps, or is empty. A leak grows in every stretch of them, while
+// caches and Go's own heap and threads grow only now and then. So it is the quietest stretch that counts, and that may
+// grow by very little: less than a step could leak.
+func growth(t *testing.T, steps int, allowed footprint, step func(i int)) string {
+	const stretches = 4
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		// The detector maps memory of its own as it goes, about 50 MiB in all, and most of it early.
-		slackMappings, warmUp, steps = math.MaxInt32, steps, 2*steps
+		allowed.mappings, allowed.residentKiB = math.MaxInt32, math.MaxInt32 // the detector maps memory of its own as it goes
 	}
-	var before, after footprint
+	var marks []footprint
 	for i := range steps {
-		if step(i); i == warmUp {
-			before = measure(t)
+		step(i)
+		if (i+1)%(steps/(stretches+1)) == 0 { // the first stretch warms up
+			time.Sleep(50 * time.Millisecond) // for clean-ups to run, and goroutines to end
+			marks = append(marks, measure(t))
 		}
 	}
-	for range 100 {
-		if after = measure(t); after.descriptors <= before.descriptors && after.goroutines <= before.goroutines &&
-			after.mappings <= before.mappings+slackMappings && after.residentKiB <= before.residentKiB+slackResidentKiB &&
-			after.goHeapKiB <= before.goHeapKiB+slackGoHeapKiB {
-			t.Logf("%d steps: from %+v to %+v", steps, before, after)
-			return
+	t.Logf("%d steps: %+v", steps, marks)
+	for name, of := range map[string]func(footprint) int{
+		"descriptors": func(f footprint) int { return f.descriptors }, "goroutines": func(f footprint) int { return f.goroutines },
+		"mappings": func(f footprint) int { return f.mappings }, "resident memory": func(f footprint) int { return f.residentKiB },
+		"Go's heap": func(f footprint) int { return f.goHeapKiB },
+	} {
+		least := math.MaxInt
+		for i := range stretches {
+			least = min(least, of(marks[i+1])-of(marks[i]))
 		}
-		time.Sleep(20 * time.Millisecond)
+		if least > of(allowed) {
+			return fmt.Sprintf("%s grew by at least %d in each stretch", name, least)
+		}
 	}
-	t.Errorf("%d steps: grew from %+v to %+v", steps, before, after)
+	return ""
+}
+
+// slack is for a stretch of four VMs, or of 40,000 calls.
+var slack = footprint{residentKiB: 1024, goHeapKiB: 32}
+
+func staysFlat(t *testing.T, steps int, step func(i int)) {
+	if grown := growth(t, steps, slack, step); grown != "" {
+		t.Error(grown)
+	}
+}
+
+func TestSoakSeesLeaks(t *testing.T) {
+	vm := start(t, bromo.Config{})
+	var kept []any
+	for what, leak := range map[string]func(){
+		"a VM":         func() { start(t, bromo.Config{}) },
+		"a descriptor": func() { kept = append(kept, construct(t, vm, "java.io.FileInputStream", "/dev/null")) },
+		"64 KiB in Go": func() { kept = append(kept, make([]byte, 64<<10)) },
+	} {
+		if growth(t, 5, slack, func(int) { leak() }) == "" {
+			t.Errorf("leaking %s in each step goes unseen", what)
+		}
+	}
+	runtime.KeepAlive(kept)
 }
 
 func TestSoakVMs(t *testing.T) {
-	steps, cfg := 12, bromo.Config{JavaHome: javatest.Home(t), ClassPath: []string{fixturePath(t)}, ClassFS: fstest.MapFS{}, Stdout: io.Discard}
+	steps, cfg := 20, bromo.Config{JavaHome: javatest.Home(t), ClassPath: []string{fixturePath(t)}, ClassFS: fstest.MapFS{}, Stdout: io.Discard}
 	if *soak {
 		steps = 1000
 	}

@@ -63,6 +63,9 @@ func compareAll(t *testing.T, sets ...optionsFor) {
 }
 
 func compare(t *testing.T, p javatest.Program, vm []string, sets []optionsFor) {
+	if first := header(p, "jdk", "21"); strconv.Itoa(javatest.Feature(t)) < first {
+		t.Skipf("it needs JDK %s", first)
+	}
 	for _, file := range p.Header("needs") {
 		javatest.Installed(t, file)
 	}

@@ -18,6 +18,8 @@ import (
 
 const classUsage = "bind the classes that match, where * is any text, and those that they reach; may be repeated"
 
+const onlyUsage = "bind only the classes that match, not those that they reach"
+
 func newBind() *cobra.Command {
 	var libraries repositories
 	var options bind.Options
@@ -59,6 +61,7 @@ func newBind() *cobra.Command {
 	flags.StringVarP(&output, "output", "o", "", "the folder to write a file for each class in, or one Go file (default standard output)")
 	flags.StringVarP(&options.Package, "package", "p", "", "the package's name (default go generate's, or else the folder's)")
 	flags.StringArrayVarP(&options.Classes, "class", "c", nil, classUsage)
+	flags.BoolVar(&options.Only, "only", false, onlyUsage)
 	libraries.addFlags(command)
 	return command
 }

@@ -50,6 +50,7 @@ func newGet() *cobra.Command {
 	flags.StringVarP(&r.Dir, "output", "o", "", "the package's folder")
 	flags.StringVarP(&r.Package, "package", "p", "", "the package's name (default the folder's)")
 	flags.StringArrayVarP(&r.Classes, "class", "c", nil, classUsage)
+	flags.BoolVar(&r.Only, "only", false, onlyUsage)
 	flags.BoolVar(&r.Update, "update", false, "resolve the libraries and choose the JDK anew, whatever "+get.LockName+" says")
 	addModuleFlags(c, &r.Pack)
 	libraries.addFlags(c)
@@ -61,6 +62,9 @@ func repeat(r get.Request) []string {
 	words := []string{"get", "-o", ".", "-p", r.Package}
 	for _, class := range r.Classes {
 		words = append(words, "--class", class)
+	}
+	if r.Only {
+		words = append(words, "--only")
 	}
 	for _, font := range r.Pack.Fonts {
 		words = append(words, "--font", relativeTo(r.Dir, font))

@@ -17,7 +17,10 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo"
+	"github.com/bromovm/bromo/examples/invoice/saxon"
 )
+
+//go:generate go run ../../cmd/bromoctl bind --only -p saxon -o saxon/saxon.go -c *.s9api.Processor -c *.s9api.XsltCompiler -c *.s9api.XsltExecutable -c *.s9api.Xslt30Transformer -c *.s9api.Serializer -c *.s9api.Destination /usr/share/java/Saxon-HE.jar
 
 //go:embed rules.xsl
 var rules string
@@ -36,27 +39,83 @@ func main() {
 
 // validator compiles the rules once. All requests share them.
 type validator struct {
-	vm        *bromo.VM
-	templates *bromo.Object
-	parsers   *bromo.Object
+	vm      *bromo.VM
+	rules   *saxon.XsltExecutable
+	parsers *bromo.Object
 }
 
-func newValidator(ctx context.Context, cfg bromo.Config) (_ *validator, err error) {
-	v := new(validator)
+func newValidator(ctx context.Context, cfg bromo.Config) (*validator, error) {
 	cfg.Stderr = io.Discard // Saxon prints each error that it also throws
-	if v.vm, err = bromo.New(ctx, cfg); err != nil {
+	vm, err := bromo.New(ctx, cfg)
+	if err != nil {
 		return nil, err
 	}
-	j := java{ctx: ctx, vm: v.vm}
-	source := j.construct("javax.xml.transform.stream.StreamSource", strings.NewReader(rules))
-	v.templates = j.call(j.construct("net.sf.saxon.TransformerFactoryImpl"), "newTemplates", source)
-	// An invoice comes from a stranger, and must not make the parser open files or URLs.
-	v.parsers = j.keep(v.vm.CallStatic(ctx, "javax.xml.parsers.SAXParserFactory", "newDefaultNSInstance"))
-	j.call(v.parsers, "setFeature", "http://apache.org/xml/features/disallow-doctype-decl", true)
-	if j.err != nil {
-		return nil, errors.Join(j.err, v.vm.Close())
+	v := &validator{vm: vm}
+	if err := errors.Join(v.compileRules(ctx), v.prepareParsers(ctx)); err != nil {
+		return nil, errors.Join(err, vm.Close())
 	}
 	return v, nil
+}
+
+func (v *validator) compileRules(ctx context.Context) error {
+	processor, err := saxon.NewProcessor(ctx, v.vm, false)
+	if err != nil {
+		return err
+	}
+	compiler, err := processor.NewXsltCompiler(ctx)
+	if err != nil {
+		return err
+	}
+	source, err := v.vm.NewObject(ctx, "javax.xml.transform.stream.StreamSource", strings.NewReader(rules))
+	if err != nil {
+		return err
+	}
+	v.rules, err = compiler.Compile(ctx, source)
+	return err
+}
+
+// prepareParsers keeps an invoice, which comes from a stranger, from opening files or URLs.
+func (v *validator) prepareParsers(ctx context.Context) (err error) {
+	v.parsers, err = bromo.To[*bromo.Object](ctx)(v.vm.CallStatic(ctx, "javax.xml.parsers.SAXParserFactory", "newDefaultNSInstance"))
+	if err != nil {
+		return err
+	}
+	_, err = v.parsers.Call(ctx, "setFeature", "http://apache.org/xml/features/disallow-doctype-decl", true)
+	return err
+}
+
+// sourceOf uses the JDK's own classes, which are called by name.
+func (v *validator) sourceOf(ctx context.Context, invoice []byte) (*bromo.Object, error) {
+	parser, err := bromo.To[*bromo.Object](ctx)(v.parsers.Call(ctx, "newSAXParser"))
+	if err != nil {
+		return nil, err
+	}
+	reader, err := parser.Call(ctx, "getXMLReader")
+	if err != nil {
+		return nil, err
+	}
+	input, err := v.vm.NewObject(ctx, "org.xml.sax.InputSource", bytes.NewReader(invoice))
+	if err != nil {
+		return nil, err
+	}
+	return v.vm.NewObject(ctx, "javax.xml.transform.sax.SAXSource", reader, input)
+}
+
+// check writes what is wrong with an invoice.
+func (v *validator) check(ctx context.Context, invoice []byte, faults io.Writer) error {
+	source, err := v.sourceOf(ctx, invoice)
+	if err != nil {
+		return err
+	}
+	transformer, err := v.rules.Load30(ctx)
+	if err != nil {
+		return err
+	}
+	serializer, err := transformer.NewSerializerOutputStream(ctx, faults)
+	if err != nil {
+		return err
+	}
+	return transformer.Transform(ctx, source, serializer)
 }
 
 func (v *validator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -70,42 +129,15 @@ func (v *validator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 
 	var faults strings.Builder
-	j := java{ctx: ctx, vm: v.vm}
-	parser := j.call(j.call(v.parsers, "newSAXParser"), "getXMLReader")
-	source := j.construct("javax.xml.transform.sax.SAXSource", parser, j.construct("org.xml.sax.InputSource", bytes.NewReader(invoice)))
-	j.call(j.call(v.templates, "newTransformer"), "transform", source, j.construct("javax.xml.transform.stream.StreamResult", &faults))
-
-	switch exception, threw := errors.AsType[*bromo.Exception](j.err); {
+	err = v.check(ctx, invoice, &faults)
+	switch exception, threw := errors.AsType[*bromo.Exception](err); {
 	case threw:
 		http.Error(w, exception.Message, http.StatusBadRequest)
-	case j.err != nil:
-		http.Error(w, j.err.Error(), http.StatusServiceUnavailable)
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 	case faults.Len() > 0:
 		http.Error(w, strings.TrimSpace(faults.String()), http.StatusUnprocessableEntity)
 	default:
 		_, _ = io.WriteString(w, "The invoice is valid.\n") // a client that has left needs no answer
 	}
-}
-
-// java chains calls that return objects, and keeps the first error.
-type java struct {
-	ctx context.Context
-	vm  *bromo.VM
-	err error
-}
-
-func (j *java) keep(result any, err error) *bromo.Object {
-	if j.err == nil {
-		j.err = err
-	}
-	o, _ := result.(*bromo.Object)
-	return o
-}
-
-func (j *java) construct(class string, args ...any) *bromo.Object {
-	return j.keep(j.vm.NewObject(j.ctx, class, args...))
-}
-
-func (j *java) call(o *bromo.Object, method string, args ...any) *bromo.Object {
-	return j.keep(o.Call(j.ctx, method, args...))
 }

@@ -17,7 +17,10 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo"
+	"github.com/bromovm/bromo/examples/previews/pdfbox"
 )
+
+//go:generate go run ../../cmd/bromoctl bind --only -p pdfbox -o pdfbox/pdfbox.go -c *.PDDocument -c *.PDPage -c *.PDRectangle -c *.PDFRenderer /usr/share/java/pdfbox2.jar
 
 func main() {
 	if len(os.Args) < 2 {
@@ -64,31 +67,39 @@ func (p previews) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p previews) render(ctx context.Context, pdf []byte, index int32, width float32) (_ []byte, err error) {
-	// After the first error, the calls that follow do nothing.
-	keep := func(result any, failure error) any {
-		err = cmp.Or(err, failure)
-		return result
-	}
-	call := func(receiver any, method string, args ...any) any {
-		if err != nil {
-			return nil
-		}
-		return keep(receiver.(*bromo.Object).Call(ctx, method, args...))
-	}
-	document, err := p.vm.CallStatic(ctx, "org.apache.pdfbox.pdmodel.PDDocument", "load", pdf)
+	document, err := pdfbox.PDDocumentLoadBytes(ctx, p.vm, pdf)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { keep(document.(*bromo.Object).Call(ctx, "close")) }()
+	defer func() { err = cmp.Or(err, document.Close(ctx)) }()
 
-	box := call(call(document, "getPage", index), "getCropBox")
-	pageWidth, _ := call(box, "getWidth").(float32)
-	pageHeight, _ := call(box, "getHeight").(float32)
-	scale := width / max(pageWidth, pageHeight/4) // a page may claim any shape
-	image := call(keep(p.vm.NewObject(ctx, "org.apache.pdfbox.rendering.PDFRenderer", document)), "renderImage", index, scale)
-	var png bytes.Buffer
-	if err == nil {
-		keep(p.vm.CallStatic(ctx, "javax.imageio.ImageIO", "write", image, "png", &png))
+	scale, err := scaleTo(ctx, document, index, width)
+	if err != nil {
+		return nil, err
 	}
+	renderer, err := pdfbox.NewPDFRenderer(ctx, p.vm, document)
+	if err != nil {
+		return nil, err
+	}
+	image, err := renderer.RenderImageScale(ctx, index, scale)
+	if err != nil {
+		return nil, err
+	}
+	var png bytes.Buffer
+	_, err = p.vm.CallStatic(ctx, "javax.imageio.ImageIO", "write", image, "png", &png)
 	return png.Bytes(), err
+}
+
+func scaleTo(ctx context.Context, document *pdfbox.PDDocument, index int32, width float32) (float32, error) {
+	page, err := document.GetPage(ctx, index)
+	if err != nil {
+		return 0, err
+	}
+	box, err := page.GetCropBox(ctx)
+	if err != nil {
+		return 0, err
+	}
+	pageWidth, widthErr := box.GetWidth(ctx)
+	pageHeight, heightErr := box.GetHeight(ctx)
+	return width / max(pageWidth, pageHeight/4), cmp.Or(widthErr, heightErr) // a page may claim any shape
 }

@@ -2,6 +2,7 @@ package javatest
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 )
 
@@ -82,7 +84,9 @@ func compileBatch(t testing.TB, cache string, options []string, batch []Program)
 	check(t, err)
 	defer os.RemoveAll(work)
 
-	args := slices.Concat([]string{Tool(t, "javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", work}, options)
+	compilerHome, err := findUsualHome()
+	check(t, err)
+	args := slices.Concat([]string{filepath.Join(compilerHome, "bin", "javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", work}, options)
 	for _, p := range batch {
 		args = append(args, p.Source)
 	}
@@ -99,6 +103,7 @@ func compileBatch(t testing.TB, cache string, options []string, batch []Program)
 		if !slices.ContainsFunc(batch, func(p Program) bool { return p.Name == owner }) {
 			t.Fatalf("%s has no file of its own: nest it in its program's class, in the unnamed package", owner)
 		}
+		lowerVersion(t, filepath.Join(work, class.Name()))
 		check(t, os.Rename(filepath.Join(work, class.Name()), filepath.Join(work, owner, class.Name())))
 	}
 	for _, p := range batch {
@@ -119,4 +124,22 @@ func check(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Feature is the version of the tests' JDK, such as 25.
+func Feature(t testing.TB) int {
+	t.Helper()
+	release, err := javahome.Release(Home(t))
+	check(t, err)
+	return javahome.Feature(release)
+}
+
+// lowerVersion lets an older JDK load a class. The programs are written in Java 25, whose bytecode is that of Java 21.
+func lowerVersion(t testing.TB, path string) {
+	const majorAt = 6
+	class, err := os.ReadFile(path)
+	check(t, err)
+	major := min(binary.BigEndian.Uint16(class[majorAt:]), known.JDK(Feature(t)).Major())
+	binary.BigEndian.PutUint16(class[majorAt:], major)
+	check(t, os.WriteFile(path, class, 0o644))
 }

@@ -10,7 +10,9 @@ import (
 func H2(t testing.TB) string { return jar(t, "H2_JAR", "/usr/share/java/h2.jar", "libh2-java") }
 
 // Derby returns the jar of the Derby database.
-func Derby(t testing.TB) string { return jar(t, "DERBY_JAR", "/usr/share/java/derby.jar", "libderby-java") }
+func Derby(t testing.TB) string {
+	return jar(t, "DERBY_JAR", "/usr/share/java/derby.jar", "libderby-java")
+}
 
 // HSQLDB returns the jar of the HyperSQL database.
 func HSQLDB(t testing.TB) string {

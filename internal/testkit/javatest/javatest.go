@@ -23,17 +23,17 @@ const timeLimit = 3 * time.Minute
 // Home returns the folder of the JDK that BROMO_TEST_JDK names, or else of a JDK 25.
 func Home(t testing.TB) string {
 	t.Helper()
-	home, err := findHome()
+	home, err := findUsualHome()
+	if named := os.Getenv("BROMO_TEST_JDK"); named != "" {
+		home, err = javahome.Find(named)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	return home
 }
 
-var findHome = sync.OnceValues(func() (string, error) {
-	if named := os.Getenv("BROMO_TEST_JDK"); named != "" {
-		return javahome.Find(named)
-	}
+var findUsualHome = sync.OnceValues(func() (string, error) {
 	preferred, _ := javahome.Search() // if there is none, All has none
 	for _, home := range append([]string{preferred}, javahome.All()...) {
 		if release, _ := javahome.Release(home); javahome.Feature(release) == javahome.Version {

@@ -29,6 +29,8 @@ type Options struct {
 	Package            string
 	// Classes are patterns of dotted class names, in which * matches any text. None means all those of the Jars.
 	Classes []string
+	// Only leaves out the classes that the chosen ones reach.
+	Only bool
 	// Sources returns the path of a jar's sources, or "". If it is nil, SourcesBeside does.
 	Sources func(jar string) (string, error)
 	// Summary, if set, continues the sentence that starts with the package's name.
@@ -73,7 +75,10 @@ func Generate(o Options) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	classes := g.library.reach(chosen)
+	classes := chosen
+	if !o.Only {
+		classes = g.library.reach(chosen)
+	}
 	g.name(classes)
 
 	// Members claim their names in the order of reach, so that those of the chosen classes are the plainest.

@@ -27,6 +27,7 @@ type Request struct {
 	Libraries    []string
 	Dir, Package string
 	Classes      []string
+	Only         bool // as in bind.Options
 	// Pack has the choices of modules and locales, and hears of each step.
 	Pack pack.Request
 	// Arguments are those of a command that repeats the request in Dir.
@@ -174,7 +175,7 @@ const noSources = "none"
 
 func (g *getter) bind(ctx context.Context) (*bind.Package, error) {
 	g.Pack.Progress("writing the bindings")
-	o := bind.Options{Package: g.Package, Classes: g.Classes, Reserved: []string{"NewVM", "VMConfig"},
+	o := bind.Options{Package: g.Package, Classes: g.Classes, Only: g.Only, Reserved: []string{"NewVM", "VMConfig"},
 		Summary: "calls " + strings.Join(g.Libraries, ", ") + ", in a VM that [NewVM] starts"}
 	for i, a := range g.lock.Artifacts {
 		if a.Direct {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x881ddbcd920c1671
+const sourceSum = 0x19c4f9b6c669b1d9
