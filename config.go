@@ -40,6 +40,10 @@ type Config struct {
 	// Env is the environment, as "name=value" strings. Nil means the process's own at the time of New.
 	Env []string
 
+	// Sandbox, if set, is all that Java may reach. Then a nil stream is empty or discards, a nil Env is empty, an empty
+	// Dir is "/", and a MaxHeap of zero is 512 MiB.
+	Sandbox *Sandbox
+
 	// Snapshot, if set, is where the VM starts. It brings its JDK, class path, properties, MaxHeap and Options, so
 	// those can be left out. Properties, MaxHeap and options that are not about classes or code may differ.
 	Snapshot *Snapshot
@@ -50,7 +54,7 @@ type Config struct {
 
 func (c Config) internal() (guest.Config, error) {
 	config := guest.Config{JavaHome: c.JavaHome, ClassPath: c.ClassPath, ClassFS: c.ClassFS, Properties: c.Properties, MaxHeap: c.MaxHeap,
-		Options: c.Options, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Dir: c.Dir, Env: c.Env, CacheDir: c.CacheDir}
+		Options: c.Options, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Dir: c.Dir, Env: c.Env, CacheDir: c.CacheDir, Sandbox: c.Sandbox.internal()}
 	if c.Snapshot != nil {
 		config.Snapshot = &c.Snapshot.saved
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/embed/failure"
 	"github.com/bromovm/bromo/internal/embed/value"
+	"github.com/bromovm/bromo/internal/vm/sandbox"
 )
 
 // public gives the packages below the types of this one, which they cannot import.
@@ -17,6 +18,10 @@ func unwrap(o *Object) *value.Object { return (*value.Object)(unsafe.Pointer(o))
 func (public) Object(o *value.Object) any { return wrap(o) }
 
 func (public) Exit(status int) error { return &ExitError{status} }
+
+func (public) Quota(e *sandbox.Exceeded) error {
+	return &QuotaError{Quota: string(e.Resource), Limit: e.Limit}
+}
 
 func (public) Closed() error { return ErrClosed }
 

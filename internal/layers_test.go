@@ -2,6 +2,7 @@
 package internal
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -92,7 +93,7 @@ func TestEveryPackageSaysWhatBelongsInIt(t *testing.T) {
 
 // preparers work for the user before a VM has a Host, or after: they find a JDK, read options, and keep snapshots and
 // bundles. They may use Go's portable package os. No Java program can steer them.
-var preparers = []string{"testkit/", "tools/", "startup/", "jdk/javahome/", "vm/cmdline/", "vm/snapshot", "vm/sources/", "vm/bootpath.go",
+var preparers = []string{"testkit/", "tools/", "startup/", "jdk/javahome/", "vm/cmdline/", "vm/snapshot", "vm/sources/", "vm/sandbox/", "vm/bootpath.go",
 	"embed/guest/config.go", "exec/binding/gen/"}
 
 // The natives of Linux's class library pass on the system's constants and structures, and so may name those.
@@ -128,4 +129,40 @@ func importedCalls(file *ast.File) (calls []string) {
 		}
 	}
 	return calls
+}
+
+// A native reaches the system only through the parts of its Host. The comment of its package lists those.
+func TestNativesStateWhatTheyReach(t *testing.T) {
+	statement, use := regexp.MustCompile(`(?m)^// Reaches: (.*)\.$`), regexp.MustCompile(`\bHost\.([A-Z]\w*)`)
+	stated, used := map[string]string{}, map[string][]string{}
+	eachFile(t, func(file string) {
+		if isNative, _ := path.Match("jdk/natives/*/*", file); !isNative {
+			return
+		}
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		folder := path.Dir(file)
+		if match := statement.FindSubmatch(source); match != nil {
+			stated[folder] = string(match[1])
+		}
+		parts := used[folder]
+		for _, match := range use.FindAllStringSubmatch(string(source), -1) {
+			switch part := match[1]; part {
+			case "Environ", "Getenv":
+				parts = append(parts, "Environment")
+			case "Guard":
+			default:
+				parts = append(parts, part)
+			}
+		}
+		used[folder] = parts
+	})
+	for folder, parts := range used {
+		slices.Sort(parts)
+		if want := cmp.Or(strings.Join(slices.Compact(parts), ", "), "nothing"); stated[folder] != want {
+			t.Errorf("the package comment of %s must end with the line: // Reaches: %s.", folder, want)
+		}
+	}
 }

@@ -109,6 +109,9 @@ func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
 	for _, patch := range o.Patches {
 		c.Patches[patch.Module] = vm.openPath(patch.Path)
 	}
+	if vm.IsConfined() {
+		c.Hides = vm.hidesClass
+	}
 	c.KeepClasses = !vm.Settings.Flags.IsOn("ClassUnloading")
 	return c
 }

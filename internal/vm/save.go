@@ -159,7 +159,8 @@ func (vm *VM) write(e *binding.Env, file *os.File, s *state, others []*thread.Th
 		s.ReferenceHandler = t.ID
 	}
 	if !s.BootOnly {
-		s.Stamps = vm.stampMounted()
+		s.Stamps, s.Unsafety = vm.stampMounted(), vm.unsafety()
+		s.ClassPathGiven = vm.options.ClassPathGiven || vm.restored != nil && vm.restored.ClassPathGiven
 		if s.Sources, err = sources.Take(vm.Loaders, vm.classPath, vm.modulePath); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -52,6 +53,9 @@ func (vm *VM) RunShutdownHooks(ctx context.Context) error {
 
 // UsePrivateTempDir gives the VM a temporary folder of its own, inside the one that it has. Close deletes it.
 func (vm *VM) UsePrivateTempDir(e *binding.Env) error {
+	if vm.IsConfined() { // it has one
+		return nil
+	}
 	key, err := e.Keep(e.NewString(renew.TempDir))
 	if err != nil {
 		return err
@@ -67,4 +71,9 @@ func (vm *VM) UsePrivateTempDir(e *binding.Env) error {
 	}
 	vm.sharedTempDir = shared
 	return renew.Property(e, renew.TempDir, string(vm.privateTempDir))
+}
+
+// RemoveTempDirs removes the temporary folders that are the VM's alone. Close calls it.
+func (vm *VM) RemoveTempDirs() error {
+	return errors.Join(vm.privateTempDir.Remove(), vm.sandbox.tempDir.Remove())
 }

@@ -42,6 +42,10 @@ type state struct {
 	Sources    sources.Record
 	Files      map[string]savedFile
 	HadSignals bool
+	// ClassPathGiven says that the class path is not just the working directory.
+	ClassPathGiven bool
+	// Unsafety names what keeps a sandbox from trusting the heap, if anything does.
+	Unsafety string
 
 	Stubs        *stubs.Stubs
 	Interpreter  interp.Saved

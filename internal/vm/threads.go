@@ -157,6 +157,7 @@ func (vm *VM) detach(e *binding.Env, daemon bool) {
 	e.EnterSafe()
 	e.Detach()
 	vm.leaveFamily(e.Thread)
+	vm.refundThread(e.Thread)
 	vm.census.add(-1, daemon)
 }
 
@@ -201,10 +202,14 @@ func (vm *VM) StartThread(e *binding.Env, javaThread object.Handle) (err error) 
 	holder := javaThread.Get().Object(e.Globals.Offsets.ThreadHolder)
 	daemon := object.GetField[bool](holder, known.FieldHolderDaemon)
 	stackSize := cmp.Or(uint64(max(object.GetField[int64](holder, known.FieldHolderStackSize), 0)), vm.Settings.StackSize)
+	if err := vm.chargeThread(e, stackSize); err != nil {
+		return err
+	}
 	var child *binding.Env
 	if e.Blocking(func() { child, err = vm.attach(stackSize, daemon) }); err != nil {
 		return err
 	}
+	vm.noteThread(child.Thread, stackSize)
 	bind(child.Thread, javaThread.Get())
 	child.MaySuspend = true
 	if !daemon {

@@ -31,6 +31,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 	"github.com/bromovm/bromo/internal/vm/renew"
+	"github.com/bromovm/bromo/internal/vm/sandbox"
 )
 
 // Config describes a VM.
@@ -42,6 +43,9 @@ type Config struct {
 
 	// Bundle describes the bundle that holds the JDK, if one does, and tells it from any other.
 	Bundle string
+
+	// Sandbox, if set, is all that the VM may reach. Flags can ask for one too.
+	Sandbox *sandbox.Config
 
 	// Snapshot, if set, is where the VM starts.
 	Snapshot *Snapshot
@@ -76,6 +80,9 @@ type VM struct {
 	// privateTempDir is the folder in sharedTempDir that UsePrivateTempDir made, if any.
 	privateTempDir private.Folder
 	sharedTempDir  string
+
+	sandbox confinement
+	made    chan struct{} // closed when New returns
 
 	arena        *arena.Arena
 	stopCatching func() // faults in the arena's code
@@ -115,10 +122,11 @@ func New(config Config) (_ *VM, err error) {
 			return nil, err
 		}
 	}
-	vm := &VM{ended: make(chan struct{}), options: config.Options, files: config.Host.Files}
+	vm := &VM{ended: make(chan struct{}), made: make(chan struct{}), options: config.Options, files: config.Host.Files}
 	if vm.arena, err = arena.New(); err != nil {
 		return nil, err
 	}
+	defer close(vm.made)
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, vm.release())
@@ -126,6 +134,9 @@ func New(config Config) (_ *VM, err error) {
 	}()
 	if vm.stopCatching, err = stubs.CatchFaults(vm.arena); err != nil {
 		return nil, fmt.Errorf("cannot handle faults: %w", err)
+	}
+	if err := vm.confine(&config, home); err != nil {
+		return nil, err
 	}
 	config.Host.Memory = offheap.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: arena.Size}
 	config.Host.Files = desktop.WithFonts(config.Host.Files)
@@ -136,6 +147,7 @@ func New(config Config) (_ *VM, err error) {
 	renew.Register(vm.Natives)
 	observeChannels(vm.Natives)
 	observeManifests(vm.Natives)
+	observeUnsafety(vm.Natives)
 	vm.classPath = absoluteClassPath(config.Options, vm.Host.Files.Dir())
 	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Files.Dir()), config.Bundle
 	events := vm.Events()
@@ -168,7 +180,11 @@ func New(config Config) (_ *VM, err error) {
 			return nil, err
 		}
 	}
-	return vm, vm.startDiagnostics(config.Options.Diagnostics)
+	if err := vm.startDiagnostics(config.Options.Diagnostics); err != nil {
+		return nil, err
+	}
+	vm.enforceQuotas()
+	return vm, nil
 }
 
 // build makes the heap, the first classes and the code from nothing.
@@ -298,7 +314,7 @@ func (vm *VM) release() error {
 		err = errors.Join(err, vm.Host.Close())
 	}
 	vm.stopCatching()
-	return errors.Join(err, vm.privateTempDir.Remove(), vm.world.Close(), vm.arena.Close())
+	return errors.Join(err, vm.RemoveTempDirs(), vm.world.Close(), vm.arena.Close())
 }
 
 // collectorView is the VM as a heap.World.

@@ -69,7 +69,7 @@ func (r *Registry) findBoot(t *thread.Thread, name string) (*object.Class, error
 	if err != nil {
 		return nil, throw.New(throw.ClassFormat, "%s: %v", name, err)
 	}
-	if !found {
+	if !found || r.config.Hides != nil && r.config.Hides(name) {
 		return nil, nil
 	}
 	return r.Define(t, Request{Loader: r.Boot(), Name: name, Bytes: data, Source: "jrt:/" + module.Name.String(), fromImage: true})

@@ -38,6 +38,8 @@ type Config struct {
 
 	EnablePreview        bool
 	VerifyBoot, NoVerify bool
+	// Hides, if set, names the classes of the JDK that the boot loader must not find.
+	Hides func(name string) bool
 	// KeepClasses makes the loaders of the application live for ever.
 	KeepClasses bool
 	Observers   layout.Observers // may be nil

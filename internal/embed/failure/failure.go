@@ -15,6 +15,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 	"github.com/bromovm/bromo/internal/vm"
+	"github.com/bromovm/bromo/internal/vm/sandbox"
 )
 
 // Exception is a Java exception.
@@ -32,6 +33,7 @@ type Public interface {
 	Open(error) (Exception, bool)
 	Exit(status int) error
 	Closed() error
+	Quota(*sandbox.Exceeded) error
 }
 
 // Exporter serves one VM.
@@ -63,6 +65,8 @@ func (x *Exporter) Export(t *value.Thread, err error) error {
 	switch err := err.(type) { //nolint:errorlint // what is wrapped has been exported
 	case *vm.Exit:
 		return x.Exit(err.Status)
+	case *sandbox.Exceeded:
+		return x.Quota(err)
 	case *throw.Unwind:
 		return x.unwound(err.Cause)
 	case *throw.Error:
@@ -77,6 +81,9 @@ func (x *Exporter) Export(t *value.Thread, err error) error {
 }
 
 func (x *Exporter) unwound(cause error) error {
+	if exceeded, ok := errors.AsType[*sandbox.Exceeded](cause); ok {
+		return x.Quota(exceeded)
+	}
 	if _, exited := errors.AsType[*vm.Exit](cause); exited || errors.Is(cause, vm.ErrClosed) {
 		return x.Export(nil, cause)
 	}

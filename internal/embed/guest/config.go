@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/vm/sandbox"
 )
 
 // Config is bromo.Config, which documents it.
@@ -33,6 +35,7 @@ type Config struct {
 	Env            []string
 	Snapshot       *Snapshot
 	CacheDir       string
+	Sandbox        *sandbox.Config
 
 	// PrivateTempDir gives the VM a temporary folder of its own, which goes when it is closed.
 	PrivateTempDir bool
@@ -51,11 +54,28 @@ func (c Config) machine(busy *atomic.Int64) (config vm.Config, err error) {
 		config.JavaHome, config.Bundle = bundle.JavaHome, c.Bundle.String()
 	}
 	config.Host = host.Config{Stdin: c.Stdin, Stdout: counted(c.Stdout, busy), Stderr: counted(c.Stderr, busy), Dir: c.Dir, Env: c.Env, Files: host.Files{}}
+	if c.Sandbox != nil {
+		config.Sandbox = c.Sandbox
+		confineDefaults(&config.Host)
+	}
 	words, err := c.words(config.Host.Files)
 	if err == nil {
 		config.Options, err = c.parse(words)
 	}
 	return config, err
+}
+
+// confineDefaults gives a VM in a sandbox nothing where another would get the process's own.
+func confineDefaults(h *host.Config) {
+	h.Dir = cmp.Or(h.Dir, "/")
+	if h.Stdin == nil {
+		h.Stdin = strings.NewReader("")
+	}
+	for _, stream := range []*io.Writer{&h.Stdout, &h.Stderr} {
+		if *stream == nil {
+			*stream = io.Discard
+		}
+	}
 }
 
 func (c Config) parse(words []string) (*cmdline.Options, error) {

@@ -61,6 +61,9 @@ func (g *Guest) Start(ctx context.Context, cfg Config, public Public, owner any)
 		if !stop() {
 			return errors.Join(callpool.Cancellation(ctx), g.Machine.Close())
 		}
+		if g.Machine.Host.Guard.IsExhausted() {
+			return errors.Join(g.Errors.Export(nil, g.Machine.Wait()), g.Machine.Close())
+		}
 		if err != nil {
 			return errors.Join(fmt.Errorf("bromo: %w", err), g.Machine.Close())
 		}

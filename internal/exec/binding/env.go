@@ -54,6 +54,16 @@ func (e *Env) Caller() host.Caller {
 	return host.Caller{Thread: fdtable.ThreadID(e.ID), Cancel: e.Cancelled()}
 }
 
+// AwaitExhaustion returns nil, unless a quota has been passed. Then it waits for the forced unwind, and returns that, so
+// that Java cannot catch the failure and go on meanwhile.
+func (e *Env) AwaitExhaustion() error {
+	if !e.Host.Guard.IsExhausted() {
+		return nil
+	}
+	e.Blocking(func() { <-e.Host.Descriptors.Stopped() })
+	return e.Aborted()
+}
+
 // Processors is how many the VM may use now.
 func (e *Env) Processors() (n int) {
 	if e.Settings.FixedProcessors {

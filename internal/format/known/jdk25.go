@@ -66,9 +66,11 @@ var (
 	ClassLoaderUnnamedModule   = field("java/lang/ClassLoader", "unnamedModule", "Ljava/lang/Module;")
 	ClassLoaderVmdata          = field("java/lang/ClassLoader", "vmdata", "")
 
-	ModuleLoader = field("java/lang/Module", "loader", "Ljava/lang/ClassLoader;")
-	ModuleName   = field("java/lang/Module", "name", "Ljava/lang/String;")
-	ModuleVmdata = field("java/lang/Module", "vmdata", "")
+	ModuleLoader             = field("java/lang/Module", "loader", "Ljava/lang/ClassLoader;")
+	ModuleName               = field("java/lang/Module", "name", "Ljava/lang/String;")
+	ModuleVmdata             = field("java/lang/Module", "vmdata", "")
+	ModuleAllUnnamedModule   = field("java/lang/Module", "ALL_UNNAMED_MODULE", "Ljava/lang/Module;")
+	ModuleEnableNativeAccess = field("java/lang/Module", "enableNativeAccess", "Z")
 
 	ProcessEnvironmentTheEnvironment = field("java/lang/ProcessEnvironment", "theEnvironment", "Ljava/util/HashMap;")
 

@@ -9,3 +9,6 @@ type Table struct{}
 
 // Messages has nowhere to write.
 func (*Table) Messages(FD) io.Writer { return io.Discard }
+
+// Stopped is documented for POSIX.
+func (*Table) Stopped() <-chan struct{} { return nil }

@@ -11,6 +11,7 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/bromovm/bromo/internal/os/fdtable"
@@ -151,3 +152,6 @@ type savedMapping struct {
 	Start          offheap.Address
 	Offset, Length int64
 }
+
+// AbsoluteDir makes a working directory absolute, without looking at it. Empty means the process's.
+func AbsoluteDir(dir string) (string, error) { return filepath.Abs(dir) }

@@ -112,6 +112,10 @@ func (f *Files) RealPath(name string) (string, error) {
 		if _, onDisk := p.tree.(disk); onDisk {
 			return filepath.EvalSymlinks(p.whole)
 		}
+		at, _ := longestAbove(f.view, p.whole)
+		if resolved := f.view[at].RealPath; resolved != "" {
+			return resolved + p.whole[len(at):], nil
+		}
 		return p.whole, nil
 	})
 }

@@ -32,6 +32,7 @@ type Files struct {
 	workdir  *fdtable.Descriptor
 	builtin  Builtin
 	mounts   map[string]tree // by their paths
+	view     View            // nil unless confined
 	confined bool            // there is nothing but the mounts
 	roots    []*os.Root
 }
@@ -66,7 +67,8 @@ func New(c Config, table *fdtable.Table, memory *offheap.Memory, guard policy.Gu
 	if c.View != nil {
 		f.workdir = fdtable.NewDescriptor(-1, fdtable.Stream)
 		f.workdir.Path = path.Join("/", c.Dir)
-		return f, f.mount(*c.View)
+		f.view = *c.View
+		return f, f.mount(f.view)
 	}
 	if f.workdir, err = enter(c.Dir, c.OwnsProcess); err != nil {
 		return f, fmt.Errorf("working directory %q: %w", c.Dir, err)

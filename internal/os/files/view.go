@@ -20,6 +20,8 @@ type Shown struct {
 	Folder string
 	// Itself shows the system's file or folder of the same path, which is trusted: its links may lead anywhere.
 	Itself bool
+	// RealPath, if set, is where else the View has the same thing, by a path without links.
+	RealPath string
 	// Writable lets the VM change a Folder at will, or write to a device that is shown Itself.
 	Writable bool
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/netip"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/os/fdtable"
+	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/os/policy"
 	"github.com/bromovm/bromo/internal/os/processes"
@@ -410,6 +412,7 @@ func (r *recorder) Allow(a policy.Access) bool {
 	return false
 }
 
+func (*recorder) IsExhausted() bool                  { return false }
 func (*recorder) Charge(policy.Resource, int64) bool { return true }
 
 func TestThePolicySeesEveryKindOfAccess(t *testing.T) {
@@ -462,4 +465,42 @@ func TestMappings(t *testing.T) {
 		}
 		check(os.Remove(h.Files.Dir() + "/f"))
 	}
+}
+
+// FuzzConfinedPaths does all that it can to two paths of a confined VM. The folder beside the granted ones must not notice.
+func FuzzConfinedPaths(f *testing.F) {
+	for _, seed := range []string{"/w/out", "/w/up/secret", "/w/../outside/secret", "/r/up/../outside/secret", "/w/d/..//./up", "/r/out", "/w/d", "/sub/up/secret", "out\x00"} {
+		f.Add(seed, "/w/d/new")
+		f.Add("/w/d/in", seed)
+	}
+	f.Fuzz(func(t *testing.T, first, second string) {
+		top := t.TempDir()
+		granted, secret := top+"/granted", top+"/outside/secret"
+		check(errors.Join(os.MkdirAll(granted+"/d", 0o755), os.Mkdir(top+"/outside", 0o755), os.WriteFile(secret, []byte("secret"), 0o644)))
+		check(errors.Join(os.Symlink(secret, granted+"/out"), os.Symlink("../outside", granted+"/up"), os.Symlink("..", granted+"/d/in")))
+		before := must(os.Stat(secret))
+		view := files.View{"/w": {Folder: granted, Writable: true}, "/r": {FS: os.DirFS(granted)}, "/sub": {FS: must(fs.Sub(os.DirFS(top), "granted"))}}
+		h := newHost(t, Config{Dir: "/w/d", View: &view})
+		const here = files.WorkingDir
+		use := func(name string) {
+			if data, _ := h.Files.ReadFile(name); string(data) == "secret" {
+				t.Errorf("%q was read", name)
+			}
+			_, _ = h.Files.RealPath(name)
+			_, _, _ = h.Files.Open(Caller{}, here, name, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, 0o644)
+			_ = h.Files.Chmod(here, name, 0o700)
+			_ = h.Files.SetTimes(here, name, time.Unix(1, 0), time.Unix(1, 0), true)
+			_ = h.Files.Mkdir(name+"x", 0o755)
+		}
+		use(first)
+		_ = h.Files.Link(first, second)
+		use(second)
+		_ = h.Files.Rename(here, first, here, second)
+		use(second)
+		_ = h.Files.Remove(here, first, false)
+		after := must(os.Stat(secret))
+		if after.Mode() != before.Mode() || !after.ModTime().Equal(before.ModTime()) || len(must(os.ReadDir(top+"/outside"))) != 1 || len(must(os.ReadDir(top))) != 2 {
+			t.Error("the outside has changed")
+		}
+	})
 }

@@ -9,18 +9,19 @@ type Kind string
 
 // The kinds, with what an Access of each has as its target.
 const (
-	ReadFile       Kind = "read"            // a clean, absolute path, as the VM sees it
-	WriteFile      Kind = "write"           // the same; it covers creating the file
-	ChangeFile     Kind = "change"          // the same: removing, renaming, making folders, and setting attributes
-	MakeSpecial    Kind = "make link"       // the same: making a symbolic link or a device, or giving a file away
-	Connect        Kind = "connect"         // an address and a port, or the path of a Unix socket
-	Listen         Kind = "listen"          // the same
-	LookUp         Kind = "look up"         // a name or an address
-	RawNetwork     Kind = "use the network" // what for: raw sockets and multicast groups
-	StartProgram   Kind = "start"           // the program, as it was named
-	ReachProcess   Kind = "reach process"   // its number, or "all": to list, describe or signal one that is no child
-	InspectMachine Kind = "inspect"         // which detail: accounts, the host's name, network interfaces
-	ControlVM      Kind = "control"         // what: dumping the heap, setting a flag
+	ReadFile       Kind = "read"              // a clean, absolute path, as the VM sees it
+	WriteFile      Kind = "write"             // the same; it covers creating the file
+	ChangeFile     Kind = "change"            // the same: removing, renaming, making folders, and setting attributes
+	MakeSpecial    Kind = "make link"         // the same: making a symbolic link or a device, or giving a file away
+	Connect        Kind = "connect"           // an address and a port, or the path of a Unix socket
+	Listen         Kind = "listen"            // the same
+	LookUp         Kind = "look up"           // a name or an address
+	RawNetwork     Kind = "use the network"   // what for: raw sockets and multicast groups
+	StartProgram   Kind = "start"             // the program, as it was named
+	ReachProcess   Kind = "reach process"     // its number, or "all": to list, describe or signal one that is no child
+	InspectMachine Kind = "inspect"           // which detail: accounts, the host's name, network interfaces
+	ControlVM      Kind = "control"           // what: dumping the heap, setting a flag
+	BreakSafety    Kind = "break safety with" // what: a class such as sun.misc.Unsafe, or native access
 )
 
 // Access is one attempt.
@@ -52,7 +53,9 @@ const (
 type Policy interface {
 	Allow(Access) bool
 	// Charge adds to the use of a resource, unless that would be too much. A negative amount gives some back.
+	// After a refusal it must have the VM stopped, and is exhausted.
 	Charge(r Resource, amount int64) bool
+	IsExhausted() bool
 }
 
 // The errors are numbers, which the JDK turns into the exceptions that programs expect.
@@ -90,3 +93,6 @@ func (g Guard) Charge(r Resource, amount int64) error {
 
 // Refund undoes a Charge.
 func (g Guard) Refund(r Resource, amount int64) { _ = g.Charge(r, -amount) } // less is never too much
+
+// IsExhausted reports whether the VM is being stopped for a quota.
+func (g Guard) IsExhausted() bool { return g.Policy != nil && g.Policy.IsExhausted() }

@@ -156,3 +156,15 @@ func (w *World) Collected(c heap.Collection) {
 		hear(c)
 	}
 }
+
+// CountRunning samples how many threads are running, or ready to. The caller must not be a running thread.
+func (w *World) CountRunning() (n int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, t := range w.threads {
+		if w.closed == nil && t.packed == nil && t.State.Load() != Safe {
+			n++
+		}
+	}
+	return n
+}

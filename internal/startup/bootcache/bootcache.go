@@ -14,6 +14,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/policy"
 	"github.com/bromovm/bromo/internal/os/whole"
 	"github.com/bromovm/bromo/internal/startup/warmup"
 	"github.com/bromovm/bromo/internal/vm"
@@ -86,7 +87,8 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 	maps.Copy(files, config.Host.Files)
 	var printed bytes.Buffer
 	machine, err := vm.New(vm.Config{JavaHome: like.Settings.JavaHome, Options: options, Signals: vm.NoSignals{},
-		Host: host.Config{Stdin: strings.NewReader(""), Stdout: &printed, Stderr: &printed, Dir: "/", Env: like.Host.Environ(), Files: files}})
+		Host: host.Config{Stdin: strings.NewReader(""), Stdout: &printed, Stderr: &printed, Dir: "/", Env: like.Host.Environ(), Files: files,
+			Policy: sameAccount{like.Host.Guard}}})
 	if err != nil {
 		return err
 	}
@@ -108,3 +110,12 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 	}
 	return err
 }
+
+// sameAccount lets the VM that makes a snapshot learn no more of its user than the one that asked for it may.
+type sameAccount struct{ like policy.Guard }
+
+func (s sameAccount) Allow(a policy.Access) bool {
+	return a.Kind != policy.InspectMachine || s.like.CheckAccess(a) == nil
+}
+func (sameAccount) Charge(policy.Resource, int64) bool { return true }
+func (sameAccount) IsExhausted() bool                  { return false }

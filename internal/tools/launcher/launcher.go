@@ -112,7 +112,7 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 	go func() { outcome <- machine.Wait() }()
 	go func() {
 		err := machine.Boot(func(e *binding.Env) error {
-			if homeFor != nil {
+			if homeFor != nil && !machine.IsConfined() {
 				if err := showHome(e, homeFor(e.Settings.JavaHome)); err != nil {
 					return err
 				}
@@ -127,7 +127,7 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 		outcome <- err
 	}()
 	err = <-outcome
-	if failure := machine.FinishDiagnostics(); failure != nil {
+	if failure := errors.Join(machine.FinishDiagnostics(), machine.RemoveTempDirs()); failure != nil {
 		fmt.Fprintln(os.Stderr, failure)
 	}
 	return err

@@ -4,12 +4,14 @@ package cmdline
 // have an effect. This file has the rest: those that shape the Options, and Bromo's own.
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/format/vmflags"
+	"github.com/bromovm/bromo/internal/vm/sandbox"
 )
 
 // ownFlags are Bromo's, and those that only some builds of HotSpot have, with their types.
@@ -17,6 +19,8 @@ var ownFlags = map[string]string{
 	"RequireBootSnapshot": "bool", "VerifyHeap": "bool", "VerifyIR": "bool", "UseBaselineCPU": "bool",
 	"GCStress": "uint", "DeoptimizeAtRandom": "uint",
 	"DisablePass": "ccstr", "Snapshot": "ccstr", "CPUProfile": "ccstr", "AllocationProfile": "ccstr",
+	"Sandbox": "bool", "SandboxRead": "ccstr", "SandboxWrite": "ccstr", "SandboxConnect": "ccstr", "SandboxListen": "ccstr",
+	"SandboxStart": "ccstr", "SandboxAllow": "ccstr", "SandboxQuota": "ccstr",
 	"UseGraalJIT": "bool", "CreateMinidumpOnCrash": "bool",
 }
 
@@ -84,6 +88,11 @@ func (p *vmParser) applySwitch(name string, on bool) {
 		p.DisableExplicitGC = on
 	case "ReduceSignalUsage":
 		p.ReduceSignalUsage = on
+	case "Sandbox":
+		p.Sandbox = cmp.Or(p.Sandbox, new(sandbox.Config))
+		if !on {
+			p.Sandbox = nil
+		}
 	case "RequireBootSnapshot":
 		p.RequireBootSnapshot = on
 	case "VerifyHeap", "VerifyBeforeGC", "VerifyAfterGC":
@@ -137,6 +146,13 @@ func (p *vmParser) applyValue(f vmflags.Flag, value *string, text string) error 
 		return improperFlag(text)
 	}
 	*value = canonical
+	if grant, ok := strings.CutPrefix(f.Name, "Sandbox"); ok {
+		p.Sandbox = cmp.Or(p.Sandbox, new(sandbox.Config))
+		if err := p.Sandbox.Flag(grant, canonical); err != nil {
+			return vmError("Cannot use %s: %v", typed, err)
+		}
+		return nil
+	}
 	n, _ := strconv.ParseInt(canonical, 10, 64) // for the flags that are numbers
 	switch f.Name {
 	case "ThreadStackSize":

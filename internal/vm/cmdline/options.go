@@ -6,7 +6,10 @@
 // (vmoptions.go), which also reads JAVA_TOOL_OPTIONS and _JAVA_OPTIONS.
 package cmdline
 
-import "github.com/bromovm/bromo/internal/jit/tuning"
+import (
+	"github.com/bromovm/bromo/internal/jit/tuning"
+	"github.com/bromovm/bromo/internal/vm/sandbox"
+)
 
 // Options is a parsed command line.
 type Options struct {
@@ -48,6 +51,9 @@ type Options struct {
 	BootClassPath []string
 	// Patches holds the --patch-module options, which the boot loader needs too.
 	Patches []Patch
+
+	// Sandbox is nil unless flags ask for one.
+	Sandbox *sandbox.Config
 
 	// RemoteJMX says that the properties may ask for a JMX port.
 	RemoteJMX bool

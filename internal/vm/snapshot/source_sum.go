@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x19c4f9b6c669b1d9
+const sourceSum = 0x86b72135746a1d56

@@ -1,4 +1,6 @@
 // Package census lists the native methods that a JDK declares.
+//
+// Reaches: nothing.
 package census
 
 import (

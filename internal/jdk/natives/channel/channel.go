@@ -5,6 +5,8 @@
 //
 // The JDK wakes a blocked thread by replacing its descriptor and sending it a signal. Here those are the host's
 // PreClose and Interrupt, and the "native thread" is the VM's own.
+//
+// Reaches: Descriptors, Files, Machine, Memory.
 package channel
 
 import (

@@ -3,6 +3,8 @@
 // The work is done by packages raster, filter, font, jpeg and icc, which know nothing of the VM. Here are the adapters.
 // Pixels are used in place, in the Java heap, so a long operation pauses now and then to let a collection or a
 // cancellation through, and looks up its arrays again afterwards.
+//
+// Reaches: Environment, Files, Memory.
 package desktop
 
 import (

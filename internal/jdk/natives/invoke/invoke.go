@@ -2,6 +2,8 @@
 //
 // A resolved MemberName for a method refers to a ResolvedMethodName, which holds the method's offset. One for a field
 // holds the field's offset in the added field vmindex. Package link has the rest of the story.
+//
+// Reaches: nothing.
 package invoke
 
 import (

@@ -1,6 +1,8 @@
 //go:build linux
 
 // Package javaio implements the natives of java.io's files, streams and console.
+//
+// Reaches: Descriptors, Files, Memory.
 package javaio
 
 import "github.com/bromovm/bromo/internal/exec/binding"

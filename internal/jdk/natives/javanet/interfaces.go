@@ -40,6 +40,9 @@ func registerInterfaces(c binding.Binder) {
 		return findInterface(e, hasAddress(address))
 	}))
 	c.Bind("boundInetAddress0", "("+inetAddress+")Z", binding.Func1(func(e *binding.Env, address object.Handle) (bool, error) {
+		if e.Host.Guard.IsActive() && endpointOf(address, 0).ip.IsLoopback() { // getLoopbackAddress asks, and needs no right
+			return true, nil
+		}
 		matches := hasAddress(address)
 		all, err := links(e)
 		return slices.ContainsFunc(all, matches), err

@@ -1,6 +1,8 @@
 //go:build linux
 
 // Package javanet implements the natives of sockets, their options, name lookup and network interfaces.
+//
+// Reaches: Descriptors, Files, Machine, Sockets.
 package javanet
 
 import (

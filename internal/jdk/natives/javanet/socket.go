@@ -11,6 +11,7 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/policy"
 	"github.com/bromovm/bromo/internal/os/sockets"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -111,6 +112,11 @@ func connect(e *binding.Env, socket object.Handle, to unix.Sockaddr) (int32, err
 		return oscall.Unavailable, nil
 	case unix.EINTR:
 		return oscall.Interrupted, nil
+	case policy.ErrDenied:
+		if e.Host.Guard.IsActive() {
+			return 0, plainFailure(err)
+		}
+		fallthrough
 	default:
 		return 1, socketFailure(err)
 	}

@@ -1,4 +1,6 @@
 // Package lang implements the natives of java.lang's core classes, of java.lang.ref, and of the JDK's view of the VM.
+//
+// Reaches: Machine.
 package lang
 
 import (

@@ -2,6 +2,8 @@
 //
 // After a cold boot, the class that reads it would not have been initialized yet. So the first time that the program
 // sets such a property, that class's initializer runs again, and the caches that depend on it are dropped.
+//
+// Reaches: nothing.
 package late
 
 import (

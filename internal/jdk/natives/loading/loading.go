@@ -1,4 +1,6 @@
 // Package loading implements the natives of class loaders, modules and native libraries.
+//
+// Reaches: Files, Memory.
 package loading
 
 import (

@@ -9,6 +9,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/vmflags"
+	"github.com/bromovm/bromo/internal/os/policy"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -46,6 +47,9 @@ func shownFlags(e *binding.Env) []vmflags.Flag {
 }
 
 func setFlag(e *binding.Env, name object.Handle, value string) error {
+	if e.Host.Guard.Check(policy.ControlVM, "the flag "+name.Text()) != nil {
+		return throw.New("java/lang/SecurityException", "the sandbox lets no flag be set")
+	}
 	f, _ := vmflags.Lookup(name.Text())
 	value, ok := f.Canonical(value)
 	if f.Class != vmflags.Manageable || !ok {

@@ -4,6 +4,8 @@
 //
 // The beans declare what they lack, as their specification lets them: usage thresholds, collection notifications,
 // contention times, diagnostic commands and compilation time. The natives behind those stay unbound.
+//
+// Reaches: Files, Machine, Processes.
 package management
 
 import (
@@ -14,6 +16,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/policy"
 	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -61,12 +64,10 @@ func bindRuntime(r *binding.Registry) {
 	}))
 
 	r.Class("sun/management/ClassLoadingImpl").Bind("setVerboseClass", "(Z)V", binding.Proc1(func(e *binding.Env, on bool) error {
-		e.Machine.SetVerbose(false, on)
-		return nil
+		return setVerbose(e, false, on)
 	}))
 	r.Class("sun/management/MemoryImpl").Bind("setVerboseGC", "(Z)V", binding.Proc2(func(e *binding.Env, _ object.Handle, on bool) error {
-		e.Machine.SetVerbose(true, on)
-		return nil
+		return setVerbose(e, true, on)
 	}))
 
 	c = r.Class("jdk/internal/vm/VMSupport")
@@ -126,4 +127,12 @@ func agentProperties(e *binding.Env, properties object.Handle) (object.Object, e
 		}
 	}
 	return properties.Get(), nil
+}
+
+func setVerbose(e *binding.Env, collections, on bool) error {
+	if e.Host.Guard.Check(policy.ControlVM, "the log") != nil { // which no quota counts
+		return throw.New("java/lang/SecurityException", "the sandbox lets no log be switched")
+	}
+	e.Machine.SetVerbose(collections, on)
+	return nil
 }

@@ -13,10 +13,10 @@ import (
 // OutOfMemoryError.
 func bindBulk(c binding.Binder) {
 	c.Bind("allocateMemory0", "(J)J", binding.Func2(func(e *binding.Env, _ object.Handle, size int64) (int64, error) {
-		return int64(e.Host.Memory.Allocate(size)), nil
+		return int64(e.Host.Memory.Allocate(size)), e.AwaitExhaustion()
 	}))
 	c.Bind("reallocateMemory0", "(JJ)J", binding.Func3(func(e *binding.Env, _ object.Handle, address, size int64) (int64, error) {
-		return int64(e.Host.Memory.Reallocate(host.Address(address), size)), nil
+		return int64(e.Host.Memory.Reallocate(host.Address(address), size)), e.AwaitExhaustion()
 	}))
 	c.Bind("freeMemory0", "(J)V", binding.Proc2(func(e *binding.Env, _ object.Handle, address int64) error {
 		e.Host.Memory.Free(host.Address(address))

@@ -1,4 +1,6 @@
 // Package memory implements jdk.internal.misc.Unsafe and ScopedMemoryAccess.
+//
+// Reaches: Files, Memory.
 package memory
 
 import (

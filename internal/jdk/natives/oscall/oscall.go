@@ -1,6 +1,8 @@
 //go:build linux
 
 // Package oscall holds what the natives that reach the operating system share.
+//
+// Reaches: Descriptors, Memory.
 package oscall
 
 import (
@@ -26,6 +28,9 @@ const SocketException = "java/net/SocketException"
 // wait fails with fdtable.ErrCanceled, which Java sees as any other failure. Any other cancellation is a forced unwind.
 func Call[T any](e *binding.Env, f func() (T, error)) (result T, err error) {
 	e.Blocking(func() { result, err = f() })
+	if err != nil {
+		err = cmp.Or(e.AwaitExhaustion(), err)
+	}
 	if errors.Is(err, fdtable.ErrCanceled) && (e.Aborted() != nil || !e.FailsWait()) {
 		err = cmp.Or[error](e.Aborted(), &throw.Unwind{Cause: err})
 	}

@@ -1,6 +1,8 @@
 //go:build linux
 
 // Package platform implements the natives that tell Java about the machine and its user.
+//
+// Reaches: Descriptors, Files, Machine.
 package platform
 
 import (

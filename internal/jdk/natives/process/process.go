@@ -1,6 +1,8 @@
 //go:build linux
 
 // Package process implements the natives behind ProcessBuilder, ProcessHandle and System.getenv.
+//
+// Reaches: Environment, Machine, Processes.
 package process
 
 import (

@@ -1,6 +1,8 @@
 // Package reflection implements the natives of java.lang.Class, java.lang.reflect and jdk.internal.reflect.
 //
 // The slot of a Field is its index in Class.Fields, and that of a Method or Constructor its index in Class.Methods.
+//
+// Reaches: nothing.
 package reflection
 
 import (

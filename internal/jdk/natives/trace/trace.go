@@ -1,4 +1,6 @@
 // Package trace implements the natives that look at Java stacks: stack traces, StackWalker and thread dumps.
+//
+// Reaches: nothing.
 package trace
 
 import "github.com/bromovm/bromo/internal/exec/binding"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/zlib"
+	"github.com/bromovm/bromo/internal/os/policy"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -15,6 +16,9 @@ type deflaters struct {
 	streams sync.Map  // of int64 to *zlib.Deflater
 	ended   sync.Pool // servers make a Deflater for each response, and its tables take 256 KiB
 }
+
+// deflaterCost is what a stream takes of Go's heap, with its pending output.
+const deflaterCost = 384 << 10
 
 func (t *deflaters) get(stream int64) *zlib.Deflater {
 	d, _ := t.streams.Load(stream)
@@ -42,7 +46,8 @@ func (t *deflaters) register(c binding.Binder) {
 		t.get(stream).Reset()
 		return nil
 	}))
-	c.Bind("end", "(J)V", binding.Proc1(func(_ *binding.Env, stream int64) error {
+	c.Bind("end", "(J)V", binding.Proc1(func(e *binding.Env, stream int64) error {
+		e.Host.Guard.Refund(policy.OffHeap, deflaterCost)
 		d, _ := t.streams.LoadAndDelete(stream)
 		t.ended.Put(d)
 		return nil
@@ -72,12 +77,16 @@ func (t *deflaters) register(c binding.Binder) {
 		}))
 }
 
-func (t *deflaters) open(_ *binding.Env, level, strategy int32, raw bool) (int64, error) {
+func (t *deflaters) open(e *binding.Env, level, strategy int32, raw bool) (int64, error) {
+	if e.Host.Guard.Charge(policy.OffHeap, deflaterCost) != nil {
+		return 0, e.AwaitExhaustion()
+	}
 	d, reused := t.ended.Get().(*zlib.Deflater)
 	if !reused {
 		d = new(zlib.Deflater)
 	}
 	if err := d.Init(int(level), zlib.Strategy(strategy), raw); err != nil {
+		e.Host.Guard.Refund(policy.OffHeap, deflaterCost)
 		return 0, illegalArgument(err)
 	}
 	stream := t.last.Add(1)

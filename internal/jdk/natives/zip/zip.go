@@ -1,6 +1,8 @@
 // Package zip implements the natives of java.util.zip.
 //
 // They work on Java's arrays in place, so a collection waits for the call, as it does on HotSpot.
+//
+// Reaches: Memory.
 package zip
 
 import (

@@ -1,0 +1,1 @@
+<letter><to>Ada</to><text>The engine works.</text></letter>
