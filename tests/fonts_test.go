@@ -15,12 +15,15 @@ import java.awt.*;
 import java.awt.image.BufferedImage;
 
 public class Lettering {
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         for (String family : args) {
             var image = new BufferedImage(40, 40, BufferedImage.TYPE_INT_RGB);
             Graphics2D g = image.createGraphics();
             g.setFont(new Font(family, Font.PLAIN, 30));
             g.drawString("_H", 0, 30);
+            var encoded = new java.io.ByteArrayOutputStream(); // ImageIO would use a temporary file
+            javax.imageio.ImageIO.write(image, "png", encoded);
+            image = javax.imageio.ImageIO.read(new java.io.ByteArrayInputStream(encoded.toByteArray()));
             boolean hasInk = java.util.Arrays.stream(image.getRGB(0, 0, 40, 40, null, 0, 40)).anyMatch(pixel -> pixel == -1);
             System.out.println(g.getFont().getFamily() + " " + hasInk + " " + (g.getFontMetrics().charWidth('i') == g.getFontMetrics().charWidth('m')));
         }

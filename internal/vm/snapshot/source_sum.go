@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x86b72135746a1d56
+const sourceSum = 0xb563e6937f5e265b

@@ -34,6 +34,7 @@ func Register(r *binding.Registry) {
 	new(scalers).register(r)
 	new(faces).register(r)
 	registerFontFiles(r)
+	observeImageCache(r)
 }
 
 // pause lets a collection through, and returns the error that ends a cancelled thread.
