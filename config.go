@@ -40,8 +40,8 @@ type Config struct {
 	// Env is the environment, as "name=value" strings. Nil means the process's own at the time of New.
 	Env []string
 
-	// Sandbox, if set, is all that Java may reach. Then a nil stream is empty or discards, a nil Env is empty, an empty
-	// Dir is "/", and a MaxHeap of zero is 512 MiB.
+	// Sandbox, if set, is all that Java may reach. Then a nil stream is empty or discards, a nil Env holds only
+	// LANG=C.UTF-8, an empty Dir is "/", and a MaxHeap of zero is 512 MiB.
 	Sandbox *Sandbox
 
 	// Snapshot, if set, is where the VM starts. It brings its JDK, class path, properties, MaxHeap and Options, so

@@ -136,6 +136,8 @@ func TestSandboxWritesOnlyWhatIsGranted(t *testing.T) {
 		}
 		vm.expect(t, "write "+how, "/out/file", "done", "")
 	}
+	vm.expect(t, "write nio", "/out/Größe", "done", "")
+	check(t, errOf(os.Stat(out+"/Größe")))
 	vm.expect(t, "write nio", "/out/out", "AccessDeniedException", "write")
 	vm.expect(t, "write steal", "/in/file", "AccessDeniedException", "change")
 	vm.expect(t, "write symlink", secret, "AccessDeniedException", "make link")

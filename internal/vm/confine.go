@@ -70,7 +70,7 @@ func (vm *VM) confine(config *Config, home string) (err error) {
 	vm.sandbox.Policy = sandbox.New(rights, *h.View, int64(options.MaxHeap), vm.stopWhenStarted)
 	h.Policy, h.Resolver = vm.sandbox.Policy, rights.LookUp
 	if h.Env == nil && !rights.Environment {
-		h.Env = []string{}
+		h.Env = []string{"LANG=C.UTF-8"} // with none, file names and output would be ASCII
 	}
 	if limit := vm.sandbox.Limit(policy.Metadata); limit > 0 {
 		options.Flags = maps.Collect(maps.All(options.Flags))

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xb563e6937f5e265b
+const sourceSum = 0x77bcb4584dc85233
