@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 )
 
@@ -139,7 +138,8 @@ func lowerVersion(t testing.TB, path string) {
 	const majorAt = 6
 	class, err := os.ReadFile(path)
 	check(t, err)
-	major := min(binary.BigEndian.Uint16(class[majorAt:]), known.JDK(Feature(t)).Major())
+	const majorOverFeature = 44 // package known has this too, but its tests import this package
+	major := min(binary.BigEndian.Uint16(class[majorAt:]), uint16(Feature(t)+majorOverFeature))
 	binary.BigEndian.PutUint16(class[majorAt:], major)
 	check(t, os.WriteFile(path, class, 0o644))
 }
