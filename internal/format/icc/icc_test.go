@@ -109,6 +109,10 @@ func TestWhatCannotBeConvertedSaysWhy(t *testing.T) {
 	if !errors.Is(err, ErrInvalid) {
 		t.Errorf("for an absurd grid, got %v", err)
 	}
+	_, err = press(t).WithTag("AAAA", tag("text"))
+	if !errors.Is(err, ErrInvalid) {
+		t.Errorf("for an unknown tag, got %v", err)
+	}
 }
 
 func FuzzProfile(f *testing.F) {

@@ -149,9 +149,16 @@ func (p Profile) WithTag(signature string, content []byte) (_ Profile, err error
 const tagTypes = "XYZ ,bfd ,chrm,cicp,clro,clrt,crdi,curv,data,desc,devs,dict,dtim,mAB ,mBA ,meas,mft1,mft2,mluc,mpet,ncl2,ncol," +
 	"para,pseq,psid,rcs2,scrn,sf32,sig ,text,uf32,ui08,ui16,ui32,ui64,vcgt,view"
 
+// tagSignatures are the public ones, and those of Microsoft and ArgyllCMS.
+const tagSignatures = "A2B0,A2B1,A2B2,B2A0,B2A1,B2A2,B2D0,B2D1,B2D2,B2D3,D2B0,D2B1,D2B2,D2B3,MHC2,arts,bTRC,bXYZ,bfd ,bkpt,calt," +
+	"chad,chrm,cicp,ciis,clot,clro,clrt,cprt,crdi,desc,dmdd,dmnd,dscm,dtim,gTRC,gXYZ,gamt,kTRC,lumi,meas,meta,ncl2,pre0,pre1," +
+	"pre2,pseq,psid,rTRC,rXYZ,resp,rig0,rig2,scrd,scrn,targ,tech,vcgt,view,vued,wtpt"
+
 func checkTag(signature string, content data) {
 	kind := content.part(0, 8).signature(0)
 	switch {
+	case !slices.Contains(strings.Split(tagSignatures, ","), signature):
+		fail("there is no tag %q", signature)
 	case signature[1:] == "TRC":
 		readCurve(content)
 	case signature[1:] == "XYZ" || signature == "wtpt" || signature == "bkpt" || signature == "lumi":

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x77bcb4584dc85233
+const sourceSum = 0xdc1bb5d6e709d211
