@@ -14,7 +14,7 @@ import (
 
 // CheckClassAccess fails unless from may name the class to.
 func (r *Resolver) CheckClassAccess(from, to *object.Class) error {
-	if denial := r.Loaders.Denial(from, to); denial != "" {
+	if denial := r.Loaders.Denial(from, to); denial != "" && !loader.IsOfReflection(from.DefiningLoader()) {
 		return throw.New(throw.IllegalAccess, "%s", denial)
 	}
 	return nil
@@ -30,7 +30,7 @@ func (r *Resolver) checkMember(t *thread.Thread, from, owner *object.Class, m *o
 	if err != nil {
 		return err
 	}
-	if allowed {
+	if allowed || loader.IsOfReflection(from.DefiningLoader()) {
 		return r.Constrain(from, owner, m)
 	}
 	var modifiers string

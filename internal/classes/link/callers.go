@@ -1,6 +1,9 @@
 package link
 
-import "github.com/bromovm/bromo/internal/runtime/object"
+import (
+	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
 
 // PassesCallOn reports whether m is machinery of reflection or of method handles, which never counts as a caller.
 func PassesCallOn(m *object.Method) bool {
@@ -8,7 +11,7 @@ func PassesCallOn(m *object.Method) bool {
 	if m.Is(object.Polymorphic) {
 		return true
 	}
-	if !c.DefiningLoader().IsBoot() {
+	if l := c.DefiningLoader(); !l.IsBoot() && !loader.IsOfReflection(l) {
 		return false
 	}
 	if c.Name() == "java/lang/reflect/Method" && m.Name() == "invoke" || extends(c, "jdk/internal/reflect/MethodAccessorImpl") {

@@ -130,10 +130,20 @@ func (r *Registry) traits(q Request) (traits object.Traits) {
 	if q.Privileged || q.Loader.IsBoot() || isPlatform(q.Loader) {
 		traits |= object.Trusted
 	}
-	if r.config.NoVerify || q.Loader.IsBoot() && !r.config.VerifyBoot {
+	if r.config.NoVerify || q.Loader.IsBoot() && !r.config.VerifyBoot || IsOfReflection(q.Loader) {
 		traits |= object.SkipVerifier
 	}
 	return traits
+}
+
+// IsOfReflection reports whether a loader is one of those in which JDK 21 defines the classes that it generates for
+// serialization and reflection. They are not verified, and may use any class and member.
+func IsOfReflection(l *object.Loader) bool {
+	if l.IsBoot() {
+		return false
+	}
+	c := l.Object().Class()
+	return c.Name() == "jdk/internal/reflect/DelegatingClassLoader" && c.DefiningLoader().IsBoot()
 }
 
 func isPlatform(l *object.Loader) bool {
@@ -207,7 +217,7 @@ func (r *Registry) checkSupertypes(c *object.Class) error {
 		if err := checkPermitted(super, c); err != nil {
 			return err
 		}
-		if denial := r.Denial(c, super); denial != "" {
+		if denial := r.Denial(c, super); denial != "" && !IsOfReflection(c.DefiningLoader()) {
 			return supertypeDenied(c, super, denial)
 		}
 	}
