@@ -20,8 +20,8 @@ import (
 	"github.com/bromovm/bromo/jdbc"
 )
 
-func open(t *testing.T, jar, url string) database {
-	vm, err := bromo.New(t.Context(), bromo.Config{JavaHome: javatest.Home(t), ClassPath: []string{jar},
+func open(t *testing.T, classPath, url string) database {
+	vm, err := bromo.New(t.Context(), bromo.Config{JavaHome: javatest.Home(t), ClassPath: filepath.SplitList(classPath),
 		Properties: map[string]string{"user.timezone": "Asia/Jakarta", "derby.stream.error.file": os.DevNull}})
 	check(t, err)
 	db := sql.OpenDB(jdbc.Connector(vm, url, nil))
@@ -110,6 +110,24 @@ func TestDerby(t *testing.T) {
 	var n int
 	db.exec(t, "call spoil(?, ?)", sql.Out{Dest: &n}, 42)
 	equal(t, n, 42)
+}
+
+func TestSQLite(t *testing.T) {
+	t.Parallel()
+	classPath := os.Getenv("SQLITE_CLASSPATH")
+	if classPath == "" {
+		t.Skip("set SQLITE_CLASSPATH to the class path of io.roastedroot:sqlite4j, which is SQLite in pure Java")
+	}
+	db := open(t, classPath, "jdbc:sqlite::memory:")
+	testPortable(t, db)
+
+	db.exec(t, "create table loose(id integer primary key, v)")
+	for i, value := range []any{int64(1 << 40), 1.5, "text", []byte{0, 255}, nil} {
+		id, err := db.exec(t, "insert into loose(v) values (?)", value).LastInsertId()
+		check(t, err)
+		equal(t, id, int64(i+1))
+		equal(t, db.one(t, "select v from loose where id = ?", id), value)
+	}
 }
 
 func TestPostgres(t *testing.T) {

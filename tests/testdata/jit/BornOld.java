@@ -1,3 +1,4 @@
+// jdk: 25
 // An object too large for the young space is filled by compiled code, and what it refers to must survive.
 // flags: -Xmx8m -Xbatch -XX:CompileThreshold=20
 // stress: 200000

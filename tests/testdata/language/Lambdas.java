@@ -1,3 +1,4 @@
+// jdk: 25
 // The bootstrap methods that javac uses: lambdas, string concatenation, records and pattern switches.
 import java.util.*;
 import java.util.function.*;

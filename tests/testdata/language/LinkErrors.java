@@ -1,3 +1,4 @@
+// jdk: 25
 // The errors that follow when classes do not fit together.
 // javac: -XDstringConcat=inline
 import static java.lang.classfile.ClassFile.*;

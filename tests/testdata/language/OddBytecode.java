@@ -1,3 +1,4 @@
+// jdk: 25
 // Valid bytecode that javac never emits.
 // javac: -XDstringConcat=inline
 import static java.lang.constant.ConstantDescs.*;

@@ -1,3 +1,4 @@
+// jdk: 25
 // StackWalker's batches and options, deep traces, traces of unloadable classes, and scoped values after an overflow.
 // stress: 1000
 import module java.base;

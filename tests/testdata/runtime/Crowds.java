@@ -1,3 +1,4 @@
+// jdk: 25
 // With thousands of threads, those that wait give up their goroutines and stacks, and come back on others.
 // stress: 20000
 import java.util.*;

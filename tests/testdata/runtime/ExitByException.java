@@ -1,3 +1,4 @@
+// jdk: 25
 // An exception out of main reaches the handler, the hooks still run, and the status is 1.
 // status: 1
 public class ExitByException {

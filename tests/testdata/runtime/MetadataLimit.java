@@ -1,3 +1,4 @@
+// jdk: 25
 // -XX:MaxMetaspaceSize holds: classes that are dropped make room, and those that are kept end in an error.
 // The VM's own properties cannot be replaced, and a null's message can be switched off.
 // flags: -XX:MaxMetaspaceSize=24m -Djava.vm.name=mine -XX:-ShowCodeDetailsInExceptionMessages

@@ -1,3 +1,4 @@
+// jdk: 25
 // Unsafe on fields, arrays and off-heap memory, and closing a shared arena under its readers.
 // javac: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // flags: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED

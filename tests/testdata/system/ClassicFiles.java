@@ -1,3 +1,4 @@
+// jdk: 25
 // java.io: streams, random access, and the questions and changes of File.
 import module java.base;
 

@@ -1,3 +1,4 @@
+// jdk: 25
 // Inflater and Deflater through every pairing of arrays and direct buffers, with changes of level and with damage.
 import module java.base;
 

@@ -101,7 +101,7 @@ func (t *faces) shape(e *env, call *shapeCall) (bool, error) {
 		})
 	})
 	for r := range fresh {
-		fresh[r] = font.Glyph(max(c.call(call.font, "charToGlyphRaw", "(I)I", object.Int(r)).Int(), 0))
+		fresh[r] = font.Glyph(max(c.call(call.font, glyphMapper(c.Globals.JDK), "(I)I", object.Int(r)).Int(), 0))
 	}
 	if c.err != nil {
 		return false, c.err
@@ -169,4 +169,12 @@ func (call *shapeCall) store(c *caller, placed []font.Placed) {
 	positions[len(placed)] = font.Vector{X: start.X + pen.X, Y: start.Y + pen.Y}
 	setPoint(call.pen, positions[len(placed)])
 	object.SetField(call.result.Get(), known.GVDataCount, int32(count+len(placed)))
+}
+
+// glyphMapper is the method of a font that gives a character's own glyph.
+func glyphMapper(jdk known.JDK) string {
+	if jdk == known.JDK21 {
+		return "charToGlyph"
+	}
+	return "charToGlyphRaw"
 }
