@@ -77,7 +77,11 @@ func growth(t *testing.T, steps int, allowed footprint, step func(i int)) string
 var slack = footprint{residentKiB: 1024, goHeapKiB: 32}
 
 func staysFlat(t *testing.T, steps int, step func(i int)) {
-	if grown := growth(t, steps, slack, step); grown != "" {
+	allowed := slack
+	if *soak { // whose stretches are fifty times as long
+		allowed.residentKiB, allowed.goHeapKiB = 8*slack.residentKiB, 8*slack.goHeapKiB
+	}
+	if grown := growth(t, steps, allowed, step); grown != "" {
 		t.Error(grown)
 	}
 }
@@ -107,7 +111,9 @@ func TestSoakVMs(t *testing.T) {
 		check(t, err)
 		// Each leaves behind an open file, a socket, threads that wait and spin, and Go values.
 		construct(t, vm, "java.io.FileInputStream", "/dev/null")
-		is(t, errOf(vm.CallStatic(cancelledOnceStarted(t, vm), "Fixture", "stubborn", "accept")), context.Canceled)
+		if i%4 == 0 { // this takes over a second
+			is(t, errOf(vm.CallStatic(cancelledOnceStarted(t, vm), "Fixture", "stubborn", "accept")), context.Canceled)
+		}
 		construct(t, vm, "java.util.Timer")
 		call(t, construct(t, vm, "java.lang.Thread", func(ctx context.Context) { _, _ = vm.CallStatic(ctx, "Fixture", "stubborn", "spin") }), "start")
 		if i%2 == 0 {
