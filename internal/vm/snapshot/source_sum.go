@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xdc1bb5d6e709d211
+const sourceSum = 0x6b0036db6253f662
