@@ -52,7 +52,7 @@ func Outside(ctx context.Context, f func(context.Context) error) error {
 func (p *Pool) doOutside(ctx context.Context, body func(*Thread) error) error {
 	left := bubbleOf(ctx)
 	return Outside(ctx, func(ctx context.Context) error {
-		return p.Do(ctx, func(t *Thread) error {
+		return p.do(ctx, func(t *Thread) error {
 			t.bubble = left
 			defer func() { t.bubble = nil }()
 			return body(t)

@@ -92,6 +92,11 @@ func (p *Pool) Do(ctx context.Context, body func(*Thread) error) error {
 	if goroutine.InBubble() {
 		return p.doOutside(ctx, body)
 	}
+	return p.do(ctx, body)
+}
+
+// do is apart from Do so that doOutside does not recurse, which would move every body to the heap.
+func (p *Pool) do(ctx context.Context, body func(*Thread) error) error {
 	if p.leases.Load() != 0 {
 		if l := p.borrow(ctx); l != nil {
 			return l.do(ctx, body)

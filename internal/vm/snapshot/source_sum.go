@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x6b0036db6253f662
+const sourceSum = 0x75dc6f89e8de3dba
