@@ -112,6 +112,7 @@ func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
 	if vm.IsConfined() {
 		c.Hides = vm.hidesClass
 	}
+	c.PadAnyClass = !vm.Settings.Flags.IsOn("RestrictContended")
 	c.KeepClasses = !vm.Settings.Flags.IsOn("ClassUnloading")
 	return c
 }

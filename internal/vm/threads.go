@@ -192,7 +192,7 @@ func isDaemon(t *thread.Thread, javaThread object.Object) bool {
 
 // bind makes a java.lang.Thread the object of a thread.
 func bind(t *thread.Thread, javaThread object.Object) {
-	t.Object = javaThread.Ref()
+	t.Object, t.Current = javaThread.Ref(), javaThread.Ref()
 	object.Set(javaThread, t.Globals.Offsets.ThreadEetop, int64(t.ID))
 	t.SetStatus(thread.Runnable)
 }

@@ -17,6 +17,8 @@ type Builder struct {
 	Loader *object.Loader
 	// Observers may be nil.
 	Observers Observers
+	// PadAnyClass honours @Contended outside the JDK too.
+	PadAnyClass bool
 }
 
 // Observers is the code above that follows what some classes of the boot loader do.

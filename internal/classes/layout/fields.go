@@ -92,7 +92,7 @@ func (b Builder) fields(c *object.Class, file *classfile.Class) {
 	if super := c.Super.Get(); super != nil {
 		c.FieldsEnd, refs = super.FieldsEnd, slices.Clip(super.RefOffsets.Get())
 	}
-	c.FieldsEnd = pack(instance, c.FieldsEnd)
+	c.FieldsEnd = b.placeInstanceFields(c, file, instance, c.FieldsEnd)
 	c.InstanceSize = uint32(c.FieldsEnd+7) &^ 7
 	for _, f := range instance {
 		if f.Kind == classfile.Reference && (c.Name() != "java/lang/ref/Reference" || f.Name() != "referent") {

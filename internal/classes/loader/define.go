@@ -79,7 +79,7 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		owner.ObjectCell = r.heap.NewCell(owner, q.Loader.Object().Get())
 	}
 	file.Pool.Data = arena.Copy(r.arena, &owner.Space, q.Bytes)
-	c, err := layout.Builder{Arena: r.arena, Loader: owner, Observers: r.config.Observers}.Class(d)
+	c, err := layout.Builder{Arena: r.arena, Loader: owner, Observers: r.config.Observers, PadAnyClass: r.config.PadAnyClass}.Class(d)
 	if err != nil {
 		return nil, err
 	}

@@ -177,6 +177,12 @@ func (a *Assembler) Leave() {
 // Unreachable marks a place that verified bytecode never gets to.
 func (a *Assembler) Unreachable() { a.cpu.Ud2() }
 
+// ClearBytes zeroes the T1 bytes from T3 on, which should be many. It destroys both, and Tos.
+func (a *Assembler) ClearBytes() {
+	a.Move(S32, Tos, Imm(0))
+	a.cpu.RepStosb()
+}
+
 // CompareAndSwap stores value if memory equals Tos, and else jumps. Either way Tos holds what memory held,
 // and the order is Full.
 func (a *Assembler) CompareAndSwap(size Size, at Address, value Register, failed Label) {

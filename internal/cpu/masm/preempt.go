@@ -39,3 +39,19 @@ func (g goroutine) describes(sp uintptr) bool {
 	guardFits := g.stackGuard < 0 || g.stackLow < uintptr(g.stackGuard) && uintptr(g.stackGuard) < min(g.stackHigh, g.stackLow+furthestGuard)
 	return g.stackLow < sp && sp < g.stackHigh && guardFits
 }
+
+// NeverPreempted is the address of a record for the Goroutine register while the thread has no processor of Go's.
+func NeverPreempted() unsafe.Pointer { return unsafe.Pointer(&neverPreempted) }
+
+var neverPreempted goroutine
+
+// ReleaseProcessor tells Go's scheduler that the goroutine is in a long system call. Until RegainProcessor, which the
+// same function must call, nothing may grow the stack or touch Go's heap. The runtime promises to keep both names.
+//
+//go:linkname ReleaseProcessor runtime.entersyscallblock
+func ReleaseProcessor()
+
+// RegainProcessor ends what ReleaseProcessor began.
+//
+//go:linkname RegainProcessor runtime.exitsyscall
+func RegainProcessor()

@@ -104,5 +104,8 @@ func (a *Assembler) Int3() { a.bytes(0xcc) }
 // Ud2 raises an invalid-opcode fault.
 func (a *Assembler) Ud2() { a.bytes(0x0f, 0x0b) }
 
+// RepStosb stores AL into the RCX bytes from RDI on.
+func (a *Assembler) RepStosb() { a.bytes(0xf3, 0xaa) }
+
 // Nop does nothing, in one byte.
 func (a *Assembler) Nop() { a.bytes(0x90) }

@@ -118,6 +118,7 @@ func (g *Generator) callStub(s *Stubs) {
 func (g *Generator) callVM(s *Stubs) {
 	s.CallVM = g.Start("CallVM")
 	g.CallVMStub = g.Here()
+	g.refill()
 	g.SetLastJavaFrame()
 	g.Land()
 

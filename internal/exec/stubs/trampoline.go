@@ -15,9 +15,8 @@ import (
 //
 //nolint:unused // the assembly uses them
 const (
-	callStubOffset   = unsafe.Offsetof(thread.Block{}.CallStub)
-	resumeOffset     = unsafe.Offsetof(thread.Block{}.Resume)
-	resumeLeafOffset = unsafe.Offsetof(thread.Block{}.ResumeLeaf)
+	callStubOffset = unsafe.Offsetof(thread.Block{}.CallStub)
+	landingOffset  = unsafe.Offsetof(thread.Block{}.Landing)
 )
 
 // Call runs the call stub with its eight inputs. The entry frame is built below the parameters, which lie on the
@@ -42,14 +41,30 @@ func Continue(t *thread.Thread) {
 }
 
 // serve is what the trampoline calls for each routine. Its prologue is where Go's scheduler takes the goroutine.
+// It returns where generated code goes on, or zero if the call stub has returned meanwhile.
 //
 //nolint:unused // the assembly calls it
-func serve(t *thread.Thread, routine int) {
+func serve(t *thread.Thread, routine int) uintptr {
 	t.Synchronize()
 	if routine > 0 {
 		t.Runtime.Serve(routine)
 	} else {
 		t.Runtime.ServeLeaf(-routine)
 	}
+	if t.RunsLong() {
+		routine = serveAlone(t, routine)
+	}
 	t.Synchronize()
+	return resumption(t, routine)
+}
+
+func resumption(t *thread.Thread, routine int) uintptr {
+	switch {
+	case routine > 0:
+		return t.Resume
+	case routine < 0:
+		return t.ResumeLeaf
+	default:
+		return 0
+	}
 }

@@ -13,3 +13,5 @@ const Supported = false
 func trampoline(*thread.Thread, frame.Address, frame.Address, uintptr, uintptr, uintptr, frame.Address, int, frame.Address) {
 	panic("stubs: no trampoline for this CPU")
 }
+
+func reenter(frame.Address, uintptr, uintptr) int { panic("stubs: no trampoline for this CPU") }

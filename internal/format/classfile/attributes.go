@@ -198,6 +198,24 @@ func (p Pool) AnnotationTypes(at Attributes) iter.Seq[string] {
 	}
 }
 
+// AnnotationText finds a visible annotation by its descriptor, and gives its first element if that is a string.
+func (p Pool) AnnotationText(at Attributes, descriptor string) (text string, found bool) {
+	r, _ := p.find(at, "RuntimeVisibleAnnotations", Java5)
+	for n := r.u2(); n > 0; n-- {
+		if p.UTF8(r.index()) == descriptor {
+			elements, _, tag := r.u2(), r.index(), r.u1()
+			if elements > 0 && tag == 's' {
+				text = p.UTF8(r.index())
+			}
+			return text, true
+		}
+		if !skipElements(&r, true, 0) {
+			break
+		}
+	}
+	return "", false
+}
+
 // maxAnnotationDepth bounds recursion on hostile annotations.
 const maxAnnotationDepth = 64
 

@@ -1,23 +1,40 @@
 package heap
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/os/vmem"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+)
 
 // Buffer is a zeroed part of eden that one thread allocates from, with no lock. Its bounds are offsets in the range.
 type Buffer struct {
 	Top, End uint64
-	size     uint64 // of the next refill; it doubles, so that idle threads hold little
-	granted  uint64
+	// Step is how much generated code may take from eden by itself when the buffer is empty, or zero.
+	Step uint64
+	// Granted is the sum of all that the thread has taken.
+	Granted uint64
+	size    uint64 // of the next refill; it doubles, so that idle threads hold little
 }
 
 // Allocated is the number of bytes that the buffer's thread has allocated, give or take its waste.
-func (b *Buffer) Allocated() uint64 { return b.granted - (b.End - b.Top) }
+func (b *Buffer) Allocated() uint64 { return b.Granted - (b.End - b.Top) }
 
 // MoveEnd hides the rest of a buffer from its thread, or gives that back, with no change to Allocated.
-func (b *Buffer) MoveEnd(end uint64) { b.granted, b.End = b.granted+end-b.End, end }
+func (b *Buffer) MoveEnd(end uint64) { b.Granted, b.End = b.Granted+end-b.End, end }
 
 const (
 	smallestBuffer = 128
 	largestBuffer  = 64 << 10 // zeroed all at once, so it should stay in the CPU's cache
+	// LargestInBuffer is the largest object for which a thread gives up the rest of its buffer.
+	LargestInBuffer = largestBuffer / 8
+)
+
+// Where generated code finds eden's free part.
+const (
+	EdenTop = arena.HeapStateStart + unsafe.Offsetof(state{}.eden) + unsafe.Offsetof(area{}.top)
+	EdenEnd = arena.HeapStateStart + unsafe.Offsetof(state{}.eden) + unsafe.Offsetof(area{}.end)
 )
 
 // Allocate returns the offset of size zeroed bytes, or false if that takes a collection.
@@ -47,7 +64,7 @@ func (h *Heap) allocateShared(b *Buffer, size, oldEnd uint64) (at uint64, ok boo
 	switch {
 	case size > h.edenSize()/4:
 		at, ok = h.takeOld(size, oldEnd)
-	case size > largestBuffer/8 || h.config.Stress > 0: // under stress, every allocation comes here to be counted
+	case size > LargestInBuffer || h.config.Stress > 0: // under stress, every allocation comes here to be counted
 		at, ok = h.takeEden(size)
 	default:
 		b.size = min(max(2*b.size, smallestBuffer), largestBuffer, h.edenSize()/16)
@@ -55,9 +72,12 @@ func (h *Heap) allocateShared(b *Buffer, size, oldEnd uint64) (at uint64, ok boo
 		if at, ok = h.takeEden(taken); ok {
 			b.Top, b.End = at+size, at+taken
 		}
+		if b.size == largestBuffer {
+			b.Step = largestBuffer
+		}
 	}
 	if ok {
-		b.granted += taken
+		b.Granted += taken
 	}
 	return at, ok
 }
@@ -69,7 +89,7 @@ func (h *Heap) takeEden(size uint64) (uint64, bool) {
 			return 0, false
 		}
 		if atomic.CompareAndSwapUint64(&h.eden.top, at, at+size) {
-			clear(h.base.Bytes(at, size))
+			vmem.Clear(h.base.Bytes(at, size))
 			return at, true
 		}
 	}
@@ -85,7 +105,7 @@ func (h *Heap) takeOld(size, end uint64) (uint64, bool) {
 	atomic.StoreUint64(&h.old.top, at+size)
 	h.oldTouched = max(touched, at+size)
 	h.mu.Unlock()
-	clear(h.base.Bytes(at, min(size, touched-at)))
+	vmem.Clear(h.base.Bytes(at, min(size, touched-at)))
 	h.recordObject(at, size)
 	return at, true
 }

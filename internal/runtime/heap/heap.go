@@ -195,7 +195,7 @@ func (h *Heap) collect(e effort) {
 	start, before := time.Now(), h.Total().Used
 	statistics := h.Statistics()
 	h.notePeaks()
-	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End = 0, 0 })
+	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End, b.Step = 0, 0, 0 })
 	h.scavenge(e != young)
 	if e == young {
 		h.resizeEden(time.Since(start), start.Sub(h.lastEnd))

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -151,7 +152,7 @@ func (s *scavenger) forward(r object.Ref) object.Ref {
 
 func copyWords(to, from unsafe.Pointer, size uint64) {
 	if size > 64 {
-		copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
+		vmem.Copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
 		return
 	}
 	for i := uint64(0); i < size; i += 8 {

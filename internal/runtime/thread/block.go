@@ -35,6 +35,13 @@ type Block struct {
 	// Caught is an exception on its way from the unwinder to compiled code, which takes it before any safepoint.
 	Caught object.Ref
 
+	// Current is what Thread.currentThread gives: Object, or the virtual thread that it carries.
+	Current object.Ref
+	// ScopedValueCache is kept for the JDK.
+	ScopedValueCache object.Ref
+	// Pins counts the critical sections in which the innermost continuation must not yield.
+	Pins int32
+
 	// Identity is the thread's ID.
 	Identity ID
 

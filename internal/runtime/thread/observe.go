@@ -103,6 +103,7 @@ func (t *Thread) allocateSampling(c *object.Class, size uint64) (object.Object, 
 	}
 	t.sampling.hidden = 0
 	o, err := t.allocate(c, size)
+	b.Step = 0
 	observe := t.World.Observers.Allocation.Load()
 	if err != nil || observe == nil {
 		return o, err

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/bromovm/bromo/internal/cpu/order"
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -45,8 +47,14 @@ func (t *Thread) LeaveSafe() {
 		if !requested {
 			return
 		}
+		u := &t.usage
+		wasBusy, start := u.idleSince == 0, u.age()
 		t.State.Store(Safe)
 		<-*t.World.resumed.Load()
+		u.scheduled = u.age()
+		if wasBusy {
+			u.delayed.Add(int64(u.scheduled - start))
+		}
 	}
 }
 
@@ -68,7 +76,11 @@ func (t *Thread) Yield() {
 
 // Poll serves the thread's requests after a poll failed. The poll stub has made the thread safe.
 func (t *Thread) Poll() error {
+	byScheduler := t.Limit.Load() == uintptr(t.ZoneLimit)
 	t.LeaveSafe()
+	if byScheduler {
+		t.notePreemption()
+	}
 	if t.Requests.Load()&requestNudge != 0 {
 		t.Requests.And(^uint32(requestNudge))
 		t.linger()
@@ -136,7 +148,7 @@ func (t *Thread) stopOthers(f func()) {
 			if tries < yields {
 				runtime.Gosched()
 			} else {
-				time.Sleep(20 * time.Microsecond)
+				kernel.Nap(new(atomic.Uint32), 0, 20*time.Microsecond)
 			}
 		}
 	}

@@ -23,11 +23,10 @@ type Saved struct {
 	// Block is the address that the Block had.
 	Block frame.Address
 
-	Timeout          time.Duration // what is left of it
-	Permit           bool
-	Awaited          object.Ref // by Object.wait
-	Hashes           uint32
-	ScopedValueCache object.Ref
+	Timeout time.Duration // what is left of it
+	Permit  bool
+	Awaited object.Ref // by Object.wait
+	Hashes  uint32
 }
 
 // SavedWorld is the threads of a snapshot, those of each wait set in their order.
@@ -56,7 +55,7 @@ func (w *World) Save(threads []*Thread) SavedWorld {
 		awaited, _ := t.Awaited()
 		s := Saved{ID: t.ID, StackSize: t.stack.size, Below: below, Block: frame.AddressOf(t.Block),
 			Stack:   slices.Clone(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(t.Block), -below)), size)),
-			Timeout: Forever, Permit: t.permit.Load(), Awaited: awaited.Ref(), Hashes: t.hashes, ScopedValueCache: t.ScopedValueCache}
+			Timeout: Forever, Permit: t.permit.Load(), Awaited: awaited.Ref(), Hashes: t.hashes}
 		if !t.deadline.IsZero() {
 			s.Timeout = time.Until(t.deadline)
 		}
@@ -83,7 +82,7 @@ func (w *World) Restore(saved SavedWorld) (threads []*Thread) {
 		t.ZoneLimit += distance
 		t.Requests.Store(0)
 		t.resetLimit()
-		t.packed, t.hashes, t.ScopedValueCache, t.Nesting, t.MaySuspend = packed, s.Hashes, s.ScopedValueCache, 1, true
+		t.packed, t.hashes, t.Nesting, t.MaySuspend = packed, s.Hashes, 1, true
 		t.setDeadline(s.Timeout)
 		if s.Awaited != 0 {
 			w.monitors.enterWaitSet(t, s.Awaited.In(t.base))

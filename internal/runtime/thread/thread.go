@@ -41,8 +41,6 @@ type Thread struct {
 	Nesting int
 	// Failures counts the exceptions that the VM is making, each because making the one before failed.
 	Failures int
-	// ScopedValueCache is kept for the JDK.
-	ScopedValueCache object.Ref
 
 	base    arena.Base
 	stack   stack
@@ -119,6 +117,7 @@ func (t *Thread) visitRoots(v heap.Visitor) {
 	}
 	v.Slot(&t.VMResult)
 	v.Slot(&t.Object)
+	v.Slot(&t.Current)
 	v.Slot(&t.ScopedValueCache)
 	locks := t.locks()
 	for i := range locks {

@@ -1,8 +1,10 @@
 package thread
 
 import (
+	"cmp"
 	"iter"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -17,26 +19,37 @@ type usage struct {
 	idleSince time.Duration // the thread's age when its present wait began, or 0
 	blocks    int64
 	waits     int64
+
+	// The thread writes these in any state.
+	delayed   atomic.Int64  // how long it has had work but no processor
+	reported  atomic.Int64  // the last BusyTime
+	scheduled time.Duration // its age when it last got a processor, as far as it knows
+	credit    time.Duration // see pace.go
 }
+
+func (u *usage) age() time.Duration { return time.Since(u.born) }
 
 // enterIdle is EnterSafe for a thread that is about to wait.
 func (t *Thread) enterIdle() {
-	t.usage.idleSince = time.Since(t.usage.born)
+	t.usage.idleSince = t.usage.age()
 	t.EnterSafe()
 }
 
 func (t *Thread) leaveIdle() {
 	t.LeaveSafe()
-	t.usage.idle += time.Since(t.usage.born) - t.usage.idleSince
-	t.usage.idleSince = 0
+	u := &t.usage
+	u.scheduled = u.age()
+	u.idle += u.scheduled - u.idleSince
+	u.idleSince = 0
 }
 
-// BusyTime is how long the thread has lived outside Await and Blocking. Another thread may call it at a safepoint.
+// BusyTime is the thread's processor time: its life, less its waits and delays. A delay is known only once it is over,
+// so the time may stand still, but it never goes back. Another thread may call it at a safepoint.
 func (t *Thread) BusyTime() time.Duration {
-	if t.usage.idleSince != 0 {
-		return t.usage.idleSince - t.usage.idle
-	}
-	return time.Since(t.usage.born) - t.usage.idle
+	u := &t.usage
+	busy := cmp.Or(u.idleSince, u.age()) - u.idle - time.Duration(u.delayed.Load())
+	u.reported.Store(max(u.reported.Load(), int64(busy)))
+	return time.Duration(u.reported.Load())
 }
 
 // WaitCounts tells how often the thread has found a monitor taken, and how often it has waited, slept or parked.

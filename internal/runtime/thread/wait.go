@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -15,7 +16,8 @@ import (
 type waiter struct {
 	wake   chan struct{}
 	timer  *time.Timer
-	permit atomic.Bool // LockSupport's
+	nap    atomic.Uint32 // nonzero while the thread may sleep in the kernel
+	permit atomic.Bool   // LockSupport's
 	// awaited is the monitor in one of whose queues the thread is. The monitor table's lock guards it.
 	awaited *monitor
 	// inWaitSet tells which queue: it is true from wait until notify.
@@ -34,12 +36,21 @@ func (t *Thread) Wake() {
 	case t.wake <- struct{}{}:
 	default:
 	}
+	if t.nap.Load() != 0 && t.nap.Swap(0) != 0 {
+		kernel.Rouse(&t.nap)
+	}
 	t.rouse()
 }
 
 // Await blocks until done reports true or the timeout passes. Whoever makes done true must call Wake.
 // The only error is a forced unwind.
 func (t *Thread) Await(timeout time.Duration, done func() bool) error {
+	if 0 < timeout && timeout < longestNap {
+		defer t.World.napping.Add(-1)
+		if t.World.napping.Add(1) <= mostNapping {
+			return t.awaitBriefly(timeout, done)
+		}
+	}
 	var expired <-chan time.Time
 	for timedOut := timeout <= 0; ; {
 		if err := t.Aborted(); err != nil || done() || timedOut {
@@ -55,6 +66,7 @@ func (t *Thread) Await(timeout time.Duration, done func() bool) error {
 			expired = t.timer.C
 		}
 		t.linger()
+		t.usage.credit = 0
 		t.enterIdle()
 		select {
 		case <-t.wake:
@@ -62,6 +74,23 @@ func (t *Thread) Await(timeout time.Duration, done func() bool) error {
 			timedOut = true
 		}
 		t.leaveIdle()
+	}
+}
+
+// In an idle process Go's timers are up to a millisecond late, so some threads take a shorter wait to the kernel.
+const longestNap, mostNapping = time.Millisecond, 256
+
+func (t *Thread) awaitBriefly(timeout time.Duration, done func() bool) error {
+	defer t.nap.Store(0)
+	for end := t.usage.age() + timeout; ; {
+		t.nap.Store(1)
+		left := end - t.usage.age()
+		if err := t.Aborted(); err != nil || done() || left <= 0 {
+			return err
+		}
+		t.linger()
+		t.usage.credit = 0
+		t.Blocking(func() { kernel.Nap(&t.nap, 1, left) })
 	}
 }
 

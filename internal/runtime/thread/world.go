@@ -35,6 +35,8 @@ type World struct {
 	byID     sync.Map     // of ID to *Thread
 	count    atomic.Int32 // of threads, for those who cannot take mu
 	lastID   atomic.Int64
+	alone    atomic.Int32 // the threads that run with no processor of Go's
+	napping  atomic.Int32
 	stacks   stackPool
 	monitors monitorTable
 	maps     frame.Maps

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -26,7 +27,7 @@ func arraycopy(_ *binding.Env, source object.Handle, from int32, destination obj
 	}
 	shift := srcClass.ElementShift
 	start, size := uint64(to)<<shift, uint64(length)<<shift
-	copy(dst.Bytes()[start:start+size], src.Bytes()[uint64(from)<<shift:])
+	vmem.Copy(dst.Bytes()[start:], src.Bytes()[uint64(from)<<shift:][:size])
 	if references {
 		dst.MarkCards(object.ElementsOffset+start, size)
 	}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -39,7 +40,7 @@ func clone(e *binding.Env, this object.Handle) (object.Object, error) {
 		return twin, err
 	}
 	body := func(o object.Object) []byte { return unsafe.Slice((*byte)(o.At(0)), size)[object.HeaderSize:] }
-	copy(body(twin), body(this.Get()))
+	vmem.Copy(body(twin), body(this.Get()))
 	if class.Shape != object.PrimitiveArray {
 		twin.MarkCards(0, size)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -34,25 +35,25 @@ func block(e *binding.Env, o object.Handle, offset, size int64) []byte {
 func setMemory(e *binding.Env, _, o object.Handle, offset, size int64, v int8) error {
 	to := block(e, o, offset, size)
 	if v == 0 || size == 0 {
-		clear(to)
+		vmem.Clear(to)
 		return nil
 	}
 	to[0] = byte(v)
 	for done := 1; done < len(to); done *= 2 {
-		copy(to[done:], to[:done])
+		vmem.Copy(to[done:], to[:min(done, len(to)-done)])
 	}
 	return nil
 }
 
 func copyMemory(e *binding.Env, _, from object.Handle, fromOffset int64, to object.Handle, toOffset, size int64) error {
-	copy(block(e, to, toOffset, size), block(e, from, fromOffset, size))
+	vmem.Copy(block(e, to, toOffset, size), block(e, from, fromOffset, size))
 	return nil
 }
 
 // copySwapMemory copies first and swaps in place, which is right however the blocks overlap.
 func copySwapMemory(e *binding.Env, _, from object.Handle, fromOffset int64, to object.Handle, toOffset, size, elementSize int64) error {
 	target := block(e, to, toOffset, size)
-	copy(target, block(e, from, fromOffset, size))
+	vmem.Copy(target, block(e, from, fromOffset, size))
 	switch elementSize {
 	case 2:
 		swapEach(target, bits.ReverseBytes16)
