@@ -112,6 +112,7 @@ func New(config Config) (*Broker, error) {
 	b := &Broker{Config: config, target: newTarget(config.BaselineCPU), started: time.Now(),
 		methods: map[*object.Method]*record{}, codeTable: newCodeTable()}
 	config.World.Events.Defining.Add(b.classDefined)
+	config.World.Events.Kept.Add(b.kept)
 	config.World.Events.Unloading.Add(b.unloading)
 	return b, nil
 }

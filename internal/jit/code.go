@@ -146,14 +146,13 @@ func (b *Broker) invalidate(t *thread.Thread, why string, doomed func(forget boo
 	t.StopTheWorld(func() {
 		b.lock()
 		defer b.mu.Unlock()
-		invalid := map[*compiled.Blob]bool{}
 		for _, c := range doomed(true) {
 			b.print(c.unit, "is invalid: %s", why)
 			b.retire(c)
-			invalid[c.blob] = true
+			c.blob.IsInvalid = true
 		}
 		for f := range b.eachFrame {
-			if invalid[f.Site().Blob.Get()] {
+			if f.Site().Blob.Get().IsInvalid {
 				f.Redirect()
 			}
 		}
@@ -210,6 +209,14 @@ func (b *Broker) CallSiteChanged(t *thread.Thread, site object.Handle) {
 	})
 }
 
+func (b *Broker) kept(blob *compiled.Blob) {
+	b.lock()
+	defer b.mu.Unlock()
+	if c := b.all[blob]; !slices.Contains(b.young, c) {
+		b.young = append(b.young, c)
+	}
+}
+
 func (b *Broker) free(blob *compiled.Blob) {
 	a := b.World.Heap.Arena()
 	if blob.Size > 0 {
@@ -233,7 +240,7 @@ func (b *Broker) reclaim() {
 	for f := range b.eachFrame {
 		running[f.Site().Blob.Get()] = true
 	}
-	isDead := func(c *code) bool { return c.isRetired() && !running[c.blob] }
+	isDead := func(c *code) bool { return c.isRetired() && !running[c.blob] && c.blob.KeeperSlot == 0 }
 	b.young, b.withSites, b.retiredBytes = slices.DeleteFunc(b.young, isDead), slices.DeleteFunc(b.withSites, isDead), 0
 	for blob, c := range b.all {
 		if !isDead(c) {
@@ -257,7 +264,8 @@ func (b *Broker) VisitWeakRoots(v heap.Visitor, youngOnly bool) {
 		for i := range objects {
 			v.Slot(&objects[i])
 		}
-		return !slices.ContainsFunc(objects, object.Ref.IsYoung)
+		v.Slot(&c.blob.KeeperSlot)
+		return !slices.ContainsFunc(objects, object.Ref.IsYoung) && !c.blob.KeeperSlot.IsYoung()
 	}
 	if youngOnly {
 		b.young = slices.DeleteFunc(b.young, visit)
@@ -273,6 +281,9 @@ func (b *Broker) VisitWeakRoots(v heap.Visitor, youngOnly bool) {
 func (b *Broker) Sweep(alive func(object.Ref) bool) {
 	b.thaw()
 	for _, c := range b.all {
+		if keeper := &c.blob.KeeperSlot; *keeper != 0 && !alive(*keeper) {
+			*keeper = 0
+		}
 		if slices.ContainsFunc(c.blob.Objects.Get(), func(r object.Ref) bool { return !alive(r) }) {
 			b.retire(c)
 		}

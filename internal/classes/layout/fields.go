@@ -32,6 +32,10 @@ func (b Builder) injectedFields(c *object.Class) []known.Declaration {
 		return withInt("vmtarget")
 	case "java/lang/invoke/MemberName":
 		return withInt("vmindex")
+	case "java/lang/VirtualThread":
+		return withInt("vmqueue")
+	case "jdk/internal/vm/StackChunk":
+		return append(fields, known.Declaration{Name: "vmwords", Descriptor: "[J"}, known.Declaration{Name: "vmroots", Descriptor: "[Ljava/lang/Object;"})
 	}
 	if b.Observers != nil && b.Observers.HasNote(c.Name()) {
 		return withInt(object.NoteField)
@@ -44,6 +48,9 @@ func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.T
 		Attributes: m.Attributes, Flags: m.Flags}
 	if traits&object.Trusted == 0 {
 		return member
+	}
+	if name := pool.UTF8(m.Name); m.Flags.Has(classfile.Native) && (name == "enterSpecial" || name == "doYield") {
+		member.Marks |= object.HiddenFrame // the two ends of a continuation's frames
 	}
 	for annotation := range pool.AnnotationTypes(m.Attributes) {
 		switch annotation {
@@ -59,6 +66,8 @@ func (b Builder) member(pool classfile.Pool, m classfile.Member, traits object.T
 			member.Marks |= object.DontInline
 		case "Ljdk/internal/vm/annotation/ReservedStackAccess;":
 			member.Marks |= object.ReservedStack
+		case "Ljdk/internal/vm/annotation/ChangesCurrentThread;":
+			member.Marks |= object.ChangesCurrentThread
 		}
 	}
 	return member

@@ -46,11 +46,11 @@ func (g *generator) intrinsics(native Label) map[intrinsic]arena.Code {
 	}
 	define("java/lang/Object", "hashCode", "()I", identityHash)
 	define("java/lang/System", "identityHashCode", "(Ljava/lang/Object;)I", identityHash)
-	for _, name := range []string{"currentThread", "currentCarrierThread"} {
-		define("java/lang/Thread", name, "()Ljava/lang/Thread;", func() {
-			g.Move(S32, Tos, At(Thread, unsafe.Offsetof(thread.Block{}.Object)))
-		})
-	}
+	var block thread.Block
+	fromBlock := func(offset uintptr) func() { return func() { g.Move(S32, Tos, At(Thread, offset)) } }
+	define("java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", fromBlock(unsafe.Offsetof(block.Current)))
+	define("java/lang/Thread", "currentCarrierThread", "()Ljava/lang/Thread;", fromBlock(unsafe.Offsetof(block.Object)))
+	define("java/lang/Thread", "scopedValueCache", "()[Ljava/lang/Object;", fromBlock(unsafe.Offsetof(block.ScopedValueCache)))
 	asResult := func(s state) func() { return func() { g.load(s, Tos, FloatTos, argument(0)) } }
 	define("java/lang/Float", "floatToRawIntBits", "(F)I", asResult(word))
 	define("java/lang/Float", "intBitsToFloat", "(I)F", asResult(float))

@@ -108,6 +108,11 @@ const yellowZoneMargin = 64 << 10
 
 // Call runs exactly the method m, whose class must be initialized, or being so by t. A receiver is args[0].
 func (c *Calls) Call(t *thread.Thread, m *object.Method, args ...object.Value) (object.Value, error) {
+	return c.CallAt(t, m, 0, args...)
+}
+
+// CallAt is Call with a stub in place of the method's entry, unless that is zero.
+func (c *Calls) CallAt(t *thread.Thread, m *object.Method, entry arena.Code, args ...object.Value) (object.Value, error) {
 	wrapperAt := t.StackTop().Plus(-int(unsafe.Sizeof(frame.CallWrapper{})))
 	parametersAt := wrapperAt.Plus(-int(m.ArgBytes))
 	if t.Failures == 0 {
@@ -137,9 +142,12 @@ func (c *Calls) Call(t *thread.Thread, m *object.Method, args ...object.Value) (
 	}
 	t.Anchor = frame.Anchor{}
 	t.Nesting++
-	entry := m.LoadEntry()
-	if t.IsInterpreterOnly() {
+	switch {
+	case entry != 0:
+	case t.IsInterpreterOnly():
 		entry = m.InterpreterEntry
+	default:
+		entry = m.LoadEntry()
 	}
 	stubs.Call(wrapper, &wrapper.Result, m.Kind, m, entry, parametersAt, len(parameters), t)
 	return finish(t, m, wrapper)

@@ -13,6 +13,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/continuation"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/bytecode"
@@ -170,6 +171,9 @@ func (r *Runtime) run(routine masm.Routine) error {
 		f.SetWord(interp.WordOf(f.Method(), int(r.Arguments[0])))
 		return nil
 
+	case stubs.Thaw:
+		return continuation.Thaw(t)
+
 	case stubs.HotMethod:
 		r.Result = object.Bool(r.code.Compiler.HotMethod(t, f.Method())).Bits
 		return nil
@@ -199,7 +203,7 @@ func (r *Runtime) run(routine masm.Routine) error {
 		return r.Natives.Observe(&r.Env, f)
 
 	case stubs.MonitorEnter:
-		return t.Lock(t.Handle(r.object(0)))
+		return continuation.Lock(&r.Env, t.Handle(r.object(0)))
 	case stubs.MonitorExit:
 		return t.UnlockAbove(f.LockTop(), r.object(0))
 	case stubs.WakeContender:

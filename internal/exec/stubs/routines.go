@@ -25,6 +25,9 @@ const (
 	// Step tells the debugger of the current instruction, and returns the operation to run for it.
 	Step
 
+	// Thaw puts a continuation's frames under the entry frame, and goes on with them.
+	Thaw
+
 	// HotMethod tells the compiler that the frame's method has reached its call limit, and returns nonzero if it
 	// has compiled code now.
 	HotMethod

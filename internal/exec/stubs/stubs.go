@@ -169,7 +169,7 @@ func (g *Generator) callVMLeaf(s *Stubs) {
 	g.Return()
 }
 
-// suspension emits the stubs of thread/suspend.go. Neither touches the anchor.
+// suspension emits the two stubs of thread/suspend.go, which leave the anchor alone, and that of package continuation.
 func (g *Generator) suspension(s *Stubs) {
 	s.Suspend = g.Start("suspend")
 	g.LeaveGoStack()
@@ -178,6 +178,9 @@ func (g *Generator) suspension(s *Stubs) {
 	s.Continue = g.Start("continue")
 	g.Request(CallNative)
 	g.Land()
+
+	g.Globals.Continuations.Thaw = g.Start("thaw")
+	g.JumpToVM(Thaw)
 }
 
 // unpreparedEntry is the entry of every method until its first call has given it the right one.

@@ -85,7 +85,8 @@ var (
 	StackFrameInfoName = field("java/lang/StackFrameInfo", "name", "Ljava/lang/String;")
 	StackFrameInfoType = field("java/lang/StackFrameInfo", "type", "Ljava/lang/Object;")
 
-	AbstractStackWalkerAnchor = field("java/lang/StackStreamFactory$AbstractStackWalker", "anchor", "J")
+	AbstractStackWalkerAnchor       = field("java/lang/StackStreamFactory$AbstractStackWalker", "anchor", "J")
+	AbstractStackWalkerContinuation = field("java/lang/StackStreamFactory$AbstractStackWalker", "continuation", "Ljdk/internal/vm/Continuation;")
 
 	StackTraceElementClassLoaderName      = field("java/lang/StackTraceElement", "classLoaderName", "Ljava/lang/String;")
 	StackTraceElementDeclaringClass       = field("java/lang/StackTraceElement", "declaringClass", "Ljava/lang/String;")
@@ -127,6 +128,16 @@ var (
 	ThrowableCause         = field("java/lang/Throwable", "cause", "Ljava/lang/Throwable;")
 	ThrowableDepth         = field("java/lang/Throwable", "depth", "I")
 	ThrowableDetailMessage = field("java/lang/Throwable", "detailMessage", "Ljava/lang/String;")
+
+	VirtualThreadBlockPermit   = field("java/lang/VirtualThread", "blockPermit", "Z")
+	VirtualThreadCarrierThread = field("java/lang/VirtualThread", "carrierThread", "Ljava/lang/Thread;")
+	VirtualThreadCont          = field("java/lang/VirtualThread", "cont", "Ljdk/internal/vm/Continuation;")
+	VirtualThreadNext          = field("java/lang/VirtualThread", "next", "Ljava/lang/VirtualThread;")
+	VirtualThreadNotified      = field("java/lang/VirtualThread", "notified", "Z")
+	VirtualThreadOnWaitingList = field("java/lang/VirtualThread", "onWaitingList", "Z")
+	VirtualThreadQueue         = field("java/lang/VirtualThread", "vmqueue", "")
+	VirtualThreadState         = field("java/lang/VirtualThread", "state", "I")
+	VirtualThreadTimeout       = field("java/lang/VirtualThread", "timeout", "J")
 
 	CallSiteTarget = field("java/lang/invoke/CallSite", "target", "Ljava/lang/invoke/MethodHandle;")
 
@@ -257,8 +268,16 @@ var (
 
 	RawFixedLength = field("jdk/internal/util/SystemProps$Raw", "FIXED_LENGTH", "I")
 
+	ContinuationChild = field("jdk/internal/vm/Continuation", "child", "Ljdk/internal/vm/Continuation;")
+	ContinuationTail  = field("jdk/internal/vm/Continuation", "tail", "Ljdk/internal/vm/StackChunk;")
+
+	StackChunkRoots = field("jdk/internal/vm/StackChunk", "vmroots", "")
+	StackChunkSP    = field("jdk/internal/vm/StackChunk", "sp", "I")
+	StackChunkWords = field("jdk/internal/vm/StackChunk", "vmwords", "")
+
 	ThreadSnapshotBlockerObject      = field("jdk/internal/vm/ThreadSnapshot", "blockerObject", "Ljava/lang/Object;")
 	ThreadSnapshotBlockerTypeOrdinal = field("jdk/internal/vm/ThreadSnapshot", "blockerTypeOrdinal", "I")
+	ThreadSnapshotCarrierThread      = field("jdk/internal/vm/ThreadSnapshot", "carrierThread", "Ljava/lang/Thread;")
 	ThreadSnapshotLocks              = field("jdk/internal/vm/ThreadSnapshot", "locks", "[Ljdk/internal/vm/ThreadSnapshot$ThreadLock;")
 	ThreadSnapshotName               = field("jdk/internal/vm/ThreadSnapshot", "name", "Ljava/lang/String;")
 	ThreadSnapshotStackTrace         = field("jdk/internal/vm/ThreadSnapshot", "stackTrace", "[Ljava/lang/StackTraceElement;")

@@ -44,6 +44,8 @@ var (
 
 	ThreadInheritedAccessControlContext = field("java/lang/Thread", "inheritedAccessControlContext", "Ljava/security/AccessControlContext;")
 
+	VirtualThreadInterruptibleWait = field("java/lang/VirtualThread", "interruptibleWait", "Z")
+
 	FileKeyStDev = field("sun/nio/ch/FileKey", "st_dev", "J")
 	FileKeyStIno = field("sun/nio/ch/FileKey", "st_ino", "J")
 )
@@ -65,9 +67,14 @@ var profiles = map[JDK]profile{
 			UnixFileAttributesBirthtimeAvailable},
 		absent: []Field{ClassClassFileAccessFlags, ClassFrameInfoClassOrMemberName, ClassFrameInfoFlags, StackFrameInfoName, StackFrameInfoType,
 			SunLayoutEngineUseFFM, ThreadLockDepth, ThreadLockObj, ThreadSnapshotBlockerObject, ThreadSnapshotBlockerTypeOrdinal,
-			ThreadSnapshotLocks, ThreadSnapshotName, ThreadSnapshotStackTrace, ThreadSnapshotThreadStatus},
+			ThreadSnapshotLocks, ThreadSnapshotName, ThreadSnapshotStackTrace, ThreadSnapshotThreadStatus, ThreadSnapshotCarrierThread,
+			VirtualThreadBlockPermit, VirtualThreadInterruptibleWait, VirtualThreadNext, VirtualThreadNotified, VirtualThreadOnWaitingList,
+			VirtualThreadTimeout},
 	},
-	JDK25: {absent: []Field{ClassClassFileAccessFlags, StackFrameInfoMemberName, ThreadInheritedAccessControlContext}},
+	JDK25: {
+		added:  []Field{VirtualThreadInterruptibleWait},
+		absent: []Field{ClassClassFileAccessFlags, StackFrameInfoMemberName, ThreadInheritedAccessControlContext},
+	},
 	JDK26: {
 		added:  []Field{ConstantPoolConstantPoolOop},
 		absent: []Field{StackFrameInfoMemberName, ThreadInheritedAccessControlContext},
@@ -83,6 +90,9 @@ func (j JDK) AddedTo(class string) (fields []Declaration) {
 	}
 	return fields
 }
+
+// PinsAtMonitors reports whether a virtual thread keeps its carrier while it holds a monitor or waits for one.
+func (j JDK) PinsAtMonitors() bool { return j == JDK21 }
 
 // MainFinder is the class that chooses among the main methods of a program.
 func (j JDK) MainFinder() string {

@@ -11,12 +11,14 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/memory"
 	"github.com/bromovm/bromo/internal/jdk/natives/reflection"
 	"github.com/bromovm/bromo/internal/jdk/natives/trace"
+	"github.com/bromovm/bromo/internal/jdk/natives/virtual"
 )
 
 // All binds every native for a new VM.
 func All() *binding.Registry {
 	r := &binding.Registry{}
 	lang.Register(r)
+	virtual.Register(r)
 	late.Register(r)
 	loading.Register(r)
 	invoke.Register(r)

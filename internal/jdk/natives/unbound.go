@@ -19,10 +19,6 @@ func gaps() []gap {
 			"java/lang/invoke/VarHandle.", "java/lang/invoke/MethodHandle.invokeBasic(", "java/lang/invoke/MethodHandle.linkTo"}},
 		{"never called, because the VM passes a bootstrap method all its arguments", []string{
 			"java/lang/invoke/MethodHandleNatives.copyOutBootstrapArguments("}},
-		{"there are no continuations: a virtual thread is a thread of the VM", []string{
-			"jdk/internal/vm/Continuation.", "java/lang/Thread.setCurrentThread(",
-			"java/lang/VirtualThread.notifyJvmti", "java/lang/VirtualThread.postPinnedEvent(", "java/lang/VirtualThread.takeVirtualThreadListToUnblock(",
-			"java/lang/StackStreamFactory$AbstractStackWalker.setContinuation("}},
 		{"Bromo loads and calls no C code", []string{
 			"jdk/internal/foreign/abi/", "jdk/internal/loader/RawNativeLibraries."}},
 		{"there is no class data sharing", []string{

@@ -26,7 +26,11 @@ func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {
 	case ir.Metadata, ir.Mirror:
 		e.Mov(S32, dst, stubs.Metadata(gpr(args[0]), int(v.Aux)))
 	case ir.CurrentThread:
-		e.Mov(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Object)))
+		e.Mov(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Current)))
+	case ir.LoadThread:
+		e.Mov(S32, dst, inThread(uintptr(v.Aux)))
+	case ir.StoreThread:
+		e.Mov(S32, inThread(uintptr(v.Aux)), gpr(args[0]))
 	case ir.LastLocked:
 		e.macros.LoadLastLocked(dst)
 	case ir.IsSubtype:

@@ -335,6 +335,7 @@ func (b *Builder) isAlwaysInlined(m *object.Method) bool {
 
 func (b *Builder) shouldInline(m *object.Method) bool {
 	if !b.inlines || !b.Interpreter.HasTranslated(m) || m.Is(object.DontInline) || !b.MayInline(m) ||
+		m.Is(object.ChangesCurrentThread) && !b.changesCurrentThread() ||
 		b.stackBytes+int(m.FrameBytes+m.ArgBytes) > thread.LargestUnchecked || len(b.g.Values) > mostValues {
 		return false
 	}

@@ -39,9 +39,9 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 		if name == "identityHashCode" {
 			result = b.identityHash(m, args)
 		}
-	case "java/lang/Thread":
-		if name == "currentThread" || name == "currentCarrierThread" {
-			result = b.pure(typed(ir.Value{Op: ir.CurrentThread, Type: ir.Ref, Flags: ir.NonNull}, m.Class()))
+	case "java/lang/Thread", "java/lang/VirtualThread", "jdk/internal/vm/Continuation":
+		if m.IsNative() {
+			return b.threadIntrinsic(m, args)
 		}
 	case "java/lang/ref/Reference", "java/lang/ref/PhantomReference":
 		switch name {

@@ -66,31 +66,33 @@ func _() {
 	_ = x[CompareAndSwap-55]
 	_ = x[FetchAndAdd-56]
 	_ = x[Exchange-57]
-	_ = x[Fence-58]
-	_ = x[Keep-59]
-	_ = x[Guard-60]
-	_ = x[Assume-61]
-	_ = x[Poll-62]
-	_ = x[Lock-63]
-	_ = x[Unlock-64]
-	_ = x[Call-65]
-	_ = x[CallIndirect-66]
-	_ = x[Caught-67]
-	_ = x[NewMultiArray-68]
-	_ = x[Remainder-69]
-	_ = x[Vectors-70]
-	_ = x[Lane-71]
-	_ = x[Jump-72]
-	_ = x[If-73]
-	_ = x[Switch-74]
-	_ = x[Return-75]
-	_ = x[Trap-76]
-	_ = x[Throw-77]
+	_ = x[LoadThread-58]
+	_ = x[StoreThread-59]
+	_ = x[Fence-60]
+	_ = x[Keep-61]
+	_ = x[Guard-62]
+	_ = x[Assume-63]
+	_ = x[Poll-64]
+	_ = x[Lock-65]
+	_ = x[Unlock-66]
+	_ = x[Call-67]
+	_ = x[CallIndirect-68]
+	_ = x[Caught-69]
+	_ = x[NewMultiArray-70]
+	_ = x[Remainder-71]
+	_ = x[Vectors-72]
+	_ = x[Lane-73]
+	_ = x[Jump-74]
+	_ = x[If-75]
+	_ = x[Switch-76]
+	_ = x[Return-77]
+	_ = x[Trap-78]
+	_ = x[Throw-79]
 }
 
-const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectClassOfLengthMetadataIsSubtypeMirrorCurrentThreadLoadLoadElementSelectedLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreCompareAndSwapFetchAndAddExchangeFenceKeepGuardAssumePollLockUnlockCallCallIndirectCaughtNewMultiArrayRemainderVectorsLaneJumpIfSwitchReturnTrapThrow"
+const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectClassOfLengthMetadataIsSubtypeMirrorCurrentThreadLoadLoadElementSelectedLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreCompareAndSwapFetchAndAddExchangeLoadThreadStoreThreadFenceKeepGuardAssumePollLockUnlockCallCallIndirectCaughtNewMultiArrayRemainderVectorsLaneJumpIfSwitchReturnTrapThrow"
 
-var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 206, 212, 220, 229, 235, 248, 252, 263, 271, 281, 284, 292, 297, 309, 316, 324, 338, 349, 357, 362, 366, 371, 377, 381, 385, 391, 395, 407, 413, 426, 435, 442, 446, 450, 452, 458, 464, 468, 473}
+var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 206, 212, 220, 229, 235, 248, 252, 263, 271, 281, 284, 292, 297, 309, 316, 324, 338, 349, 357, 367, 378, 383, 387, 392, 398, 402, 406, 412, 416, 428, 434, 447, 456, 463, 467, 471, 473, 479, 485, 489, 494}
 
 func (i Op) String() string {
 	idx := int(i) - 0

@@ -72,7 +72,7 @@ const (
 	IsSubtype
 	// Mirror (cell) is the object in a cell.
 	Mirror
-	// CurrentThread is the java.lang.Thread.
+	// CurrentThread is the java.lang.Thread, in a method that does not change it.
 	CurrentThread
 
 	// Load (object) and Store (object, value) access the field at offset Aux, of that Kind.
@@ -98,7 +98,10 @@ const (
 	CompareAndSwap // (object, offset, expected, value) returns what was there
 	FetchAndAdd    // (object, offset, value)
 	Exchange       // (object, offset, value)
-	// Fence has the masm.Ordering in Aux, and keeps loads from moving across it. The three before it have the full one.
+	// LoadThread and StoreThread (value) access the 32 bits at Aux in the thread's block.
+	LoadThread
+	StoreThread
+	// Fence has the masm.Ordering in Aux, and keeps loads from moving across it. The three atomic accesses have the full one.
 	Fence
 	// Keep (object) keeps its argument reachable.
 	Keep

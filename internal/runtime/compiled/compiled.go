@@ -3,6 +3,7 @@
 package compiled
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -23,6 +24,19 @@ type Blob struct {
 	Objects arena.Span[object.Ref]
 	// Numbers are the constants that frame states name.
 	Numbers arena.Span[uint64]
+	// KeeperSlot refers weakly to an array of the Objects, which each frozen frame of the code holds. While the array
+	// lives, so does the code.
+	KeeperSlot object.Ref
+	// IsInvalid says that an assumption has failed, so a frame that is thawed must not go on.
+	IsInvalid bool
+}
+
+// Keeper reads the KeeperSlot while threads run.
+func (b *Blob) Keeper() object.Ref { return object.Ref(atomic.LoadUint32((*uint32)(&b.KeeperSlot))) }
+
+// OfferKeeper fills it, and reports false if another thread has done so.
+func (b *Blob) OfferKeeper(keeper object.Ref) bool {
+	return atomic.CompareAndSwapUint32((*uint32)(&b.KeeperSlot), 0, uint32(keeper))
 }
 
 // NoLoop is the LoopBCI of code that runs a whole method.

@@ -57,9 +57,12 @@ func (f Frame) Caller() Frame {
 func (f Frame) Wrapper() *CallWrapper { return At[CallWrapper](*At[Address](f.FP.Plus(WrapperOffset))) }
 
 // Walk yields the frames from an anchor up, crossing each entry frame through its wrapper's saved anchor.
-func Walk(base arena.Base, a Anchor) iter.Seq[Frame] {
+func Walk(base arena.Base, a Anchor) iter.Seq[Frame] { return WalkBelow(base, a, ^Address(0)) }
+
+// WalkBelow is Walk for the frames that lie below an address.
+func WalkBelow(base arena.Base, a Anchor, end Address) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
-		for f := Top(base, a); f.Resume != 0 && yield(f); {
+		for f := Top(base, a); f.Resume != 0 && f.FP < end && yield(f); {
 			if f.IsEntry() {
 				f = Top(base, f.Wrapper().Saved)
 			} else {
@@ -77,8 +80,13 @@ type Activation struct {
 
 // Activations yields the running Java methods, inlined ones too, from an anchor up.
 func Activations(base arena.Base, a Anchor) iter.Seq[Activation] {
+	return ActivationsBelow(base, a, ^Address(0))
+}
+
+// ActivationsBelow is Activations for the frames that lie below an address.
+func ActivationsBelow(base arena.Base, a Anchor, end Address) iter.Seq[Activation] {
 	return func(yield func(Activation) bool) {
-		for f := range Walk(base, a) {
+		for f := range WalkBelow(base, a, end) {
 			switch f.Kind() {
 			case Interpreted:
 				if !yield(Activation{f.Method(), f.BCI()}) {
@@ -124,6 +132,9 @@ func (f Frame) BCI() int {
 
 // LockTop is the height that the lock stack had on entry to a method that takes locks.
 func (f Frame) LockTop() uint32 { return *At[uint32](f.FP.Plus(LockTopOffset)) }
+
+// SetLockTop changes it, for a frame that moves to another lock stack.
+func (f Frame) SetLockTop(height uint32) { *At[uint32](f.FP.Plus(LockTopOffset)) = height }
 
 // LocalCount is the number of local slots that the frame has.
 func (f Frame) LocalCount() int {

@@ -6,15 +6,41 @@ import "github.com/bromovm/bromo/internal/runtime/arena"
 // range (rule R3), and must follow Relocate.
 func Rebase(base arena.Base, a Anchor, distance Address) {
 	for f := range Walk(base, a) { // the walk reads only the offset in such an address
-		slot := func(offset int) *Address { return At[Address](f.FP.Plus(offset)) }
 		*At[Address](f.Resume) += distance
-		switch {
-		case f.Kind() == Entry:
-			*slot(EntryPointOffset) += distance
-		case f.Kind() == Interpreted && f.HasStarted():
-			*slot(PCOffset) += distance
-		case f.IsRedirected():
-			*slot(OriginalPCOffset) += distance
+		if f.IsEntry() {
+			*f.word(EntryPointOffset) += distance
+		} else {
+			f.rebase(distance)
+		}
+	}
+}
+
+func (f Frame) word(offset int) *Address { return At[Address](f.FP.Plus(offset)) }
+
+func (f Frame) rebase(distance Address) {
+	switch {
+	case f.Kind() == Interpreted && f.HasStarted():
+		*f.word(PCOffset) += distance
+	case f.IsRedirected():
+		*f.word(OriginalPCOffset) += distance
+	}
+}
+
+// MoveRun is Relocate and Rebase for the frames under one entry frame, which it does not touch. It returns their new anchor.
+func MoveRun(base arena.Base, old Anchor, distance, baseDistance Address) Anchor {
+	a := Anchor{old.SP + distance, old.FP + distance}
+	for f := Top(base, a); ; f = f.Caller() {
+		*At[Address](f.Resume) += baseDistance
+		kind := f.Kind()
+		if kind == Entry {
+			return a
+		}
+		*f.word(LinkOffset) += distance
+		if kind == Interpreted {
+			*f.word(SPOffset) += distance
+		}
+		if baseDistance != 0 {
+			f.rebase(baseDistance)
 		}
 	}
 }
@@ -31,7 +57,7 @@ func Relocate(base arena.Base, a *Anchor, distance Address) {
 	}
 	move(&a.SP, &a.FP)
 	for f := range Walk(base, *a) { // the walk reads a frame's links only after they have been mended
-		slot := func(offset int) *Address { return At[Address](f.FP.Plus(offset)) }
+		slot := f.word
 		move(slot(LinkOffset))
 		switch f.Kind() {
 		case Interpreted:

@@ -10,11 +10,12 @@ import (
 
 // Globals is the root of a VM's metadata, at a fixed place in the range.
 type Globals struct {
-	BootLoader arena.Ptr[Loader] // heads the list of all loaders
-	JavaBase   arena.Ptr[Module]
-	Classes    KnownClasses
-	Offsets    KnownOffsets
-	JDK        known.JDK // whose class library the VM runs
+	BootLoader    arena.Ptr[Loader] // heads the list of all loaders
+	JavaBase      arena.Ptr[Module]
+	Classes       KnownClasses
+	Offsets       KnownOffsets
+	JDK           known.JDK // whose class library the VM runs
+	Continuations Continuations
 
 	// UnpreparedEntry is the Entry of a method that has not been called yet.
 	UnpreparedEntry arena.Code
@@ -41,6 +42,13 @@ type KnownClasses struct {
 	Object, Class, String, Throwable, Cloneable, Serializable, ClassLoader, Thread, MethodHandle arena.Ptr[Class]
 
 	Primitives [26]arena.Ptr[Class] // by descriptor letter
+}
+
+// Continuations is what freezing and thawing need. All but the stub are found when the JDK first uses a continuation.
+type Continuations struct {
+	Thaw         arena.Code
+	Enter        arena.Ptr[Method]
+	Chunk, Roots arena.Ptr[Class]
 }
 
 // KnownOffsets are the fields that the VM and its generated code use often. They are looked up by name at start-up.

@@ -23,7 +23,7 @@ type Member struct {
 // Marks are facts about a member beyond its access flags.
 type Marks uint16
 
-// The marks. The first six stand for the JDK's internal annotations.
+// The marks. The first seven stand for the JDK's internal annotations.
 const (
 	CallerSensitive Marks = 1 << iota
 	HiddenFrame           // left out of stack traces
@@ -31,11 +31,12 @@ const (
 	ForceInline
 	DontInline
 	ReservedStack // a critical section, which may go a little past the stack's limit
-	Injected      // added by the VM, and invisible to reflection
-	TakesLocks    // synchronized, or has a monitor instruction; known once the method is prepared
-	Polymorphic   // one descriptor's copy of a method-handle linker
-	Observed      // the runtime hears of each call, so it is never compiled
-	Watched       // a debugger wants to hear of it
+	ChangesCurrentThread
+	Injected    // added by the VM, and invisible to reflection
+	TakesLocks  // synchronized, or has a monitor instruction; known once the method is prepared
+	Polymorphic // one descriptor's copy of a method-handle linker
+	Observed    // the runtime hears of each call, so it is never compiled
+	Watched     // a debugger wants to hear of it
 )
 
 // Class is the declaring class.

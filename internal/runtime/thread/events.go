@@ -20,6 +20,8 @@ type Events struct {
 	Unloading Listeners[func(*object.Loader)]
 	// Compiled follows the installing of code.
 	Compiled Listeners[func(*compiled.Blob)]
+	// Kept says that code has been given a keeper, which is a young object. No safepoint lies between the two.
+	Kept Listeners[func(*compiled.Blob)]
 	// Marking precedes a collection of the old space, so that roots can be dropped. The world is stopped.
 	// After the last resort comes OutOfMemoryError.
 	Marking Listeners[func(lastResort bool)]

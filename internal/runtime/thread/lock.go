@@ -47,25 +47,37 @@ func (t *Thread) HoldsLock(o object.Object) bool { return lastIndex(t.locks(), o
 
 // Lock is monitorenter.
 func (t *Thread) Lock(h object.Handle) error {
+	if locked, err := t.TryLock(h.Get()); locked || err != nil {
+		return err
+	}
+	return t.LockContended(h)
+}
+
+// TryLock is Lock, unless that would block.
+func (t *Thread) TryLock(o object.Object) (locked bool, err error) {
 	if t.LockTop >= t.LockEnd {
-		return throw.Bare(throw.StackOverflow)
+		return false, throw.Bare(throw.StackOverflow)
 	}
-	entry := LockEntry{}
+	entry := LockEntry{Object: o.Ref()}
 	switch {
-	case tryLock(h.Get()):
-	case t.HoldsLock(h.Get()):
+	case tryLock(o):
+	case t.HoldsLock(o):
 		entry.Nested = 1
-	case spinForLock(h.Get()):
-	default:
-		t.usage.blocks++
-		t.World.monitors.enqueueIfLocked(t, h.Get())
-		if err := t.acquire(h, true); err != nil {
-			return err
-		}
+	case !spinForLock(o):
+		return false, nil
 	}
-	entry.Object = h.Get().Ref()
-	t.LockTop += LockEntrySize
-	t.locksFrom(t.LockTop - LockEntrySize)[0] = entry
+	t.PushLock(entry)
+	return true, nil
+}
+
+// LockContended is the rest of Lock, after TryLock has failed.
+func (t *Thread) LockContended(h object.Handle) error {
+	t.usage.blocks++
+	t.World.monitors.enqueueIfLocked(t, h.Get())
+	if err := t.acquire(h, true); err != nil {
+		return err
+	}
+	t.PushLock(LockEntry{Object: h.Get().Ref()})
 	return nil
 }
 

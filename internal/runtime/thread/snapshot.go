@@ -32,6 +32,7 @@ type Saved struct {
 // SavedWorld is the threads of a snapshot, those of each wait set in their order.
 type SavedWorld struct {
 	Threads []Saved
+	Virtual SavedVirtual
 	LastID  ID
 }
 
@@ -47,9 +48,9 @@ func (w *World) Save(threads []*Thread) SavedWorld {
 		if t.awaited == nil {
 			return 0
 		}
-		return slices.Index(t.awaited.waiting, t)
+		return slices.Index(t.awaited.waiting, contender{thread: t})
 	}
-	saved := SavedWorld{LastID: ID(w.lastID.Load())}
+	saved := SavedWorld{Virtual: w.monitors.saveVirtual(), LastID: ID(w.lastID.Load())}
 	for _, t := range slices.SortedStableFunc(slices.Values(threads), func(a, b *Thread) int { return cmp.Compare(place(a), place(b)) }) {
 		below, size := t.extent()
 		awaited, _ := t.Awaited()
@@ -96,6 +97,7 @@ func (w *World) Restore(saved SavedWorld) (threads []*Thread) {
 		}
 		threads = append(threads, t)
 	}
+	w.restoreVirtual(saved.Virtual)
 	return threads
 }
 

@@ -126,6 +126,9 @@ func (t *Thread) StackTop() frame.Address {
 
 func (t *Thread) redLimit() frame.Address { return frame.Address(t.stack.Start) + redZone }
 
+// CanHold reports whether frames that have had their checks may be put back down to sp, with an entry frame's worth to spare.
+func (t *Thread) CanHold(sp frame.Address) bool { return sp >= t.redLimit()+shadowZone }
+
 // HasShadow reports whether there is room to enter Java with sp as the stack pointer.
 func (t *Thread) HasShadow(sp frame.Address) bool { return t.HasRoom(sp - shadowZone) }
 

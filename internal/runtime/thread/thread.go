@@ -49,6 +49,7 @@ type Thread struct {
 	index   int    // in World.threads
 
 	waiter
+	carrier
 	Suspension
 	shelf    atomic.Uint32
 	usage    usage

@@ -61,7 +61,7 @@ func (t *Thread) WaitCounts() (blocks, waits int64) { return t.usage.blocks, t.u
 func (t *Thread) OwnedMonitors() iter.Seq2[object.Object, int] {
 	return func(yield func(object.Object, int) bool) {
 		locks := t.locks()
-		depths := t.lockDepths()
+		depths := LockDepths(frame.Walk(t.base, t.Anchor), firstLock, len(locks))
 		givenUp, _ := t.Awaited() // Wait leaves its monitor's entries on the lock stack
 		for i, entry := range slices.Backward(locks) {
 			if entry.Object != givenUp.Ref() && !yield(entry.Object.In(t.base), depths[i]) {
@@ -71,9 +71,9 @@ func (t *Thread) OwnedMonitors() iter.Seq2[object.Object, int] {
 	}
 }
 
-// lockDepths gives each entry of the lock stack to the activation that made it, from the top down.
-func (t *Thread) lockDepths() []int {
-	depths := slices.Repeat([]int{-1}, len(t.locks()))
+// LockDepths gives each of the entries of a lock stack from some height on to the activation that made it.
+func LockDepths(frames iter.Seq[frame.Frame], height uint32, count int) []int {
+	depths := slices.Repeat([]int{-1}, count)
 	depth, unclaimed := 0, len(depths)
 	claim := func(count int) {
 		for ; count > 0 && unclaimed > 0; count-- {
@@ -82,7 +82,7 @@ func (t *Thread) lockDepths() []int {
 		}
 		depth++
 	}
-	for f := range frame.Walk(t.base, t.Anchor) {
+	for f := range frames {
 		switch kind := f.Kind(); {
 		case unclaimed == 0:
 			return depths
@@ -97,7 +97,7 @@ func (t *Thread) lockDepths() []int {
 			}
 		case kind != frame.Interpreted:
 		case f.HasStarted() && f.Method().Is(object.TakesLocks):
-			claim(unclaimed - int((f.LockTop()-firstLock)/LockEntrySize))
+			claim(unclaimed - int((f.LockTop()-height)/LockEntrySize))
 		default:
 			claim(0)
 		}

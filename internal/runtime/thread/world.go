@@ -36,7 +36,7 @@ type World struct {
 	count    atomic.Int32 // of threads, for those who cannot take mu
 	lastID   atomic.Int64
 	alone    atomic.Int32 // the threads that run with no processor of Go's
-	napping  atomic.Int32
+	napping  atomic.Int32 // the threads that sleep in the kernel
 	stacks   stackPool
 	monitors monitorTable
 	maps     frame.Maps
@@ -140,6 +140,9 @@ func (w *World) VisitBuffers(visit func(*heap.Buffer)) {
 // Unload implements heap.World.
 func (w *World) Unload(l *object.Loader) {
 	w.maps.Forget()
+	for _, t := range w.threads {
+		t.Maps.Forget()
+	}
 	for _, hear := range w.Events.Unloading.All() {
 		hear(l)
 	}

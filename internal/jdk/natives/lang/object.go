@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/continuation"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -55,6 +56,9 @@ func clone(e *binding.Env, this object.Handle) (object.Object, error) {
 func wait(e *binding.Env, this object.Handle, millis int64) error {
 	if millis < 0 {
 		return throw.New(throw.IllegalArgument, "timeout value is negative")
+	}
+	if continuation.Wait(e, this, millis) {
+		return nil
 	}
 	timeout := thread.Forever
 	if millis > 0 {

@@ -16,9 +16,8 @@ import (
 func registerThread(r *binding.Registry) {
 	c := r.Class("java/lang/Thread")
 	c.Setup("registerNatives", "clearInterruptEvent")
-	current := query(func(e *binding.Env) object.Object { return e.Self().Get() })
-	c.Bind("currentThread", "()Ljava/lang/Thread;", current)
-	c.Bind("currentCarrierThread", "()Ljava/lang/Thread;", current)
+	c.Bind("currentThread", "()Ljava/lang/Thread;", query(func(e *binding.Env) object.Object { return e.Current.In(e.Range()) }))
+	c.Bind("currentCarrierThread", "()Ljava/lang/Thread;", query(func(e *binding.Env) object.Object { return e.Self().Get() }))
 	c.Bind("scopedValueCache", "()[Ljava/lang/Object;", query(func(e *binding.Env) object.Object { return e.ScopedValueCache.In(e.Range()) }))
 	c.Bind("setScopedValueCache", "([Ljava/lang/Object;)V", binding.Proc1(func(e *binding.Env, cache object.Handle) error {
 		e.ScopedValueCache = cache.Get().Ref()
@@ -55,8 +54,6 @@ func registerThread(r *binding.Registry) {
 	c.Bind("getNextThreadIdOffset", "()J", query(func(*binding.Env) int64 {
 		return arena.GlobalsStart + int64(unsafe.Offsetof(object.Globals{}.NextThreadID))
 	}))
-	r.Class("java/lang/VirtualThread").Setup("registerNatives")
-	r.Class("jdk/internal/vm/ContinuationSupport").Bind("isSupported0", "()Z", absent())
 }
 
 // IsVirtual reports whether a thread backs a virtual thread.

@@ -5,9 +5,11 @@ package management
 import (
 	"github.com/bromovm/bromo/internal/diag/threads"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/continuation"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/trace"
 	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // A ThreadSnapshot is one thread, platform or virtual, of HotSpotDiagnosticMXBean.dumpThreads.
@@ -20,10 +22,46 @@ func bindThreadDump(r *binding.Registry) {
 	r.Class(snapshotClass).Bind("create", "(L"+threadClass+";)L"+snapshotClass+";", binding.Func1(createSnapshot))
 }
 
+// takeVirtualSnapshot is nil for a thread that has no frames. The world must be stopped.
+func takeVirtualSnapshot(e *binding.Env, virtual object.Object) *snapshot {
+	s := &snapshot{status: thread.VirtualStatus(virtual), waiting: threads.Parked}
+	s.stack = trace.Capture(e, trace.VirtualActivations(e.World, virtual), e.Settings.TraceDepth, true)
+	if len(s.stack) == 0 {
+		return nil
+	}
+	frozen := continuation.Inspect(virtual.Field(known.VirtualThreadCont))
+	if t := trace.CarrierOf(e.World, virtual); t != nil {
+		s.carrier = e.Handle(t.Self().Get())
+		frozen.Monitor, frozen.IsWaiting = t.Awaited()
+		if !frozen.Monitor.IsNull() {
+			s.status = threads.StatusOf(t)
+		}
+		for o, depth := range t.OwnedMonitors() {
+			frozen.Locks = append(frozen.Locks, continuation.HeldLock{Object: o, Depth: depth})
+		}
+	}
+	for _, lock := range frozen.Locks {
+		if lock.Depth < len(s.stack) {
+			s.monitors = append(s.monitors, heldMonitor{e.Handle(lock.Object), int32(lock.Depth)})
+		}
+	}
+	switch {
+	case frozen.Monitor.IsNull():
+		s.lock = e.Handle(virtual.Field(known.ThreadParkBlocker))
+	case frozen.IsWaiting && s.status != thread.Blocked:
+		s.lock, s.waiting = e.Handle(frozen.Monitor), threads.InWaitSet
+	default:
+		s.lock, s.waiting = e.Handle(frozen.Monitor), threads.AtMonitor
+	}
+	return s
+}
+
 func createSnapshot(e *binding.Env, javaThread object.Handle) (object.Object, error) {
 	var s *snapshot
 	e.StopTheWorld(func() {
-		if t := e.World.Find(javaThread.Get()); t != nil {
+		if trace.IsOnContinuation(javaThread.Get()) {
+			s = takeVirtualSnapshot(e, javaThread.Get())
+		} else if t := e.World.Find(javaThread.Get()); t != nil {
 			s = takeSnapshot(e, t, threads.FindMonitorOwners(e.World), e.Settings.TraceDepth)
 			s.addMonitors(e, t)
 		}
@@ -52,6 +90,7 @@ func createSnapshot(e *binding.Env, javaThread object.Handle) (object.Object, er
 	}
 	o := made.Get()
 	o.SetField(known.ThreadSnapshotName, javaThread.Get().Field(known.ThreadName))
+	o.SetField(known.ThreadSnapshotCarrierThread, s.carrier.Get())
 	o.SetField(known.ThreadSnapshotStackTrace, stack.Get())
 	o.SetField(known.ThreadSnapshotLocks, locks.Get())
 	o.SetField(known.ThreadSnapshotBlockerObject, s.lock.Get())

@@ -19,6 +19,7 @@ const infoClass = "java/lang/management/ThreadInfo"
 // snapshot is a thread at a safepoint, kept until the world runs again and a ThreadInfo can be made.
 type snapshot struct {
 	self, lock, lockOwner object.Handle
+	carrier               object.Handle // of a virtual thread
 	status                thread.Status
 	blocked, waited       int64
 	stack                 []frame.Activation
@@ -35,7 +36,7 @@ type heldMonitor struct {
 // takeSnapshot leaves out the locks that the thread holds. The world must be stopped.
 func takeSnapshot(e *binding.Env, t *thread.Thread, owners threads.MonitorOwners, depth int) *snapshot {
 	o := owners.ObstacleOf(t)
-	s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.Lock), waiting: o.Waiting, status: threads.StatusOf(t), stack: trace.Capture(e, t, depth, true)}
+	s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.Lock), waiting: o.Waiting, status: threads.StatusOf(t), stack: trace.Capture(e, t.PlatformActivations(), depth, true)}
 	s.blocked, s.waited = t.WaitCounts()
 	if o.Owner != nil {
 		s.lockOwner = e.Handle(o.Owner.Self().Get())

@@ -1,12 +1,12 @@
 package trace
 
 import (
+	"iter"
 	"math"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
-	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 func bindThreads(r *binding.Registry) {
@@ -18,9 +18,9 @@ func bindThreads(r *binding.Registry) {
 }
 
 // Capture copies the innermost frames of a thread while the world is stopped. New handles keep their classes loaded.
-func Capture(e *binding.Env, t *thread.Thread, limit int, withHidden bool) []frame.Activation {
+func Capture(e *binding.Env, activations iter.Seq[frame.Activation], limit int, withHidden bool) []frame.Activation {
 	stack := []frame.Activation{}
-	for a := range t.Activations() {
+	for a := range activations {
 		if len(stack) == limit {
 			break
 		}
@@ -43,8 +43,10 @@ func elementsIfAlive(e *binding.Env, stack []frame.Activation) (object.Object, e
 func stackTrace(e *binding.Env, this object.Handle) (object.Object, error) {
 	var stack []frame.Activation
 	e.StopTheWorld(func() {
-		if t := e.World.Find(this.Get()); t != nil {
-			stack = Capture(e, t, e.Settings.TraceDepth, e.Settings.ShowHiddenFrames)
+		if IsOnContinuation(this.Get()) {
+			stack = Capture(e, VirtualActivations(e.World, this.Get()), e.Settings.TraceDepth, e.Settings.ShowHiddenFrames)
+		} else if t := e.World.Find(this.Get()); t != nil {
+			stack = Capture(e, t.PlatformActivations(), e.Settings.TraceDepth, e.Settings.ShowHiddenFrames)
 		}
 	})
 	return elementsIfAlive(e, stack)
@@ -55,7 +57,7 @@ func dumpThreads(e *binding.Env, threads object.Handle) (object.Object, error) {
 	e.StopTheWorld(func() {
 		for i := range stacks {
 			if t := e.World.Find(threads.Get().Element(i)); t != nil {
-				stacks[i] = Capture(e, t, math.MaxInt, true)
+				stacks[i] = Capture(e, t.PlatformActivations(), math.MaxInt, true)
 			}
 		}
 	})

@@ -5,7 +5,11 @@ package trace
 // because a zero anchor means that the walk has not begun.
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/continuation"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -38,6 +42,9 @@ func bindWalker(r *binding.Registry) {
 	c.Bind("callStackWalk", "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II["+anyObject+")"+anyObject, binding.Func8(beginWalk))
 	c.Bind("fetchStackFrames", "(IJIII["+anyObject+")I", binding.Func7(continueWalk))
 	bindWalker21(c.Of(known.JDK21))
+	// The walker's own field says which continuation the next batch is from.
+	c.Bind("setContinuation", "(J["+anyObject+"Ljdk/internal/vm/Continuation;)V",
+		binding.Proc4(func(_ *binding.Env, _ object.Handle, _ int64, _, _ object.Handle) error { return nil }))
 	r.Class(frameInfoClass).Bind("expandStackFrameInfo", "()V", binding.Proc1(expandFrame))
 	r.Class(elementClass).Bind("initStackTraceElement", "("+anElement+"L"+frameInfoClass+";)V",
 		binding.Proc2(func(e *binding.Env, element, info object.Handle) error {
@@ -67,17 +74,26 @@ func isWalker(c *object.Class) bool {
 	return c.Name() == "java/lang/StackWalker" || c.Name() == walkerClass || c.Super != 0 && c.Super.Get().Name() == walkerClass
 }
 
+// activationsFor yields what a walker walks: a continuation that the JDK holds still, or else the current thread.
+func activationsFor(e *binding.Env, walker object.Object) iter.Seq[frame.Activation] {
+	if frozen := walker.Field(known.AbstractStackWalkerContinuation); !frozen.IsNull() {
+		return slices.Values(continuation.Inspect(frozen).Activations)
+	}
+	return e.CurrentActivations()
+}
+
 func beginWalk(e *binding.Env, this object.Handle, mode, skip int32, _, _ object.Handle, end, start int32, buffer object.Handle) (object.Object, error) {
 	if mode&liveFrames != 0 {
 		return object.Object{}, throw.New(throw.UnsupportedOperation, "Bromo does not show the locals and operands of frames")
 	}
 	left := 0
-	for a := range e.Activations() {
+	activations := activationsFor(e, this.Get())
+	for a := range activations {
 		if left > 0 || !isWalker(a.Method.Class()) {
 			left++
 		}
 	}
-	count, left, err := fillBatch(e, mode, max(left-int(skip), 0), buffer, start, end)
+	count, left, err := fillBatch(e, activations, mode, max(left-int(skip), 0), buffer, start, end)
 	if err != nil {
 		return object.Object{}, err
 	}
@@ -91,20 +107,20 @@ func beginWalk(e *binding.Env, this object.Handle, mode, skip int32, _, _ object
 }
 
 func continueWalk(e *binding.Env, this object.Handle, mode int32, anchor int64, _, end, start int32, buffer object.Handle) (int32, error) {
-	count, left, err := fillBatch(e, mode, int(anchor-1), buffer, start, end)
+	count, left, err := fillBatch(e, activationsFor(e, this.Get()), mode, int(anchor-1), buffer, start, end)
 	object.SetField(this.Get(), known.AbstractStackWalkerAnchor, int64(left)+1)
 	return count, err
 }
 
 // fillBatch describes in buffer[start:end] the first of the outermost left frames. It returns how many it described,
 // and how many are left then.
-func fillBatch(e *binding.Env, mode int32, left int, buffer object.Handle, start, end int32) (int32, int, error) {
+func fillBatch(e *binding.Env, activations iter.Seq[frame.Activation], mode int32, left int, buffer object.Handle, start, end int32) (int32, int, error) {
 	above := -left
-	for range e.Activations() {
+	for range activations {
 		above++
 	}
 	next := start
-	for a := range e.Activations() {
+	for a := range activations {
 		if above--; above >= 0 {
 			continue
 		}
