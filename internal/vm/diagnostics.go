@@ -95,8 +95,13 @@ func (vm *VM) SetVerbose(collections, on bool) { vm.log.SetVerbose(verboseTopic(
 // collected hears of each collection while the world is still stopped.
 func (vm *VM) collected(gc heap.Collection) {
 	d, kind := &vm.diagnostics, "Young"
-	if gc.Full {
+	switch {
+	case gc.Full:
 		kind = "Full"
+	case gc.Phase == heap.ConcurrentStart:
+		kind = "Young (Concurrent Start)"
+	case gc.Phase == heap.Remark:
+		kind = "Young (Remark)"
 	}
 	if vm.log.Has(vmlog.GC) {
 		vm.log.Printf(vmlog.GC, "GC(%d) Pause %s %dM->%dM(%dM) %.3fms",

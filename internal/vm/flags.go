@@ -51,11 +51,15 @@ func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
 	flags := vm.Settings.Flags
 	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap,
 		ClearSoft: flags.Int("SoftRefLRUPolicyMSPerMB") == 0}
+	c.SoftTimePerMiB = time.Duration(min(flags.Int("SoftRefLRUPolicyMSPerMB"), math.MaxInt32)) * time.Millisecond
+	if flags.Get("MaxGCPauseMillis").Origin == vmflags.CommandLine {
+		c.PauseGoal = time.Duration(min(flags.Int("MaxGCPauseMillis"), math.MaxInt32)) * time.Millisecond
+	}
 	c.Workers = cmp.Or(o.ParallelGCThreads, min(vm.Settings.Processors, runtime.GOMAXPROCS(0), mostWorkers))
 	c.MaxMetadata, _ = strconv.ParseUint(flags.Get("MaxMetaspaceSize").Text, 10, 64) // the flag's parser has checked it
 	memory := vm.memory()
 	if c.Max == 0 {
-		c.Max = min(max(defaultMaxHeap(flags, memory), c.Initial, heap.MinSize), heap.MaxSize)
+		c.Max = min(max(defaultMaxHeap(flags, memory), c.Initial, heap.MinSize), heap.MaxSize, vm.arena.HeapRoom())
 	}
 	if c.Initial == 0 && flags.Get("InitialRAMPercentage").Origin == vmflags.CommandLine {
 		c.Initial = min(shareOf(memory, flags, "InitialRAMPercentage"), c.Max)

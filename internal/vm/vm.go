@@ -123,7 +123,7 @@ func New(config Config) (_ *VM, err error) {
 		}
 	}
 	vm := &VM{ended: make(chan struct{}), made: make(chan struct{}), options: config.Options, files: config.Host.Files}
-	if vm.arena, err = arena.New(); err != nil {
+	if vm.arena, err = arena.New(config.Options.MaxHeap); err != nil {
 		return nil, err
 	}
 	defer close(vm.made)
@@ -138,7 +138,7 @@ func New(config Config) (_ *VM, err error) {
 	if err := vm.confine(&config, home); err != nil {
 		return nil, err
 	}
-	config.Host.Memory = offheap.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: arena.Size}
+	config.Host.Memory = offheap.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: offheap.Address(vm.arena.Size)}
 	config.Host.Files = desktop.WithFonts(config.Host.Files)
 	if vm.Host, err = host.New(config.Host); err != nil {
 		return nil, err
@@ -312,6 +312,9 @@ func (vm *VM) release() error {
 	}
 	if vm.Host != nil {
 		err = errors.Join(err, vm.Host.Close())
+	}
+	if vm.world.Heap != nil {
+		vm.world.Heap.Close()
 	}
 	vm.stopCatching()
 	return errors.Join(err, vm.RemoveTempDirs(), vm.world.Close(), vm.arena.Close())

@@ -108,6 +108,7 @@ func shape(c *object.Class) object.Shape {
 		case "java/lang/ClassLoader":
 			return object.LoaderShape
 		case "java/lang/ref/SoftReference":
+			object.GlobalsOf(arena.BaseOf(c)).Classes.SoftReference = arena.PtrTo(c)
 			return object.SoftReference
 		case "java/lang/ref/Reference", "java/lang/ref/WeakReference":
 			return object.WeakReference

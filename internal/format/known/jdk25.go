@@ -162,6 +162,9 @@ var (
 	ReferenceNext       = field("java/lang/ref/Reference", "next", "Ljava/lang/ref/Reference;")
 	ReferenceReferent   = field("java/lang/ref/Reference", "referent", "Ljava/lang/Object;")
 
+	SoftReferenceClock     = field("java/lang/ref/SoftReference", "clock", "J")
+	SoftReferenceTimestamp = field("java/lang/ref/SoftReference", "timestamp", "J")
+
 	ConstructorClazz          = field("java/lang/reflect/Constructor", "clazz", "Ljava/lang/Class;")
 	ConstructorParameterTypes = field("java/lang/reflect/Constructor", "parameterTypes", "[Ljava/lang/Class;")
 	ConstructorSlot           = field("java/lang/reflect/Constructor", "slot", "I")

@@ -1,9 +1,12 @@
 package vmem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,6 +22,44 @@ func Reserve(size, align uint64) (Mapping, error) {
 	all := Mapping{start, size + align}
 	skip := align - uint64(uintptr(start))%align
 	return all.Part(skip, skip+size), errors.Join(all.Part(0, skip).Unmap(), all.Part(skip+size, all.Size).Unmap())
+}
+
+// AddressLimit is the most address space that the process may have.
+func AddressLimit() uint64 {
+	limit := unix.Rlimit{Cur: math.MaxUint64}
+	_ = unix.Getrlimit(unix.RLIMIT_AS, &limit) // it fails only for an unknown resource
+	return limit.Cur
+}
+
+// ReserveAround is Reserve, but for the pages between two offsets, which stay free for anyone.
+func ReserveAround(size, gapStart, gapEnd, align uint64) (Mapping, error) {
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE | unix.MAP_FIXED_NOREPLACE
+	const attempts = 1024
+	claim := func(m Mapping) error {
+		_, err := unix.MmapPtr(-1, 0, m.Start, uintptr(m.Size), unix.PROT_NONE, flags)
+		return err
+	}
+	// The kernel cannot be asked for such a shape, so look below where it maps now.
+	probe, err := Reserve(PageSize, PageSize)
+	if err != nil {
+		return Mapping{}, err
+	}
+	step := (size + align - 1) &^ (align - 1)
+	m := Mapping{unsafe.Add(probe.Start, -int64(uint64(uintptr(probe.Start))%align)), size}
+	err = cmp.Or(probe.Unmap(), error(unix.EEXIST))
+	for i := 0; i < attempts && errors.Is(err, unix.EEXIST); i++ {
+		m.Start = unsafe.Add(m.Start, -int64(2*step))
+		err = claim(m.Part(0, gapStart))
+		if err != nil {
+			continue
+		}
+		err = claim(m.Part(gapEnd, size))
+		if err == nil {
+			return m, nil
+		}
+		err = cmp.Or(m.Part(0, gapStart).Unmap(), err)
+	}
+	return Mapping{}, fmt.Errorf("cannot reserve %d MiB of address space (see ulimit -v): %w", (size-gapEnd+gapStart)>>20, err)
 }
 
 // Commit makes the pages readable and writable. They cost memory only once touched.

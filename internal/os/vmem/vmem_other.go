@@ -4,11 +4,18 @@ package vmem
 
 import (
 	"errors"
+	"math"
 	"os"
 )
 
 // Reserve fails: only Linux is supported.
 func Reserve(_, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
+
+// AddressLimit is not known on this platform.
+func AddressLimit() uint64 { return math.MaxUint64 }
+
+// ReserveAround fails: only Linux is supported.
+func ReserveAround(_, _, _, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
 
 // Commit fails: only Linux is supported.
 func (Mapping) Commit() error { return errors.ErrUnsupported }

@@ -10,11 +10,14 @@
 //	32 GiB    off-heap memory, the JDK's image and mapped files
 //	48 GiB
 //
+// Under a limit on address space, the old space and the off-heap memory are shorter, and the rest is not reserved.
+//
 // The range holds offsets only, never an address. Its base is a multiple of 4 GiB, so the address of any
 // metadata record gives away the base, and a record can follow its own offsets with no other context.
 package arena
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"unsafe"
@@ -50,23 +53,27 @@ const (
 type Arena struct {
 	vmem.Mapping
 	writableCode vmem.Mapping
+	oldEnd       uint64 // nothing is reserved from here up to OffHeapStart
 
-	mu       sync.Mutex // guards chunks, and every Space
-	chunks   *chunkState
-	freeCode []codeRun // in order; losing it loses only room
-	codeEnd  Code
+	mu          sync.Mutex // guards chunks, and every Space
+	chunks      *chunkState
+	metadataEnd uint32    // of what is committed
+	freeCode    []codeRun // in order; losing it loses only room
+	codeEnd     Code
 	// frozenEnd ends the code that came from a snapshot, which has no writable view.
 	frozenEnd Code
 }
 
-// New reserves a range and commits everything below the old space.
-func New() (*Arena, error) {
-	whole, err := vmem.Reserve(Size, alignment)
+// New reserves a range with room for a heap of some size, or for what there is room for if that is zero.
+func New(heapSize uint64) (*Arena, error) {
+	a := &Arena{codeEnd: YoungStart, metadataEnd: MetadataStart}
+	err := a.reserve(heapSize)
 	if err != nil {
 		return nil, err
 	}
-	a := &Arena{Mapping: whole, codeEnd: YoungStart}
-	if err = whole.Part(0, OldStart).Commit(); err == nil {
+	whole := a.Mapping
+	err = errors.Join(whole.Part(0, MetadataStart).Commit(), whole.Part(SummaryStart, SummaryStart+OffHeapStart>>(CardShift+SummaryShift)).Commit())
+	if err == nil {
 		a.writableCode, err = whole.Part(CodeStart, YoungStart).MapCode()
 	}
 	if err == nil {
@@ -80,8 +87,29 @@ func New() (*Arena, error) {
 	return a, nil
 }
 
+func (a *Arena) reserve(heapSize uint64) (err error) {
+	const unit = 1 << 20
+	limit := vmem.AddressLimit()
+	if limit >= 4*Size {
+		a.oldEnd = OffHeapStart
+		a.Mapping, err = vmem.Reserve(Size, alignment)
+		return err
+	}
+	a.oldEnd = min(OldStart+(cmp.Or(heapSize, limit/4)+overflowRoom+unit-1)&^(unit-1), OffHeapStart)
+	a.Mapping, err = vmem.ReserveAround(min(OffHeapStart+limit/8&^(unit-1), Size), a.oldEnd, OffHeapStart, alignment)
+	return err
+}
+
+// overflowRoom lets the old space take the whole young space beyond the heap's limit.
+const overflowRoom = OldStart - YoungStart
+
+// HeapRoom is the size of the largest heap that the range can hold.
+func (a *Arena) HeapRoom() uint64 { return a.oldEnd - OldStart - overflowRoom }
+
 // Close releases the range.
-func (a *Arena) Close() error { return errors.Join(a.Unmap(), a.writableCode.Unmap()) }
+func (a *Arena) Close() error {
+	return errors.Join(a.Part(0, a.oldEnd).Unmap(), a.Part(OffHeapStart, a.Size).Unmap(), a.writableCode.Unmap())
+}
 
 // Base is the address of offset zero.
 func (a *Arena) Base() Base { return Base{a.Start} }

@@ -13,7 +13,7 @@ import (
 )
 
 func newArena(t rapid.TB) *arena.Arena {
-	a, err := arena.New()
+	a, err := arena.New(0)
 	if err != nil {
 		t.Fatal(err)
 	}

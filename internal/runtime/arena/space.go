@@ -90,7 +90,7 @@ func (a *Arena) takeChunk(atLeast uint32) *chunk {
 	switch {
 	case c != nil:
 		a.chunks.free[order] = c.next
-	case CardsStart-a.chunks.top < 1<<order:
+	case CardsStart-a.chunks.top < 1<<order || !a.commitMetadata(a.chunks.top+1<<order):
 		panic(ErrFull)
 	default:
 		c = Ptr[chunk](a.chunks.top).In(a.Base())
@@ -99,6 +99,18 @@ func (a *Arena) takeChunk(atLeast uint32) *chunk {
 	c.size = 1 << order
 	a.chunks.inUse += c.size
 	return c
+}
+
+func (a *Arena) commitMetadata(end uint32) bool {
+	const step = 16 << 20
+	if end > a.metadataEnd {
+		end = (end + step - 1) &^ (step - 1)
+		if a.Part(uint64(a.metadataEnd), uint64(end)).Commit() != nil {
+			return false
+		}
+		a.metadataEnd = end
+	}
+	return true
 }
 
 // Free releases every record of a space, which may lie in one of its own chunks.

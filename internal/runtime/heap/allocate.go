@@ -47,7 +47,7 @@ func (h *Heap) Allocate(b *Buffer, size uint64) (uint64, bool) {
 	if h.config.Stress > 0 && h.allocations.Add(1)%h.config.Stress == 0 {
 		return 0, false
 	}
-	return h.allocateShared(b, size, h.old.end)
+	return h.allocateShared(b, size, h.threshold)
 }
 
 // AllocateAgain repeats an Allocate that failed, in case another thread has collected since. Under stress it fails,
@@ -56,14 +56,15 @@ func (h *Heap) AllocateAgain(b *Buffer, size uint64) (uint64, bool) {
 	if h.config.Stress > 0 {
 		return 0, false
 	}
-	return h.allocateShared(b, size, h.old.end)
+	return h.allocateShared(b, size, h.threshold)
 }
 
-func (h *Heap) allocateShared(b *Buffer, size, oldEnd uint64) (at uint64, ok bool) {
+// allocateShared fails rather than make the old objects take more than limit bytes.
+func (h *Heap) allocateShared(b *Buffer, size, limit uint64) (at uint64, ok bool) {
 	taken := size
 	switch {
 	case size > h.edenSize()/4:
-		at, ok = h.takeOld(size, oldEnd)
+		at, ok = h.takeOld(size, limit)
 	case size > LargestInBuffer || h.config.Stress > 0: // under stress, every allocation comes here to be counted
 		at, ok = h.takeEden(size)
 	default:
@@ -95,10 +96,18 @@ func (h *Heap) takeEden(size uint64) (uint64, bool) {
 	}
 }
 
-func (h *Heap) takeOld(size, end uint64) (uint64, bool) {
+func (h *Heap) takeOld(size, limit uint64) (uint64, bool) {
+	if h.occupied()+size > limit {
+		return 0, false
+	}
+	if at, _ := h.takeHole(size, 0); at != 0 {
+		vmem.Clear(h.base.Bytes(at, size))
+		h.recordObject(at, size)
+		return at, true
+	}
 	h.mu.Lock()
 	at, touched := h.old.top, h.oldTouched
-	if at+size > end {
+	if h.old.used()+size > h.oldLimit() || !h.commitOld(at+size, h.edenSize()) {
 		h.mu.Unlock()
 		return 0, false
 	}
@@ -113,26 +122,24 @@ func (h *Heap) takeOld(size, end uint64) (uint64, bool) {
 // CollectAndAllocate is Allocate with whatever collections it takes; false means that the heap is full.
 // The world must be stopped.
 func (h *Heap) CollectAndAllocate(b *Buffer, size uint64) (uint64, bool) {
-	const fullEvery = 8 // under stress
-	forcedFull := h.config.Stress > 0 && h.allocations.Load()/h.config.Stress%fullEvery == 0
-	if !forcedFull && (size <= h.edenSize()/4 || h.old.top+size <= h.old.end) {
-		h.collect(young)
-		if h.old.top <= h.old.end {
-			if at, ok := h.allocateShared(b, size, h.old.end); ok {
+	if h.stressStep() != stressFull && (size <= h.edenSize()/4 || h.occupied()+size <= h.threshold || h.usesCycles()) {
+		h.collect(young, size)
+		if h.occupied() <= h.threshold && h.old.used() <= h.oldLimit() {
+			if at, ok := h.allocateShared(b, size, h.threshold); ok {
 				return at, true
 			}
 		}
 	}
 	for _, e := range []effort{full, lastResort} {
-		h.collect(e)
+		h.collect(e, size)
 		// A collection that leaves almost no room would be followed by another at once.
 		spare := h.config.Max / 64
 		if e == full {
 			spare = h.config.Max / 8
 		}
 		if h.old.used()+size+spare <= h.oldLimit() {
-			h.old.end = min(h.old.end+size, h.old.start+h.oldLimit())
-			return h.allocateShared(b, size, h.old.start+h.oldLimit())
+			h.threshold = min(h.threshold+size, h.oldLimit())
+			return h.allocateShared(b, size, h.oldLimit())
 		}
 	}
 	return 0, false

@@ -2,10 +2,12 @@ package heap
 
 // A store into an old object marks the card that holds the slot, and the summary byte that covers the card.
 // A scavenge reads the summary eight bytes at a time, so 1 GiB of clean old space costs it 4,096 loads.
-// To find the slots of a dirty card, a third table gives the object that covers the card's first byte.
+// To find the slots of a dirty card, a third table gives the object that covers the card's first byte. If a gap
+// covers it, the table may give an earlier object.
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -32,8 +34,71 @@ func (h *Heap) recordObject(at, size uint64) {
 	}
 }
 
-// takeDirtyCards cleans the dirty cards, and appends their numbers to a list.
-func (h *Heap) takeDirtyCards(list []uint32) []uint32 {
+// dirtyCard is a card that a scavenge scans.
+type dirtyCard struct {
+	index uint32
+	// young has a bit for each slot that refers to a young object, once the card has been surveyed.
+	young [cardSize / object.RefSize / 32]uint32
+}
+
+// survey finds a card's young references below an offset. An old Reference holds its referent strongly here.
+func (h *Heap) survey(card *dirtyCard, top uint64) {
+	from := uint64(card.index) << arena.CardShift
+	to := min(from+cardSize, top)
+	note := func(slot *object.Ref) {
+		if slot.IsYoung() {
+			i := (h.offsetOf(slot) - from) / object.RefSize
+			card.young[i/32] |= 1 << (i % 32)
+		}
+	}
+	for at := h.firstObject(uint64(card.index)).Offset(); from < to && at < to; {
+		if h.cycle != nil {
+			at = h.cycle.skipDead(at, from, to)
+		}
+		if at >= to {
+			return
+		}
+		o := h.objectAt(at)
+		if w := header(*headerOf(o)); w.isGap() {
+			at += w.gapSize()
+			continue
+		}
+		at += o.Size()
+		if at > from {
+			h.eachSlotBetween(o, from, to, o.Class().Shape >= object.SoftReference, note)
+		}
+	}
+}
+
+// eachSlotBetween is eachSlot for the slots between two offsets.
+func (h *Heap) eachSlotBetween(o object.Object, from, to uint64, withReferent bool, visit func(*object.Ref)) {
+	c, start := o.Class(), o.Ref().Offset()
+	from, to = max(from, start)-start, to-start
+	offsets := c.RefOffsets.Get()
+	if from > 0 {
+		first, _ := slices.BinarySearch(offsets, object.Offset(min(from, uint64(c.InstanceSize))))
+		offsets = offsets[first:]
+	}
+	for _, at := range offsets {
+		if uint64(at) >= to {
+			break
+		}
+		visit(o.Slot(at))
+	}
+	if refs := trailingRefs(o, c); len(refs) > 0 {
+		firstRef := h.offsetOf(&refs[0]) - start
+		index := func(at uint64) uint64 { return min((max(at, firstRef)-firstRef)/object.RefSize, uint64(len(refs))) }
+		for i, end := index(from), index(to); i < end; i++ {
+			visit(&refs[i])
+		}
+	}
+	if at := h.globals.Offsets.Referent; withReferent && from <= uint64(at) && uint64(at) < to {
+		visit(o.Slot(at))
+	}
+}
+
+// takeDirtyCards cleans the dirty cards, and appends them to a list.
+func (h *Heap) takeDirtyCards(list []dirtyCard) []dirtyCard {
 	const shift = arena.CardShift + arena.SummaryShift
 	for group := uint64(arena.OldStart >> shift); group<<shift < h.old.top; group += 8 {
 		if *(*uint64)(unsafe.Pointer(h.summary(group))) == 0 {
@@ -47,7 +112,7 @@ func (h *Heap) takeDirtyCards(list []uint32) []uint32 {
 			for card := s * cardsPerSummary; card < (s+1)*cardsPerSummary; card++ {
 				if *h.card(card) != 0 {
 					*h.card(card) = 0
-					list = append(list, uint32(card))
+					list = append(list, dirtyCard{index: uint32(card)})
 				}
 			}
 		}
@@ -55,12 +120,12 @@ func (h *Heap) takeDirtyCards(list []uint32) []uint32 {
 	return list
 }
 
-// objectsIn yields the objects that start between two offsets. Zeros between them are the unused ends of buffers.
+// objectsIn yields the objects that start between two offsets.
 func (h *Heap) objectsIn(at, end uint64) iter.Seq[object.Object] {
 	return func(yield func(object.Object) bool) {
 		for at < end {
-			if o := h.objectAt(at); *headerOf(o) == 0 {
-				at += object.HeaderSize
+			if o := h.objectAt(at); header(*headerOf(o)).isGap() {
+				at += header(*headerOf(o)).gapSize()
 			} else if yield(o) {
 				at += o.Size()
 			} else {

@@ -10,6 +10,7 @@ func (h *Heap) NewLoader() *object.Loader {
 	var space arena.Space
 	l := arena.Make[object.Loader](h.arena, &space)
 	l.Space, l.Host, l.Pins = space, arena.PtrTo(l), 1
+	l.Marked = true // for a cycle that is under way
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	link := &h.globals.BootLoader

@@ -29,19 +29,32 @@ func (s *scavenger) refill(b *copyBuffer, size uint64) uint64 {
 		s.retire(b)
 		extra = copyBufferSize
 	}
+	var at, end uint64
+	if s.crew.usesHoles && b == &s.promotion {
+		at, end = s.takeHole(size, extra)
+	}
+	if at == 0 {
+		at, end = b.grow(size, extra)
+	}
+	if at != 0 && !apart {
+		b.top, b.end = at+size, end
+	}
+	if s.leading {
+		s.considerHelp(end - at)
+	}
+	return at
+}
+
+// grow takes size bytes from the top of the space, and up to extra more. It returns zeros if the space is full.
+func (b *copyBuffer) grow(size, extra uint64) (at, end uint64) {
 	for {
-		at := atomic.LoadUint64(&b.space.top)
+		at = atomic.LoadUint64(&b.space.top)
 		if at+size > b.limit {
-			return 0
+			return 0, 0
 		}
-		if end := min(at+size+extra, b.limit); atomic.CompareAndSwapUint64(&b.space.top, at, end) {
-			if !apart {
-				b.top, b.end = at+size, end
-			}
-			if s.leading {
-				s.considerHelp()
-			}
-			return at
+		end = min(at+size+extra, b.limit)
+		if atomic.CompareAndSwapUint64(&b.space.top, at, end) {
+			return at, end
 		}
 	}
 }
@@ -74,5 +87,8 @@ func (s *scavenger) giveBack(space *area, from, to uint64) {
 	}
 	if !atomic.CompareAndSwapUint64(&space.top, to, from) && space == &s.old {
 		s.recordObject(from, to-from)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.addGap(from, to, s.crew.usesHoles)
 	}
 }

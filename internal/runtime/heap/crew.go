@@ -16,13 +16,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 const (
-	buffersPerHelper = 16 // the leader fills so many before it starts each helper
-	cardsPerBatch    = 64
+	bytesPerHelper = 16 * copyBufferSize // the leader copies so many before it starts each helper
+	cardsPerBatch  = 64
 )
 
 // crew is what the scavengers of one collection share.
@@ -30,15 +29,17 @@ type crew struct {
 	heap      *Heap
 	tenureAge uint32
 	oldTop    uint64 // what lies above was copied by this scavenge, and is on a work list
+	// usesHoles says that objects are promoted among the old ones. A card cannot be parsed meanwhile, so all were surveyed.
+	usesHoles bool
 	hungry    atomic.Bool
 
 	// Only the leader uses these.
 	helpers []*scavenger
-	filled  int
+	filled  uint64
 
 	mu      sync.Mutex
 	changed sync.Cond
-	cards   []uint32
+	cards   []dirtyCard
 	spare   []object.Ref
 	busy    int // zero is the end
 	failure any
@@ -50,7 +51,35 @@ func (h *Heap) newCrew(promoteAll bool) *crew {
 	if !promoteAll {
 		c.tenureAge = h.tenureAge
 	}
+	if h.holes.bytes.Load() > 0 {
+		c.usesHoles = true
+		c.surveyAll()
+	}
 	return c
+}
+
+func (c *crew) surveyAll() {
+	const leastShare = 4096
+	survey := func(cards []dirtyCard) {
+		defer func() {
+			if value := recover(); value != nil {
+				c.mu.Lock()
+				defer c.mu.Unlock()
+				c.failure = value
+			}
+		}()
+		for i := range cards {
+			c.heap.survey(&cards[i], c.oldTop)
+		}
+	}
+	var helpers sync.WaitGroup
+	rest, share := c.cards, max(len(c.cards)/max(c.heap.config.Workers, 1)+1, leastShare)
+	for ; len(rest) > share; rest = rest[share:] {
+		part := rest[:share]
+		helpers.Go(func() { survey(part) })
+	}
+	survey(rest)
+	helpers.Wait()
 }
 
 func (c *crew) newScavenger() *scavenger {
@@ -78,10 +107,10 @@ func (s *scavenger) lead() {
 	}
 }
 
-func (s *scavenger) considerHelp() {
+func (s *scavenger) considerHelp(taken uint64) {
 	c := s.crew
-	c.filled++
-	if len(c.helpers)+1 >= s.config.Workers || c.filled%buffersPerHelper != 0 && s.config.Stress == 0 {
+	c.filled += taken
+	if len(c.helpers)+1 >= s.config.Workers || c.filled < bytesPerHelper*uint64(len(c.helpers)+1) && s.config.Stress == 0 {
 		return
 	}
 	helper := c.newScavenger()
@@ -115,21 +144,16 @@ func (s *scavenger) trace() {
 			}
 		}
 	}()
-	for cards, more := []uint32(nil), true; more; cards, more = s.awaitWork(nil) {
-		for _, card := range cards {
-			from := uint64(card) << arena.CardShift
-			if to := min(from+cardSize, s.crew.oldTop); from < to {
-				for o := range s.objectsIn(s.firstObject(uint64(card)).Offset(), to) {
-					s.scanCard(o, from, to)
-				}
-			}
+	for cards, more := []dirtyCard(nil), true; more; cards, more = s.awaitWork(nil) {
+		for i := range cards {
+			s.scanCard(&cards[i])
 		}
 		s.drain()
 	}
 }
 
 // awaitWork returns some cards or fills the work list, unless the scavenge is over.
-func (s *scavenger) awaitWork(failure error) (cards []uint32, more bool) {
+func (s *scavenger) awaitWork(failure error) (cards []dirtyCard, more bool) {
 	c := s.crew
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -1,6 +1,6 @@
 // Package heap allocates Java objects and collects them (rule R5).
 //
-// The collector is precise, generational and moving, and stops the world.
+// The collector is precise, generational and moving.
 //
 //	young:  | eden ................ | survivor | survivor |      old:  | objects ...... top
 //
@@ -8,12 +8,15 @@
 // live young objects to the empty survivor space, or to the top of the old space once they are old enough
 // (scavenge.go). Cards record where old objects refer to young ones (cards.go). When the old space passes its
 // threshold, a full collection empties the young space, marks from the roots (mark.go), and slides the live objects
-// down (compact.go). Only a full collection unloads classes.
+// down (compact.go). Both stop the world. A large old space is instead marked and swept while the program runs
+// (cycle.go), and compacted only when that does not free enough.
 //
 // The old space has room for the whole young space beyond the heap's limit, so a scavenge never fails.
 package heap
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -42,11 +45,16 @@ type Config struct {
 	Verify bool
 	// ClearSoft makes every full collection clear soft references.
 	ClearSoft bool
+	// SoftTimePerMiB is how long each free MiB keeps a soft reference that is not used. Zero means a second.
+	SoftTimePerMiB time.Duration
+	// PauseGoal is how long a scavenge should take at most. Zero means DefaultPauseGoal.
+	PauseGoal time.Duration
 }
 
 // Collection describes a finished collection.
 type Collection struct {
 	Full          bool
+	Phase         Phase
 	Before, After uint64
 	Pause         time.Duration
 }
@@ -92,12 +100,15 @@ func (a *area) holds(r object.Ref) bool { return r.Offset()-a.start < a.top-a.st
 // state is the part of a heap that lives in the range.
 type state struct {
 	eden, from, to area
-	old            area   // its end is the threshold for a full collection
-	oldTouched     uint64 // the old space is zero from here up
-	metadataLimit  uint64 // the threshold for a collection that unloads classes
-	tenureAge      uint32
-	pending        object.Ref // the list of references for the JDK to enqueue
-	strings        stringTable
+	old            area // its end is not used
+	// threshold is how much the old objects may take before they are collected. While a cycle runs, it is how much
+	// they may take before the program waits for that.
+	threshold     uint64
+	oldTouched    uint64 // the old space is zero from here up
+	metadataLimit uint64 // the threshold for a collection that unloads classes
+	tenureAge     uint32
+	pending       object.Ref // the list of references for the JDK to enqueue
+	strings       stringTable
 }
 
 // Heap is one VM's Java heap.
@@ -115,18 +126,25 @@ type Heap struct {
 	youngCells   []*object.Ref
 	youngStrings []uint32
 
-	allocations atomic.Uint64 // counted under stress only
-	stack       []object.Ref  // the collector's work list, kept for its capacity
-	dirty       []uint32      // the cards that a scavenge scans, likewise
-	lastEnd     time.Time
-	overtime    time.Duration // what scavenges have taken beyond their share since eden grew
-	history     poolHistory
-	statistics  atomic.Pointer[Statistics]
+	allocations   atomic.Uint64 // counted under stress only
+	stack         []object.Ref  // the collector's work list, kept for its capacity
+	dirty         []dirtyCard   // the cards that a scavenge scans, likewise
+	holes         holes
+	cycle         *cycle // or nil
+	cycleStart    uint64 // what the old objects took when it began
+	committed     committed
+	born, lastEnd time.Time
+	totals        Statistics    // statistics points at a copy
+	overtime      time.Duration // what scavenges have taken beyond their share since eden grew
+	history       poolHistory
+	statistics    atomic.Pointer[Statistics]
 }
 
 // Statistics are a heap's totals.
 type Statistics struct {
-	Young, Full         int64
+	Young, Full int64
+	// Cycles counts the remarks, which are parts of young collections.
+	Cycles              int64
 	YoungTime, FullTime time.Duration
 	LastFull            time.Time
 	UnloadedClasses     int64
@@ -138,13 +156,18 @@ func New(a *arena.Arena, config Config, world World) (*Heap, error) {
 		return nil, fmt.Errorf("the maximum heap size must be between %d MiB and %d GiB", MinSize>>20, MaxSize>>30)
 	}
 	config.Max &^= sizeStep - 1
-	if err := a.Part(arena.OldStart, arena.OldStart+config.Max+arena.OldStart-arena.YoungStart).Commit(); err != nil {
-		return nil, err
+	config.PauseGoal = cmp.Or(config.PauseGoal, DefaultPauseGoal)
+	if config.Max > a.HeapRoom() {
+		return nil, fmt.Errorf("cannot reserve address space for a heap of %d MiB (see ulimit -v)", config.Max>>20)
 	}
+	now := time.Now()
 	h := &Heap{state: (*state)(a.Base().At(arena.HeapStateStart)), arena: a, base: a.Base(),
-		globals: object.GlobalsOf(a.Base()), config: config, world: world, lastEnd: time.Now()}
-	h.statistics.Store(&Statistics{LastFull: h.lastEnd})
+		globals: object.GlobalsOf(a.Base()), config: config, world: world, born: now, lastEnd: now, totals: Statistics{LastFull: now}}
+	h.publishTotals()
 	h.layOut()
+	if h.edenSize() == 0 && h.old.used() <= config.Max {
+		return nil, errors.New("cannot commit memory for the heap (see ulimit -d)")
+	}
 	return h, nil
 }
 
@@ -153,6 +176,11 @@ func (h *Heap) Arena() *arena.Arena { return h.arena }
 
 // Statistics returns the totals so far.
 func (h *Heap) Statistics() Statistics { return *h.statistics.Load() }
+
+func (h *Heap) publishTotals() {
+	totals := h.totals
+	h.statistics.Store(&totals)
+}
 
 // Usage is the size of a part of the heap, in bytes.
 type Usage struct{ Used, Committed, Max uint64 }
@@ -164,7 +192,7 @@ func (h *Heap) Young() Usage {
 
 // Old is the usage of the old space.
 func (h *Heap) Old() Usage {
-	return Usage{h.old.used(), max(h.old.used(), h.old.end-h.old.start), h.config.Max}
+	return Usage{h.occupied(), max(h.old.used(), h.threshold), h.config.Max}
 }
 
 // Total is the usage of the whole heap.
@@ -175,7 +203,7 @@ func (h *Heap) Total() Usage {
 
 // Collect runs a full collection, and gives memory back to the system. The world must be stopped.
 func (h *Heap) Collect() {
-	h.collect(full)
+	h.collect(full, 0)
 	h.shrinkYoung()
 }
 
@@ -188,30 +216,17 @@ const (
 	lastResort // clears soft references too
 )
 
-func (h *Heap) collect(e effort) {
-	if e != young {
-		h.world.BeforeMarking(e == lastResort)
-	}
-	start, before := time.Now(), h.Total().Used
-	statistics := h.Statistics()
+// collect is told of the allocation that waits for it.
+func (h *Heap) collect(e effort, wanted uint64) {
+	start, before, phase := time.Now(), h.Total().Used, NoPhase
 	h.notePeaks()
 	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End, b.Step = 0, 0, 0 })
-	h.scavenge(e != young)
 	if e == young {
-		h.resizeEden(time.Since(start), start.Sub(h.lastEnd))
-		statistics.Young++
-		statistics.YoungTime += time.Since(start)
+		phase = h.collectYoung(start, wanted)
 	} else {
-		live := h.mark(e == lastResort || h.config.ClearSoft)
-		h.world.Sweep(live.has)
-		statistics.UnloadedClasses += h.unloadClasses()
-		h.compact(live)
-		h.resizeOld()
-		statistics.Full++
-		statistics.FullTime += time.Since(start)
-		statistics.LastFull = start
+		h.collectFull(start, e == lastResort)
 	}
-	h.statistics.Store(&statistics)
+	h.publishTotals()
 	h.noteCollected(e)
 	if h.config.Verify {
 		h.verify()
@@ -219,6 +234,56 @@ func (h *Heap) collect(e effort) {
 	if h.pending != 0 {
 		h.world.ReferencesPending()
 	}
+	h.setSoftClock()
 	h.lastEnd = time.Now()
-	h.world.Collected(Collection{e != young, before, h.Total().Used, h.lastEnd.Sub(start)})
+	h.world.Collected(Collection{e != young, phase, before, h.Total().Used, h.lastEnd.Sub(start)})
+	h.resumeCycle()
+}
+
+func (h *Heap) collectYoung(start time.Time, wanted uint64) (phase Phase) {
+	h.pauseCycle()
+	copied := h.scavenge(false)
+	h.resizeEden(time.Since(start), start.Sub(h.lastEnd), copied)
+	isFull := h.occupied()+wanted > h.threshold
+	switch step := h.stressStep(); {
+	case h.cycle != nil:
+		h.cycle.mustRemark = step == stressRemark
+		phase = h.advanceCycle(isFull)
+	case (h.occupied()+wanted > h.threshold && h.usesCycles() || step == stressStart) && h.startCycle():
+		phase = ConcurrentStart
+		h.allowForCycle(wanted)
+	}
+	if phase == Remark {
+		h.totals.Cycles++
+	}
+	h.totals.Young++
+	h.totals.YoungTime += time.Since(start)
+	return phase
+}
+
+func (h *Heap) collectFull(start time.Time, isLastResort bool) {
+	h.settle()
+	h.endCycle()
+	h.world.BeforeMarking(isLastResort)
+	h.scavenge(true)
+	live := h.mark(isLastResort)
+	h.world.Sweep(live.has)
+	h.unloadClasses()
+	h.forgetHoles()
+	h.compact(live)
+	h.resizeOld(h.old.used())
+	h.totals.Full++
+	h.totals.FullTime += time.Since(start)
+	h.totals.LastFull = start
+}
+
+// Under stress the collections go round in steps: a cycle, some scavenges that use its holes, and a full collection.
+const stressStart, stressRemark, stressFull, stressSteps = 5, 9, 15, 16
+
+// stressStep is zero without stress.
+func (h *Heap) stressStep() uint64 {
+	if h.config.Stress == 0 {
+		return 0
+	}
+	return h.allocations.Load() / h.config.Stress % stressSteps
 }

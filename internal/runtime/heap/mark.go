@@ -1,68 +1,55 @@
 package heap
 
-// Marking runs once the young space is empty, and sets a bit for every word of every live object.
-// It traces metadata too: an object keeps its class's loader alive, and a live loader keeps what its cells hold.
-
 import (
-	"math/bits"
+	"math"
 
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// liveMap has a bit for each word of the old space.
-type liveMap []uint64
-
-func (m liveMap) has(r object.Ref) bool {
-	word := r - object.FirstOld
-	return m[word/64]>>(word%64)&1 != 0
-}
-
-func (m liveMap) add(r object.Ref, words uint64) {
-	for at := uint64(r - object.FirstOld); words > 0; {
-		n := min(words, 64-at%64)
-		m[at/64] |= ^uint64(0) >> (64 - n) << (at % 64)
-		at, words = at+n, words-n
-	}
-}
-
-// liveness is the state of a word, as the mask that turns its bit into a one.
-type liveness uint64
-
-const alive, dead liveness = 0, 1<<64 - 1
-
-// next returns the first word in a state at or after r, or else the end of the map.
-func (m liveMap) next(r object.Ref, state liveness) object.Ref {
-	for at := uint64(r - object.FirstOld); at/64 < uint64(len(m)); at = (at/64 + 1) * 64 {
-		if rest := (m[at/64] ^ uint64(state)) >> (at % 64); rest != 0 {
-			return object.FirstOld + object.Ref(at) + object.Ref(bits.TrailingZeros64(rest))
-		}
-	}
-	return object.FirstOld + object.Ref(64*len(m))
-}
+// Marking sets a bit for every word of every live object in the old space, and takes all young objects for live.
+// It traces metadata too: an object keeps its class's loader alive, and a live loader keeps what its cells hold.
+// It works in steps, and may do so while the program runs (cycle.go).
 
 type marker struct {
 	*Heap
 	live  liveMap
 	found discovered
+	gray  []object.Ref
+	// arrays are the parts of large arrays that have yet to be scanned.
+	arrays [][]object.Ref
 }
 
-func (h *Heap) mark(clearSoft bool) liveMap {
-	m := &marker{Heap: h, live: make(liveMap, h.old.used()>>object.RefShift/64+1)}
-	m.found.clearSoft = clearSoft
+func (h *Heap) newMarker(live liveMap, clearSoft bool) marker {
 	for l := range h.loaders {
 		l.Marked = false
 	}
-	for l := range h.loaders {
-		if l.Pins > 0 {
+	return marker{Heap: h, live: live, found: discovered{softBefore: h.softLimit(clearSoft)}}
+}
+
+// mark does all the marking of a full collection.
+func (h *Heap) mark(clearSoft bool) liveMap {
+	m := h.newMarker(make(liveMap, h.old.used()>>object.RefShift/64+1), clearSoft)
+	m.markRoots()
+	m.drain()
+	h.processReferences(&m.found, &m)
+	return m.live
+}
+
+// markRoots needs the world stopped, and eden empty.
+func (m *marker) markRoots() {
+	for l := range m.loaders {
+		if l.Pins > 0 || l.Marked { // it may have new cells
+			l.Marked = false
 			m.loader(l)
 		}
 	}
-	h.world.VisitRoots(m)
-	m.Slot(&h.pending)
-	m.drain()
-	h.processReferences(&m.found, m)
-	return m.live
+	m.world.VisitRoots(m)
+	m.Slot(&m.pending)
+	for o := range m.objectsIn(m.from.start, m.from.top) {
+		m.eachSlot(o, m.Slot)
+		m.metadataOf(o, o.Class())
+	}
 }
 
 // Slot implements Visitor.
@@ -87,56 +74,104 @@ func (m *marker) loader(l *object.Loader) {
 		return
 	}
 	l.Marked = true
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	for cell := range l.AllCells() {
 		m.Slot(cell)
+	}
+}
+
+func (m *marker) metadataOf(o object.Object, c *object.Class) {
+	m.Class(c)
+	switch c.Shape {
+	case object.MirrorShape:
+		m.Class(o.Mirrored())
+	case object.LoaderShape:
+		m.loader(object.Metadata[object.Loader](o, m.globals.Offsets.LoaderData))
 	}
 }
 
 func (m *marker) revive(r object.Ref) object.Ref {
 	word := r - object.FirstOld
 	m.live[word/64] |= 1 << (word % 64) // the rest follows when the object is scanned and its header is in the cache
-	m.stack = append(m.stack, r)
+	m.gray = append(m.gray, r)
 	return r
 }
 
-func (m *marker) survivor(r object.Ref) (object.Ref, bool) { return r, m.live.has(r) }
+func (m *marker) isAlive(r object.Ref) bool { return r < object.FirstOld || m.live.has(r) }
 
-func (m *marker) drain() {
-	offsets := &m.globals.Offsets
+func (m *marker) survivor(r object.Ref) (object.Ref, bool) { return r, m.isAlive(r) }
+
+func (m *marker) drain() { m.trace(math.MaxInt) }
+
+// trace scans about so many objects, and reports whether none is left.
+func (m *marker) trace(budget int) bool {
+	const slice = 512 // of an array
 	var last *object.Class
-	for n := len(m.stack); n > 0; n = len(m.stack) {
-		o := m.stack[n-1].In(m.base)
-		m.stack = m.stack[:n-1]
-		c := o.Class()
-		if c != last {
-			last = c
-			m.Class(c)
+	for ; budget > 0; budget-- {
+		n := len(m.gray)
+		if n == 0 && len(m.arrays) == 0 {
+			return true
 		}
-		for _, at := range c.RefOffsets.Get() {
-			if r := *o.Slot(at); r != 0 && !m.live.has(r) {
-				m.revive(r)
+		if n == 0 {
+			refs := m.arrays[len(m.arrays)-1]
+			m.arrays = m.arrays[:len(m.arrays)-1]
+			if len(refs) > slice {
+				m.arrays, refs = append(m.arrays, refs[slice:]), refs[:slice]
 			}
+			m.Keep(refs)
+			budget -= len(refs) / 8
+			continue
+		}
+		o := m.gray[n-1].In(m.base)
+		m.gray = m.gray[:n-1]
+		c := o.Class()
+		for _, at := range c.RefOffsets.Get() {
+			m.Slot(o.Slot(at))
 		}
 		if c.Shape == object.Instance {
 			m.live.add(o.Ref(), uint64(c.InstanceSize)>>object.RefShift)
+			if c != last {
+				last = c
+				m.Class(c)
+			}
 			continue
 		}
 		m.live.add(o.Ref(), o.SizeAs(c)>>object.RefShift)
-		refs := trailingRefs(o, c)
-		for i := range refs {
-			m.Slot(&refs[i])
+		m.metadataOf(o, c)
+		if refs := trailingRefs(o, c); len(refs) > slice {
+			m.arrays = append(m.arrays, refs)
+		} else {
+			m.Keep(refs)
 		}
-		switch {
-		case c.Shape == object.MirrorShape:
-			m.Class(o.Mirrored())
-		case c.Shape == object.LoaderShape:
-			m.loader(object.Metadata[object.Loader](o, offsets.LoaderData))
-		case c.Shape >= object.SoftReference:
-			if slot := o.Slot(offsets.Referent); *slot != 0 && !m.discover(&m.found, o) {
-				m.Slot(slot)
-			}
+		if c.Shape >= object.SoftReference && !m.discover(&m.found, o) {
+			m.Slot(o.Slot(m.globals.Offsets.Referent))
 		}
 	}
+	return false
+}
+
+func (m *marker) keepsReferent(o object.Object) bool {
+	return o.Class().Shape >= object.SoftReference && m.holdsStrongly(&m.found, o)
+}
+
+// dropLiveReferences spares the pause some references whose referents are marked, and reports whether there are more.
+func (m *marker) dropLiveReferences(budget int) bool {
+	for shape := range m.found.byShape {
+		list, checked := &m.found.byShape[shape], &m.found.checked[shape]
+		for ; *checked < len(*list); budget-- {
+			if budget == 0 {
+				return true
+			}
+			if referent := *(*list)[*checked].In(m.base).Slot(m.globals.Offsets.Referent); referent < object.FirstOld || !m.live.has(referent) {
+				*checked++
+				continue
+			}
+			last := len(*list) - 1
+			(*list)[*checked], *list = (*list)[last], (*list)[:last]
+		}
+	}
+	return false
 }
 
 // loaders yields every class loader, the boot loader first.
@@ -147,7 +182,7 @@ func (h *Heap) loaders(yield func(*object.Loader) bool) {
 }
 
 // unloadClasses frees the loaders that marking did not reach, and counts their classes.
-func (h *Heap) unloadClasses() (count int64) {
+func (h *Heap) unloadClasses() {
 	var dead []arena.Space
 	for link := &h.globals.BootLoader; *link != 0; {
 		l := link.Get()
@@ -157,7 +192,7 @@ func (h *Heap) unloadClasses() (count int64) {
 		}
 		h.world.Unload(l)
 		for c := l.FirstClass.Get(); c != nil; c = c.Next.Get() {
-			count++
+			h.totals.UnloadedClasses++
 		}
 		*link = l.Next
 		dead = append(dead, l.Space)
@@ -165,5 +200,4 @@ func (h *Heap) unloadClasses() (count int64) {
 	for _, space := range dead {
 		h.arena.Free(space)
 	}
-	return count
 }

@@ -81,6 +81,7 @@ func (h *Heap) noteCollected(e effort) {
 // Objects yields every object, dead ones too. The world must be stopped, and nothing may be allocated meanwhile.
 func (h *Heap) Objects() iter.Seq[object.Object] {
 	return func(yield func(object.Object) bool) {
+		h.settle()
 		for _, a := range []area{h.old, h.from, h.eden} {
 			for o := range h.objectsIn(a.start, a.top) {
 				if !yield(o) {

@@ -5,12 +5,21 @@ package heap
 // on the pending list, where the JDK's handler thread finds it. A FinalReference instead revives its referent for
 // the finalizer, and so comes after the weak references and before the phantom ones.
 
-import "github.com/bromovm/bromo/internal/runtime/object"
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"github.com/bromovm/bromo/internal/format/known"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
 
 type discovered struct {
-	byShape   [object.PhantomReference + 1][]object.Ref
-	clearSoft bool
-	closed    bool // whatever a finalizer can reach is held strongly
+	byShape [object.PhantomReference + 1][]object.Ref
+	checked [object.PhantomReference + 1]int // how many of each list dropLiveReferences has kept
+	// softBefore is the time before which a soft reference must have been used last, to be set aside.
+	softBefore int64
+	closed     bool // whatever a finalizer can reach is held strongly
 }
 
 // tracer is a collection whose trace has ended.
@@ -22,13 +31,42 @@ type tracer interface {
 	drain()
 }
 
+// Each free MiB of the heap keeps the soft references that are not in use for Config.SoftTimePerMiB, as in HotSpot.
+// A SoftReference notes its last use by a clock in its class, which each collection sets.
+
+func (h *Heap) softClock() int64 { return time.Since(h.born).Milliseconds() }
+
+func (h *Heap) setSoftClock() {
+	if c := h.globals.Classes.SoftReference.Get(); c != nil && c.MirrorCell != 0 {
+		object.SetStatic(c, known.SoftReferenceClock, h.softClock())
+	}
+}
+
+func (h *Heap) softLimit(clearAll bool) int64 {
+	if clearAll || h.config.ClearSoft {
+		return math.MaxInt64
+	}
+	free := h.config.Max - min(h.history.collected[OldPool].Used, h.config.Max)
+	return h.lastEnd.Sub(h.born).Milliseconds() - int64(free>>20)*cmp.Or(h.config.SoftTimePerMiB, time.Second).Milliseconds()
+}
+
+func (h *Heap) holdsStrongly(d *discovered, o object.Object) bool {
+	switch shape := o.Class().Shape; {
+	case d.closed:
+		return true
+	case shape == object.SoftReference:
+		return d.softBefore <= 0 || object.GetField[int64](o, known.SoftReferenceTimestamp) >= d.softBefore
+	default:
+		return shape == object.FinalReference && !o.Object(h.globals.Offsets.ReferenceNext).IsNull()
+	}
+}
+
 // discover sets a Reference aside, or returns false if it holds its referent strongly.
 func (h *Heap) discover(d *discovered, o object.Object) bool {
-	shape := o.Class().Shape
-	if d.closed || shape == object.SoftReference && !d.clearSoft ||
-		shape == object.FinalReference && !o.Object(h.globals.Offsets.ReferenceNext).IsNull() {
+	if h.holdsStrongly(d, o) {
 		return false
 	}
+	shape := o.Class().Shape
 	d.byShape[shape] = append(d.byShape[shape], o.Ref())
 	return true
 }

@@ -6,6 +6,7 @@ package heap
 // A long scavenge is shared among several scavengers (crew.go).
 
 import (
+	"math/bits"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -40,7 +41,9 @@ type scavenger struct {
 	_                    cpu.CacheLinePad
 }
 
-func (h *Heap) scavenge(promoteAll bool) {
+// scavenge returns about how many bytes it has copied.
+func (h *Heap) scavenge(promoteAll bool) (copied uint64) {
+	occupied := h.occupied()
 	h.to.top, h.to.end = h.to.start, h.to.start+h.edenSize()/4
 	h.dirty = h.takeDirtyCards(h.dirty[:0])
 	s := h.newCrew(promoteAll).newScavenger()
@@ -65,6 +68,7 @@ func (h *Heap) scavenge(promoteAll bool) {
 	h.oldTouched = max(h.oldTouched, h.old.top)
 	h.eden.top, h.from.top = h.eden.start, h.from.start
 	h.from, h.to = h.to, h.from
+	return h.from.used() + max(h.occupied(), occupied) - occupied
 }
 
 // adaptTenuring stops copying survivors again when that is wasted: they crowd their space, or hardly any of the last
@@ -193,27 +197,15 @@ func (s *scavenger) fields(refs []object.Ref) {
 	}
 }
 
-// scanCard visits the slots of an old object that lie on one card. An old Reference holds its referent strongly here.
-func (s *scavenger) scanCard(o object.Object, from, to uint64) {
-	c, start := o.Class(), o.Ref().Offset()
-	from, to = max(from, start)-start, to-start
-	offsets := c.RefOffsets.Get()
-	first, _ := slices.BinarySearch(offsets, object.Offset(min(from, uint64(c.InstanceSize))))
-	for _, at := range offsets[first:] {
-		if uint64(at) >= to {
-			break
-		}
-		if slot := o.Slot(at); slot.IsYoung() {
-			s.field(slot)
-		}
+func (s *scavenger) scanCard(card *dirtyCard) {
+	if !s.crew.usesHoles {
+		s.survey(card, s.crew.oldTop)
 	}
-	if refs := trailingRefs(o, c); len(refs) > 0 {
-		firstRef := s.offsetOf(&refs[0]) - start
-		index := func(at uint64) uint64 { return min((max(at, firstRef)-firstRef)/object.RefSize, uint64(len(refs))) }
-		s.fields(refs[index(from):index(to)])
-	}
-	if at := s.globals.Offsets.Referent; c.Shape >= object.SoftReference && from <= uint64(at) && uint64(at) < to && o.Slot(at).IsYoung() {
-		s.field(o.Slot(at))
+	slots := (*[cardSize / object.RefSize]object.Ref)(s.base.At(uint64(card.index) << arena.CardShift))
+	for i, young := range card.young {
+		for ; young != 0; young &= young - 1 {
+			s.field(&slots[32*i+bits.TrailingZeros32(young)])
+		}
 	}
 }
 

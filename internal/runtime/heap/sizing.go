@@ -3,7 +3,8 @@ package heap
 // Eden starts small, so that a short program stays small. It doubles once the time that scavenges take beyond their
 // share has paid for the memory, so a few slow ones at start-up do not inflate it. It halves, and gives its pages
 // back, when it is slow to fill or the program asks for a collection.
-// The old space may double its live data before the next full collection. Near the heap's limit eden shrinks to leave
+// It also halves when so much survives that a scavenge misses the pause goal.
+// The old space may double its live data before it is collected, but a cycle starts with room to spare. Near the heap's limit eden shrinks to leave
 // the old space the room.
 
 import (
@@ -12,6 +13,9 @@ import (
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
+
+// DefaultPauseGoal is Config.PauseGoal unless that is set.
+const DefaultPauseGoal = 25 * time.Millisecond
 
 const (
 	sizeStep        = 64 << 10
@@ -34,12 +38,13 @@ func (h *Heap) layOut() {
 	h.eden, h.old, h.mappedEnd = at(arena.YoungStart), area{arena.OldStart, restored, restored}, vmem.PageUp(restored)
 	h.from, h.to = at(arena.YoungStart+edenReserve), at(arena.YoungStart+edenReserve+survivorReserve)
 	h.oldTouched, h.tenureAge = h.mappedEnd, oldestAge
+	h.committed.old.Store(arena.OldStart)
 	for _, space := range [][2]uint64{{h.eden.start, edenReserve}, {h.from.start, survivorReserve},
 		{h.to.start, survivorReserve}, {h.old.start, h.config.Max + edenReserve}} {
 		h.arena.Part(space[0]+hugePagesFrom, space[0]+space[1]).PreferHugePages()
 	}
 	h.setEden(max(firstEden, h.config.Initial/4))
-	h.resizeOld()
+	h.resizeOld(h.old.used())
 }
 
 func (h *Heap) edenSize() uint64 { return h.eden.end - h.eden.start }
@@ -59,13 +64,33 @@ func (h *Heap) setEden(size uint64) {
 		h.eden.end = h.eden.start
 		return
 	}
-	room := h.config.Max - h.old.used()
-	h.eden.end = h.eden.start + max(min(size, h.largestEden(), room/2), h.smallestEden())&^(sizeStep-1)
+	before, room := h.edenSize(), h.config.Max-h.old.used()
+	size = max(min(size, h.largestEden(), room/2), h.smallestEden()) &^ (sizeStep - 1)
+	for size > 0 && !h.commitYoung(size) {
+		size = size / 2 &^ (sizeStep - 1)
+	}
+	h.eden.end = h.eden.start + size
+	if size >= before {
+		return
+	}
+	h.arena.Part(h.eden.end, h.eden.start+before).Discard()
+	for _, a := range []area{h.from, h.to} {
+		if keep, end := vmem.PageUp(max(a.top, a.start+size/4)), a.start+h.committed.eden/4; keep < end {
+			h.arena.Part(keep, end).Discard()
+		}
+	}
 }
 
-func (h *Heap) resizeEden(pause, sinceLast time.Duration) {
+func (h *Heap) resizeEden(pause, sinceLast time.Duration, copied uint64) {
 	size := max(h.edenSize(), firstEden)
 	h.overtime = max(h.overtime+pause-sinceLast/scavengeShare, 0)
+	// A pause that copies little is long for another reason, such as a busy machine, which eden's size does not change.
+	if copied > size/8 && 2*pause > h.config.PauseGoal {
+		h.overtime = 0
+		if pause > h.config.PauseGoal {
+			size = max(size/2, firstEden)
+		}
+	}
 	if h.overtime > time.Duration(size>>20)*pricePerMiB && h.config.Stress == 0 {
 		size, h.overtime = 2*size, 0
 	} else if sinceLast > max(slowToFill, 8*pause*scavengeShare) {
@@ -75,23 +100,29 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration) {
 	h.setEden(size)
 }
 
-// shrinkYoung halves eden, which must be empty, and releases the young pages that are no longer needed.
-func (h *Heap) shrinkYoung() {
-	before := h.edenSize()
-	h.setEden(max(before/2, firstEden, h.config.Initial/4))
-	if h.edenSize() >= before {
-		return
-	}
-	h.arena.Part(h.eden.end, h.eden.start+edenReserve).Discard()
-	for _, a := range []area{h.from, h.to} {
-		h.arena.Part((a.top+sizeStep-1)&^(sizeStep-1), a.start+survivorReserve).Discard()
-	}
+// shrinkYoung halves eden, which must be empty.
+func (h *Heap) shrinkYoung() { h.setEden(max(h.edenSize()/2, firstEden, h.config.Initial/4)) }
+
+// usesCycles reports whether the old space is large, and has room for the program to go on during a cycle.
+func (h *Heap) usesCycles() bool { return h.occupied() >= cycleFrom && h.threshold < h.oldLimit() }
+
+// allowForCycle raises the threshold for a cycle that starts.
+func (h *Heap) allowForCycle(wanted uint64) {
+	h.cycleStart = h.occupied() + wanted
+	h.threshold = min(max(h.threshold, h.cycleStart*3/2+2*h.edenSize()), h.oldLimit())
 }
 
-func (h *Heap) resizeOld() {
+// isCycleLate reports whether the program has used half of that allowance.
+func (h *Heap) isCycleLate() bool { return h.occupied() > (h.cycleStart+h.threshold)/2 }
+
+// resizeOld follows a collection of the old space, which found so many bytes alive.
+func (h *Heap) resizeOld(live uint64) {
 	h.setEden(max(h.edenSize(), firstEden))
-	h.old.end = h.old.start + min(max(2*h.old.used(), h.old.used()+2*h.edenSize(), firstOld, h.config.Initial), h.oldLimit())
-	if keep := max(vmem.PageUp(h.old.end), h.mappedEnd); h.oldTouched > keep && h.old.top <= keep {
+	h.threshold = min(max(2*live, live+2*h.edenSize(), firstOld, h.config.Initial), h.oldLimit())
+	if spare := h.oldLimit() - min(live, h.oldLimit()); h.threshold >= cycleFrom && spare > live/4 {
+		h.threshold = min(h.threshold, live+spare/2, max(live*3/2+2*h.edenSize(), cycleFrom, h.config.Initial))
+	}
+	if keep := max(vmem.PageUp(h.old.start+h.threshold), vmem.PageUp(h.old.top), h.mappedEnd); h.oldTouched > keep {
 		h.arena.Part(keep, vmem.PageUp(h.oldTouched)).Discard()
 		h.oldTouched = keep
 	}
@@ -112,6 +143,6 @@ func (h *Heap) HasRoomForMetadata(size uint64) bool {
 func (h *Heap) CollectMetadata(size uint64) {
 	h.Collect()
 	if !h.HasRoomForMetadata(size) {
-		h.collect(lastResort)
+		h.collect(lastResort, 0)
 	}
 }

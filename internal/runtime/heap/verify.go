@@ -24,6 +24,10 @@ type verifier struct {
 
 // verify panics if the heap is not as a collection must leave it.
 func (h *Heap) verify() {
+	if h.cycle != nil && h.cycle.isSweeping && h.stressStep() == stressRemark {
+		return // the next scavenge is to meet dead objects, and has its own check
+	}
+	h.settle()
 	v := &verifier{Heap: h}
 	v.oldStarts, v.youngStarts = v.findObjects(h.old), v.findObjects(h.from)
 	h.world.VisitRoots(v)

@@ -41,6 +41,9 @@ type Globals struct {
 type KnownClasses struct {
 	Object, Class, String, Throwable, Cloneable, Serializable, ClassLoader, Thread, MethodHandle arena.Ptr[Class]
 
+	// SoftReference is zero until the JDK has loaded it.
+	SoftReference arena.Ptr[Class]
+
 	Primitives [26]arena.Ptr[Class] // by descriptor letter
 }
 

@@ -83,13 +83,13 @@ func (p *stackPool) take(size uint64) (stack, error) {
 			return stack{}, err
 		}
 		p.reservations = append(p.reservations, m)
-		if err := m.Commit(); err != nil {
-			return stack{}, err
-		}
 		m.AvoidHugePages()
 		p.rest = m
 	}
 	s := stack{p.rest.Part(0, total), size}
+	if err := s.Commit(); err != nil {
+		return stack{}, err
+	}
 	p.rest = p.rest.Part(total, p.rest.Size)
 	return s, nil
 }

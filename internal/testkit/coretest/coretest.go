@@ -45,7 +45,7 @@ type Core struct {
 func New(test T, config heap.Config) *Core {
 	test.Helper()
 	c := &Core{test: test}
-	a, err := arena.New()
+	a, err := arena.New(0)
 	c.Check(err)
 	world := &thread.World{}
 	h, err := host.New(host.Config{Memory: offheap.Region{Base: a.Start, Start: arena.OffHeapStart, End: arena.Size}})
@@ -56,6 +56,9 @@ func New(test T, config heap.Config) *Core {
 		}
 		world.Abort(errors.New("the test has ended"))
 		c.others.Wait()
+		if world.Heap != nil {
+			world.Heap.Close()
+		}
 		c.Check(errors.Join(h.Close(), world.Close(), a.Close()))
 	})
 	config.Verify = true

@@ -26,7 +26,7 @@ func TestCodeForAnotherCPUIsRefused(t *testing.T) {
 	file, err := private.MemoryFile()
 	check(t, err)
 	defer file.Close()
-	a, err := arena.New()
+	a, err := arena.New(0)
 	check(t, err)
 	defer a.Close()
 	check(t, Write(file, a.Base(), make([]arena.Extent, len(header{}.Extents)), "state"))

@@ -225,7 +225,7 @@ func TestEveryRoutineNamesAMethod(t *testing.T) {
 func BenchmarkGenerate(b *testing.B) {
 	for b.Loop() {
 		b.StopTimer()
-		a, err := arena.New()
+		a, err := arena.New(0)
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -1,0 +1,271 @@
+package heap
+
+// A cycle collects a large old space while the program runs. Its phases begin at the end of a scavenge:
+//
+//	start     In the pause, mark from the roots and the survivors.
+//	marking   A goroutine traces the old space. Each scavenge hands it the cards that were dirty, and it looks again
+//	          at the marked objects on them, so marking needs no barrier of its own (Boehm, Demers and Shenker,
+//	          "Mostly Parallel Garbage Collection", 1991). What is promoted meanwhile starts unmarked.
+//	remark    In the first pause after the goroutine has run out of work, mark from the roots, the survivors and the
+//	          last cards. If that takes too long, marking goes on. Else process references, and unload classes.
+//	sweeping  The goroutine turns what is unmarked into holes (holes.go).
+//
+// The goroutine stands still during every pause, so it races only with the program's stores. If the program fills
+// the space faster than the cycle frees it, the pauses take over the work. A full collection abandons the cycle.
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/os/vmem"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
+)
+
+// cycleFrom is the size of an old space that takes too long to collect in one pause.
+const cycleFrom = 64 << 20
+
+// Phase is the step of a cycle that a pause took.
+type Phase int
+
+// The phases.
+const (
+	NoPhase Phase = iota
+	ConcurrentStart
+	Remark
+)
+
+type cycle struct {
+	marker
+	bitmap vmem.Mapping
+	// modified are the cards to look at again.
+	modified []uint32
+	// remarks counts those that ran out of time.
+	remarks    int
+	isDrained  bool
+	mustRemark bool // under stress
+
+	// From the remark on, what lies from swept up to end and is unmarked is dead.
+	isSweeping bool
+	swept, end uint64
+	liveBytes  uint64
+
+	stop    atomic.Bool
+	stopped chan struct{} // nil while there is no goroutine
+	failure error
+}
+
+// startCycle reports false if there is no memory for one.
+func (h *Heap) startCycle() bool {
+	bitmap, err := vmem.Reserve(vmem.PageUp(h.oldRoom()/64+8), vmem.PageSize)
+	if err != nil {
+		return false
+	}
+	if bitmap.Commit() != nil {
+		_ = bitmap.Unmap() // a full collection follows either way
+		return false
+	}
+	h.world.BeforeMarking(false)
+	h.cycle = &cycle{bitmap: bitmap}
+	h.cycle.marker = h.newMarker(unsafe.Slice((*uint64)(bitmap.Start), bitmap.Size/8), false)
+	h.cycle.markRoots()
+	return true
+}
+
+// endCycle needs the goroutine to stand still.
+func (h *Heap) endCycle() {
+	if c := h.cycle; c != nil {
+		_ = c.bitmap.Unmap() // it can only fail for a wrong address
+		h.cycle = nil
+	}
+}
+
+// pauseCycle makes the goroutine stand still.
+func (h *Heap) pauseCycle() {
+	c := h.cycle
+	if c == nil || c.stopped == nil {
+		return
+	}
+	c.stop.Store(true)
+	<-c.stopped
+	c.stop.Store(false)
+	c.stopped = nil
+}
+
+func (h *Heap) resumeCycle() {
+	c := h.cycle
+	if c == nil || c.stopped != nil {
+		return
+	}
+	stopped := make(chan struct{})
+	c.stopped = stopped
+	go func() {
+		defer close(stopped)
+		defer func() {
+			if value := recover(); value != nil { // the next pause ends the VM with it
+				c.failure = fmt.Errorf("%v\n%s", value, debug.Stack())
+			}
+		}()
+		for !c.stop.Load() && c.step() {
+			runtime.Gosched()
+		}
+	}()
+}
+
+// step works for a fraction of a millisecond, and reports whether its phase has more to do.
+func (c *cycle) step() bool {
+	const objects, cards, gaps = 4096, 256, 2048
+	switch {
+	case c.isSweeping:
+		return c.sweep(gaps)
+	case !c.trace(objects):
+	case len(c.modified) > 0:
+		rest := max(len(c.modified)-cards, 0)
+		for _, card := range c.modified[rest:] {
+			c.rescan(uint64(card))
+		}
+		c.modified = c.modified[:rest]
+	default:
+		c.isDrained = true
+		return c.dropLiveReferences(objects)
+	}
+	return true
+}
+
+// workUntil reports whether the phase ended before the deadline. The zero time never passes.
+func (c *cycle) workUntil(deadline time.Time) bool {
+	for c.step() {
+		if !deadline.IsZero() && time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+// advanceCycle follows a scavenge. A cycle that must hurry gets to the end of its phase.
+func (h *Heap) advanceCycle(hurry bool) Phase {
+	const mostRemarks = 8
+	c := h.cycle
+	if c.failure != nil {
+		panic(c.failure)
+	}
+	deadline := time.Now().Add(h.config.PauseGoal / 2)
+	if hurry || c.mustRemark || c.remarks >= mostRemarks {
+		deadline = time.Time{}
+	}
+	if c.isSweeping {
+		h.finishSweep(hurry)
+		return NoPhase
+	}
+	for _, card := range h.dirty {
+		c.modified = append(c.modified, card.index)
+	}
+	if !c.isDrained && !deadline.IsZero() {
+		if h.isCycleLate() {
+			c.workUntil(deadline)
+		}
+		return NoPhase
+	}
+	c.isDrained = false
+	c.markRoots()
+	if !c.workUntil(deadline) {
+		c.remarks++
+		return NoPhase
+	}
+	h.remark()
+	h.finishSweep(hurry)
+	return Remark
+}
+
+// remark ends the marking, which has nothing left to trace.
+func (h *Heap) remark() {
+	c := h.cycle
+	h.processReferences(&c.found, c)
+	h.world.Sweep(c.isAlive)
+	h.unloadClasses()
+	h.rehashStrings(func(slot *object.Ref) bool { return c.isAlive(*slot) })
+	h.forgetHoles()
+	c.isSweeping, c.swept, c.end = true, h.old.start, h.old.top
+}
+
+// finishSweep ends the cycle if its sweep is done, or must be.
+func (h *Heap) finishSweep(hurry bool) {
+	c := h.cycle
+	if hurry {
+		c.workUntil(time.Time{})
+	}
+	if c.swept == c.end {
+		h.endCycle()
+		h.resizeOld(c.liveBytes)
+		h.threshold = max(h.threshold, min(h.occupied()+2*h.edenSize(), h.oldLimit())) // much was promoted meanwhile
+		h.history.collected[OldPool] = h.Old()
+	}
+}
+
+// sweep makes some gaps, and reports whether there are more to make.
+func (c *cycle) sweep(gaps int) bool {
+	live := c.live.upTo(c.end)
+	find := func(from uint64, state liveness) uint64 {
+		return min(live.next(object.Ref(from>>object.RefShift), state).Offset(), c.end)
+	}
+	for ; gaps > 0 && c.swept < c.end; gaps-- {
+		from := find(c.swept, dead)
+		c.liveBytes += from - c.swept
+		c.swept = find(from, alive)
+		if from == c.swept {
+			break
+		}
+		if c.config.Stress > 0 {
+			c.poison(area{start: from, top: c.swept})
+		}
+		c.recordObject(from, c.swept-from)
+		c.mu.Lock()
+		c.addGap(from, c.swept, true)
+		c.mu.Unlock()
+	}
+	return c.swept < c.end
+}
+
+// skipDead returns the first offset from at on, and up to end, that is not in a dead object which awaits the sweep.
+// Such an object may have lost its class.
+func (c *cycle) skipDead(at, start, end uint64) uint64 {
+	r := object.Ref(at >> object.RefShift)
+	if at < c.swept || at >= c.end || c.live.has(r) {
+		return at
+	}
+	end = min(end, c.end)
+	return min(c.live.upTo(end).next(max(r, object.Ref(start>>object.RefShift)), alive).Offset(), end)
+}
+
+// rescan marks from the marked objects on a card. The bitmap finds them, since others may be being allocated.
+func (c *cycle) rescan(card uint64) {
+	from := card << arena.CardShift
+	to := from + cardSize
+	live, at := c.live.upTo(to), object.Ref(from>>object.RefShift)
+	if live.has(at) {
+		at = *c.firstObject(card)
+	}
+	for at = live.next(at, alive); at.Offset() < to; {
+		o := at.In(c.base)
+		c.eachSlotBetween(o, from, to, c.keepsReferent(o), c.Slot)
+		at = live.next(at+object.Ref(o.Size()>>object.RefShift), alive)
+	}
+}
+
+// settle makes the old space fit to be walked. The world must be stopped.
+func (h *Heap) settle() {
+	h.pauseCycle()
+	if h.cycle != nil && h.cycle.isSweeping {
+		h.cycle.workUntil(time.Time{})
+	}
+}
+
+// Close ends the heap's own work. No thread may run any more.
+func (h *Heap) Close() {
+	h.pauseCycle()
+	h.endCycle()
+}
