@@ -41,16 +41,17 @@ type dirtyCard struct {
 	young [cardSize / object.RefSize / 32]uint32
 }
 
+func (card *dirtyCard) note(slot *object.Ref) {
+	if slot.IsYoung() {
+		i := uintptr(unsafe.Pointer(slot)) % cardSize / object.RefSize
+		card.young[i/32] |= 1 << (i % 32)
+	}
+}
+
 // survey finds a card's young references below an offset. An old Reference holds its referent strongly here.
 func (h *Heap) survey(card *dirtyCard, top uint64) {
 	from := uint64(card.index) << arena.CardShift
 	to := min(from+cardSize, top)
-	note := func(slot *object.Ref) {
-		if slot.IsYoung() {
-			i := (h.offsetOf(slot) - from) / object.RefSize
-			card.young[i/32] |= 1 << (i % 32)
-		}
-	}
 	for at := h.firstObject(uint64(card.index)).Offset(); from < to && at < to; {
 		if h.cycle != nil {
 			at = h.cycle.skipDead(at, from, to)
@@ -64,37 +65,44 @@ func (h *Heap) survey(card *dirtyCard, top uint64) {
 			continue
 		}
 		at += o.Size()
-		if at > from {
-			h.eachSlotBetween(o, from, to, o.Class().Shape >= object.SoftReference, note)
+		if at <= from {
+			continue
+		}
+		fields, trailing, referent := h.slotsBetween(o, from, to)
+		for _, field := range fields {
+			card.note(o.Slot(field))
+		}
+		for i := range trailing {
+			card.note(&trailing[i])
+		}
+		if referent != nil {
+			card.note(referent)
 		}
 	}
 }
 
-// eachSlotBetween is eachSlot for the slots between two offsets.
-func (h *Heap) eachSlotBetween(o object.Object, from, to uint64, withReferent bool, visit func(*object.Ref)) {
+// slotsBetween finds an object's reference slots between two offsets.
+func (h *Heap) slotsBetween(o object.Object, from, to uint64) (fields []object.Offset, trailing []object.Ref, referent *object.Ref) {
 	c, start := o.Class(), o.Ref().Offset()
 	from, to = max(from, start)-start, to-start
-	offsets := c.RefOffsets.Get()
-	if from > 0 {
-		first, _ := slices.BinarySearch(offsets, object.Offset(min(from, uint64(c.InstanceSize))))
-		offsets = offsets[first:]
+	fields = c.RefOffsets.Get()
+	if size := uint64(c.InstanceSize); from > 0 || to < size {
+		first, _ := slices.BinarySearch(fields, object.Offset(min(from, size)))
+		end, _ := slices.BinarySearch(fields, object.Offset(min(to, size)))
+		fields = fields[first:end]
 	}
-	for _, at := range offsets {
-		if uint64(at) >= to {
-			break
-		}
-		visit(o.Slot(at))
+	if c.Shape == object.Instance {
+		return fields, nil, nil
 	}
-	if refs := trailingRefs(o, c); len(refs) > 0 {
-		firstRef := h.offsetOf(&refs[0]) - start
-		index := func(at uint64) uint64 { return min((max(at, firstRef)-firstRef)/object.RefSize, uint64(len(refs))) }
-		for i, end := index(from), index(to); i < end; i++ {
-			visit(&refs[i])
-		}
+	if trailing = trailingRefs(o, c); len(trailing) > 0 {
+		firstRef, count := h.offsetOf(&trailing[0])-start, uint64(len(trailing))
+		index := func(at uint64) uint64 { return min((max(at, firstRef)-firstRef)/object.RefSize, count) }
+		trailing = trailing[index(from):index(to)]
 	}
-	if at := h.globals.Offsets.Referent; withReferent && from <= uint64(at) && uint64(at) < to {
-		visit(o.Slot(at))
+	if at := h.globals.Offsets.Referent; c.Shape >= object.SoftReference && from <= uint64(at) && uint64(at) < to {
+		referent = o.Slot(at)
 	}
+	return fields, trailing, referent
 }
 
 // takeDirtyCards cleans the dirty cards, and appends them to a list.

@@ -27,7 +27,9 @@ import (
 )
 
 // cycleFrom is the size of an old space that takes too long to collect in one pause.
-const cycleFrom = 64 << 20
+const cycleFrom = 48 << 20
+
+const firstOldCard = arena.OldStart >> arena.CardShift
 
 // Phase is the step of a cycle that a pause took.
 type Phase int
@@ -44,6 +46,7 @@ type cycle struct {
 	bitmap vmem.Mapping
 	// modified are the cards to look at again.
 	modified []uint32
+	isQueued []bool // by card, from the first of the old space
 	// remarks counts those that ran out of time.
 	remarks    int
 	isDrained  bool
@@ -61,7 +64,8 @@ type cycle struct {
 
 // startCycle reports false if there is no memory for one.
 func (h *Heap) startCycle() bool {
-	bitmap, err := vmem.Reserve(vmem.PageUp(h.oldRoom()/64+8), vmem.PageSize)
+	mapSize, cards := h.oldRoom()/64, h.oldRoom()/cardSize
+	bitmap, err := vmem.Reserve(vmem.PageUp(mapSize+cards), vmem.PageSize)
 	if err != nil {
 		return false
 	}
@@ -70,8 +74,11 @@ func (h *Heap) startCycle() bool {
 		return false
 	}
 	h.world.BeforeMarking(false)
-	h.cycle = &cycle{bitmap: bitmap}
-	h.cycle.marker = h.newMarker(unsafe.Slice((*uint64)(bitmap.Start), bitmap.Size/8), false)
+	if h.config.Stress == 0 {
+		bitmap.Part(0, mapSize&^(vmem.PageSize-1)).PreferHugePages()
+	}
+	h.cycle = &cycle{bitmap: bitmap, isQueued: unsafe.Slice((*bool)(unsafe.Add(bitmap.Start, mapSize)), cards)}
+	h.cycle.marker = h.newMarker(unsafe.Slice((*uint64)(bitmap.Start), mapSize/8), false)
 	h.cycle.markRoots()
 	return true
 }
@@ -126,6 +133,7 @@ func (c *cycle) step() bool {
 	case len(c.modified) > 0:
 		rest := max(len(c.modified)-cards, 0)
 		for _, card := range c.modified[rest:] {
+			c.isQueued[card-firstOldCard] = false
 			c.rescan(uint64(card))
 		}
 		c.modified = c.modified[:rest]
@@ -162,7 +170,9 @@ func (h *Heap) advanceCycle(hurry bool) Phase {
 		return NoPhase
 	}
 	for _, card := range h.dirty {
-		c.modified = append(c.modified, card.index)
+		if queued := &c.isQueued[card.index-firstOldCard]; !*queued {
+			c.modified, *queued = append(c.modified, card.index), true
+		}
 	}
 	if !c.isDrained && !deadline.IsZero() {
 		if h.isCycleLate() {
@@ -251,7 +261,14 @@ func (c *cycle) rescan(card uint64) {
 	}
 	for at = live.next(at, alive); at.Offset() < to; {
 		o := at.In(c.base)
-		c.eachSlotBetween(o, from, to, c.keepsReferent(o), c.Slot)
+		fields, trailing, referent := c.slotsBetween(o, from, to)
+		for _, field := range fields {
+			c.Slot(o.Slot(field))
+		}
+		c.Keep(trailing)
+		if referent != nil && c.holdsStrongly(&c.found, o) {
+			c.Slot(referent)
+		}
 		at = live.next(at+object.Ref(o.Size()>>object.RefShift), alive)
 	}
 }

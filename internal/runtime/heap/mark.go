@@ -64,8 +64,10 @@ func (m *marker) Class(c *object.Class) { m.loader(c.Loader.Get()) }
 
 // Keep implements Visitor.
 func (m *marker) Keep(weak []object.Ref) {
-	for i := range weak {
-		m.Slot(&weak[i])
+	for _, r := range weak {
+		if r >= object.FirstOld && !m.live.has(r) {
+			m.revive(r)
+		}
 	}
 }
 
@@ -127,7 +129,9 @@ func (m *marker) trace(budget int) bool {
 		m.gray = m.gray[:n-1]
 		c := o.Class()
 		for _, at := range c.RefOffsets.Get() {
-			m.Slot(o.Slot(at))
+			if r := *o.Slot(at); r >= object.FirstOld && !m.live.has(r) {
+				m.revive(r)
+			}
 		}
 		if c.Shape == object.Instance {
 			m.live.add(o.Ref(), uint64(c.InstanceSize)>>object.RefShift)
@@ -149,10 +153,6 @@ func (m *marker) trace(budget int) bool {
 		}
 	}
 	return false
-}
-
-func (m *marker) keepsReferent(o object.Object) bool {
-	return o.Class().Shape >= object.SoftReference && m.holdsStrongly(&m.found, o)
 }
 
 // dropLiveReferences spares the pause some references whose referents are marked, and reports whether there are more.
