@@ -109,7 +109,8 @@ func (h *Heap) usesCycles() bool { return h.occupied() >= cycleFrom && h.thresho
 // allowForCycle raises the threshold for a cycle that starts.
 func (h *Heap) allowForCycle(wanted uint64) {
 	h.cycleStart = h.occupied() + wanted
-	h.threshold = min(max(h.threshold, h.cycleStart*3/2+2*h.edenSize()), h.oldLimit())
+	lastChance := h.oldLimit() - 2*h.smallestEden() // the scavenge that passes it must not overfill the space
+	h.threshold = max(h.threshold, min(h.cycleStart*3/2+2*h.edenSize(), lastChance))
 }
 
 // isCycleLate reports whether the program has used half of that allowance.
