@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x75dc6f89e8de3dba
+const sourceSum = 0x8a9b03efd9f1e807
