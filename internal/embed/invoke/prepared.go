@@ -100,7 +100,12 @@ func (p *Prepared[R]) run(t *Thread, args []value.Argument) (result R, err error
 	c, choice := p.caller, &p.choice
 	var receiver object.Value
 	if p.site.mode == instanceCall {
-		if receiver, err = c.Space.ToJava(t, &args[0], p.site.class); err != nil {
+		if o := args[0].Object(); o != nil { // whose class invoke checks
+			receiver.Handle, err = c.Space.Handle(t, o)
+		} else {
+			receiver, err = c.Space.ToJava(t, &args[0], p.site.class)
+		}
+		if err != nil {
 			return result, err
 		}
 		args = args[1:]

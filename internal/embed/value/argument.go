@@ -48,6 +48,14 @@ func (a *Argument) IsLong() bool {
 	return a.kind == classfile.Long && (a.form == intForm || a.form == sliceForm)
 }
 
+// Object returns the Java object that the argument is, or nil if it is anything else.
+func (a *Argument) Object() *Object {
+	if a.form != objectForm {
+		return nil
+	}
+	return a.ref.(*Object)
+}
+
 func primitive(kind classfile.Kind, v object.Value) Argument {
 	return Argument{form: primitiveForm, kind: kind, bits: v.Bits}
 }
