@@ -314,10 +314,15 @@ func (p *Pool) Drain(done <-chan struct{}) {
 
 // CallStatic is Do for a static method whose class is initialized, and whose result is a primitive.
 func (p *Pool) CallStatic(ctx context.Context, m *object.Method, args []object.Value) (bits uint64, err error) {
-	err = p.Do(ctx, func(t *Thread) error {
+	body := func(t *Thread) error {
 		v, err := t.Calls.Call(t.Thread, m, args...)
 		bits = v.Bits
 		return err
-	})
+	}
+	if ctx.Err() != nil || goroutine.InBubble() {
+		err = p.Do(ctx, body)
+	} else {
+		err = p.do(ctx, body) // which spares the quickest calls a frame
+	}
 	return bits, err
 }

@@ -71,7 +71,8 @@ func (s *Space) Describe(t *Thread, a *Argument) (of overload.Argument, err erro
 		of.Class, of.Box = t.Globals.Primitive(a.kind), s.boxes.of(a.boxKind()).class
 		if a.form == uint8Form {
 			of.Fits = oneOf(overload.Near, "java/lang/Byte")
-		} else if a.form == intForm {
+		}
+		if a.form == intForm {
 			of.Fits = best(oneOf(overload.Near, "java/lang/Long"), oneOf(overload.Loose, bigInteger))
 		}
 	case textForm:

@@ -90,7 +90,7 @@ type body struct {
 func (b *body) Read(p []byte) (int, error) {
 	n, err := b.content.Read(p)
 	b.stall.Reset(stallLimit)
-	if err != nil && err != io.EOF { //nolint:errorlint // a reader returns it bare
+	if err != nil && err != io.EOF {
 		err = transient{err}
 	}
 	return n, err

@@ -130,7 +130,7 @@ func (g *getter) resolve(ctx context.Context) error {
 		former := g.lock.Artifacts
 		g.lock.Format, g.lock.Libraries, g.lock.Artifacts = lockFormat, g.Libraries, nil
 		for _, a := range artifacts {
-			next := lockedArtifact{Coordinate: a.Coordinate.String(), Direct: len(a.Via) == 0, Licenses: licenses(a), Repositories: a.Repositories}
+			next := lockedArtifact{Coordinate: a.String(), Direct: len(a.Via) == 0, Licenses: licenses(a), Repositories: a.Repositories}
 			if i := slices.IndexFunc(former, func(old lockedArtifact) bool { return old.Coordinate == next.Coordinate }); i >= 0 {
 				next.SHA256, next.SourcesSHA256 = former[i].SHA256, former[i].SourcesSHA256
 			}

@@ -133,7 +133,6 @@ func (r *renewer) process() {
 			}
 		}
 	}
-	const beans = "sun/management/ManagementFactoryHelper"
 	if bean := r.static(known.ManagementFactoryHelperRuntimeMBean).get(); !bean.IsNull() {
 		object.SetField(bean.Get(), known.RuntimeImplVmStartupTime, r.Settings.Start.UnixMilli())
 	}

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x8a9b03efd9f1e807
+const sourceSum = 0xc21dd56a5a0165e7

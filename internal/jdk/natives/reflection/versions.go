@@ -44,6 +44,6 @@ func signers(e *binding.Env, this object.Handle) (object.Object, error) {
 		return object.Object{}, nil
 	}
 	const copyOf = "([" + anyObject + "I)[" + anyObject
-	copied, err := e.CallStatic("java/util/Arrays", "copyOf", copyOf, own.Value(), object.Int(int32(own.Get().Length())))
+	copied, err := e.CallStatic("java/util/Arrays", "copyOf", copyOf, own.Value(), object.Int(own.Get().Length()))
 	return copied.Handle.Get(), err
 }

@@ -24,7 +24,7 @@ func bindWalker21(c binding.Binder) {
 }
 
 func batchEnd(buffer object.Handle, start, size int32) int32 {
-	return min(start+size, int32(buffer.Get().Length()))
+	return min(start+size, buffer.Get().Length())
 }
 
 func describeFrame21(e *binding.Env, buffer object.Handle, at int, a frame.Activation, mode int32) error {
