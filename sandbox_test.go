@@ -84,7 +84,7 @@ func secretFolder(t *testing.T) string {
 		info, err := os.Stat(folder + "/file")
 		check(t, err)
 		content, err := os.ReadFile(folder + "/file")
-		return fmt.Sprint(entries, info.Mode(), info.ModTime(), content, err)
+		return fmt.Sprint(entries, info.Mode(), info.ModTime(), string(content), err)
 	}
 	before := describe()
 	t.Cleanup(func() { equal(t, describe(), before) })

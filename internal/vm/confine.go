@@ -256,10 +256,11 @@ func (vm *VM) meterProcessorTime() {
 
 // chargeThread counts a thread that Java starts. Once it is attached, noteThread follows.
 func (vm *VM) chargeThread(e *binding.Env, stackSize uint64) error {
-	if vm.IsConfined() && !(vm.sandbox.Charge(policy.Threads, 1) && vm.sandbox.Charge(policy.Stacks, stackCost(stackSize))) {
-		return e.AwaitExhaustion()
+	if vm.IsConfined() {
+		vm.sandbox.Charge(policy.Threads, 1)
+		vm.sandbox.Charge(policy.Stacks, stackCost(stackSize))
 	}
-	return nil
+	return e.AwaitExhaustion()
 }
 
 func stackCost(size uint64) int64 {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc21dd56a5a0165e7
+const sourceSum = 0x003336dca0325539
