@@ -79,8 +79,8 @@ var (
 	GlyphListLcdSubPixPos = field("sun/font/GlyphList", "lcdSubPixPos", "Z")
 	GlyphListPositions    = field("sun/font/GlyphList", "positions", "[F")
 	GlyphListUsePositions = field("sun/font/GlyphList", "usePositions", "Z")
-	GlyphListX            = field("sun/font/GlyphList", "x", "F")
-	GlyphListY            = field("sun/font/GlyphList", "y", "F")
+	GlyphListGposx        = field("sun/font/GlyphList", "gposx", "F")
+	GlyphListGposy        = field("sun/font/GlyphList", "gposy", "F")
 
 	SunLayoutEngineUseFFM = field("sun/font/SunLayoutEngine", "useFFM", "Z")
 

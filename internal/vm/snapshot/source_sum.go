@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x003336dca0325539
+const sourceSum = 0x1fe696b43dfecef7

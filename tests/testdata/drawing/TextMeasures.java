@@ -27,7 +27,7 @@ public class TextMeasures {
         Graphics2D g = image.createGraphics();
         g.setFont(font);
         g.setRenderingHint(RenderingHints.KEY_TEXT_ANTIALIASING, antialiasing);
-        g.drawString("HELLO", 5, 25);
+        g.drawString("HELLO", 5.6f, 24.7f); // rounded, not cut off
         var box = new Rectangle(0, 0, -1, -1);
         for (int i = 0; i < 120 * 40; i++)
             if ((image.getRGB(i % 120, i / 120) >> 8 & 255) > 200) box.add(new Rectangle(i % 120, i / 120, 1, 1));

@@ -43,7 +43,7 @@ func (p *painter) registerText(r *binding.Registry) {
 
 // place finds where some glyphs of a list go, and moves the list's pen past them.
 func (s *stroke) place(list object.Object, from, to int, hasStripes bool) {
-	x, y := object.GetField[float32](list, known.GlyphListX), object.GetField[float32](list, known.GlyphListY)
+	x, y := object.GetField[float32](list, known.GlyphListGposx), object.GetField[float32](list, known.GlyphListGposy)
 	var positions []float32
 	if object.GetField[bool](list, known.GlyphListUsePositions) {
 		positions = object.Elements[float32](list.Field(known.GlyphListPositions))
@@ -76,8 +76,8 @@ func (s *stroke) place(list object.Object, from, to int, hasStripes bool) {
 		g.Bounds = raster.Rect{X1: int(image.width), Y1: int(image.height)}.Add(left, floor(penY+image.top))
 		s.glyphs = append(s.glyphs, g)
 	}
-	object.SetField(list, known.GlyphListX, x)
-	object.SetField(list, known.GlyphListY, y)
+	object.SetField(list, known.GlyphListGposx, x)
+	object.SetField(list, known.GlyphListGposy, y)
 }
 
 // stripeSlack is how many bytes follow a glyph's last row, so that it can be read from any stripe on.
