@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x1fe696b43dfecef7
+const sourceSum = 0xa328df506fc82daa

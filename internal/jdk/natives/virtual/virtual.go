@@ -1,4 +1,6 @@
 // Package virtual binds the natives of continuations and of the virtual threads that run on them.
+//
+// Reaches: nothing.
 package virtual
 
 import (
