@@ -18,8 +18,6 @@ import (
 )
 
 // The handler's view of memory.
-//
-//nolint:unused // the assembly uses them
 const (
 	faultedOffset = unsafe.Offsetof(thread.Block{}.Faulted)
 	limitOffset   = unsafe.Offsetof(thread.Block{}.Limit)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa328df506fc82daa
+const sourceSum = 0x92a6156851f5b07e
