@@ -83,3 +83,11 @@ func (vm *VM) DumpThreads() (dump []byte, err error) {
 	})
 	return dump, err
 }
+
+// CompileTime implements binding.Machine.
+func (vm *VM) CompileTime() time.Duration {
+	if vm.code.Broker == nil {
+		return 0
+	}
+	return vm.code.Broker.Statistics().Time
+}

@@ -27,6 +27,7 @@ import (
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
+	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/roots"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
@@ -154,6 +155,7 @@ func New(config Config) (_ *VM, err error) {
 	events.OutOfMemory.Add(vm.outOfMemory)
 	events.Marking.Add(vm.Roots.Prompt)
 	events.Collected.Add(vm.collected)
+	natives.Listen(events, vm, object.GlobalsOf(vm.arena.Base()))
 	events.Loaded.Add(vm.logClass)
 	if saved == nil && config.BootSnapshot != nil {
 		if saved, err = config.BootSnapshot(&vm.Services); err != nil {

@@ -87,7 +87,7 @@ func (d *dump) thread(t *thread.Thread) {
 			daemon = "daemon "
 		}
 	}
-	activity, state := describeStatus(StatusOf(t))
+	activity, state := describeStatus(t.Status())
 	d.printf("%s #%d [%d] %sprio=%d os_prio=0 tid=0x%016x nid=%d %s  [0x%016x]\n   java.lang.Thread.State: %s\n", quotedName(t),
 		object.GetField[int64](self, known.ThreadTID), t.ID, daemon, priority, t.ID, t.ID, activity, t.Anchor.SP, state)
 	d.stack(t)

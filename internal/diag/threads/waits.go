@@ -71,7 +71,7 @@ func (owners MonitorOwners) ObstacleOf(t *thread.Thread) Obstacle {
 	} else if !lock.IsNull() {
 		return Obstacle{lock, owners[lock.Ref()], AtMonitor}
 	}
-	if status := StatusOf(t); status != thread.Parked && status != thread.TimedParked {
+	if status := t.Status(); status != thread.Parked && status != thread.TimedParked {
 		return Obstacle{}
 	}
 	self := t.Self().Get()
@@ -85,14 +85,6 @@ func (owners MonitorOwners) ObstacleOf(t *thread.Thread) Obstacle {
 // holderOf is where a thread keeps its status, priority and daemon flag. It is null early in the Thread's constructor.
 func holderOf(t *thread.Thread) object.Object {
 	return t.Self().Get().Object(t.Globals.Offsets.ThreadHolder)
-}
-
-// StatusOf is the status of a thread that has a java.lang.Thread.
-func StatusOf(t *thread.Thread) thread.Status {
-	if holderOf(t).IsNull() {
-		return thread.Runnable
-	}
-	return thread.Status(object.Get[int32](holderOf(t), t.Globals.Offsets.HolderStatus))
 }
 
 // Alive lists the threads whose java.lang.Thread is alive.

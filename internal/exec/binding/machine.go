@@ -24,6 +24,8 @@ type Machine interface {
 	AwaitPendingReferences(e *Env) error
 	// ThreadCounts tells how many threads were ever started, and the most that were alive at once since the last reset.
 	ThreadCounts(resetPeak bool) (started, peak int64)
+	// CompileTime is what all compilations have taken.
+	CompileTime() time.Duration
 	// DumpThreads and DumpHeap stop the world, and so must be called in the safe state. The file must be new.
 	DumpThreads() ([]byte, error)
 	DumpHeap(path string) error

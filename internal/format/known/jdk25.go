@@ -298,12 +298,15 @@ var (
 
 	RuntimeImplVmStartupTime = field("sun/management/RuntimeImpl", "vmStartupTime", "J")
 
-	VMManagementImplCurrentThreadCpuTimeSupport  = field("sun/management/VMManagementImpl", "currentThreadCpuTimeSupport", "Z")
-	VMManagementImplObjectMonitorUsageSupport    = field("sun/management/VMManagementImpl", "objectMonitorUsageSupport", "Z")
-	VMManagementImplOtherThreadCpuTimeSupport    = field("sun/management/VMManagementImpl", "otherThreadCpuTimeSupport", "Z")
-	VMManagementImplSynchronizerUsageSupport     = field("sun/management/VMManagementImpl", "synchronizerUsageSupport", "Z")
-	VMManagementImplThreadAllocatedMemorySupport = field("sun/management/VMManagementImpl", "threadAllocatedMemorySupport", "Z")
-	VMManagementImplVmArgs                       = field("sun/management/VMManagementImpl", "vmArgs", "Ljava/util/List;")
+	VMManagementImplCompTimeMonitoringSupport         = field("sun/management/VMManagementImpl", "compTimeMonitoringSupport", "Z")
+	VMManagementImplGCNotificationSupport             = field("sun/management/VMManagementImpl", "gcNotificationSupport", "Z")
+	VMManagementImplThreadContentionMonitoringSupport = field("sun/management/VMManagementImpl", "threadContentionMonitoringSupport", "Z")
+	VMManagementImplCurrentThreadCpuTimeSupport       = field("sun/management/VMManagementImpl", "currentThreadCpuTimeSupport", "Z")
+	VMManagementImplObjectMonitorUsageSupport         = field("sun/management/VMManagementImpl", "objectMonitorUsageSupport", "Z")
+	VMManagementImplOtherThreadCpuTimeSupport         = field("sun/management/VMManagementImpl", "otherThreadCpuTimeSupport", "Z")
+	VMManagementImplSynchronizerUsageSupport          = field("sun/management/VMManagementImpl", "synchronizerUsageSupport", "Z")
+	VMManagementImplThreadAllocatedMemorySupport      = field("sun/management/VMManagementImpl", "threadAllocatedMemorySupport", "Z")
+	VMManagementImplVmArgs                            = field("sun/management/VMManagementImpl", "vmArgs", "Ljava/util/List;")
 
 	DefaultFileSystemProviderInstance = field("sun/nio/fs/DefaultFileSystemProvider", "INSTANCE", "Lsun/nio/fs/LinuxFileSystemProvider;")
 

@@ -11,6 +11,8 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/process"
 	"github.com/bromovm/bromo/internal/jdk/natives/zip"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // registerOS binds the natives that reach the operating system.
@@ -27,3 +29,9 @@ func registerOS(r *binding.Registry) {
 
 // PlatformProperties are what the JDK learns of the machine and its user as it boots.
 func PlatformProperties(h *host.Host) map[string]string { return platform.Properties(h) }
+
+// Listen lets the natives of a VM hear of its events.
+func Listen(events *thread.Events, machine binding.Machine, globals *object.Globals) {
+	notifier := &management.Notifier{Machine: machine, Globals: globals}
+	events.Collected.Add(notifier.Collected)
+}

@@ -5,6 +5,8 @@ package natives
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // registerOS has nothing to bind: no VM starts on this platform.
@@ -12,3 +14,6 @@ func registerOS(*binding.Registry) {}
 
 // PlatformProperties is documented for Linux.
 func PlatformProperties(*host.Host) map[string]string { return nil }
+
+// Listen is documented for Linux.
+func Listen(*thread.Events, binding.Machine, *object.Globals) {}

@@ -36,7 +36,7 @@ func (h *Heap) NewCell(l *object.Loader, o object.Object) object.Cell {
 	return object.Cell(arena.PtrTo(slot))
 }
 
-// FillCell gives an object to a cell that held null.
+// FillCell gives an object to a cell.
 func (h *Heap) FillCell(c object.Cell, o object.Object) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -44,8 +44,9 @@ func (h *Heap) FillCell(c object.Cell, o object.Object) {
 }
 
 func (h *Heap) fill(slot *object.Ref, o object.Object) {
+	isListed := slot.IsYoung()
 	*slot = o.Ref()
-	if slot.IsYoung() {
+	if slot.IsYoung() && !isListed {
 		h.youngCells = append(h.youngCells, slot)
 	}
 }

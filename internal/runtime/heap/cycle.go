@@ -212,7 +212,6 @@ func (h *Heap) finishSweep(hurry bool) {
 		h.endCycle()
 		h.resizeOld(c.liveBytes)
 		h.threshold = max(h.threshold, min(h.occupied()+2*h.edenSize(), h.oldLimit())) // much was promoted meanwhile
-		h.history.collected[OldPool] = h.Old()
 	}
 }
 

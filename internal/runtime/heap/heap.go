@@ -53,10 +53,18 @@ type Config struct {
 
 // Collection describes a finished collection.
 type Collection struct {
-	Full          bool
-	Phase         Phase
-	Before, After uint64
-	Pause         time.Duration
+	Full  bool
+	Phase Phase
+	// EndsCycle says that a cycle's sweep has ended since the last collection.
+	EndsCycle bool
+	// WasRequested is false if an allocation needed the room.
+	WasRequested bool
+	// Number counts the young collections, or the full ones, from 1.
+	Number                  int64
+	Before, After           uint64
+	PoolsBefore, PoolsAfter [poolCount]Usage
+	Start                   time.Time
+	Pause                   time.Duration
 }
 
 // World is the rest of the VM, as the collector sees it while all threads are stopped.
@@ -218,16 +226,18 @@ const (
 
 // collect is told of the allocation that waits for it.
 func (h *Heap) collect(e effort, wanted uint64) {
-	start, before, phase := time.Now(), h.Total().Used, NoPhase
+	c := Collection{Full: e != young, WasRequested: wanted == 0, Start: time.Now(), Before: h.Total().Used, PoolsBefore: h.allUsage()}
 	h.notePeaks()
 	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End, b.Step = 0, 0, 0 })
 	if e == young {
-		phase = h.collectYoung(start, wanted)
+		hadCycle := h.cycle != nil
+		c.Phase = h.collectYoung(c.Start, wanted)
+		c.Number, c.EndsCycle = h.totals.Young, hadCycle && h.cycle == nil
 	} else {
-		h.collectFull(start, e == lastResort)
+		h.collectFull(c.Start, e == lastResort)
+		c.Number = h.totals.Full
 	}
 	h.publishTotals()
-	h.noteCollected(e)
 	if h.config.Verify {
 		h.verify()
 	}
@@ -236,7 +246,9 @@ func (h *Heap) collect(e effort, wanted uint64) {
 	}
 	h.setSoftClock()
 	h.lastEnd = time.Now()
-	h.world.Collected(Collection{e != young, phase, before, h.Total().Used, h.lastEnd.Sub(start)})
+	c.After, c.PoolsAfter, c.Pause = h.Total().Used, h.allUsage(), h.lastEnd.Sub(c.Start)
+	h.noteCollected(c)
+	h.world.Collected(c)
 	h.resumeCycle()
 }
 

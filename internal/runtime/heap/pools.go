@@ -22,7 +22,10 @@ const (
 
 // poolHistory is written while the world is stopped, or else under the heap's lock.
 // Only a collection makes a pool shrink, so a look before each one finds every peak.
-type poolHistory struct{ peak, collected [poolCount]Usage }
+type poolHistory struct {
+	peak, collected     [poolCount]Usage
+	lastYoung, lastFull Collection
+}
 
 // Usage is a pool's usage now.
 func (h *Heap) Usage(p Pool) Usage {
@@ -71,11 +74,31 @@ func (h *Heap) notePeaks() {
 	}
 }
 
-func (h *Heap) noteCollected(e effort) {
-	h.history.collected[YoungPool] = h.Young()
-	if e != young {
-		h.history.collected[OldPool] = h.Old()
+func (h *Heap) allUsage() (all [poolCount]Usage) {
+	for p := range poolCount {
+		all[p] = h.Usage(p)
 	}
+	return all
+}
+
+func (h *Heap) noteCollected(c Collection) {
+	h.history.collected[YoungPool] = c.PoolsAfter[YoungPool]
+	if c.Full || c.EndsCycle {
+		h.history.collected[OldPool] = c.PoolsAfter[OldPool]
+	}
+	if c.Full {
+		h.history.lastFull = c
+	} else {
+		h.history.lastYoung = c
+	}
+}
+
+// LastCollection is the last full or young one. Its Number is zero if there was none.
+func (h *Heap) LastCollection(full bool) Collection {
+	if full {
+		return h.history.lastFull
+	}
+	return h.history.lastYoung
 }
 
 // Objects yields every object, dead ones too. The world must be stopped, and nothing may be allocated meanwhile.

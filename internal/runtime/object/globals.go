@@ -25,6 +25,8 @@ type Globals struct {
 	// deoptimize, and, from FirstCompiled on, any other compiled frame.
 	CallStubReturn, AdapterReturn, Redirected, FirstCompiled arena.Code
 
+	Watches Watches
+
 	MainGroup Cell // the ThreadGroup of threads that Go starts
 
 	// Errors made in advance, for when there is no room to make one.
@@ -45,6 +47,20 @@ type KnownClasses struct {
 	SoftReference arena.Ptr[Class]
 
 	Primitives [26]arena.Ptr[Class] // by descriptor letter
+}
+
+// Watches are what the management beans have asked to be told or measured.
+type Watches struct {
+	Young, Full      Watch    // collections
+	Usage, Collected [4]Watch // thresholds, by heap.Pool
+	Contention       bool
+}
+
+// Watch is a collector's bean that may have listeners, or a sensor that may be triggered.
+type Watch struct {
+	Listener  Cell
+	IsOn      bool
+	Threshold uint64
 }
 
 // Continuations is what freezing and thawing need. All but the stub are found when the JDK first uses a continuation.

@@ -98,6 +98,15 @@ func (t *Thread) SetStatus(s Status) {
 	}
 }
 
+// Status reads it. A thread that has no java.lang.Thread yet is runnable.
+func (t *Thread) Status() Status {
+	self := t.Self().Get()
+	if self.IsNull() || self.Object(t.Globals.Offsets.ThreadHolder).IsNull() {
+		return Runnable
+	}
+	return Status(object.Get[int32](self.Object(t.Globals.Offsets.ThreadHolder), t.Globals.Offsets.HolderStatus))
+}
+
 // IdentityHash returns an object's identity hash, giving it one if need be.
 func (t *Thread) IdentityHash(o object.Object) int32 {
 	for {

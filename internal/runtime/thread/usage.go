@@ -19,6 +19,9 @@ type usage struct {
 	idleSince time.Duration // the thread's age when its present wait began, or 0
 	blocks    int64
 	waits     int64
+	// While the beans measure contention: the status in the present wait, and the time in those that have ended.
+	status                Status
+	blockedFor, waitedFor time.Duration
 
 	// The thread writes these in any state.
 	delayed   atomic.Int64  // how long it has had work but no processor
@@ -31,7 +34,10 @@ func (u *usage) age() time.Duration { return time.Since(u.born) }
 
 // enterIdle is EnterSafe for a thread that is about to wait.
 func (t *Thread) enterIdle() {
-	t.usage.idleSince = t.usage.age()
+	t.usage.idleSince, t.usage.status = t.usage.age(), Runnable
+	if t.Globals.Watches.Contention {
+		t.usage.status = t.Status()
+	}
 	t.EnterSafe()
 }
 
@@ -40,8 +46,27 @@ func (t *Thread) leaveIdle() {
 	u := &t.usage
 	u.scheduled = u.age()
 	u.idle += u.scheduled - u.idleSince
+	if u.status != Runnable {
+		u.blockedFor, u.waitedFor = t.WaitTimes()
+	}
 	u.idleSince = 0
 }
+
+// WaitTimes tells how long the thread has been kept from monitors, and how long it has waited, slept or parked.
+// Another thread may call it at a safepoint.
+func (t *Thread) WaitTimes() (blocked, waited time.Duration) {
+	switch u := &t.usage; {
+	case u.idleSince == 0 || u.status == Runnable:
+		return u.blockedFor, u.waitedFor
+	case u.status == Blocked:
+		return u.blockedFor + u.age() - u.idleSince, u.waitedFor
+	default:
+		return u.blockedFor, u.waitedFor + u.age() - u.idleSince
+	}
+}
+
+// ResetWaitTimes needs the world to be stopped.
+func (t *Thread) ResetWaitTimes() { t.usage.blockedFor, t.usage.waitedFor = 0, 0 }
 
 // BusyTime is the thread's processor time: its life, less its waits and delays. A delay is known only once it is over,
 // so the time may stand still, but it never goes back. Another thread may call it at a safepoint.

@@ -2,8 +2,7 @@
 
 // Package management implements the natives behind the platform's management beans.
 //
-// The beans declare what they lack, as their specification lets them: usage thresholds, collection notifications,
-// contention times, diagnostic commands and compilation time. The natives behind those stay unbound.
+// There are no diagnostic commands, and their natives stay unbound.
 //
 // Reaches: Files, Machine, Processes.
 package management
@@ -32,6 +31,7 @@ const (
 func Register(r *binding.Registry) {
 	bindRuntime(r)
 	bindMemory(r)
+	bindCollections(r)
 	bindThreads(r)
 	bindThreadDump(r)
 	bindHeapDump(r)
@@ -55,6 +55,7 @@ func bindRuntime(r *binding.Registry) {
 	c.Bind("getVerboseGC", "()Z", getter(func(e *binding.Env) bool { return e.Machine.IsVerbose(true) }))
 	c.Bind("endAOTRecording", "()Z", getter(func(*binding.Env) bool { return false }))                 // none is under way
 	c.Of(known.JDK26).Bind("getTotalGcCpuTime", "()J", getter(func(*binding.Env) int64 { return -1 })) // it is not measured
+	c.Bind("getTotalCompileTime", "()J", getter(func(e *binding.Env) int64 { return e.Machine.CompileTime().Milliseconds() }))
 	c.Bind("getProcessId", "()I", getter(func(e *binding.Env) int32 { return int32(processes.Self()) }))
 	c.Bind("getStartupTime", "()J", getter(func(e *binding.Env) int64 { return e.Settings.Start.UnixMilli() }))
 	c.Bind("getUptime0", "()J", getter(func(e *binding.Env) int64 { return time.Since(e.Settings.Start).Milliseconds() }))
@@ -101,6 +102,9 @@ func declareSupport(e *binding.Env) error {
 		return err
 	}
 	for _, support := range []known.Field{
+		known.VMManagementImplCompTimeMonitoringSupport,
+		known.VMManagementImplGCNotificationSupport,
+		known.VMManagementImplThreadContentionMonitoringSupport,
 		known.VMManagementImplCurrentThreadCpuTimeSupport,
 		known.VMManagementImplOtherThreadCpuTimeSupport,
 		known.VMManagementImplObjectMonitorUsageSupport,

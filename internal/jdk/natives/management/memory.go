@@ -128,20 +128,36 @@ func newNamed(e *binding.Env, class, name, moreParameters string, more ...object
 
 func newPools(e *binding.Env, chosen []pool) (object.Object, error) {
 	return binding.NewArrayOf(e, poolBean, chosen, func(p pool) (object.Object, error) {
-		noThreshold := object.Long(unknown)
-		return newNamed(e, poolClass, p.name, "ZJJ", object.Bool(p.isHeap()), noThreshold, noThreshold)
+		var usageThreshold, collectionThreshold int64
+		if p.id == heap.YoungPool { // it is always about to be full
+			usageThreshold = unknown
+		} else if !p.isHeap() {
+			collectionThreshold = unknown
+		}
+		return newNamed(e, poolClass, p.name, "ZJJ", object.Bool(p.isHeap()), object.Long(usageThreshold), object.Long(collectionThreshold))
 	})
 }
 
 func newManagers(e *binding.Env, chosen []manager) (object.Object, error) {
-	return binding.NewArrayOf(e, managerBean, chosen, func(m manager) (object.Object, error) { return newNamed(e, m.class, m.name, "") })
+	return binding.NewArrayOf(e, managerBean, chosen, func(m manager) (object.Object, error) {
+		if m.class == collectorClass && hasExtensions(e) {
+			m.class = extendedCollectorClass
+		}
+		return newNamed(e, m.class, m.name, "")
+	})
 }
 
-// newUsage keeps used <= committed <= max, which figures that are read one by one could break.
+// hasExtensions reports whether the module jdk.management is there.
+func hasExtensions(e *binding.Env) bool {
+	_, err := e.Loaders.LoadBoot(e.Thread, extendedCollectorClass)
+	return err == nil
+}
+
+// newUsage keeps used <= committed <= max, which figures that are read one by one could break. Every pool starts empty.
 func newUsage(e *binding.Env, u heap.Usage) (object.Object, error) {
 	committed := max(u.Used, u.Committed)
 	usage, err := e.New(usageClass, "(JJJJ)V",
-		object.Long(unknown), object.Long(int64(u.Used)), object.Long(int64(committed)), object.Long(int64(max(committed, u.Max))))
+		object.Long(0), object.Long(int64(u.Used)), object.Long(int64(committed)), object.Long(int64(max(committed, u.Max))))
 	return usage.Get(), err
 }
 

@@ -34,7 +34,7 @@ func takeVirtualSnapshot(e *binding.Env, virtual object.Object) *snapshot {
 		s.carrier = e.Handle(t.Self().Get())
 		frozen.Monitor, frozen.IsWaiting = t.Awaited()
 		if !frozen.Monitor.IsNull() {
-			s.status = threads.StatusOf(t)
+			s.status = t.Status()
 		}
 		for o, depth := range t.OwnedMonitors() {
 			frozen.Locks = append(frozen.Locks, continuation.HeldLock{Object: o, Depth: depth})

@@ -22,6 +22,7 @@ type snapshot struct {
 	carrier               object.Handle // of a virtual thread
 	status                thread.Status
 	blocked, waited       int64
+	blockedFor, waitedFor int64 // in milliseconds, or unknown
 	stack                 []frame.Activation
 	waiting               threads.WaitKind
 	monitors              []heldMonitor
@@ -36,8 +37,13 @@ type heldMonitor struct {
 // takeSnapshot leaves out the locks that the thread holds. The world must be stopped.
 func takeSnapshot(e *binding.Env, t *thread.Thread, owners threads.MonitorOwners, depth int) *snapshot {
 	o := owners.ObstacleOf(t)
-	s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.Lock), waiting: o.Waiting, status: threads.StatusOf(t), stack: trace.Capture(e, t.PlatformActivations(), depth, true)}
+	s := &snapshot{self: e.Handle(t.Self().Get()), lock: e.Handle(o.Lock), waiting: o.Waiting, status: t.Status(), stack: trace.Capture(e, t.PlatformActivations(), depth, true)}
 	s.blocked, s.waited = t.WaitCounts()
+	s.blockedFor, s.waitedFor = unknown, unknown
+	if e.Globals.Watches.Contention {
+		blocked, waited := t.WaitTimes()
+		s.blockedFor, s.waitedFor = blocked.Milliseconds(), waited.Milliseconds()
+	}
 	if o.Owner != nil {
 		s.lockOwner = e.Handle(o.Owner.Self().Get())
 	}
@@ -110,7 +116,7 @@ func (s *snapshot) newInfo(e *binding.Env) (object.Object, error) {
 		monitors[i], depths[i] = held.monitor, held.depth
 	}
 	args := []object.Value{s.self.Value(), object.Int(int32(s.status)), s.lock.Value(), s.lockOwner.Value(),
-		object.Long(s.blocked), object.Long(unknown), object.Long(s.waited), object.Long(unknown)}
+		object.Long(s.blocked), object.Long(s.blockedFor), object.Long(s.waited), object.Long(s.waitedFor)}
 	for _, newArray := range []func() (object.Object, error){
 		func() (object.Object, error) { return trace.NewElements(e, s.stack) },
 		func() (object.Object, error) { return e.Resolver.NewArrayOf(e.Thread, objects, monitors) },

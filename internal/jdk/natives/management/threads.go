@@ -36,7 +36,21 @@ func bindThreads(r *binding.Registry) {
 		r.Class(threadBean).Bind("setThread"+figure+"Enabled0", "(Z)V", binding.Proc1(func(*binding.Env, bool) error { return nil }))
 	}
 
+	c.Bind("isThreadContentionMonitoringEnabled", "()Z", getter(func(e *binding.Env) bool { return e.Globals.Watches.Contention }))
+
 	c = r.Class(threadBean)
+	c.Bind("setThreadContentionMonitoringEnabled0", "(Z)V", binding.Proc1(func(e *binding.Env, on bool) error {
+		e.StopTheWorld(func() { e.Globals.Watches.Contention = on })
+		return nil
+	}))
+	c.Bind("resetContentionTimes0", "(J)V", binding.Proc1(func(e *binding.Env, _ int64) error { // the JDK only ever means all threads
+		e.StopTheWorld(func() {
+			for _, t := range e.World.Threads() {
+				t.ResetWaitTimes()
+			}
+		})
+		return nil
+	}))
 	c.Bind("getThreads", "()"+threadArray, binding.Func0(func(e *binding.Env) (object.Object, error) {
 		return selectThreads(e, func(all []*thread.Thread) []*thread.Thread { return all })
 	}))
