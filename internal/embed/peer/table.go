@@ -14,6 +14,8 @@ import (
 	"github.com/bromovm/bromo/internal/embed/peerclass"
 	"github.com/bromovm/bromo/internal/embed/value"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/roots"
 )
@@ -31,10 +33,10 @@ type Table struct {
 	natives   sync.Map      // of nativeKey to *binding.Function
 	shells    sync.Map      // of shellKey to *object.Class
 
-	mu      sync.Mutex // never held across a safepoint
-	byID    map[int64]*peer
-	lastID  int64
-	sweptAt int64 // Java's count of collections
+	mu     sync.Mutex // never held across a safepoint
+	byID   map[int64]*peer
+	lastID int64
+	pressure
 }
 
 type peer struct {
@@ -47,6 +49,8 @@ func (p *Table) Start(e *binding.Env) (defined bool, err error) {
 	const exception, caller = "bromo/GoException", "bromo/GoCaller"
 	application := p.Space.Loader
 	p.byID = map[int64]*peer{}
+	base := e.Range()
+	e.World.Events.Collected.Add(func(heap.Collection) { p.collected(base) })
 	p.exception, e.HostClass = e.Loaders.Loaded(application, exception), e.Loaders.Loaded(application, caller)
 	if e.HostClass != nil {
 		return false, nil
@@ -86,6 +90,9 @@ func (p *Table) newPeer(t *Thread, class *object.Class, value any) (object.Handl
 	if err := t.Resolver.Initialize(t.Thread, class); err != nil {
 		return object.Handle{}, err
 	}
+	if p.isPressed() {
+		p.relieve(t)
+	}
 	instance, err := t.Keep(t.NewInstance(class))
 	if err != nil {
 		return instance, err
@@ -99,36 +106,22 @@ func (p *Table) newPeer(t *Thread, class *object.Class, value any) (object.Handl
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if statistics := t.Heap().Statistics(); statistics.Young+statistics.Full != p.sweptAt {
-		p.sweptAt = statistics.Young + statistics.Full
-		p.sweep(t)
-	}
 	p.lastID++
 	p.byID[p.lastID] = made
 	object.Set(instance.Get(), peerField(class), p.lastID)
 	return instance, nil
 }
 
-func (p *peer) instance(t *Thread) object.Object {
-	return p.phantom.Get(t.Range()).Object(t.Globals.Offsets.Referent)
-}
-
-func (p *Table) sweep(t *Thread) {
-	for id, old := range p.byID {
-		if old.instance(t).IsNull() {
-			p.Space.Roots.Release(&old.phantom)
-			delete(p.byID, id)
-		}
-	}
+func (p *peer) instance(base arena.Base) object.Object {
+	return p.phantom.Get(base).Object(object.GlobalsOf(base).Offsets.Referent)
 }
 
 // CheckNone fails if Java holds a Go value. The heap has just been collected.
 func (p *Table) CheckNone(t *Thread) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.sweep(t)
 	for _, held := range p.byID {
-		return fmt.Errorf("Java holds a Go value, as a %s", held.instance(t).Class()) //nolint:staticcheck // a name
+		return fmt.Errorf("Java holds a Go value, as a %s", held.instance(t.Range()).Class()) //nolint:staticcheck // a name
 	}
 	return nil
 }

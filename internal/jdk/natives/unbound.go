@@ -16,7 +16,7 @@ type gap struct {
 func gaps() []gap {
 	return []gap{
 		{"signature polymorphic, so the VM links each call itself", []string{
-			"java/lang/invoke/VarHandle.", "java/lang/invoke/MethodHandle.invokeBasic(", "java/lang/invoke/MethodHandle.linkTo"}},
+			"java/lang/invoke/MethodHandle.invokeBasic(", "java/lang/invoke/MethodHandle.linkTo"}},
 		{"never called, because the VM passes a bootstrap method all its arguments", []string{
 			"java/lang/invoke/MethodHandleNatives.copyOutBootstrapArguments("}},
 		{"Bromo loads and calls no C code", []string{

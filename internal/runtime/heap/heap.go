@@ -215,6 +215,13 @@ func (h *Heap) Collect() {
 	h.shrinkYoung()
 }
 
+// CollectYoung runs a scavenge, unless the old space is overfull. The world must be stopped.
+func (h *Heap) CollectYoung() {
+	if h.old.used() <= h.oldLimit() {
+		h.collect(young, 0)
+	}
+}
+
 // effort is how hard a collection tries.
 type effort int
 

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x92a6156851f5b07e
+const sourceSum = 0xa6abe20f916d07ff

@@ -59,11 +59,34 @@ func Register(r *binding.Registry) {
 	c.Bind("setCallSiteTargetVolatile", "(Ljava/lang/invoke/CallSite;Ljava/lang/invoke/MethodHandle;)V", setTarget)
 
 	// Bytecode never calls these as they are declared, so only reflection gets here.
+	bindAccessModes(r.Class("java/lang/invoke/VarHandle"))
 	for _, method := range []string{"invoke", "invokeExact"} {
 		r.Class("java/lang/invoke/MethodHandle").Bind(method, "([Ljava/lang/Object;)Ljava/lang/Object;",
 			binding.Func2(func(*binding.Env, object.Handle, object.Handle) (object.Object, error) {
 				return object.Object{}, throw.New(throw.UnsupportedOperation, "cannot reflectively invoke MethodHandle")
 			}))
+	}
+}
+
+// bindAccessModes serves reflection. The VM links every other call of these methods itself.
+func bindAccessModes(c binding.Binder) {
+	const arguments = "([Ljava/lang/Object;)"
+	refuse := func() error {
+		return throw.New(throw.UnsupportedOperation, "VarHandle access mode methods cannot be invoked reflectively")
+	}
+	returning := []string{"get", "getVolatile", "getOpaque", "getAcquire"}
+	for _, update := range []string{"compareAndExchange", "getAndSet", "getAndAdd", "getAndBitwiseOr", "getAndBitwiseAnd", "getAndBitwiseXor"} {
+		returning = append(returning, update, update+"Acquire", update+"Release")
+	}
+	for _, name := range returning {
+		c.Bind(name, arguments+"Ljava/lang/Object;",
+			binding.Func2(func(_ *binding.Env, _, _ object.Handle) (object.Object, error) { return object.Object{}, refuse() }))
+	}
+	for _, name := range []string{"set", "setVolatile", "setOpaque", "setRelease"} {
+		c.Bind(name, arguments+"V", binding.Proc2(func(_ *binding.Env, _, _ object.Handle) error { return refuse() }))
+	}
+	for _, name := range []string{"compareAndSet", "weakCompareAndSet", "weakCompareAndSetPlain", "weakCompareAndSetAcquire", "weakCompareAndSetRelease"} {
+		c.Bind(name, arguments+"Z", binding.Func2(func(_ *binding.Env, _, _ object.Handle) (bool, error) { return false, refuse() }))
 	}
 }
 
