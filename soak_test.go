@@ -73,13 +73,12 @@ func growth(t *testing.T, steps int, allowed footprint, step func(i int)) string
 	return ""
 }
 
-// slack is for a stretch of four VMs, or of 40,000 calls.
+// slack is for a stretch of four VMs.
 var slack = footprint{residentKiB: 1024, goHeapKiB: 32}
 
-func staysFlat(t *testing.T, steps int, step func(i int)) {
-	allowed := slack
+func staysFlat(t *testing.T, steps int, allowed footprint, step func(i int)) {
 	if *soak { // whose stretches are fifty times as long
-		allowed.residentKiB, allowed.goHeapKiB = 8*slack.residentKiB, 8*slack.goHeapKiB
+		allowed.residentKiB, allowed.goHeapKiB = 8*allowed.residentKiB, 8*allowed.goHeapKiB
 	}
 	if grown := growth(t, steps, allowed, step); grown != "" {
 		t.Error(grown)
@@ -106,7 +105,7 @@ func TestSoakVMs(t *testing.T) {
 	if *soak {
 		steps = 1000
 	}
-	staysFlat(t, steps, func(i int) {
+	staysFlat(t, steps, slack, func(i int) {
 		vm, err := bromo.New(t.Context(), cfg)
 		check(t, err)
 		// Each leaves behind an open file, a socket, threads that wait and spin, and Go values.
@@ -128,7 +127,8 @@ func TestSoakCalls(t *testing.T) {
 	if *soak {
 		steps = 10_000_000
 	}
-	staysFlat(t, steps, func(i int) {
+	// Go's functions wait for a collection in Java. A word that each call leaked would still be more than this.
+	staysFlat(t, steps, footprint{residentKiB: 2048, goHeapKiB: 256}, func(i int) {
 		var err error
 		switch {
 		case i%100 == 0:

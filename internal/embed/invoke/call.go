@@ -104,15 +104,19 @@ func (c *Caller) call(t *Thread, key siteKey, class *object.Class, receiver obje
 	if err != nil {
 		return failed(err)
 	}
+	if !choice.Method.IsStatic() && s.mode != constructorCall && !receiver.Get().IsInstanceOf(s.class) {
+		return failed(s.refuse(receiver))
+	}
 	return c.invoke(t, s, choice, receiver, args)
+}
+
+func (s *site) refuse(receiver object.Handle) error {
+	return fmt.Errorf("bromo: %s is not a %s", value.DescribeObject(receiver.Get()), s.class)
 }
 
 func (c *Caller) invoke(t *Thread, s *site, choice *overload.Choice, receiver object.Handle, args []value.Argument) (result Result, err error) {
 	m, values := choice.Method, make([]object.Value, 0, 1+fewArguments)
 	if !m.IsStatic() && s.mode != constructorCall {
-		if !receiver.Get().IsInstanceOf(s.class) {
-			return failed(fmt.Errorf("bromo: %s is not a %s", value.DescribeObject(receiver.Get()), s.class))
-		}
 		values = append(values, receiver.Value())
 	}
 	for i, parameter := range choice.Parameters {

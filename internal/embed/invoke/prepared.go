@@ -98,14 +98,9 @@ func (p *Prepared[R]) Call(ctx context.Context, args ...value.Argument) (result 
 
 func (p *Prepared[R]) run(t *Thread, args []value.Argument) (result R, err error) {
 	c, choice := p.caller, &p.choice
-	var receiver object.Value
+	var receiver object.Handle
 	if p.site.mode == instanceCall {
-		if o := args[0].Object(); o != nil { // whose class invoke checks
-			receiver.Handle, err = c.Space.Handle(t, o)
-		} else {
-			receiver, err = c.Space.ToJava(t, &args[0], p.site.class)
-		}
-		if err != nil {
+		if receiver, err = p.receiver(t, &args[0]); err != nil {
 			return result, err
 		}
 		args = args[1:]
@@ -118,11 +113,26 @@ func (p *Prepared[R]) run(t *Thread, args []value.Argument) (result R, err error
 			break
 		}
 	}
-	returned, err := c.invoke(t, p.site, choice, receiver.Handle, args)
+	returned, err := c.invoke(t, p.site, choice, receiver, args)
 	if returned.Kind == classfile.Void {
 		return result, err
 	}
 	return value.Receive[R](c.Space, t, p.result, returned.Value, returned.Kind)
+}
+
+// receiver has a short way for an object of the right class, and else converts as for any argument.
+func (p *Prepared[R]) receiver(t *Thread, a *value.Argument) (object.Handle, error) {
+	if o := a.Object(); o != nil {
+		h, err := p.caller.Space.Handle(t, o)
+		if err != nil || h.Get().IsInstanceOf(p.site.class) {
+			return h, err
+		}
+	}
+	v, err := p.caller.Space.ToJava(t, a, p.site.class)
+	if err == nil && v.Handle.IsNull() {
+		err = p.site.refuse(v.Handle)
+	}
+	return v.Handle, err
 }
 
 // CallDirect makes the call of a method that is Direct.

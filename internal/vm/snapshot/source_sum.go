@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa6abe20f916d07ff
+const sourceSum = 0x8dc821abf5bd329f
