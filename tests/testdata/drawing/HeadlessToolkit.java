@@ -1,3 +1,4 @@
+// jdk: 25
 // What the toolkit does with no display: loading images, painting Swing, printing to PostScript, and refusing windows.
 // flags: -Djava.awt.headless=true -Duser.home=.
 // needs: /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf

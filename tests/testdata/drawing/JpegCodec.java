@@ -1,3 +1,4 @@
+// jdk: 25
 // Writes and reads JPEG in many forms, whole and damaged, and prints checksums of the bytes and of the pixels.
 // flags: -Djava.awt.headless=true
 // stress: 20000

@@ -1,3 +1,4 @@
+// jdk: 25
 // Measures, lays out and outlines text in real fonts, found by name and through the logical names.
 // flags: -Djava.awt.headless=true -Duser.home=.
 // needs: /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf /usr/share/fonts/truetype/liberation2/LiberationSerif-Regular.ttf
