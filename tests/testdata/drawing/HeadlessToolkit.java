@@ -40,7 +40,7 @@ public class HeadlessToolkit {
         var panel = new JPanel();
         var progress = new JProgressBar();
         progress.setValue(40);
-        for (var part : new JComponent[] {new JButton("FILE"), new JCheckBox("HILL", true), progress, new JTable(new Object[][] {{"E", "T"}}, new Object[2])})
+        for (var part : new JComponent[] {new JButton("FILE"), new JCheckBox("HILL", true), progress, new JTable(new Object[][] {{"E", "T"}}, new Object[] {"a", "b"})})
             panel.add(part);
         panel.setSize(panel.getPreferredSize());
         panel.doLayout();
