@@ -109,10 +109,10 @@ func compress(entries []Entry) ([][][]byte, error) {
 	return frames, inParallel(jobs)
 }
 
-// addEntry stores what hardly shrinks, such as most jars, so that it needs no unpacking.
+// addEntry stores what hardly shrinks, so that it needs no unpacking.
 func addEntry(archive *zip.Writer, e Entry, frames [][]byte) error {
 	data := bytes.Join(frames, nil)
-	if len(data) >= len(e.Data)/4*3 {
+	if len(data) >= len(e.Data)/20*19 {
 		return store(archive, e.Name, e.Data)
 	}
 	le := binary.LittleEndian

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x8dc821abf5bd329f
+const sourceSum = 0xb40d25915dfeeee4
