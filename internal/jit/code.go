@@ -81,6 +81,7 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 	for i, h := range result.Objects {
 		blob.Objects.Get()[i] = h.Get().Ref()
 	}
+	blob.ChecksSession = result.ChecksSession
 	b.add(c)
 	b.young = append(b.young, c)
 	if u.code != nil {

@@ -2,12 +2,12 @@
 //
 // A native is a plain Go function whose first parameter is the calling thread's [Env]:
 //
-//	func Register(r *native.Registry) {
+//	func Register(r *binding.Registry) {
 //		c := r.Class("java/io/FileInputStream")
-//		c.Bind("read0", "()I", native.Func1(read0))
+//		c.Bind("read0", "()I", binding.Func1(read0))
 //	}
 //
-//	func read0(e *native.Env, this object.Handle) (int32, error)
+//	func read0(e *binding.Env, this object.Handle) (int32, error)
 //
 // An instance method takes its receiver next; a static one takes no class. Func adapts a function with a result and
 // Proc one without, and the digit counts the parameters after the Env.

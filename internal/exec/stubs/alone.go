@@ -14,6 +14,8 @@ import (
 
 // serveAlone goes on with generated code, and serves its routines, for as long as the thread runs long between them.
 // It returns the last routine, which is zero if the call stub has returned.
+//
+//nolint:unused // the assembly calls it, through serve
 func serveAlone(t *thread.Thread, routine int) int {
 	landing := t.Landing
 	for t.BeginAlone() {
@@ -39,6 +41,7 @@ func serveAlone(t *thread.Thread, routine int) int {
 //
 //go:nosplit
 //go:norace
+//nolint:unused // as serveAlone
 func runWithoutProcessor(block frame.Address, resume uintptr) (routine int, used time.Duration) {
 	goroutine := uintptr(masm.NeverPreempted())
 	masm.ReleaseProcessor()

@@ -1,4 +1,4 @@
-// Package stubs generates the two doors between Go and Java: the call stub, and CallVM (DESIGN, section 1).
+// Package stubs generates the two doors between Go and Java: the call stub, and CallVM (rule R2).
 // It also holds the operations on objects that all generated code shares.
 package stubs
 

@@ -58,6 +58,7 @@ func serve(t *thread.Thread, routine int) uintptr {
 	return resumption(t, routine)
 }
 
+//nolint:unused // as serve
 func resumption(t *thread.Thread, routine int) uintptr {
 	switch {
 	case routine > 0:

@@ -11,4 +11,5 @@ const Supported = true
 func trampoline(t *thread.Thread, wrapper, result frame.Address, resultType, method, entry uintptr,
 	parameters frame.Address, count int, block frame.Address)
 
+//nolint:unused // as serve
 func reenter(block frame.Address, resume, goroutine uintptr) (routine int)

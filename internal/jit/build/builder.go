@@ -63,6 +63,8 @@ type Result struct {
 	NotOverridden []*object.Method
 	// CallSites pairs each mutable call site with the target that it is taken to have, as indexes of Objects.
 	CallSites [][2]int
+	// ChecksSession is compiled.Blob's.
+	ChecksSession bool
 	// Inlined counts the bytes of inlined bytecode.
 	Inlined int
 }

@@ -67,8 +67,8 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 			result = b.callerClass()
 		}
 	case "jdk/internal/util/Preconditions":
-		if name == "checkIndex" && b.typeOf(args[0]) == ir.Int {
-			b.guard(relation{ir.GreaterEqual, args[1], b.integer(0)}, compiled.RareCase)
+		if name == "checkIndex" {
+			b.guard(relation{ir.GreaterEqual, args[1], b.g.Const(b.typeOf(args[1]), 0)}, compiled.RareCase)
 			result = b.refine(args[0], b.guard(relation{ir.Below, args[0], args[1]}, compiled.RareCase), nil)
 		}
 	case "java/lang/invoke/MethodHandleImpl":

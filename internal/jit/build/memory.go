@@ -109,10 +109,9 @@ func isTrusted(f *object.Field) bool {
 	}
 }
 
-// changesUnseen reports whether the collector or another thread relies on each read of a plain field being real.
+// changesUnseen reports whether the collector relies on each read of a plain field being real.
 func changesUnseen(f *object.Field) bool {
-	return f.Name() == "referent" && f.Class().Name() == "java/lang/ref/Reference" ||
-		f.Name() == "state" && f.Class().Name() == "jdk/internal/foreign/MemorySessionImpl"
+	return f.Name() == "referent" && f.Class().Name() == "java/lang/ref/Reference"
 }
 
 func fieldAccess(op ir.Op, f *object.Field) ir.Value {
@@ -158,6 +157,9 @@ func (b *Builder) loadField(holder ir.ID, f *object.Field) ir.ID {
 	o := f.Class().Mirror().Get()
 	if !f.IsStatic() {
 		o = b.knownObject(holder)
+	}
+	if f.Name() == "state" && f.Class().Name() == "jdk/internal/foreign/MemorySessionImpl" {
+		b.result.ChecksSession = true
 	}
 	v := fieldAccess(ir.Load, f)
 	if !o.IsNull() && b.folds {

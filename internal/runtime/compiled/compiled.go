@@ -29,6 +29,8 @@ type Blob struct {
 	KeeperSlot object.Ref
 	// IsInvalid says that an assumption has failed, so a frame that is thawed must not go on.
 	IsInvalid bool
+	// ChecksSession says that the code reads whether a memory session is open, and may remember that across a poll.
+	ChecksSession bool
 }
 
 // Keeper reads the KeeperSlot while threads run.

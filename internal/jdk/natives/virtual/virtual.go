@@ -1,6 +1,8 @@
 // Package virtual binds the natives of continuations and of the virtual threads that run on them.
 //
 // Reaches: nothing.
+//
+// Reaches: nothing.
 package virtual
 
 import (
