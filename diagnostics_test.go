@@ -123,8 +123,14 @@ func TestOneProfileOfAKindAtATime(t *testing.T) {
 }
 
 func TestThreadDumpShowsADeadlock(t *testing.T) {
-	vm := diagnosed(t)
-	static(t, vm, "Diagnosed", "deadlock")
+	t.Run("platform", func(t *testing.T) { checkDeadlock(t, diagnosed(t), false) })
+	t.Run("virtual", func(t *testing.T) {
+		checkDeadlock(t, diagnosed(t, "-XX:+UnlockExperimentalVMOptions", "-XX:-VMContinuations"), true)
+	})
+}
+
+func checkDeadlock(t *testing.T, vm *bromo.VM, isVirtual bool) {
+	static(t, vm, "Diagnosed", "deadlock", isVirtual)
 	var dump strings.Builder
 	check(t, vm.DumpThreads(&dump))
 	address := func(pattern string) string {

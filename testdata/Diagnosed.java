@@ -101,7 +101,7 @@ public class Diagnosed {
         }
     }
 
-    public static void deadlock() {
+    public static void deadlock(boolean isVirtual) {
         var monitor = new StringBuilder();
         var lock = new ReentrantLock();
         var both = new CountDownLatch(2);
@@ -112,7 +112,7 @@ public class Diagnosed {
                 lock.lock();
             }
         });
-        Thread two = Thread.ofVirtual().name("two").start(() -> {
+        Thread two = (isVirtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon()).name("two").start(() -> {
             lock.lock();
             both.countDown();
             await(both);

@@ -99,7 +99,7 @@ func TestFramesShowInlinedMethods(t *testing.T) {
 
 func TestFramesShowEveryKindOfValue(t *testing.T) {
 	expect(t, "frames --at Shown.kinds --step 10 -- -cp classes Shown kinds",
-		"local 0 this (dead reference)", "local 1 flag true", "local 2 letter 'λ'", "local 3 big (upper half)", "local 4 big 1099511627776L",
+		"local 0 this Shown", "local 1 flag true", "local 2 letter 'λ'", "local 3 big (upper half)", "local 4 big 1099511627776L",
 		"local 5 part 1.5f", `local 6 text "a\n\"b\""`, "local 7 grid int[3][]", "local 8 type java.lang.String.class", "local 9 (not set)",
 		"Step 1: ", "operand 0 (upper half)", "operand 1 1099511627776L",
 		"Step 5: ", "local 10 sum 1.0995116277765e+12d", "Step 6: ", "operand 0 1.5f", "Step 10: ", "operand 1 1.64926744166475e+12d", "operand 2 955")

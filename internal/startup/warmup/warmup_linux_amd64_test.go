@@ -20,7 +20,7 @@ import (
 func TestClassesAreCurrent(t *testing.T) {
 	source, _ := filepath.Abs("Warmup.java")
 	dir := t.TempDir()
-	if got := (javatest.Command{Args: []string{javatest.Tool(t, "javac"), "--release", "25", "-g:none", "-d", dir, source}}).Run(t); got.Status != 0 {
+	if got := (javatest.Command{Args: []string{javatest.Tool(t, "javac"), "--release", "21", "-g:none", "-d", dir, source}}).Run(t); got.Status != 0 {
 		t.Fatal(got.Stderr)
 	}
 	fresh, _ := os.ReadDir(dir)
@@ -77,8 +77,9 @@ func TestEveryPropertyThatIsReadCanStillBeSet(t *testing.T) {
 	if err != nil || !strings.Contains(read.String(), "java.locale.providers") {
 		t.Fatalf("%v, after reading %s", err, &read)
 	}
-	// These only say how the JDK reads its image, and whether it may change the process's folder, which no VM does.
-	harmless := []string{"java.home", "sun.arch.data.model", "jdk.image.map.all", "jdk.image.use.jvm.map", "sun.nio.fs.chdirAllowed"}
+	// These only say how the JDK reads its image, whether it may change the process's folder, which no VM does, and
+	// whether a continuation keeps a cache.
+	harmless := []string{"java.home", "sun.arch.data.model", "jdk.image.map.all", "jdk.image.use.jvm.map", "sun.nio.fs.chdirAllowed", "jdk.preserveScopedValueCache"}
 	for _, name := range strings.Fields(read.String()) {
 		if !late.Covers(name) && !slices.Contains(harmless, name) {
 			t.Errorf("the warm-up reads %s, so main could not set it", name)

@@ -53,7 +53,7 @@ func TestOptions(t *testing.T) {
 	for line, want := range map[string]Options{
 		"":                            {Action: Usage},
 		"Main -x @y":                  {Mode: ModeClass, What: "Main", Args: []string{"-x", "@y"}},
-		"-jar -Xint app.jar ''":       {Mode: ModeJar, What: "app.jar", Args: []string{""}, Execution: Interpreted},
+		"-jar -Xint app.jar ''":       {Mode: ModeJar, What: "app.jar", Args: []string{""}, Execution: Interpreted, ClassPathGiven: true},
 		"--module=a/b.C -x":           {Mode: ModeModule, What: "a/b.C", Args: []string{"-x"}},
 		"Hello.java x":                {Mode: ModeSource, What: sourceLauncher, Args: []string{"Hello.java", "x"}},
 		"--source 25 script":          {Mode: ModeSource, What: sourceLauncher, Args: []string{"script"}},

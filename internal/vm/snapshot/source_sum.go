@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xb40d25915dfeeee4
+const sourceSum = 0x794f369d63d38e52

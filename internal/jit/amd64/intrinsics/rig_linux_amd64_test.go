@@ -43,6 +43,7 @@ func onEachCPU(t *testing.T, test func(r *rig)) {
 func newRig(t *testing.T, baseline bool) *rig {
 	r := &rig{T: t, Rand: rand.New(rand.NewPCG(1, 2)), core: coretest.New(t, heap.Config{}), top: scratchStart}
 	a := r.core.Heap().Arena()
+	r.core.Check(a.Part(scratchStart, arena.OldStart).Commit())
 	s, err := stubs.Generate(a)
 	r.core.Check(err)
 	s.Prepare(r.core.Thread)
