@@ -23,18 +23,38 @@ const (
 // thread's Java stack. Only JavaCalls' helper may use it.
 func Call(wrapper *frame.CallWrapper, result *uint64, resultType classfile.Kind, method *object.Method, entry arena.Code,
 	parameters frame.Address, count int, t *thread.Thread) {
-	panicked := debug.SetPanicOnFault(true) // a bad access in a native is then the routine's error
+	outer := t.Faults
+	t.Faults = thread.FaultsUntouched
 	t.Synchronize()
 	trampoline(t, frame.AddressOf(wrapper), frame.AddressOf(result), uintptr(resultType), uintptr(arena.PtrTo(method)),
 		entry.Address(t.Range()), parameters, count, frame.AddressOf(t.Block))
 	t.Synchronize()
-	debug.SetPanicOnFault(panicked)
+	restoreFaults(t, outer)
+}
+
+// catchFaults makes a bad access in a native the routine's error. It waits for a call's first routine, which the
+// shortest calls never reach.
+//
+//nolint:unused // as serve
+func catchFaults(t *thread.Thread) {
+	t.Faults = thread.FaultsWereFatal
+	if debug.SetPanicOnFault(true) {
+		t.Faults = thread.FaultsPanicked
+	}
+}
+
+func restoreFaults(t *thread.Thread, outer thread.FaultMode) {
+	if t.Faults == thread.FaultsWereFatal {
+		debug.SetPanicOnFault(false)
+	}
+	t.Faults = outer
 }
 
 // Continue goes on with a suspended call. The call stub serves only to find the new landing point: the frame that it
 // builds lies below the anchor, and is abandoned.
 func Continue(t *thread.Thread) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	t.Faults = thread.FaultsUntouched
+	defer restoreFaults(t, thread.FaultsUntouched)
 	t.Synchronize()
 	trampoline(t, 0, 0, 0, 0, t.ContinueStub, t.StackTop(), 0, frame.AddressOf(t.Block))
 	t.Synchronize()
@@ -46,6 +66,9 @@ func Continue(t *thread.Thread) {
 //nolint:unused // the assembly calls it
 func serve(t *thread.Thread, routine int) uintptr {
 	t.Synchronize()
+	if t.Faults == thread.FaultsUntouched {
+		catchFaults(t)
+	}
 	if routine > 0 {
 		t.Runtime.Serve(routine)
 	} else {

@@ -27,6 +27,16 @@ type Runtime interface {
 	ServeLeaf(routine int)
 }
 
+// FaultMode tells whether faults have been made to panic, and how they were before.
+type FaultMode uint8
+
+// The modes.
+const (
+	FaultsUntouched FaultMode = iota
+	FaultsWereFatal
+	FaultsPanicked
+)
+
 // Thread is a Java thread. Unless a method says otherwise, only the thread itself may call it.
 type Thread struct {
 	*Block
@@ -41,6 +51,8 @@ type Thread struct {
 	Nesting int
 	// Failures counts the exceptions that the VM is making, each because making the one before failed.
 	Failures int
+	// Faults is what the innermost of those calls has done to its goroutine's debug.SetPanicOnFault.
+	Faults FaultMode
 
 	base    arena.Base
 	stack   stack
