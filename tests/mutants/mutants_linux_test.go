@@ -134,7 +134,7 @@ func (r *runner) startClock() (stop func()) {
 		for _, step := range []struct {
 			after time.Duration
 			end   func(error)
-		}{{cancelAfter, r.Throw}, {abortAfter, r.Abort}} {
+		}{{cancelAfter, r.Thread.Throw}, {abortAfter, r.Abort}} {
 			select {
 			case <-stopped:
 				return

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x794f369d63d38e52
+const sourceSum = 0x5928e6a8918cd8ca
