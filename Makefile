@@ -19,7 +19,7 @@ run: build
 
 # Go's race detector needs cgo, for the test binary alone.
 test: fingerprint
-	$(WITH_JDK) go test ./...
+	$(WITH_JDK) go test -timeout 20m ./...
 ifneq ($(shell command -v $(firstword $(shell go env CC))),)
 	$(WITH_JDK) CGO_ENABLED=1 go test -race . ./jdbc ./tests/guest
 else

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	threadClass = "java/lang/Thread"
 	// OwnableClass is the superclass of the java.util.concurrent locks that have an owner.
 	OwnableClass = "java/util/concurrent/locks/AbstractOwnableSynchronizer"
 )

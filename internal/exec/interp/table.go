@@ -3,7 +3,6 @@ package interp
 import (
 	"fmt"
 
-	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -153,7 +152,7 @@ func templateTable(words lengths) []template {
 	quick(opNew, "new quickly", 3, ____, ____, word, (*generator).newInstance)
 	quick(opEarlyField, "early field", 3, ____, ____, leaves, early((*generator).classOfStatic))
 	quick(opEarlyCall, "early call", words.call, ____, ____, leaves, early((*generator).classOfCallee))
-	quick(opEarlyNew, "early new", 3, ____, ____, leaves, early(func(g *generator, dst masm.Register) { g.loadWord(dst, 1) }))
+	quick(opEarlyNew, "early new", 3, ____, ____, leaves, early(func(g *generator, dst Register) { g.loadWord(dst, 1) }))
 	def(bc.Anewarray, 3, ____, ____, leaves, (*generator).resolve)
 	def(bc.Newarray, 3, ____, word, word, (*generator).newArray)
 	def(bc.Multianewarray, 3, ____, ____, leaves, (*generator).resolve)

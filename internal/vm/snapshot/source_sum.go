@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x5928e6a8918cd8ca
+const sourceSum = 0xcc06c8cc32739f60
