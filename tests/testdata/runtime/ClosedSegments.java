@@ -1,4 +1,5 @@
 // A hot loop over a shared segment stops when another thread closes it, and never reads what is freed.
+// jdk: 25
 import java.lang.foreign.*;
 import java.util.concurrent.atomic.AtomicInteger;
 
