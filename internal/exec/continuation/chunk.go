@@ -99,5 +99,6 @@ func (c chunk) inspect() (activations []frame.Activation, lockDepths []int) {
 	defer pinner.Unpin()
 	end := frame.AddressOf(&room[0]).Plus(int(c.header().size))
 	base, anchor, h := arena.BaseOf(c.Class()), c.unpack(end), c.header()
-	return slices.Collect(frame.ActivationsBelow(base, anchor, end)), thread.LockDepths(frame.WalkBelow(base, anchor, end), h.lockHeight, int(h.locks))
+	activations = slices.Collect(func(yield func(frame.Activation) bool) { frame.EachActivation(base, anchor, end, yield) })
+	return activations, thread.LockDepths(frame.WalkBelow(base, anchor, end), h.lockHeight, int(h.locks))
 }

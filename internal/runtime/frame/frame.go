@@ -62,14 +62,19 @@ func Walk(base arena.Base, a Anchor) iter.Seq[Frame] { return WalkBelow(base, a,
 // WalkBelow is Walk for the frames that lie below an address.
 func WalkBelow(base arena.Base, a Anchor, end Address) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
-		for f := Top(base, a); f.Resume != 0 && f.FP < end && yield(f); {
-			if f.IsEntry() {
-				f = Top(base, f.Wrapper().Saved)
-			} else {
-				f = f.Caller()
-			}
+		for f := Top(base, a); f.isBelow(end) && yield(f); {
+			f = f.outer()
 		}
 	}
+}
+
+func (f Frame) isBelow(end Address) bool { return f.Resume != 0 && f.FP < end }
+
+func (f Frame) outer() Frame {
+	if f.IsEntry() {
+		return Top(f.base, f.Wrapper().Saved)
+	}
+	return f.Caller()
 }
 
 // Activation is a Java method at some point in its run, as a stack trace shows it.
@@ -80,27 +85,30 @@ type Activation struct {
 
 // Activations yields the running Java methods, inlined ones too, from an anchor up.
 func Activations(base arena.Base, a Anchor) iter.Seq[Activation] {
-	return ActivationsBelow(base, a, ^Address(0))
+	return func(yield func(Activation) bool) { EachActivation(base, a, ^Address(0), yield) }
 }
 
-// ActivationsBelow is Activations for the frames that lie below an address.
-func ActivationsBelow(base arena.Base, a Anchor, end Address) iter.Seq[Activation] {
-	return func(yield func(Activation) bool) {
-		for f := range WalkBelow(base, a, end) {
-			switch f.Kind() {
-			case Interpreted:
-				if !yield(Activation{f.Method(), f.BCI()}) {
+// EachActivation is Activations for the frames that lie below an address. It is a plain function, so that a loop over
+// it allocates nothing, however it is wrapped: every exception walks the stack.
+func EachActivation(base arena.Base, a Anchor, end Address, yield func(Activation) bool) {
+	for f := Top(base, a); f.isBelow(end); {
+		switch f.Kind() {
+		case Entry:
+			f = Top(base, f.Wrapper().Saved)
+			continue
+		case Interpreted:
+			if !yield(Activation{f.Method(), f.BCI()}) {
+				return
+			}
+		case Compiled:
+			site := f.Site()
+			for scope, left := site.Innermost(), site.Scopes; left > 0; scope, left = scope.Outer(), left-1 {
+				if !yield(Activation{scope.Method.In(base), int(scope.BCI)}) {
 					return
-				}
-			case Compiled:
-				site := f.Site()
-				for scope, left := site.Innermost(), site.Scopes; left > 0; scope, left = scope.Outer(), left-1 {
-					if !yield(Activation{scope.Method.In(base), int(scope.BCI)}) {
-						return
-					}
 				}
 			}
 		}
+		f = f.Caller()
 	}
 }
 

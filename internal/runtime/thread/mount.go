@@ -122,12 +122,12 @@ func (t *Thread) PushLock(entry LockEntry) {
 }
 
 // CurrentActivations is Activations without those of the carrier, if the thread runs a virtual one.
-func (t *Thread) CurrentActivations() iter.Seq[frame.Activation] {
+func (t *Thread) CurrentActivations(yield func(frame.Activation) bool) {
 	end := frame.AddressOf(t.Block)
 	if m := t.Carried(); m != nil {
 		end = m.Entered.SP
 	}
-	return frame.ActivationsBelow(t.base, t.Anchor, end)
+	frame.EachActivation(t.base, t.Anchor, end, yield)
 }
 
 // PlatformActivations is Activations without those of a virtual thread.

@@ -39,7 +39,7 @@ func fillInStackTrace(e *binding.Env, this object.Handle, _ int32) (object.Objec
 	}
 	words, mortal := make([]int64, 0, usualDepth), make([]*object.Class, 0, usualClasses)
 	class, filling, constructing, mark := this.Class(), true, true, int64(0)
-	for a := range e.CurrentActivations() {
+	for a := range e.CurrentActivations {
 		m := a.Method
 		if filling = filling && m.Name() == "fillInStackTrace" && class.IsSubtypeOf(m.Class()); filling {
 			continue

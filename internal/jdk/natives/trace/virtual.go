@@ -35,7 +35,7 @@ func hasFrozenFrames(virtual object.Object) bool {
 // VirtualActivations yields the methods of a virtual thread, wherever they are. The world must be stopped.
 func VirtualActivations(w *thread.World, virtual object.Object) iter.Seq[frame.Activation] {
 	if t := CarrierOf(w, virtual); t != nil {
-		return t.CurrentActivations()
+		return t.CurrentActivations
 	}
 	return slices.Values(continuation.Inspect(virtual.Field(known.VirtualThreadCont)).Activations)
 }

@@ -79,7 +79,7 @@ func activationsFor(e *binding.Env, walker object.Object) iter.Seq[frame.Activat
 	if frozen := walker.Field(known.AbstractStackWalkerContinuation); !frozen.IsNull() {
 		return slices.Values(continuation.Inspect(frozen).Activations)
 	}
-	return e.CurrentActivations()
+	return e.CurrentActivations
 }
 
 func beginWalk(e *binding.Env, this object.Handle, mode, skip int32, _, _ object.Handle, end, start int32, buffer object.Handle) (object.Object, error) {
