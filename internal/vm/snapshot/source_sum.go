@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xcc06c8cc32739f60
+const sourceSum = 0x4f2fddf9f0d3d2e7
