@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x4f2fddf9f0d3d2e7
+const sourceSum = 0x67c02864940e464e

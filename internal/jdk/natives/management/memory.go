@@ -153,11 +153,11 @@ func hasExtensions(e *binding.Env) bool {
 	return err == nil
 }
 
-// newUsage keeps used <= committed <= max, which figures that are read one by one could break. Every pool starts empty.
+// newUsage keeps used <= committed <= max, which figures that are read one by one could break. The initial size is not kept.
 func newUsage(e *binding.Env, u heap.Usage) (object.Object, error) {
 	committed := max(u.Used, u.Committed)
 	usage, err := e.New(usageClass, "(JJJJ)V",
-		object.Long(0), object.Long(int64(u.Used)), object.Long(int64(committed)), object.Long(int64(max(committed, u.Max))))
+		object.Long(unknown), object.Long(int64(u.Used)), object.Long(int64(committed)), object.Long(int64(max(committed, u.Max))))
 	return usage.Get(), err
 }
 
