@@ -68,7 +68,7 @@ func TestImportsPointDown(t *testing.T) {
 func TestOnlyCPUPackagesNameACPU(t *testing.T) {
 	eachImport(t, func(file, imported string) {
 		namesCPU := slices.ContainsFunc([]string{"x86", "amd64", "arm64"}, func(cpu string) bool { return strings.Contains(imported, cpu) })
-		mayName := strings.HasPrefix(file, "cpu/") || strings.HasPrefix(file, "jit/amd64/") || strings.HasSuffix(file, "_amd64.go")
+		mayName := strings.HasPrefix(file, "cpu/") || regexp.MustCompile(`_(x86|amd64|arm64)\.go$`).MatchString(file)
 		if namesCPU && !mayName {
 			t.Errorf("%s imports %s", file, imported)
 		}

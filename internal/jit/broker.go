@@ -22,6 +22,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/backend"
+	"github.com/bromovm/bromo/internal/jit/codegen"
 	"github.com/bromovm/bromo/internal/jit/opt"
 	"github.com/bromovm/bromo/internal/jit/tuning"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -109,7 +110,7 @@ func New(config Config) (*Broker, error) {
 		config.World.Heap.Arena().LimitCode(max(config.CodeCacheSize, smallestCodeCache))
 	}
 	config.Threshold = cmp.Or(config.Threshold, defaultThreshold)
-	b := &Broker{Config: config, target: newTarget(config.BaselineCPU), started: time.Now(),
+	b := &Broker{Config: config, target: codegen.Machine{Baseline: config.BaselineCPU}, started: time.Now(),
 		methods: map[*object.Method]*record{}, codeTable: newCodeTable()}
 	config.World.Events.Defining.Add(b.classDefined)
 	config.World.Events.Kept.Add(b.kept)

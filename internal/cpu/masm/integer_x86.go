@@ -1,7 +1,10 @@
+//go:build !arm64
+
 package masm
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/bromovm/bromo/internal/cpu/x86"
 )
@@ -162,6 +165,23 @@ func (a *Assembler) CallTo(target Operand) { a.cpu.CallTo(target) }
 // Return pops a return address and goes there.
 func (a *Assembler) Return() { a.cpu.Ret() }
 
+// CallLinked leaves the return address where the CPU's call does, which here is the stack.
+func (a *Assembler) CallLinked(target Label) { a.cpu.Call(target) }
+
+// PushReturnAddress makes a CallLinked look like a Call.
+func (a *Assembler) PushReturnAddress() {}
+
+// PopReturnAddress makes a Call look like a CallLinked.
+func (a *Assembler) PopReturnAddress() {}
+
+// WordAfterCall reads the word that compiled code leaves at a return address: the last four bytes of a long no-op.
+func WordAfterCall(returnAddress unsafe.Pointer) uint32 {
+	return *(*uint32)(unsafe.Add(returnAddress, 3))
+}
+
+// How far a Branch and a Call can lead.
+const BranchReach, CallReach = 1 << 31, 1 << 31
+
 // Enter starts a frame.
 func (a *Assembler) Enter() {
 	a.cpu.Push(FP)
@@ -215,7 +235,7 @@ func (a *Assembler) LoadAcquire(size Size, dst Register, from Address) {
 
 // Fence orders the accesses around it. This CPU lets only a load pass a store.
 func (a *Assembler) Fence(o Ordering) {
-	if o&storeLoad != 0 {
+	if o&(storeLoad|AfterVolatileStore) != 0 {
 		a.cpu.Lock()
 		a.cpu.Add(S32, At(SP, -64), Imm(0)) // faster than mfence, and away from slots in use
 	}

@@ -1,8 +1,8 @@
 // Package masm is the macro-assembler over which the stubs and the interpreter's templates are written once.
 //
 // Its operations say what to do, not which instruction does it; registers are named by role; and nothing carries
-// over in condition flags from one operation to the next. The files named *_x86.go hold all that is particular to
-// that CPU (rule R8).
+// over in condition flags from one operation to the next. The files that are named for a CPU hold all that is
+// particular to it (rule R8).
 package masm
 
 // Operator is an operation on two integers or two floating-point numbers.
@@ -34,6 +34,13 @@ const (
 	// Release keeps earlier loads and stores ahead of later stores.
 	Release
 	storeLoad
+	// Publish keeps earlier stores ahead of later stores.
+	Publish
+	// BeforeVolatileLoad and AfterVolatileStore keep a volatile store ahead of a later volatile load, where each side
+	// has its own. A LoadAcquire needs no BeforeVolatileLoad. AfterVolatileStore is only for compiled code's releasing
+	// stores, and any other store needs Full.
+	BeforeVolatileLoad
+	AfterVolatileStore
 	// Full also keeps earlier stores ahead of later loads.
 	Full = Acquire | Release | storeLoad
 )

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package masm
 
 import "github.com/bromovm/bromo/internal/cpu/x86"

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package masm
 
 // The generated half of rule R2. The trampoline calls the call stub, so the address after that call, its landing

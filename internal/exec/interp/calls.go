@@ -97,7 +97,7 @@ func (g *generator) pushAppendix(target Register) {
 
 // returnVoid may end a constructor, whose final fields must be visible before the object is.
 func (g *generator) returnVoid() {
-	g.Fence(Release)
+	g.Fence(Publish)
 	g.returnToCaller()
 }
 

@@ -93,22 +93,19 @@ func (g *generator) unsafeIntrinsics(define func(name, rest string, body func())
 			variants = append(variants, "Unaligned")
 		}
 		for _, variant := range variants {
+			getAction, putAction := get, put
+			if variant == "Volatile" {
+				getAction, putAction = getVolatile, putVolatile
+			}
 			define("get"+name+variant, ")"+descriptor, func() {
-				g.read(a, locate(0))
-				if variant == "Volatile" {
-					g.Fence(Acquire)
-				}
+				g.readInOrder(a, getAction, locate(0))
 				if a == accessBoolean {
 					g.SetIf(NotEqual, S32, Tos, Tos, Imm(0))
 				}
 			})
 			define("put"+name+variant, descriptor+")V", func() {
 				g.load(s, Tos, FloatTos, argument(0))
-				action := put
-				if variant == "Volatile" {
-					action = putVolatile
-				}
-				g.writeInOrder(a, action, holder, locate(slots))
+				g.writeInOrder(a, putAction, holder, locate(slots))
 			})
 		}
 		if a != accessInt && a != accessLong && a != accessReference {

@@ -86,7 +86,15 @@ func (g *generator) mirror(dst Register) Register {
 }
 
 func (g *generator) readField(a access, action fieldAction, holder Register) {
-	g.read(a, g.field(holder))
+	g.readInOrder(a, action, g.field(holder))
+}
+
+// readInOrder is read, with the fences of a volatile load if the action is one.
+func (g *generator) readInOrder(a access, action fieldAction, from Address) {
+	if action == getVolatile {
+		g.Fence(BeforeVolatileLoad)
+	}
+	g.read(a, from)
 	if action == getVolatile {
 		g.Fence(Acquire)
 	}

@@ -4,6 +4,7 @@ package stubs
 //
 // Compiled code passes a method's arguments in order, one to a word and floating-point ones as their bits: the first
 // few in ArgumentRegisters, and the rest in the thread's block, where the callee reads them before anything else.
+// Its calls are linked ones (masm.CallLinked), but for those of CallVM, CallVMLeaf and IsSubtype.
 
 import (
 	"slices"
@@ -28,6 +29,7 @@ func (g *Generator) adapter(s *Stubs) {
 	const next, count, wide = T0, T1, T2
 	var m object.Method
 	s.Adapter = g.Start("adapter: compiled to interpreted")
+	g.PushReturnAddress()
 	g.Enter()
 	for i, r := range ArgumentRegisters() {
 		g.Move(S64, Outgoing(i), r)
@@ -58,6 +60,8 @@ func (g *Generator) adapter(s *Stubs) {
 // slowPaths emits the ways into the runtime that keep every register.
 func (g *Generator) slowPaths(s *Stubs) {
 	save := func() {
+		g.PushReturnAddress()
+		g.Fence(Publish) // compiled code may owe one
 		g.EachAllocatable(func(number int, r Operand) { g.MoveAny(At(SP, frame.RegisterOffset(number)), r) })
 	}
 	s.SaveAndCallVM = g.Start("save registers and CallVM")
@@ -70,6 +74,7 @@ func (g *Generator) slowPaths(s *Stubs) {
 	save()
 	g.JumpToVM(Deoptimize)
 	s.Restore = g.Start("restore registers")
+	g.PushReturnAddress()
 	g.EachAllocatable(func(number int, r Operand) { g.MoveAny(r, At(SP, frame.RegisterOffset(number))) })
 	g.Return()
 

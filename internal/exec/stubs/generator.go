@@ -37,12 +37,16 @@ func BlockLayout() ThreadLayout {
 }
 
 // Publish puts the code in the range.
-func (g *Generator) Publish() error {
-	code := g.Finish()
-	_, room, err := g.arena.ReserveCode(len(code))
-	copy(room, code)
-	g.Globals.FirstCompiled = g.arena.NextCode()
-	return err
+func (g *Generator) Publish() error { return Install(g.arena, g.Finish()) }
+
+// Install puts start-up code, which was assembled for the range's NextCode, there.
+func Install(a *arena.Arena, code []byte) error {
+	at, err := a.ReserveCode(len(code))
+	if err != nil {
+		return err
+	}
+	object.GlobalsOf(a.Base()).FirstCompiled = a.NextCode()
+	return a.WriteCode(at, code)
 }
 
 // Label names code that is in the range already.

@@ -41,6 +41,8 @@ type Allocation struct {
 	// Size is a constant, or Temp. Length is nil for an instance.
 	Size, Class, Length Operand
 	Result, Temp        Register
+	// Private leaves it to the caller to fence, before another thread can get the reference.
+	Private bool
 }
 
 // Allocate makes an object, or jumps, having changed nothing but a's Result and Temp.
@@ -60,6 +62,8 @@ func (g *Generator) Allocate(a Allocation, slow Label) {
 	if a.Length != nil {
 		g.Move(S32, Indexed(Base, a.Result, 1, object.LengthOffset), a.Length)
 	}
-	g.Fence(Release) // a thread that gets the reference by a race must see the header
+	if !a.Private {
+		g.Fence(Publish) // a thread that gets the reference by a race must see the header
+	}
 	g.Compute(Ushr, S64, a.Result, Imm(object.RefShift))
 }

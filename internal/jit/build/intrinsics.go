@@ -345,7 +345,7 @@ func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 		}
 		b.rawStore(kind, v.Flags, args...)
 		if ordering == "Volatile" {
-			b.fence(masm.Full)
+			b.fence(masm.AfterVolatileStore)
 		}
 		return 0, true
 	case !atomic:

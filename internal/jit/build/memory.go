@@ -148,7 +148,7 @@ func (b *Builder) storeField(holder ir.ID, f *object.Field, value ir.ID) {
 	}
 	b.store(fieldAccess(ir.Store, f), holder, value)
 	if f.Flags.Has(classfile.Volatile) {
-		b.fence(masm.Full)
+		b.fence(masm.AfterVolatileStore)
 	}
 }
 

@@ -137,14 +137,16 @@ func TestCodeCache(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"publish": func(t *rapid.T) {
 				code := bytes.Repeat([]byte{rapid.Byte().Draw(t, "fill")}, rapid.IntRange(1, limit/4).Draw(t, "size"))
-				at, writable, err := a.ReserveCode(len(code))
+				at, err := a.ReserveCode(len(code))
 				if errors.Is(err, arena.ErrCodeFull) {
 					return
 				}
 				if err != nil || live[at] != nil || int(at)+len(code) > arena.CodeStart+limit {
 					t.Fatalf("code at %#x: %v", at, err)
 				}
-				copy(writable, code)
+				if err := a.WriteCode(at, code); err != nil {
+					t.Fatal(err)
+				}
 				live[at] = code
 			},
 			"free": func(t *rapid.T) {
@@ -166,7 +168,7 @@ func TestCodeCache(t *testing.T) {
 		if used := a.CodeUsed(); used != 0 {
 			t.Fatalf("%d bytes are in use after all code was freed", used)
 		}
-		if at, _, err := a.ReserveCode(int(a.NextCode() - arena.CodeStart)); at != arena.CodeStart {
+		if at, err := a.ReserveCode(int(a.NextCode() - arena.CodeStart)); at != arena.CodeStart {
 			t.Fatalf("the freed runs did not merge: %#x, %v", at, err)
 		}
 	})

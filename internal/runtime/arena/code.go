@@ -21,9 +21,8 @@ func (a *Arena) NextCode() Code { return a.chunks.codeTop }
 // LimitCode caps the size of the code cache.
 func (a *Arena) LimitCode(size uint64) { a.codeEnd = Code(CodeStart + min(size, YoungStart-CodeStart)) }
 
-// ReserveCode finds room for machine code, and returns a writable view of it. The code executes through another
-// mapping, and must not change once it has been published (rule R4).
-func (a *Arena) ReserveCode(size int) (Code, []byte, error) {
+// ReserveCode finds room for machine code.
+func (a *Arena) ReserveCode(size int) (Code, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	at, need := a.chunks.codeTop, alignCode(size)
@@ -35,11 +34,17 @@ func (a *Arena) ReserveCode(size int) (Code, []byte, error) {
 			a.freeCode = slices.Delete(a.freeCode, i, i+1)
 		}
 	case at+need > a.codeEnd:
-		return 0, nil, ErrCodeFull
+		return 0, ErrCodeFull
 	default:
 		a.chunks.codeTop += need
 	}
-	return at, a.writableCode.Bytes()[at-CodeStart:][:size], nil
+	return at, nil
+}
+
+// WriteCode fills room that ReserveCode found. The code must not change once it has been published (rule R4).
+func (a *Arena) WriteCode(at Code, code []byte) error {
+	copy(a.writableCode.Bytes()[at-CodeStart:], code)
+	return nil
 }
 
 // FreeCode gives back code that no thread can run any more.

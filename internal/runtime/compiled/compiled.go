@@ -129,7 +129,7 @@ const (
 
 // Site is a return address in compiled code. Its tables follow it: References Locations, the Virtuals, and the Scopes.
 //
-// The instruction at the return address is a long no-op whose last four bytes are the Site's offset.
+// The instruction at the return address does nothing, and leads to the Site's offset: see masm.WordAfterCall.
 type Site struct {
 	Blob       arena.Ptr[Blob]
 	References uint16
@@ -141,9 +141,6 @@ type Site struct {
 	// Catches says that the code after the call looks for an exception in the thread's block.
 	Catches bool
 }
-
-// SiteOffset is where, in the no-op at a return address, the Site's offset lies.
-const SiteOffset = 3
 
 // Scope is one method's part of a frame state, and is followed by the Locations of its live slots.
 // A Site's scopes run from the innermost inlined method outwards.

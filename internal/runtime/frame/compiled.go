@@ -1,6 +1,9 @@
 package frame
 
 import (
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -38,7 +41,7 @@ func (f Frame) Site() *compiled.Site {
 	if f.IsRedirected() {
 		pc = *At[Address](f.FP.Plus(OriginalPCOffset))
 	}
-	return At[arena.Ptr[compiled.Site]](pc + compiled.SiteOffset).In(f.base)
+	return arena.Ptr[compiled.Site](masm.WordAfterCall(unsafe.Pointer(At[byte](pc)))).In(f.base)
 }
 
 // IsRedirected reports whether a compiled frame will deoptimize when its callee returns.

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x67c02864940e464e
+const sourceSum = 0x1add26853796d817

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 import . "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code

@@ -1,74 +1,17 @@
-package amd64
+//go:build !arm64
 
-// Loads, stores, allocation and type checks.
+package codegen
 
 import (
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
-	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
-	"github.com/bromovm/bromo/internal/runtime/thread"
 )
-
-func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {
-	dst := Register(in.Result)
-	switch v := e.g.At(in.Value); v.Op {
-	case ir.ClassOf:
-		e.Mov(S32, dst, stubs.Field(gpr(args[0]), object.ClassOffset))
-	case ir.Length:
-		e.Mov(S32, dst, stubs.Field(gpr(args[0]), object.LengthOffset))
-	case ir.Metadata, ir.Mirror:
-		e.Mov(S32, dst, stubs.Metadata(gpr(args[0]), int(v.Aux)))
-	case ir.CurrentThread:
-		e.Mov(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Current)))
-	case ir.LoadThread:
-		e.Mov(S32, dst, inThread(uintptr(v.Aux)))
-	case ir.StoreThread:
-		e.Mov(S32, inThread(uintptr(v.Aux)), gpr(args[0]))
-	case ir.LastLocked:
-		e.macros.LoadLastLocked(dst)
-	case ir.IsSubtype:
-		e.isSubtype(dst, gpr(args[0]), e.operand(args[1]))
-	case ir.Selected:
-		e.selected(dst, gpr(args[0]), arena.Ptr[object.Method](v.Aux).In(e.Arena.Base()))
-	case ir.Load, ir.LoadElement, ir.RawLoad:
-		if at := e.address(v, args); v.Type.IsFloat() {
-			e.Movs(sizeOf(v.Type), register(in.Result), at)
-		} else {
-			e.extend(v.Kind, dst, at)
-		}
-		e.fenceIf(v, ir.Ordered, masm.Acquire)
-	case ir.Store, ir.StoreElement, ir.RawStore:
-		e.fenceIf(v, ir.Ordered, masm.Release)
-		e.store(v, args)
-		e.fenceIf(v, ir.Immutable, masm.Release)
-	case ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange:
-		e.atomic(v, dst, args)
-	case ir.Fence:
-		e.macros.Fence(masm.Ordering(v.Aux))
-	case ir.New:
-		slow, back := e.slowly(in, stubs.NewInstance, Imm(v.Class))
-		e.macros.Allocate(stubs.Allocation{Size: Imm(v.Aux), Class: Imm(v.Class), Result: dst, Temp: scratch}, slow)
-		back()
-		e.fresh = in.Value
-	case ir.NewArray:
-		e.newArray(in, uint8(v.Aux), e.operand(args[0]), e.operand(args[1]))
-	default:
-		panic("amd64: no code for " + v.Op.String())
-	}
-}
-
-func (e *Emitter) fenceIf(v *ir.Value, flag ir.Flags, order masm.Ordering) {
-	if v.Flags&flag != 0 {
-		e.macros.Fence(order)
-	}
-}
 
 // address locates an access whose first arguments are an object and, unless it is to a field, a position.
 // It may use scratch.
@@ -104,13 +47,6 @@ func (e *Emitter) store(v *ir.Value, args []regalloc.Operand) {
 	}
 }
 
-// barrier marks the card of a reference that was stored in an old object.
-func (e *Emitter) barrier(v *ir.Value, holder regalloc.Operand, at Address) {
-	if v.Kind == classfile.Reference && holder.Value != e.fresh {
-		e.macros.WriteBarrier(gpr(holder), at, scratch, e.detour)
-	}
-}
-
 func (e *Emitter) atomic(v *ir.Value, dst Register, args []regalloc.Operand) {
 	e.move(v.Type, dst, e.operand(args[2]))
 	switch at, size := e.address(v, args), sizeOf(v.Type); v.Op {
@@ -126,21 +62,6 @@ func (e *Emitter) atomic(v *ir.Value, dst Register, args []regalloc.Operand) {
 	}
 }
 
-func (e *Emitter) newArray(in *regalloc.Instruction, shift uint8, class, length Operand) {
-	const roundUp = object.ElementsOffset + 7
-	dst, size := Register(in.Result), Operand(scratch)
-	slow, back := e.slowly(in, stubs.NewArray, class, length)
-	if n, isConstant := length.(Imm); isConstant {
-		size = (n<<shift + roundUp) &^ 7
-	} else {
-		e.Mov(S32, scratch, Imm(roundUp))
-		e.Lea(S64, scratch, Indexed(scratch, length.(Register), 1<<shift, 0))
-		e.And(S64, scratch, Imm(^7))
-	}
-	e.macros.Allocate(stubs.Allocation{Size: size, Class: class, Length: length, Result: dst, Temp: scratch}, slow)
-	back()
-}
-
 // firstProbe sets dst to the offset of the entry where a class's Supertypes has super, unless another took it first.
 func (e *Emitter) firstProbe(dst, class Register, super *object.Class) {
 	e.Mov(S32, dst, Imm(int32(super.Hash)))
@@ -153,7 +74,7 @@ func (e *Emitter) isSubtype(dst, class Register, super Operand) {
 	slow, back := e.detour(func() {
 		e.Push(class)
 		e.Push(super)
-		e.callStub(e.Stubs.IsSubtype)
+		e.callSharedStub(e.Stubs.IsSubtype)
 		e.Pop(dst)
 		e.Pop(scratch)
 	})
@@ -208,4 +129,24 @@ func (e *Emitter) selected(dst, class Register, m *object.Method) {
 	e.Mov(S32, dst, stubs.Metadata(dst, unsafe.Offsetof(object.Supertype{}.Selected)))
 	e.Mov(S32, dst, stubs.Metadata(dst, 4*int(m.VtableIndex)))
 	e.Bind(done)
+}
+
+// field is a field of an object, for an instruction that follows at once.
+func (e *Emitter) field(holder regalloc.Operand, offset int) Address {
+	return stubs.Field(gpr(holder), offset)
+}
+
+// fetch is a load. Each of this CPU's acquires, as each store releases.
+func (e *Emitter) fetch(v *ir.Value, dst regalloc.Reg, args []regalloc.Operand) {
+	if at := e.address(v, args); v.Type.IsFloat() {
+		e.Movs(sizeOf(v.Type), register(dst), at)
+	} else {
+		e.extend(v.Kind, Register(dst), at)
+	}
+}
+
+// scale sets scratch to an int shifted left, plus a constant.
+func (e *Emitter) scale(x Register, shift uint8, plus Imm) {
+	e.Mov(S32, scratch, plus)
+	e.Lea(S64, scratch, Indexed(scratch, x, 1<<shift, 0))
 }

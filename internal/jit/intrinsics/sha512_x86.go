@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // One block of SHA-512 (FIPS 180-4). The rounds run in general registers, which change roles instead of contents.

@@ -1,28 +1,17 @@
-package amd64
+package codegen
 
 import (
 	"slices"
 
-	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-func register(r regalloc.Reg) Operand {
-	if r >= firstFloat {
-		return XMM(r - firstFloat)
-	}
-	return Register(r)
-}
-
-func gpr(o regalloc.Operand) Register { return Register(o.Reg) }
-
-func xmm(o regalloc.Operand) XMM { return XMM(o.Reg - firstFloat) }
-
 func (e *Emitter) home(v ir.ID) Address {
-	return At(RBP, int32(frame.SlotOffset(int(e.program.Homes[v]))))
+	return At(FP, frame.SlotOffset(int(e.program.Homes[v])))
 }
 
 // operand is a register, an address, or the bits of a constant.
@@ -43,31 +32,6 @@ func (e *Emitter) typeOf(o regalloc.Operand) ir.Type { return e.g.At(o.Value).Ty
 
 func (e *Emitter) load(to regalloc.Reg, from regalloc.Operand) {
 	e.move(e.typeOf(from), register(to), e.operand(from))
-}
-
-// move copies between any two places, and leaves the flags alone. It may destroy scratch.
-func (e *Emitter) move(t ir.Type, to, from Operand) {
-	size := sizeOf(t)
-	_, toFloat := to.(XMM)
-	_, fromFloat := from.(XMM)
-	_, toMemory := to.(Address)
-	_, fromMemory := from.(Address)
-	constant, isConstant := from.(Imm)
-	switch {
-	case to == from:
-	case toFloat && isConstant && constant == 0:
-		e.Xorps(to.(XMM), to)
-	case toFloat && isConstant:
-		e.Mov(size, scratch, constant)
-		e.Movd(size, to, scratch)
-	case toFloat || fromFloat:
-		e.Movs(size, to, from)
-	case toMemory && (fromMemory || isConstant && constant != Imm(int32(constant))):
-		e.Mov(size, scratch, from)
-		e.Mov(size, to, scratch)
-	default:
-		e.Mov(size, to, from)
-	}
 }
 
 type transfer struct {
@@ -101,7 +65,7 @@ func (e *Emitter) shuffle(moves []transfer) {
 func (e *Emitter) moveThroughFloat(m transfer) {
 	_, toGeneral := m.to.(Register)
 	if _, fromGeneral := m.from.(Register); toGeneral && m.from == floatScratch || fromGeneral && m.to == floatScratch {
-		e.Movd(sizeOf(m.t), m.to, m.from)
+		e.macros.MoveBits(sizeOf(m.t), m.to, m.from)
 	} else {
 		e.move(m.t, m.to, m.from)
 	}

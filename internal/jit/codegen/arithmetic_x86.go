@@ -1,4 +1,6 @@
-package amd64
+//go:build !arm64
+
+package codegen
 
 import (
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
@@ -6,21 +8,6 @@ import (
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 )
-
-// instruction emits one value.
-func (e *Emitter) instruction(in *regalloc.Instruction, args []regalloc.Operand) {
-	switch v := e.g.At(in.Value); {
-	case v.Op == ir.Phi || v.Op == ir.Keep:
-	case v.Op >= ir.Guard || v.Op <= ir.Incoming:
-		e.control(in, args)
-	case v.Op >= ir.ClassOf:
-		e.memory(in, args)
-	case v.Type.IsFloat():
-		e.floating(v, XMM(in.Result-firstFloat), args)
-	default:
-		e.integer(v, Register(in.Result), args)
-	}
-}
 
 func (e *Emitter) integer(v *ir.Value, dst Register, args []regalloc.Operand) {
 	size, x := sizeOf(v.Type), gpr(args[0])
@@ -75,7 +62,7 @@ func (e *Emitter) integer(v *ir.Value, dst Register, args []regalloc.Operand) {
 			e.Mov(S32, dst, x)
 		}
 	default:
-		panic("amd64: no integer " + v.Op.String())
+		panic("codegen: no integer " + v.Op.String())
 	}
 }
 
@@ -271,7 +258,7 @@ func (e *Emitter) floating(v *ir.Value, dst XMM, args []regalloc.Operand) {
 			e.Cvtsi2s(size, sizeOf(from), dst, gpr(args[0]))
 		}
 	default:
-		panic("amd64: no floating-point " + v.Op.String())
+		panic("codegen: no floating-point " + v.Op.String())
 	}
 }
 

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 // Package intrinsics generates x86-64 routines that compiled code calls in place of hot methods of the JDK.
 //
 // A routine takes its arguments as a compiled method does, with ints and references zero-extended. It may destroy
@@ -17,7 +19,6 @@ import (
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
-	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // Name and Member are those of package backend, in a form that the tables here can spell briefly.
@@ -56,12 +57,5 @@ func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[backend.Name]b
 		g.ghash()
 	}
 
-	code := g.Finish()
-	_, room, err := a.ReserveCode(len(code))
-	if err != nil {
-		return nil, err
-	}
-	copy(room, code)
-	object.GlobalsOf(a.Base()).FirstCompiled = a.NextCode()
-	return g.routines, nil
+	return g.routines, stubs.Install(a, g.Finish())
 }

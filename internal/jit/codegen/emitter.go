@@ -1,4 +1,4 @@
-package amd64
+package codegen
 
 // The code of a compiled method:
 //
@@ -13,8 +13,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/bromovm/bromo/internal/cpu/masm"
-	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/backend"
@@ -34,7 +33,7 @@ type Emitter struct {
 	Stubs *stubs.Stubs
 	Shaky bool
 
-	Assembler
+	native
 	macros  *stubs.Generator // writes to the same code
 	g       *ir.Graph
 	program *regalloc.Program
@@ -48,8 +47,9 @@ type Emitter struct {
 	// runtime has marked its cards.
 	fresh    ir.ID
 	lastTrap trap
-	// addressed is the object whose address scratch holds.
-	addressed ir.ID
+	// owesFence says that stores wait for fenceBefore. private is the last new object since that fenced.
+	owesFence bool
+	private   ir.ID
 
 	// What is filled in once the code has its place. Each is named by the end of its four bytes.
 	stubCalls []patch // the distance to a stub
@@ -67,7 +67,7 @@ type caseWord struct {
 // NewEmitter implements backend.Target.
 func (m Machine) NewEmitter(a *arena.Arena, s *stubs.Stubs, shaky bool) backend.Emitter {
 	e := &Emitter{Machine: m, Arena: a, Stubs: s, Shaky: shaky}
-	e.macros = &stubs.Generator{Assembler: masm.Over(&e.Assembler, stubs.BlockLayout())}
+	e.macros = &stubs.Generator{Assembler: Over(&e.Assembler, stubs.BlockLayout())}
 	return e
 }
 
@@ -78,6 +78,7 @@ func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Bl
 		return errors.New("has too large a frame")
 	}
 	e.Reset(0)
+	e.owesFence, e.private = false, 0
 	e.g, e.program, e.blob, e.lastTrap = g, program, blob, trap{}
 	e.labels, e.outOfLine, e.stubCalls, e.siteWords, e.caseWords = e.labels[:0], e.outOfLine[:0], e.stubCalls[:0], e.siteWords[:0], e.caseWords[:0]
 	e.sites.Reset(g, program, blob)
@@ -85,10 +86,10 @@ func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Bl
 	if blob.LoopBCI == compiled.NoLoop {
 		e.loadArguments(blob.Method.Get())
 	}
+	e.macros.PopReturnAddress()
+	e.Align(entryAlignment)
 	entry := e.Offset()
-	e.Push(RBP)
-	e.Mov(S64, RBP, RSP)
-	e.Sub(S64, RSP, Imm(frameSize))
+	e.enterFrame(frameSize)
 	layout := program.Layout(g)
 	for range g.Blocks {
 		e.labels = append(e.labels, e.NewLabel())
@@ -103,6 +104,9 @@ func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Bl
 	for i := 0; i < len(e.outOfLine); i++ {
 		e.outOfLine[i]()
 	}
+	if e.Offset() >= BranchReach {
+		return errors.New("has too much code")
+	}
 	return e.publish(entry)
 }
 
@@ -113,13 +117,12 @@ func (e *Emitter) loadArguments(m *object.Method) {
 		size := S32 << (m.WideArgs >> i & 1)
 		at -= 2 * int32(size)
 		if r := e.Argument(i); r != regalloc.NoReg {
-			e.Mov(size, Register(r), At(RSP, at))
+			e.macros.Move(size, Register(r), At(SP, at))
 		} else {
-			e.Mov(size, scratch, At(RSP, at))
-			e.Mov(S64, stubs.Outgoing(i), scratch)
+			e.macros.Move(size, scratch, At(SP, at))
+			e.macros.Move(S64, stubs.Outgoing(i), scratch)
 		}
 	}
-	e.Align(16)
 }
 
 func (e *Emitter) block(b ir.BlockID) {
@@ -127,41 +130,28 @@ func (e *Emitter) block(b ir.BlockID) {
 	switch block := e.g.Block(b); {
 	case block.Frequency < 4 || block.Loop == 0:
 	case e.onlyTests(block.Loop) && block.Preds[0] == block.Loop, !e.onlyTests(block.Loop) && b == block.Loop:
-		e.Align(32)
+		e.Align(loopAlignment)
 	}
 	e.Bind(e.labels[b])
-	e.fresh, e.addressed = 0, 0
+	e.fresh = 0
+	e.forgetAddresses()
 	for i := range e.program.Blocks[b].Instructions {
 		in := &e.program.Blocks[b].Instructions[i]
 		args := e.program.Operands(in.Args)
 		if in.Value == 0 {
 			e.load(in.Result, args[0])
-			e.addressed = 0
+			e.emitted(in)
 			continue
 		}
 		if v := e.g.At(in.Value); v.State != 0 && v.Op != ir.Guard {
 			e.fresh = 0
 		}
+		e.fenceBefore(in, args)
 		e.instruction(in, args)
-		if !keepsScratch(e.g.At(in.Value)) {
-			e.addressed = 0
-		}
+		e.emitted(in)
 		if in.Result != regalloc.NoReg && e.program.Homes[in.Value] != regalloc.NoHome {
 			e.move(e.g.At(in.Value).Type, e.home(in.Value), register(in.Result))
 		}
-	}
-}
-
-// keepsScratch reports whether a value's code leaves scratch alone, other than to address an object, and reaches no
-// safepoint from which it would come back.
-func keepsScratch(v *ir.Value) bool {
-	switch v.Op {
-	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.Narrow, ir.Guard, ir.Length, ir.Load, ir.LoadElement, ir.RawLoad:
-		return true
-	case ir.StoreElement, ir.RawStore:
-		return v.Kind != classfile.Reference
-	default:
-		return false
 	}
 }
 
@@ -169,7 +159,7 @@ func (e *Emitter) label(b ir.BlockID) Label { return e.labels[e.program.Destinat
 
 func (e *Emitter) jump(to ir.BlockID) {
 	if e.program.Destination(e.g, to) != e.next {
-		e.Jmp(e.label(to))
+		e.macros.Jump(e.label(to))
 	}
 }
 
@@ -188,12 +178,19 @@ func (e *Emitter) detour(emit func()) (Label, func()) {
 	back := e.NewLabel()
 	return e.later(func() {
 		emit()
-		e.Jmp(back)
+		e.macros.Jump(back)
 	}), func() { e.Bind(back) }
 }
 
+// callStub calls a stub or a routine that is for compiled code alone.
 func (e *Emitter) callStub(stub arena.Code) {
-	e.Call(e.LabelAt(0))
+	e.macros.CallLinked(e.LabelAt(0))
+	e.stubCalls = append(e.stubCalls, patch{e.Offset(), uint32(stub)})
+}
+
+// callSharedStub calls one that wants its return address on the stack.
+func (e *Emitter) callSharedStub(stub arena.Code) {
+	e.macros.Call(e.LabelAt(0))
 	e.stubCalls = append(e.stubCalls, patch{e.Offset(), uint32(stub)})
 }
 
@@ -210,8 +207,7 @@ func (e *Emitter) markSite(in *regalloc.Instruction, reason compiled.Reason) {
 	default:
 		site.Result = uint8(classfile.Void)
 	}
-	e.NopWithWord()
-	e.siteWords = append(e.siteWords, patch{e.Offset(), e.sites.Write(site, in)})
+	e.siteWord(e.sites.Write(site, in))
 }
 
 func (e *Emitter) publish(entry uint32) error {
@@ -220,13 +216,13 @@ func (e *Emitter) publish(entry uint32) error {
 	if err != nil {
 		return err
 	}
-	start, room, err := e.Arena.ReserveCode(len(code))
+	start, err := e.Arena.ReserveCode(len(code))
 	if err != nil {
 		return err
 	}
 	set := func(end, word uint32) { binary.LittleEndian.PutUint32(code[end-4:], word) }
 	for _, p := range e.stubCalls {
-		set(p.end, p.target-uint32(start)-p.end)
+		aimCall(code[:p.end], p.target-uint32(start)-p.end)
 	}
 	for _, p := range e.siteWords {
 		set(p.end, firstSite+p.target)
@@ -234,7 +230,21 @@ func (e *Emitter) publish(entry uint32) error {
 	for _, c := range e.caseWords {
 		set(c.end, e.OffsetOf(c.target)-c.table)
 	}
-	copy(room, code)
 	e.blob.Start, e.blob.Entry, e.blob.Size = start, start+arena.Code(entry), uint32(len(code))
-	return nil
+	return e.Arena.WriteCode(start, code)
+}
+
+// instruction emits one value.
+func (e *Emitter) instruction(in *regalloc.Instruction, args []regalloc.Operand) {
+	switch v := e.g.At(in.Value); {
+	case v.Op == ir.Phi || v.Op == ir.Keep:
+	case v.Op >= ir.Guard || v.Op <= ir.Incoming:
+		e.control(in, args)
+	case v.Op >= ir.ClassOf:
+		e.memory(in, args)
+	case v.Type.IsFloat():
+		e.floating(v, Float(in.Result-firstFloat), args)
+	default:
+		e.integer(v, Register(in.Result), args)
+	}
 }

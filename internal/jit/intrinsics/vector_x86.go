@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // Operations on vectors of the CPU's full width, so that each loop is written once for SSE2 and AVX2.

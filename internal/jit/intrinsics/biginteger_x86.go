@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // BigInteger's products. It keeps a number as ints, the most significant first. The routines copy their operands to the

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // AES (FIPS 197) with the CPU's instructions: single blocks, and counter mode, which GCM uses too.

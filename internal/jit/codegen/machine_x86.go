@@ -1,43 +1,22 @@
-// Package amd64 is the compiler's back end for x86-64: what each operation asks of the register allocator, and its
-// machine code.
-package amd64
+//go:build !arm64
+
+package codegen
 
 import (
 	"math"
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/exec/stubs"
-	"github.com/bromovm/bromo/internal/format/classfile"
-	"github.com/bromovm/bromo/internal/jit/amd64/intrinsics"
-	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
 // The registers that are never allocated. The others are those of masm.EachAllocatable.
 const (
 	scratch      = R10
 	floatScratch = X15
-	base         = masm.Base
-	self         = masm.Thread
-
-	firstFloat = 16
 )
-
-// Machine is an x86-64 CPU.
-type Machine struct {
-	// Baseline keeps to the instructions that every one has.
-	Baseline bool
-}
-
-// GenerateRoutines implements backend.Target.
-func (m Machine) GenerateRoutines(a *arena.Arena, s *stubs.Stubs) (map[backend.Name]backend.Routine, error) {
-	return intrinsics.Generate(a, s, m.Baseline)
-}
 
 // Has implements backend.Target.
 func (m Machine) Has(op ir.Op) bool {
@@ -62,21 +41,6 @@ func (Machine) Registers(t ir.Type) regalloc.RegSet {
 		return (1<<floatScratch - 1) << firstFloat
 	}
 	return 1<<RAX | 1<<RCX | 1<<RDX | 1<<RBX | 1<<RSI | 1<<RDI | 1<<R8 | 1<<R9 | 1<<R11 | 1<<R13
-}
-
-// Argument implements regalloc.Machine.
-func (Machine) Argument(position int) regalloc.Reg {
-	if registers := stubs.ArgumentRegisters(); position < len(registers) {
-		return regalloc.Reg(registers[position])
-	}
-	return regalloc.NoReg
-}
-
-func resultRegister(t ir.Type) regalloc.Reg {
-	if t.IsFloat() {
-		return firstFloat
-	}
-	return regalloc.Reg(RAX)
 }
 
 // isImmediate reports whether a value fits in an instruction.
@@ -163,12 +127,3 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 	}
 	return d
 }
-
-func sizeOf(t ir.Type) Size {
-	if t.IsWide() {
-		return S64
-	}
-	return S32
-}
-
-func sizeOfKind(kind classfile.Kind) Size { return Size(kind.Size()) }

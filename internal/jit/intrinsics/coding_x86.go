@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // Conversions between bytes and UTF-16. They take (src, from, dst, to, count), and use SSE2 on every CPU.

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // The polynomial hash, h = 31h + element.

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // One block of SHA-1 and of SHA-256 (FIPS 180-4), with the CPU's SHA instructions. Both take (digest, bytes, offset).

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // Base64 (RFC 4648), twelve bytes for sixteen digits at a time. Multiplications move the groups of six bits, and

@@ -1,4 +1,6 @@
-package amd64
+//go:build !arm64
+
+package codegen
 
 // The code of a Vectors, in AVX2. It takes the registers that it needs from the allocator for its whole length: the
 // last general ones, for a pointer into each stream, and the last vector ones. Scratch counts the iterations.
@@ -43,50 +45,6 @@ func vectorClobbers(l *ir.VectorLoop) (clobbers regalloc.RegSet) {
 	}
 	_, used := assignVectors(l)
 	return clobbers | (1<<used-1)<<(firstFloat+int(floatScratch)-used)
-}
-
-// schedule lists the steps before the loop, and those in it.
-func schedule(l *ir.VectorLoop) (once, repeated []ir.StepID) {
-	for i, s := range l.Steps {
-		if s.Once {
-			once = append(once, ir.StepID(i+1))
-		} else {
-			repeated = append(repeated, ir.StepID(i+1))
-		}
-	}
-	return once, repeated
-}
-
-// assignVectors gives each step a register, counting down from floatScratch, and tells how many it takes.
-func assignVectors(l *ir.VectorLoop) (registers []XMM, used int) {
-	const forever = -1
-	once, repeated := schedule(l)
-	order, lastUse := append(once, repeated...), make([]ir.StepID, len(l.Steps)+1)
-	for _, id := range order {
-		for _, arg := range l.Step(id).Args {
-			lastUse[arg] = id
-			if arg != 0 && l.Step(arg).Once && !l.Step(id).Once {
-				lastUse[arg] = forever
-			}
-		}
-	}
-	registers = make([]XMM, len(l.Steps)+1)
-	var busy uint64
-	for _, id := range order {
-		s := l.Step(id)
-		for _, arg := range s.Args {
-			if arg != 0 && lastUse[arg] == id {
-				busy &^= 1 << (floatScratch - 1 - registers[arg])
-			}
-		}
-		if s.Updates != 0 {
-			registers[id] = registers[s.Updates]
-		} else if s.Op != ir.StoreElement {
-			free := bits.TrailingZeros64(^busy)
-			registers[id], busy, used = floatScratch-1-XMM(free), busy|1<<free, max(used, free+1)
-		}
-	}
-	return registers, used
 }
 
 // vectorInstruction is the instruction for a step, or zero if there is none. isPlain is false for the steps that
@@ -153,11 +111,12 @@ func vectorInstruction(l *ir.VectorLoop, s *ir.Step) (op AVX, isPlain bool) {
 	return byLane[lane], true
 }
 
-// laneResults is where a Vectors leaves its results. Only a call would overwrite them.
-func laneResults(offset int) Address { return stubs.Outgoing(0).Plus(int32(offset)) }
-
 func (e *Emitter) vectors(l *ir.VectorLoop, args []regalloc.Operand) {
-	registers, _ := assignVectors(l)
+	numbers, _ := assignVectors(l)
+	registers := make([]XMM, len(numbers))
+	for id, n := range numbers {
+		registers[id] = floatScratch - 1 - XMM(n)
+	}
 	once, repeated := schedule(l)
 	for i, size := range l.Streams {
 		pointer := streamRegister(i)

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // Adler-32 and CRC-32C. CRC-32 stays a native method: Go's own assembly is as fast as any.

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package intrinsics
 
 // GHASH with carry-less multiplication. Read as big-endian numbers, its blocks are those of POLYVAL with the key times x

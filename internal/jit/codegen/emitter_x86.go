@@ -1,0 +1,66 @@
+//go:build !arm64
+
+package codegen
+
+import (
+	"encoding/binary"
+
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/jit/regalloc"
+)
+
+// native is the encoder, and what the emitter knows of the CPU's state.
+type native struct {
+	Assembler
+	// addressed is the object whose address scratch holds.
+	addressed ir.ID
+}
+
+// The alignment of the entry from compiled code, and of loops.
+const entryAlignment, loopAlignment = 16, 32
+
+func (e *Emitter) enterFrame(size int) {
+	e.macros.Enter()
+	e.Sub(S64, RSP, Imm(size))
+}
+
+func (e *Emitter) leaveFrame() {
+	e.Leave()
+	e.Ret()
+}
+
+// forgetAddresses is called where control flow merges.
+func (e *Emitter) forgetAddresses() { e.addressed = 0 }
+
+// emitted is called after each instruction, which may be a move.
+func (e *Emitter) emitted(in *regalloc.Instruction) {
+	if in.Value == 0 || !keepsScratch(e.g.At(in.Value)) {
+		e.addressed = 0
+	}
+}
+
+// keepsScratch reports whether a value's code leaves scratch alone, other than to address an object, and reaches no
+// safepoint from which it would come back.
+func keepsScratch(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.Narrow, ir.Guard, ir.Length, ir.Load, ir.LoadElement, ir.RawLoad:
+		return true
+	case ir.StoreElement, ir.RawStore:
+		return v.Kind != classfile.Reference
+	default:
+		return false
+	}
+}
+
+// siteWord emits what masm.WordAfterCall reads.
+func (e *Emitter) siteWord(site uint32) {
+	e.NopWithWord()
+	e.siteWords = append(e.siteWords, patch{e.Offset(), site})
+}
+
+// aimCall makes the call that ends some code lead a distance from its end.
+func aimCall(code []byte, distance uint32) {
+	binary.LittleEndian.PutUint32(code[len(code)-4:], distance)
+}
