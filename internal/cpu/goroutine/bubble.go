@@ -42,12 +42,16 @@ func linkedType(name string) reflect.Type {
 // Bubble is a bubble, or none.
 type Bubble struct{ record unsafe.Pointer }
 
+// slot belongs to the running goroutine alone. Its users are hidden from the race detector, which does not know that
+// the runtime gives the record of a goroutine that has ended to a new one.
 func slot() *Bubble { return (*Bubble)(unsafe.Add(current(), bubbleOffset)) }
 
 // InBubble reports whether the goroutine is in one.
 func InBubble() bool { return bubbleOffset != 0 && Current().record != nil }
 
 // Current returns the goroutine's bubble.
+//
+//go:norace
 func Current() Bubble {
 	if bubbleOffset == 0 {
 		return Bubble{}
@@ -56,6 +60,8 @@ func Current() Bubble {
 }
 
 // Leave takes the goroutine out of its bubble, which it returns. The bubble counts it as running until it is back.
+//
+//go:norace
 func Leave() Bubble {
 	b := Current()
 	if b.record != nil {
@@ -65,6 +71,8 @@ func Leave() Bubble {
 }
 
 // Enter undoes Leave, on the same goroutine.
+//
+//go:norace
 func (b Bubble) Enter() {
 	if b.record != nil {
 		*slot() = b

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x1add26853796d817
+const sourceSum = 0x9301ff9420e75b29
