@@ -1,17 +1,20 @@
 package features
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 )
 
 func TestEveryFeatureThatGeneratorsAskForIsListed(t *testing.T) {
-	asks, found := regexp.MustCompile(`cpu\.X86\.Has(\w+)`), 0
+	kind := cmp.Or(map[string]string{"arm64": "ARM64"}[runtime.GOARCH], "X86")
+	asks, found := regexp.MustCompile(`cpu\.`+kind+`\.Has(\w+)`), 0
 	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err

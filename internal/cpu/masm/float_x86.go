@@ -31,9 +31,9 @@ func (a *Assembler) SquareRoot(size Size, dst, src Float) { a.cpu.Sqrts(size, ds
 
 // NegateFloat flips the sign bit.
 func (a *Assembler) NegateFloat(size Size, f Float) {
-	a.cpu.Movd(size, scratch, f)
-	a.cpu.Btc(size, scratch, uint8(size)*8-1)
-	a.cpu.Movd(size, f, scratch)
+	a.cpu.Movd(size, Scratch, f)
+	a.cpu.Btc(size, Scratch, uint8(size)*8-1)
+	a.cpu.Movd(size, f, Scratch)
 }
 
 // OrderFloats is Order for floating point, where a NaN gives unordered, which is -1 or 1.
@@ -73,3 +73,6 @@ func (a *Assembler) FloatToInteger(to, from Size, dst Register, src Float) {
 	a.cpu.Xor(S32, dst, dst)
 	a.Bind(done)
 }
+
+// VectorsTruncateAsJava says whether converting lanes to ints saturates, and gives zero for NaN.
+const VectorsTruncateAsJava = false

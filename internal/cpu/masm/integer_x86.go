@@ -28,7 +28,7 @@ const (
 	Goroutine = x86.R14 // Go's own g, never written
 	Thread    = x86.R15
 
-	scratch = x86.R10 // the macro-assembler's; the trampoline finds the routine's number here
+	Scratch = x86.R10 // the macro-assembler's; the trampoline finds the routine's number here
 
 	FloatTos = x86.X0
 	F1       = x86.X1
@@ -133,8 +133,8 @@ func (a *Assembler) Order(size Size, dst, x, y Register) {
 
 func (a *Assembler) signOf(dst Register, positive, negative Condition) {
 	a.cpu.Set(positive, dst)
-	a.cpu.Set(negative, scratch)
-	a.cpu.Sub(S8, dst, scratch)
+	a.cpu.Set(negative, Scratch)
+	a.cpu.Sub(S8, dst, Scratch)
 	a.cpu.Movsx(S32, S8, dst, dst)
 }
 
@@ -142,6 +142,12 @@ func (a *Assembler) signOf(dst Register, positive, negative Condition) {
 func (a *Assembler) Branch(c Condition, size Size, x, y Operand, target Label) {
 	a.compare(size, x, y)
 	a.cpu.Jcc(c, target)
+}
+
+// BranchNear is Branch, to a target within a few instructions.
+func (a *Assembler) BranchNear(c Condition, size Size, x, y Operand, target Label) {
+	a.compare(size, x, y)
+	a.cpu.JccShort(c, target)
 }
 
 // BranchBits jumps if x&mask is Equal or NotEqual to zero.
@@ -249,15 +255,5 @@ func (a *Assembler) EachAllocatable(yield func(number int, r Operand)) {
 	}
 	for f := x86.X0; f < x86.X15; f++ {
 		yield(16+int(f), f)
-	}
-}
-
-// MoveAny copies 64 bits between memory and a register of either kind.
-func (a *Assembler) MoveAny(dst, src Operand) {
-	_, toFloat := dst.(Float)
-	if _, fromFloat := src.(Float); toFloat || fromFloat {
-		a.cpu.Movs(S64, dst, src)
-	} else {
-		a.cpu.Mov(S64, dst, src)
 	}
 }

@@ -60,6 +60,8 @@ type Assembler struct {
 	thread ThreadLayout
 	// CallVMStub and CallVMLeafStub are the shared halves of CallVM and CallVMLeaf.
 	CallVMStub, CallVMLeafStub Label
+	// Baseline keeps to the instructions that every CPU of the kind has.
+	Baseline bool
 }
 
 // New starts code that will lie at an offset in the range.
@@ -132,4 +134,32 @@ func (a *Assembler) passArguments(r Routine, args []Operand) {
 		}
 	}
 	a.Request(r)
+}
+
+// At is base + displacement.
+func At[T ~int | ~int32 | ~uint32 | ~uintptr](base Register, displacement T) Address {
+	return Address{Base: base, Disp: int32(displacement)}
+}
+
+// Indexed is base + index*scale + displacement.
+func Indexed[T ~int | ~int32 | ~uint32 | ~uintptr](base, index Register, scale uint8, displacement T) Address {
+	return Address{Base: base, Index: index, Scale: scale, Disp: int32(displacement)}
+}
+
+// Request tells the trampoline what to do when it is reached: a routine, its negation for a leaf, or zero to return.
+func (a *Assembler) Request(r Routine) { a.Move(S64, Scratch, Imm(r)) }
+
+// BranchIfRequested compares the last Request with a routine.
+func (a *Assembler) BranchIfRequested(c Condition, r Routine, target Label) {
+	a.Branch(c, S64, Scratch, Imm(r), target)
+}
+
+// MoveAny copies 64 bits between memory and a register of either kind.
+func (a *Assembler) MoveAny(dst, src Operand) {
+	_, toFloat := dst.(Float)
+	if _, fromFloat := src.(Float); toFloat || fromFloat {
+		a.MoveFloat(S64, dst, src)
+	} else {
+		a.Move(S64, dst, src)
+	}
 }

@@ -46,16 +46,6 @@ const (
 	AboveEqual   = x86.AboveEqual
 )
 
-// At is base + displacement.
-func At[T ~int | ~int32 | ~uint32 | ~uintptr](base Register, displacement T) Address {
-	return x86.At(base, int32(displacement))
-}
-
-// Indexed is base + index*scale + displacement.
-func Indexed[T ~int | ~int32 | ~uint32 | ~uintptr](base, index Register, scale uint8, displacement T) Address {
-	return x86.Indexed(base, index, scale, int32(displacement))
-}
-
 type encoder = x86.Assembler
 
 func newEncoder(origin uint32) *encoder { return x86.New(origin) }

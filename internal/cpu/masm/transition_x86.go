@@ -6,14 +6,6 @@ package masm
 // point, is on top of the goroutine's stack. Generated code takes it off, and runs on the Java stack. For a runtime
 // call it jumps to the landing point on the goroutine's stack, which then looks as if the call had returned.
 
-// Request tells the trampoline what to do when it is reached: a routine, its negation for a leaf, or zero to return.
-func (a *Assembler) Request(r Routine) { a.cpu.Mov(S64, scratch, Imm(r)) }
-
-// BranchIfRequested compares the last Request with a routine.
-func (a *Assembler) BranchIfRequested(c Condition, r Routine, target Label) {
-	a.Branch(c, S64, scratch, Imm(r), target)
-}
-
 // TakeLanding removes the trampoline's return address from the goroutine's stack, and remembers it.
 func (a *Assembler) TakeLanding() { a.cpu.Pop(At(Thread, a.thread.Landing)) }
 

@@ -33,8 +33,7 @@ const shortJumpLength = 2
 
 // isNear reports whether a short jump from here is known to reach target.
 func (a *Assembler) isNear(target Label) bool {
-	offset := a.labels[target-1]
-	return offset != unbound && fitsInt8(offset-int64(a.Offset())-shortJumpLength)
+	return a.IsBound(target) && fitsInt8(int64(a.OffsetOf(target))-int64(a.Offset())-shortJumpLength)
 }
 
 // Jmp jumps to target, in the short form if it is bound and near.

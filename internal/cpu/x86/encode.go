@@ -148,7 +148,7 @@ func (op opcode) sized(size Size) opcode {
 
 // head emits the prefixes and the opcode.
 func (a *Assembler) head(size Size, op opcode, rexPrefix uint8) {
-	code := a.code
+	code := a.Code
 	switch size {
 	case S8, S32:
 	case S16:
@@ -163,7 +163,7 @@ func (a *Assembler) head(size Size, op opcode, rexPrefix uint8) {
 			code = append(code, b)
 		}
 	}
-	a.code = append(code, byte(op))
+	a.Code = append(code, byte(op))
 }
 
 func (a *Assembler) modRM(reg field, rm place) {
@@ -193,7 +193,7 @@ func (a *Assembler) modRM(reg field, rm place) {
 	}
 }
 
-func (a *Assembler) bytes(b ...byte) { a.code = append(a.code, b...) }
+func (a *Assembler) bytes(b ...byte) { a.Code = append(a.Code, b...) }
 
 // immediate emits the immediate of an operation of the given size. That of a
 // 64-bit operation has 32 bits.

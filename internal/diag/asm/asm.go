@@ -53,7 +53,7 @@ func (l Listing) String() string {
 
 // Legend names the registers that have a role: in all code, or in the interpreter and the stubs too.
 func Legend(interpreter bool) string {
-	role := func(r masm.Register, name string) string { return disasm.RegisterName(int(r)) + " " + name }
+	role := func(r masm.Register, name string) string { return disasm.GeneralName(r) + " " + name }
 	roles := []string{role(masm.Thread, "thread"), role(masm.Base, "base of the range"), role(masm.Goroutine, "goroutine")}
 	if interpreter {
 		roles = append(roles, role(masm.Tos, "top of stack"), role(masm.PC, "pc"), role(masm.Table, "dispatch tables"), role(masm.Method, "callee"))
@@ -106,7 +106,7 @@ type reader struct {
 
 func (r *reader) list(name string) Listing {
 	code := disasm.Decode(r.Base.Bytes(uint64(r.start), uint64(r.end-r.start)), uint32(r.start))
-	for r.blob == nil && len(code) > 1 && (code[len(code)-1].IsNop() || code[len(code)-1].Bytes[0] == 0) { // what aligns the next piece
+	for r.blob == nil && len(code) > 1 && code[len(code)-1].IsPadding() {
 		code = code[:len(code)-1]
 	}
 	r.findLabels(code)
@@ -125,9 +125,9 @@ func (r *reader) list(name string) Listing {
 		}
 		atBranches[in.Target] = maps.Clone(r.holds)
 		switch {
-		case r.blob != nil && in.IsNop() && i > 0 && code[i-1].IsCall() && r.site(in) != nil:
+		case r.blob != nil && in.IsSiteMark() && i > 0 && code[i-1].IsCall() && r.site(in) != nil:
 			line.Comment = describeSite(r.site(in))
-		case i+1 < len(code) && r.takesRequest(code[i+1]):
+		case !in.PreparesCall() && r.takesRequest(code[i+1:]):
 			line.Comment = requested(in)
 		default:
 			line.Comment = r.comment(in)
@@ -169,26 +169,29 @@ func (r *reader) nameOf(offset uint32) string {
 	return "<" + symbol.Name + ">"
 }
 
-func (r *reader) takesRequest(in disasm.Instruction) bool {
-	at := arena.Code(in.Target)
+func (r *reader) takesRequest(code []disasm.Instruction) bool {
+	for len(code) > 0 && code[0].PreparesCall() {
+		code = code[1:]
+	}
+	if len(code) == 0 {
+		return false
+	}
+	at := arena.Code(code[0].Target)
 	return at == r.Stubs.CallVM || at == r.Stubs.CallVMLeaf || at == r.Stubs.SaveAndCallVM
 }
 
 func requested(in disasm.Instruction) string {
-	if n, ok := in.Operands[len(in.Operands)-1].(masm.Imm); ok {
-		return "routine " + stubs.RoutineName(masm.Routine(max(n, -n)))
+	for _, operand := range in.Operands {
+		if n, ok := operand.(masm.Imm); ok {
+			return "routine " + stubs.RoutineName(masm.Routine(max(n, -n)))
+		}
 	}
 	return ""
 }
 
-// site is what the no-op after a call leads to, or nil if it only aligns a loop.
-func (r *reader) site(nop disasm.Instruction) *compiled.Site {
-	for _, operand := range nop.Operands {
-		if address, ok := operand.(masm.Address); ok {
-			return arena.Ptr[compiled.Site](address.Disp).In(r.Base)
-		}
-	}
-	return nil
+// site is what the mark after a call leads to, or nil if that only aligns a loop.
+func (r *reader) site(mark disasm.Instruction) *compiled.Site {
+	return arena.Ptr[compiled.Site](masm.WordAfterCall(r.Base.At(uint64(mark.Offset)))).In(r.Base)
 }
 
 func describeSite(site *compiled.Site) string {

@@ -4,7 +4,6 @@ package codegen
 
 import (
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
-	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 )
@@ -185,18 +184,6 @@ func (e *Emitter) countZeros(op ir.Op, size Size, dst, x Register) {
 		e.Mov(S32, scratch, bits)
 		e.Bsf(size, dst, x)
 		e.Cmov(Equal, S32, dst, scratch)
-	}
-}
-
-// extend loads an int of a kind, or a wider integer.
-func (e *Emitter) extend(kind classfile.Kind, dst Register, from Operand) {
-	switch size := sizeOfKind(kind); {
-	case size >= S32:
-		e.Mov(size, dst, from)
-	case kind == classfile.Char:
-		e.Movzx(size, dst, from)
-	default:
-		e.Movsx(S32, size, dst, from)
 	}
 }
 

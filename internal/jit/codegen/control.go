@@ -113,6 +113,19 @@ func (e *Emitter) guard(in *regalloc.Instruction, args []regalloc.Operand) {
 	back()
 }
 
+// caseTable lays out a Switch's targets, as distances of 32 bits from the table's start.
+func (e *Emitter) caseTable(v *ir.Value) Label {
+	return e.later(func() {
+		table := e.Offset()
+		for _, way := range e.g.Tables[v.Aux] {
+			e.Data32(0)
+			e.caseWords = append(e.caseWords, caseWord{e.Offset(), table, e.label(e.g.Block(v.Block).Succs[way])})
+		}
+	})
+}
+
+const entryCell = unsafe.Offsetof(object.Method{}.CompiledEntry)
+
 func (e *Emitter) call(in *regalloc.Instruction, args []regalloc.Operand) {
 	v := e.g.At(in.Value)
 	method := Operand(Imm(v.Aux))
@@ -129,13 +142,10 @@ func (e *Emitter) call(in *regalloc.Instruction, args []regalloc.Operand) {
 		}
 	}
 	e.shuffle(moves)
-	cell := int32(unsafe.Offsetof(object.Method{}.CompiledEntry))
 	if routine, ok := e.g.Routines[arena.Ptr[object.Method](v.Aux)]; ok {
 		e.callStub(routine)
-	} else if v.Op == ir.Call {
-		e.callEntry(At(base, int32(v.Aux)+cell))
 	} else {
-		e.callEntry(Indexed(base, Method, 1, cell))
+		e.callEntry(v)
 	}
 	e.markSite(in, compiled.NoTrap)
 }

@@ -3,7 +3,9 @@
 package codegen
 
 import (
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 )
@@ -46,20 +48,18 @@ func (e *Emitter) branch(cond ir.Cond, args []regalloc.Operand, target Label) {
 }
 
 func (e *Emitter) jumpTable(v *ir.Value, index, temp Register) {
-	e.LeaLabel(scratch, e.later(func() {
-		table := e.Offset()
-		for _, way := range e.g.Tables[v.Aux] {
-			e.Data32(0)
-			e.caseWords = append(e.caseWords, caseWord{e.Offset(), table, e.label(e.g.Block(v.Block).Succs[way])})
-		}
-	}))
+	e.LeaLabel(scratch, e.caseTable(v))
 	e.Movsx(S64, S32, temp, Indexed(scratch, index, 4, 0))
 	e.Add(S64, temp, scratch)
 	e.JmpTo(temp)
 }
 
-// callEntry calls the code in an entry cell.
-func (e *Emitter) callEntry(cell Address) {
+// callEntry calls the code in the entry cell of the method that the Method register holds.
+func (e *Emitter) callEntry(v *ir.Value) {
+	cell := stubs.Metadata(masm.Method, entryCell)
+	if v.Op == ir.Call {
+		cell = At(base, int32(v.Aux)+int32(entryCell))
+	}
 	e.macros.LoadAcquire(S32, RAX, cell)
 	e.Add(S64, RAX, base)
 	e.CallTo(RAX)

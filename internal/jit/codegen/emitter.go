@@ -68,6 +68,7 @@ type caseWord struct {
 func (m Machine) NewEmitter(a *arena.Arena, s *stubs.Stubs, shaky bool) backend.Emitter {
 	e := &Emitter{Machine: m, Arena: a, Stubs: s, Shaky: shaky}
 	e.macros = &stubs.Generator{Assembler: Over(&e.Assembler, stubs.BlockLayout())}
+	e.macros.Baseline = m.Baseline
 	return e
 }
 
@@ -134,7 +135,7 @@ func (e *Emitter) block(b ir.BlockID) {
 	}
 	e.Bind(e.labels[b])
 	e.fresh = 0
-	e.forgetAddresses()
+	e.beginBlock(b)
 	for i := range e.program.Blocks[b].Instructions {
 		in := &e.program.Blocks[b].Instructions[i]
 		args := e.program.Operands(in.Args)

@@ -31,8 +31,7 @@ func (e *Emitter) leaveFrame() {
 	e.Ret()
 }
 
-// forgetAddresses is called where control flow merges.
-func (e *Emitter) forgetAddresses() { e.addressed = 0 }
+func (e *Emitter) beginBlock(ir.BlockID) { e.addressed = 0 }
 
 // emitted is called after each instruction, which may be a move.
 func (e *Emitter) emitted(in *regalloc.Instruction) {

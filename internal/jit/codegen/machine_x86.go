@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
@@ -14,7 +15,7 @@ import (
 
 // The registers that are never allocated. The others are those of masm.EachAllocatable.
 const (
-	scratch      = R10
+	scratch      = masm.Scratch
 	floatScratch = X15
 )
 

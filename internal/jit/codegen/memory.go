@@ -104,3 +104,15 @@ func (e *Emitter) fenceBefore(in *regalloc.Instruction, args []regalloc.Operand)
 	e.macros.Fence(Publish)
 	e.owesFence, e.private = false, 0
 }
+
+// extend loads an int of a kind, or a wider integer.
+func (e *Emitter) extend(kind classfile.Kind, dst Register, from Operand) {
+	switch size := sizeOfKind(kind); {
+	case size >= S32:
+		e.macros.Move(size, dst, from)
+	case kind == classfile.Char:
+		e.macros.ZeroExtend(size, dst, from)
+	default:
+		e.macros.SignExtend(S32, size, dst, from)
+	}
+}

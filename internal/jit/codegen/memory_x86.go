@@ -3,13 +3,10 @@
 package codegen
 
 import (
-	"unsafe"
-
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
-	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -60,75 +57,6 @@ func (e *Emitter) atomic(v *ir.Value, dst Register, args []regalloc.Operand) {
 		e.Xchg(size, at, dst)
 		e.barrier(v, args[0], at)
 	}
-}
-
-// firstProbe sets dst to the offset of the entry where a class's Supertypes has super, unless another took it first.
-func (e *Emitter) firstProbe(dst, class Register, super *object.Class) {
-	e.Mov(S32, dst, Imm(int32(super.Hash)))
-	e.And(S32, dst, stubs.Metadata(class, unsafe.Offsetof(super.SupertypesMask)))
-	e.Add(S32, dst, stubs.Metadata(class, unsafe.Offsetof(super.Supertypes)))
-}
-
-// isSubtype decides the usual cases in line, and leaves the rest to the stub.
-func (e *Emitter) isSubtype(dst, class Register, super Operand) {
-	slow, back := e.detour(func() {
-		e.Push(class)
-		e.Push(super)
-		e.callSharedStub(e.Stubs.IsSubtype)
-		e.Pop(dst)
-		e.Pop(scratch)
-	})
-	var known *object.Class
-	if offset, isConstant := super.(Imm); isConstant {
-		known = arena.Ptr[object.Class](offset).In(e.Arena.Base())
-	}
-	done := e.NewLabel()
-	switch {
-	case known != nil && known.IsInterface():
-		e.firstProbe(dst, class, known)
-		e.Mov(S32, dst, stubs.Metadata(dst, 0))
-		e.Test(S32, dst, dst)
-		e.JccShort(Equal, done)
-		e.Cmp(S32, dst, super)
-	case super == Imm(0) || known != nil:
-		e.Cmp(S32, class, super)
-	default:
-		e.Mov(S32, dst, stubs.Metadata(super.(Register), unsafe.Offsetof(known.DisplayOffset)))
-		e.Add(S32, dst, class)
-		e.Cmp(S32, class, super)
-		e.Mov(S32, dst, stubs.Metadata(dst, 0))
-		e.Cmov(Equal, S32, dst, class)
-		e.Cmp(S32, dst, super)
-	}
-	e.Jcc(NotEqual, slow)
-	e.Mov(S32, dst, Imm(1))
-	e.Bind(done)
-	back()
-}
-
-func (e *Emitter) selected(dst, class Register, m *object.Method) {
-	var c object.Class
-	holder, done := Imm(m.Holder), e.NewLabel()
-	probeOn, found := e.detour(func() {
-		again := e.Here()
-		e.Mov(S32, scratch, dst)
-		e.Mov(S32, dst, stubs.Metadata(dst, 0))
-		e.Test(S32, dst, dst)
-		e.Jcc(Equal, done)
-		e.Lea(S32, dst, At(scratch, int32(unsafe.Sizeof(object.Supertype{}))))
-		e.Sub(S32, dst, stubs.Metadata(class, unsafe.Offsetof(c.Supertypes)))
-		e.And(S32, dst, stubs.Metadata(class, unsafe.Offsetof(c.SupertypesMask)))
-		e.Add(S32, dst, stubs.Metadata(class, unsafe.Offsetof(c.Supertypes)))
-		e.Cmp(S32, stubs.Metadata(dst, 0), holder)
-		e.Jcc(NotEqual, again)
-	})
-	e.firstProbe(dst, class, m.Class())
-	e.Cmp(S32, stubs.Metadata(dst, 0), holder)
-	e.Jcc(NotEqual, probeOn)
-	found()
-	e.Mov(S32, dst, stubs.Metadata(dst, unsafe.Offsetof(object.Supertype{}.Selected)))
-	e.Mov(S32, dst, stubs.Metadata(dst, 4*int(m.VtableIndex)))
-	e.Bind(done)
 }
 
 // field is a field of an object, for an instruction that follows at once.

@@ -34,7 +34,7 @@ type StepID int16
 //	Mul                with a Size of 4, multiplies the low halves of longs
 //	Shl, Shr, Ushr     shift by their second argument, which is in range, or else by Aux
 //	Test (x, y)        is all ones if Cond holds: Equal or Greater, or for floating point Equal or GreaterEqual
-//	Convert            gives the least int for floating point that is NaN or out of range
+//	Convert            gives the least int for floating point that is NaN or out of range, unless masm.VectorsTruncateAsJava
 //	Select (mask, yes, no)
 type Step struct {
 	Aux  int64

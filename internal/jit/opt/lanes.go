@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 )
@@ -193,6 +194,9 @@ func (v *vectorizer) translateShift(op ir.Op, x ir.StepID, count ir.ID) ir.StepI
 
 // truncate converts to an int as Java does, which makes NaN zero and saturates.
 func (v *vectorizer) truncate(x ir.StepID) ir.StepID {
+	if masm.VectorsTruncateAsJava {
+		return v.convert(x, ir.Int)
+	}
 	x = v.apply(ir.And, x, v.compare(ir.Equal, x, x))
 	if v.Step(x).Type == ir.Float {
 		tooLarge := v.compare(ir.GreaterEqual, x, v.constant(ir.Float, int64(math.Float32bits(1<<31))))

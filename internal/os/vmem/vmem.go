@@ -3,9 +3,6 @@ package vmem
 
 import "unsafe"
 
-// PageSize is the granularity of every call in this package.
-const PageSize = 4096
-
 // Mapping is a run of pages.
 type Mapping struct {
 	Start unsafe.Pointer

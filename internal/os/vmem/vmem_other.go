@@ -35,17 +35,32 @@ func (Mapping) PreferHugePages() {}
 // Unmap fails: only Linux is supported.
 func (Mapping) Unmap() error { return errors.ErrUnsupported }
 
-// MapCode fails: only Linux is supported.
-func (Mapping) MapCode() (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
-
 // AvoidHugePages is a hint that this platform ignores.
 func (Mapping) AvoidHugePages() {}
 
 // MapFile fails: only Linux is supported.
-func (Mapping) MapFile(*os.File, int64, bool) error { return errors.ErrUnsupported }
+func (Mapping) MapFile(*os.File, int64) error { return errors.ErrUnsupported }
 
 // MapWhole fails: only Linux is supported.
 func MapWhole(*os.File) ([]byte, error) { return nil, errors.ErrUnsupported }
 
 // UnmapWhole fails: only Linux is supported.
 func UnmapWhole([]byte) error { return errors.ErrUnsupported }
+
+// Code is memory for machine code.
+type Code struct{}
+
+// MapCode is not supported here.
+func (Mapping) MapCode() (Code, error) { return Code{}, errors.ErrUnsupported }
+
+// Write is not supported here.
+func (Code) Write(uint64, []byte) error { return errors.ErrUnsupported }
+
+// Load is not supported here.
+func (Code) Load(*os.File, int64, uint64) error { return errors.ErrUnsupported }
+
+// MakeAnonymous is not supported here.
+func (Code) MakeAnonymous(uint64) error { return errors.ErrUnsupported }
+
+// Close has nothing to release.
+func (Code) Close() error { return nil }

@@ -1,8 +1,8 @@
 // Package arena owns a VM's one address range (rule R3).
 //
 //	0         a zero page, so that a null offset reads as an empty record
-//	4 KiB     globals
-//	64 KiB    class metadata, in chunks that belong to class loaders
+//	1 page    globals
+//	+60 KiB   class metadata, in chunks that belong to class loaders
 //	768 MiB   cards, their summary, and the object that starts each card
 //	1.25 GiB  machine code
 //	1.5 GiB   young space
@@ -27,10 +27,10 @@ import (
 
 // The areas of the range. Everything below the old space is within reach of a signed 32-bit displacement.
 const (
-	chunkStateStart = 4 << 10
-	HeapStateStart  = 5 << 10
-	GlobalsStart    = 8 << 10
-	MetadataStart   = 64 << 10
+	chunkStateStart = vmem.PageSize
+	HeapStateStart  = chunkStateStart + 1<<10
+	GlobalsStart    = chunkStateStart + 4<<10
+	MetadataStart   = (chunkStateStart + 60<<10 + vmem.PageSize - 1) &^ (vmem.PageSize - 1)
 	CardsStart      = 768 << 20
 	SummaryStart    = 832 << 20
 	ObjectsStart    = 1 << 30
@@ -52,8 +52,8 @@ const (
 // Arena is one VM's address range.
 type Arena struct {
 	vmem.Mapping
-	writableCode vmem.Mapping
-	oldEnd       uint64 // nothing is reserved from here up to OffHeapStart
+	code   vmem.Code
+	oldEnd uint64 // nothing is reserved from here up to OffHeapStart
 
 	mu          sync.Mutex // guards chunks, and every Space
 	chunks      *chunkState
@@ -66,7 +66,7 @@ type Arena struct {
 
 // New reserves a range with room for a heap of some size, or for what there is room for if that is zero.
 func New(heapSize uint64) (*Arena, error) {
-	a := &Arena{codeEnd: YoungStart, metadataEnd: MetadataStart}
+	a := &Arena{codeEnd: CodeStart + largestCodeCache, metadataEnd: MetadataStart}
 	err := a.reserve(heapSize)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func New(heapSize uint64) (*Arena, error) {
 	whole := a.Mapping
 	err = errors.Join(whole.Part(0, MetadataStart).Commit(), whole.Part(SummaryStart, SummaryStart+OffHeapStart>>(CardShift+SummaryShift)).Commit())
 	if err == nil {
-		a.writableCode, err = whole.Part(CodeStart, YoungStart).MapCode()
+		a.code, err = whole.Part(CodeStart, YoungStart).MapCode()
 	}
 	if err == nil {
 		err = whole.Part(0, chunkStateStart).Freeze() // Unsafe must not write at null
@@ -108,7 +108,7 @@ func (a *Arena) HeapRoom() uint64 { return a.oldEnd - OldStart - overflowRoom }
 
 // Close releases the range.
 func (a *Arena) Close() error {
-	return errors.Join(a.Part(0, a.oldEnd).Unmap(), a.Part(OffHeapStart, a.Size).Unmap(), a.writableCode.Unmap())
+	return errors.Join(a.Part(0, a.oldEnd).Unmap(), a.Part(OffHeapStart, a.Size).Unmap(), a.code.Close())
 }
 
 // Base is the address of offset zero.

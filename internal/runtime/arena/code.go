@@ -3,12 +3,17 @@ package arena
 import (
 	"errors"
 	"slices"
+
+	"github.com/bromovm/bromo/internal/cpu/masm"
 )
 
 // ErrCodeFull reports that the code cache has no room.
 var ErrCodeFull = errors.New("the code cache is full")
 
 const codeAlignment = 32
+
+// largestCodeCache keeps the stubs, which come first, within reach of every call.
+const largestCodeCache = min(YoungStart-CodeStart, masm.CallReach)
 
 // codeRun is a stretch of the code cache that was freed.
 type codeRun struct{ start, end Code }
@@ -19,7 +24,7 @@ func alignCode(size int) Code { return Code(size+codeAlignment-1) &^ (codeAlignm
 func (a *Arena) NextCode() Code { return a.chunks.codeTop }
 
 // LimitCode caps the size of the code cache.
-func (a *Arena) LimitCode(size uint64) { a.codeEnd = Code(CodeStart + min(size, YoungStart-CodeStart)) }
+func (a *Arena) LimitCode(size uint64) { a.codeEnd = Code(CodeStart + min(size, largestCodeCache)) }
 
 // ReserveCode finds room for machine code.
 func (a *Arena) ReserveCode(size int) (Code, error) {
@@ -43,8 +48,7 @@ func (a *Arena) ReserveCode(size int) (Code, error) {
 
 // WriteCode fills room that ReserveCode found. The code must not change once it has been published (rule R4).
 func (a *Arena) WriteCode(at Code, code []byte) error {
-	copy(a.writableCode.Bytes()[at-CodeStart:], code)
-	return nil
+	return a.code.Write(uint64(at-CodeStart), code)
 }
 
 // FreeCode gives back code that no thread can run any more.

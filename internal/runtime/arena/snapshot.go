@@ -1,8 +1,6 @@
 package arena
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 
 	"github.com/bromovm/bromo/internal/os/vmem"
@@ -21,15 +19,10 @@ func (a *Arena) Extents() []Extent {
 
 // Map gives an extent of a fresh range its content from a snapshot, copy-on-write. The metadata must come first.
 func (a *Arena) Map(e Extent, file *os.File, offset int64) error {
-	pages := a.Part(e.Start, e.Start+e.Size)
 	if e.Start != CodeStart {
-		return pages.MapFile(file, offset, false)
+		return a.Part(e.Start, e.Start+e.Size).MapFile(file, offset)
 	}
 	a.frozenEnd = Code(e.Start + e.Size)
 	a.chunks.codeTop = a.frozenEnd
-	err := pages.MapFile(file, offset, true)
-	if errors.Is(err, fs.ErrPermission) { // the file's mount is noexec
-		_, err = file.ReadAt(a.writableCode.Bytes()[:e.Size], offset)
-	}
-	return err
+	return a.code.Load(file, offset, e.Size)
 }

@@ -40,7 +40,8 @@ const (
 
 	reservationSize = 256 << 20
 	// The Block lies inside a page, so that a shallow thread touches that page alone.
-	blockInPage = vmem.PageSize - 640
+	blockInPage = 4<<10 - blockRoom
+	blockRoom   = 640
 )
 
 // stack is the memory of one thread: size bytes of frames, the Block, and a quarter as much for the lock stack.
@@ -76,7 +77,7 @@ func (p *stackPool) take(size uint64) (stack, error) {
 		p.free[size] = free[:len(free)-1]
 		return free[len(free)-1], nil
 	}
-	total := size + vmem.PageSize + size/4
+	total := vmem.PageUp(size + blockInPage + blockRoom + size/4)
 	if p.rest.Size < total {
 		m, err := vmem.Reserve(max(total, reservationSize), vmem.PageSize)
 		if err != nil {

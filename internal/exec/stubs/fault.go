@@ -1,3 +1,5 @@
+//go:build linux && (amd64 || arm64)
+
 package stubs
 
 // A bad access in generated code is one of Unsafe's, or one of a mapped file that has shrunk: all other checks are
@@ -11,7 +13,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/cpu/x86"
 	"github.com/bromovm/bromo/internal/os/signals"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/thread"
@@ -21,7 +22,7 @@ import (
 const (
 	faultedOffset = unsafe.Offsetof(thread.Block{}.Faulted)
 	limitOffset   = unsafe.Offsetof(thread.Block{}.Limit)
-	rangeCount    = 1 << (47 - 32) // Linux maps nothing higher unless it is asked to
+	rangeCount    = 1 << (48 - 32) // no system maps anything higher unless it is asked to
 )
 
 var (
@@ -40,30 +41,4 @@ func CatchFaults(a *arena.Arena) (stop func(), err error) {
 	entry := &guarded[uintptr(a.Start)>>32]
 	entry.Store(1)
 	return func() { entry.Store(0) }, installHandler()
-}
-
-// signalContext is the start of the kernel's ucontext_t.
-//
-//nolint:unused // the assembly passes it
-type signalContext struct {
-	_         [5]uint64
-	registers [16]uint64 // r8 to r15, rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp
-	pc        unsafe.Pointer
-}
-
-// skipAccess steps over the instruction that faulted. A load gives zero, because compiled code trusts the range of a
-// narrow value. It runs on the signal stack, where Go must not look at the goroutine.
-//
-//go:nosplit
-//go:norace
-//go:nocheckptr
-//nolint:unused // the assembly calls it
-func skipAccess(context *signalContext) (skipped bool) {
-	const places = "\x0d\x0e\x0c\x0b\x0f\x0a\x09\x08\x00\x01\x02\x03\x04\x05\x06\x07" // by the CPU's numbers
-	access := x86.DecodeAccess((*[2 * x86.MaxLength]byte)(context.pc))
-	if access.Loads {
-		context.registers[places[access.Target&15]&15] = 0
-	}
-	*(*uintptr)(unsafe.Pointer(&context.pc)) += uintptr(access.Length) // with no write barrier
-	return access.Length > 0
 }

@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package masm
 
 // readGoroutine copies the record that the Goroutine register points at, together with the stack pointer.

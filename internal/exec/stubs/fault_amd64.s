@@ -1,8 +1,10 @@
+//go:build linux
+
 #include "go_asm.h"
 #include "textflag.h"
 
 #define INFO_CODE 8
-#define CONTEXT_THREAD (signalContext_registers+7*8) // r15
+#define CONTEXT_THREAD (signalContext_registers+const_threadPlace*8)
 
 // faultHandler(signal DI, info SI, context DX) follows C's convention.
 TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0

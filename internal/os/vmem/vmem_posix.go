@@ -1,3 +1,5 @@
+//go:build linux
+
 package vmem
 
 import (
@@ -33,12 +35,9 @@ func AddressLimit() uint64 {
 
 // ReserveAround is Reserve, but for the pages between two offsets, which stay free for anyone.
 func ReserveAround(size, gapStart, gapEnd, align uint64) (Mapping, error) {
-	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE | unix.MAP_FIXED_NOREPLACE
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
 	const attempts = 1024
-	claim := func(m Mapping) error {
-		_, err := unix.MmapPtr(-1, 0, m.Start, uintptr(m.Size), unix.PROT_NONE, flags)
-		return err
-	}
+	claim := func(m Mapping) error { return m.claim(unix.PROT_NONE, flags) }
 	// The kernel cannot be asked for such a shape, so look below where it maps now.
 	probe, err := Reserve(PageSize, PageSize)
 	if err != nil {
@@ -62,6 +61,15 @@ func ReserveAround(size, gapStart, gapEnd, align uint64) (Mapping, error) {
 	return Mapping{}, fmt.Errorf("cannot reserve %d MiB of address space (see ulimit -v): %w", (size-gapEnd+gapStart)>>20, err)
 }
 
+// claim maps pages that should be free, and fails with EEXIST if the kernel would put them elsewhere.
+func (m Mapping) claim(protection, flags int) error {
+	start, err := unix.MmapPtr(-1, 0, m.Start, uintptr(m.Size), protection, flags)
+	if err == nil && start != m.Start {
+		return cmp.Or(Mapping{start, m.Size}.Unmap(), error(unix.EEXIST))
+	}
+	return err
+}
+
 // Commit makes the pages readable and writable. They cost memory only once touched.
 func (m Mapping) Commit() error {
 	if err := unix.Mprotect(m.Bytes(), unix.PROT_READ|unix.PROT_WRITE); err != nil {
@@ -73,21 +81,9 @@ func (m Mapping) Commit() error {
 // Freeze makes the pages read-only.
 func (m Mapping) Freeze() error { return unix.Mprotect(m.Bytes(), unix.PROT_READ) }
 
-// Discard zeroes committed pages and gives their memory back to the system.
-func (m Mapping) Discard() {
-	if m.Size > 0 && unix.Madvise(m.Bytes(), unix.MADV_DONTNEED) != nil {
-		clear(m.Bytes()) // locked pages cannot be discarded
-	}
-}
-
 // Evict hints that the pages of a shared file mapping are no longer needed. Their contents stay the file's.
 func Evict(pages []byte) {
 	_ = unix.Madvise(pages, unix.MADV_DONTNEED) // only a hint: the pages may be locked
-}
-
-// PreferHugePages hints that the pages will be used densely.
-func (m Mapping) PreferHugePages() {
-	_ = unix.Madvise(m.Bytes(), unix.MADV_HUGEPAGE) // only a hint: the kernel may lack the feature
 }
 
 // Unmap releases the address space.
@@ -98,50 +94,12 @@ func (m Mapping) Unmap() error {
 	return unix.MunmapPtr(m.Start, uintptr(m.Size))
 }
 
-// MapCode makes m executable, and returns a second, writable view of the same memory.
-func (m Mapping) MapCode() (Mapping, error) {
-	view, err := m.mapCodeFile()
-	if err == nil {
-		return view, nil
-	}
-	// A filter may refuse memfd_create, and ulimit -f binds even a file in memory.
-	if view, err = Reserve(m.Size, uint64(os.Getpagesize())); err != nil {
-		return Mapping{}, err
-	}
-	if err := m.MakeCodeAnonymous(view, 0); err != nil {
-		return Mapping{}, errors.Join(fmt.Errorf("cannot map the code cache: %w", err), view.Unmap())
-	}
-	return view, nil
+// MapFile replaces the pages with part of a file, and keeps changes private. Discard is not for such pages.
+func (m Mapping) MapFile(file *os.File, offset int64) error {
+	return m.mapFile(file, offset, unix.PROT_READ|unix.PROT_WRITE)
 }
 
-func (m Mapping) mapCodeFile() (Mapping, error) {
-	fd, err := unix.MemfdCreate("bromo-code", unix.MFD_CLOEXEC)
-	if err != nil {
-		return Mapping{}, err
-	}
-	defer func() { _ = unix.Close(fd) }() // the mappings keep the memory
-	if err := unix.Ftruncate(fd, int64(m.Size)); err != nil {
-		return Mapping{}, err
-	}
-	if _, err := unix.MmapPtr(fd, 0, m.Start, uintptr(m.Size), unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED|unix.MAP_FIXED); err != nil {
-		return Mapping{}, err
-	}
-	writable, err := unix.MmapPtr(fd, 0, nil, uintptr(m.Size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	return Mapping{writable, m.Size}, err
-}
-
-// AvoidHugePages hints that the pages will be used sparsely.
-func (m Mapping) AvoidHugePages() {
-	_ = unix.Madvise(m.Bytes(), unix.MADV_NOHUGEPAGE) // only a hint: the kernel may lack the feature
-}
-
-// MapFile replaces the pages with part of a file: either executable, or writable with changes kept private.
-// Discard brings such pages back to the file's content, not to zero.
-func (m Mapping) MapFile(file *os.File, offset int64, executable bool) error {
-	protection := unix.PROT_READ | unix.PROT_WRITE
-	if executable {
-		protection = unix.PROT_READ | unix.PROT_EXEC
-	}
+func (m Mapping) mapFile(file *os.File, offset int64, protection int) error {
 	_, err := unix.MmapPtr(int(file.Fd()), offset, m.Start, uintptr(m.Size), protection, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_NORESERVE)
 	return err
 }
@@ -157,3 +115,11 @@ func MapWhole(file *os.File) ([]byte, error) {
 
 // UnmapWhole undoes MapWhole.
 func UnmapWhole(data []byte) error { return unix.Munmap(data) }
+
+func (c Code) copyFile(file *os.File, offset int64, size uint64) error {
+	code := make([]byte, size)
+	if _, err := file.ReadAt(code, offset); err != nil {
+		return err
+	}
+	return c.Write(0, code)
+}

@@ -1,3 +1,5 @@
+//go:build !arm64
+
 package disasm
 
 import (
@@ -10,18 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/x86"
 )
 
-// Instruction is a decoded instruction, or one byte that is none.
-type Instruction struct {
-	Offset uint32
-	Bytes  []byte
-	// Operands are those that are general registers, addresses with a base, or constants, the destination first.
-	// Any other is nil.
-	Operands []x86.Operand
-	// Target is where a direct branch or call leads, or zero.
-	Target uint32
-
-	inst x86asm.Inst
-}
+type decoded = x86asm.Inst
 
 // Decode decodes x86-64 code that lives at origin.
 func Decode(code []byte, origin uint32) (list []Instruction) {
@@ -76,8 +67,14 @@ func (in Instruction) Text(name func(offset uint32) string) string {
 // IsMove reports whether the instruction copies its second operand to its first.
 func (in Instruction) IsMove() bool { return in.inst.Op == x86asm.MOV }
 
-// IsNop reports whether the instruction does nothing.
-func (in Instruction) IsNop() bool { return in.inst.Op == x86asm.NOP }
+// IsPadding reports whether the instruction only aligns what follows.
+func (in Instruction) IsPadding() bool { return in.inst.Op == x86asm.NOP || in.Bytes[0] == 0 }
+
+// IsSiteMark reports whether the instruction is one for masm.WordAfterCall, if it follows a call.
+func (in Instruction) IsSiteMark() bool { return in.inst.Op == x86asm.NOP && len(in.Bytes) == 7 }
+
+// PreparesCall reports whether the instruction is one of those that push a call's return address. A call does that here.
+func (in Instruction) PreparesCall() bool { return false }
 
 // IsPush reports whether the instruction pushes its operand.
 func (in Instruction) IsPush() bool { return in.inst.Op == x86asm.PUSH }
@@ -91,7 +88,9 @@ func (in Instruction) FallsThrough() bool {
 func (in Instruction) IsCall() bool { return in.inst.Op == x86asm.CALL }
 
 // OnlyComputesAddress reports whether the instruction's address is arithmetic, and reaches no memory.
-func (in Instruction) OnlyComputesAddress() bool { return in.inst.Op == x86asm.LEA || in.IsNop() }
+func (in Instruction) OnlyComputesAddress() bool {
+	return in.inst.Op == x86asm.LEA || in.inst.Op == x86asm.NOP
+}
 
 // Written is the general register that the instruction names and changes, if there is one.
 func (in Instruction) Written() (r x86.Register, ok bool) {
@@ -107,5 +106,10 @@ func RegisterName(number int) string {
 	if number >= general {
 		return fmt.Sprintf("xmm%d", number-general)
 	}
-	return strings.ToLower((x86asm.RAX + x86asm.Reg(number)).String())
+	return GeneralName(x86.Register(number))
+}
+
+// GeneralName names any general register.
+func GeneralName(r x86.Register) string {
+	return strings.ToLower((x86asm.RAX + x86asm.Reg(r)).String())
 }

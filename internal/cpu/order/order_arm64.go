@@ -1,0 +1,11 @@
+//go:build !race
+
+package order
+
+import "sync/atomic"
+
+// StoreRelease publishes all earlier writes with a store.
+func StoreRelease(word *atomic.Uint32, v uint32) { word.Store(v) }
+
+// Release keeps earlier writes ahead of later ones. No operation of sync/atomic does: a later plain store may pass it.
+func Release()

@@ -1,0 +1,7 @@
+//go:build !race
+
+#include "textflag.h"
+
+TEXT ·Release(SB), NOSPLIT, $0
+	DMB $0xa // ishst
+	RET

@@ -1,0 +1,6 @@
+//go:build !arm64 && !applerules
+
+package vmem
+
+// PageSize is the granularity of every call in this package.
+const PageSize = 4 << 10
