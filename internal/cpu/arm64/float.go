@@ -3,7 +3,7 @@ package arm64
 // Scalar is an operation on floating-point numbers.
 type Scalar uint32
 
-// Those from Fmov on take one operand.
+// Those from Fabs on take one operand.
 const (
 	Fadd Scalar = 0x1e202800
 	Fsub Scalar = 0x1e203800
@@ -12,7 +12,6 @@ const (
 	Fmax Scalar = 0x1e204800
 	Fmin Scalar = 0x1e205800
 
-	Fmov   Scalar = 0x1e204000
 	Fabs   Scalar = 0x1e20c000
 	Fneg   Scalar = 0x1e214000
 	Fsqrt  Scalar = 0x1e21c000

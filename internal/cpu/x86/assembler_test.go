@@ -78,7 +78,7 @@ func TestAlign(t *testing.T) {
 
 func TestMisusePanics(t *testing.T) {
 	for want, emit := range map[string]func(*Assembler){
-		"unbound label":        func(a *Assembler) { a.Jmp(a.NewLabel()) },
+		"label is not bound":   func(a *Assembler) { a.Jmp(a.NewLabel()) },
 		"bound twice":          func(a *Assembler) { a.Bind(a.Here()) },
 		"not bound":            func(a *Assembler) { a.OffsetOf(a.NewLabel()) },
 		"zero Label":           func(a *Assembler) { a.Call(0) },

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x9301ff9420e75b29
+const sourceSum = 0x1f3dece024716d0d
