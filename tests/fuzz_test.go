@@ -37,6 +37,8 @@ func optionSets() []string {
 		"-Xbatch -XX:+VerifyIR -XX:CompileThreshold=1 -XX:DeoptimizeAtRandom=20", // enters loops on the stack most often
 		late + " -XX:CompileCommand=dontinline,*.m* -XX:GCStress=500",
 		"-XX:+VerifyIR -XX:CompileThreshold=10 -XX:+UseBaselineCPU",
+		early + " -XX:SampleInterval=7", // soon enough for code to survey itself and to guess
+		early + " -XX:SampleInterval=13 -XX:GCStress=500 -XX:CompileCommand=dontinline,*.m1*",
 	}
 }
 

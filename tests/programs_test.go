@@ -38,7 +38,7 @@ func TestProgramsCompiled(t *testing.T) {
 	compareAll(t,
 		fixed("-XX:CompileThreshold=2 -Xbatch -XX:+VerifyIR"),
 		fixed("-Xcomp -XX:+VerifyIR"),
-		fixed("-XX:CompileThreshold=30 -Xbatch -XX:+VerifyIR -XX:DeoptimizeAtRandom=200"))
+		fixed("-XX:CompileThreshold=30 -XX:SampleInterval=307 -Xbatch -XX:+VerifyIR -XX:DeoptimizeAtRandom=200"))
 }
 
 // optionsFor gives a program further options, for Bromo alone.

@@ -64,8 +64,8 @@ type Broker struct {
 	background     *thread.Thread
 	startingThread bool
 	// frozen holds the records and the code of a snapshot, until they are first needed.
-	frozen           *Saved
-	trapsWhileFrozen int
+	frozen                               *Saved
+	trapsWhileFrozen, samplesWhileFrozen int
 
 	// compiling guards pipeline. A thread waits for it in the safe state.
 	compiling sync.Mutex
@@ -79,6 +79,8 @@ type record struct {
 	loops map[int]*unit
 	// hoistFailures counts the compilations whose checks before a loop failed.
 	hoistFailures int
+	// size is that of the method's code at the first stage. Later stages inline more, which says nothing of the method.
+	size int
 }
 
 // unit is something to compile: a method, or the rest of one from a loop.
@@ -94,12 +96,13 @@ type unit struct {
 	refused      bool
 	// heat is what makes a unit go first: reports from its loops and traps. calls is Method.Calls when it was queued.
 	heat, calls uint32
+	progress
 }
 
 // New makes a broker. Generate must follow.
 func New(config Config) (*Broker, error) {
 	for _, name := range config.DisabledPasses {
-		if !opt.IsOptional(name) && !slices.Contains([]string{"inline", "fold", "number", "loads", "catch", "routines"}, name) {
+		if !opt.IsOptional(name) && !slices.Contains([]string{"inline", "fold", "number", "loads", "catch", "thread", "routines", "survey"}, name) {
 			return nil, fmt.Errorf("-XX:DisablePass: there is no optional pass %q; docs/compiler.md lists them", name)
 		}
 	}
@@ -110,6 +113,7 @@ func New(config Config) (*Broker, error) {
 		config.World.Heap.Arena().LimitCode(max(config.CodeCacheSize, smallestCodeCache))
 	}
 	config.Threshold = cmp.Or(config.Threshold, defaultThreshold)
+	config.SampleInterval = cmp.Or(config.SampleInterval, defaultSampleInterval)
 	b := &Broker{Config: config, target: codegen.Machine{Baseline: config.BaselineCPU}, started: time.Now(),
 		methods: map[*object.Method]*record{}, codeTable: newCodeTable()}
 	config.World.Events.Defining.Add(b.classDefined)

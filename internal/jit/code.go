@@ -7,6 +7,7 @@ package jit
 // never touched (rule R4).
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jit/build"
+	"github.com/bromovm/bromo/internal/jit/survey"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
@@ -23,9 +25,12 @@ import (
 )
 
 type code struct {
-	blob  *compiled.Blob
-	unit  *unit
-	traps uint32
+	blob           *compiled.Blob
+	unit           *unit
+	traps, samples uint32
+	plan           *survey.Plan // if it is surveying
+	guesses        []survey.Place
+	guessedWrong   bool
 	// What it assumes: methods that are not overridden, and call sites by their index among its objects.
 	methods   []*object.Method
 	callSites []int
@@ -52,7 +57,7 @@ func (b *Broker) codeSize(m *object.Method) int {
 	b.lock()
 	defer b.mu.Unlock()
 	if r := b.methods[m]; r != nil && r.whole.code != nil {
-		return int(r.whole.code.blob.Size)
+		return cmp.Or(r.size, int(r.whole.code.blob.Size))
 	}
 	return 0
 }
@@ -66,7 +71,7 @@ func (b *Broker) isOverridden(m *object.Method) bool {
 func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) error {
 	b.lock()
 	defer b.mu.Unlock()
-	c := &code{blob: blob, unit: u, methods: result.NotOverridden}
+	c := &code{blob: blob, unit: u, methods: result.NotOverridden, plan: result.Plan, guesses: result.Guesses}
 	if slices.ContainsFunc(c.methods, func(m *object.Method) bool { return m.Overridden }) {
 		return errOutdated
 	}
@@ -88,8 +93,14 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 		b.retiredBytes += u.code.blob.Size
 	}
 	u.code, u.queued, u.heat = c, false, 0
-	u.compilations++
+	if !u.advancing {
+		u.compilations++
+	}
+	u.advancing = false
 	if u.loopBCI == compiled.NoLoop {
+		if u.stage == first {
+			u.record.size = int(blob.Size)
+		}
 		setEntries(u.method, blob.Start, blob.Entry)
 	}
 	return nil

@@ -31,6 +31,7 @@ func (b *Broker) newPipeline() *pipeline {
 		builder: build.New(build.Config{Interpreter: b.interpreter, Loaders: b.Loaders, Routines: b.routines, Has: b.target.Has, Without: b.without,
 			MayInline:    func(m *object.Method) bool { return !b.excluded(m) && !matches(b.DontInline, m) },
 			CodeSize:     b.codeSize,
+			FindingsOf:   b.findingsOf,
 			IsOverridden: b.isOverridden,
 			StopsAt:      b.StopsAt,
 		}),
@@ -66,7 +67,8 @@ func (b *Broker) compileNext(t *thread.Thread) bool {
 	}
 	b.noteOutcome(blob, time.Since(start), err)
 	if err == nil {
-		b.print(u, "(%d bytes, %d inlined): %d bytes of code in %.2f ms", len(u.method.Code().Bytes), result.Inlined, blob.Size, time.Since(start).Seconds()*1000)
+		b.print(u, "(%d bytes, %d inlined): %d bytes of code in %.2f ms%s", len(u.method.Code().Bytes), result.Inlined, blob.Size,
+			time.Since(start).Seconds()*1000, b.stageOf(u).suffix())
 	} else {
 		b.print(u, "is not compiled: %v", err)
 		if blob != nil {
@@ -98,6 +100,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
 	options := opt.Options{Hoist: u.record.hoistFailures < mostHoistFailures, ShortLoops: u.record.hoistFailures == 0 && u.loopBCI == compiled.NoLoop,
 		CanRun: b.target.CanRun, Without: b.without}
+	u.brief(&request)
 	b.mu.Unlock()
 
 	options.HasField = func(c arena.Ptr[object.Class], f arena.Ptr[object.Field]) bool {
@@ -105,9 +108,15 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	}
 
 	p, dump := b.pipeline, matches(b.Dump, u.method)
-	if result, err = p.builder.Build(t, &p.graph, request); err != nil {
+	result, err = p.builder.Build(t, &p.graph, request)
+	if err == nil && b.surveyAgain(u, &request, result) {
+		result, err = p.builder.Build(t, &p.graph, request)
+	}
+	if err != nil {
 		return nil, result, err
 	}
+	p.graph.IsSampled = b.stageOf(u).isSampled() && !b.without("survey")
+	options.ShortLoops = options.ShortLoops && !request.Surveys // a survey ends by its polls
 	if dump || b.Verify {
 		options.After = func(pass string) error { return b.inspect(u, pass, dump) }
 	}
@@ -115,6 +124,9 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	blob = arena.Make[compiled.Blob](t.Heap().Arena(), &space)
 	blob.Space, blob.Method, blob.LoopBCI = space, arena.PtrTo(u.method), int32(u.loopBCI)
 	blob.Objects = arena.SpanOf(arena.MakeSlice[object.Ref](t.Heap().Arena(), &blob.Space, len(result.Objects)))
+	if request.Surveys {
+		blob.Counters = arena.SpanOf(arena.MakeSlice[uint32](t.Heap().Arena(), &blob.Space, result.Plan.Words))
+	}
 	t.Blocking(func() { // the rest reads only metadata, which the result's handles keep
 		if err = opt.Run(&p.graph, options); err == nil {
 			err = p.emitter.Emit(&p.graph, p.allocator.Allocate(&p.graph), blob)
@@ -143,9 +155,12 @@ func (b *Broker) giveUp(u *unit, cause error) {
 	if u.code != nil {
 		b.retire(u.code)
 	}
-	u.queued, u.heat = false, 0
+	u.queued, u.heat, u.advancing = false, 0, false
 	u.compilations++
 	u.refused = !errors.Is(cause, errOutdated) && !errors.Is(cause, arena.ErrCodeFull)
+	if u.refused && u.stage != first { // more inlining may be what it could not take
+		u.progress, u.refused = progress{stage: settled}, false
+	}
 	if u.loopBCI == compiled.NoLoop {
 		b.callLater(u)
 	}

@@ -109,7 +109,7 @@ func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 
 // Trapped hears that compiled code left for the interpreter. It reaches no safepoint.
 func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServing bool) {
-	if reason != compiled.Unexpected && reason != compiled.Hoisted {
+	if reason != compiled.Unexpected && reason != compiled.Hoisted && !reason.IsGuess() {
 		return false
 	}
 	b.mu.Lock()
@@ -121,6 +121,7 @@ func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServ
 	b.thaw()
 	c := b.all[blob]
 	u := c.unit
+	c.noteWrongGuess(reason)
 	if u.code != c {
 		return false
 	}
@@ -134,9 +135,9 @@ func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServ
 	if reason == compiled.Hoisted {
 		u.record.hoistFailures++
 	}
-	b.enqueue(u)
+	b.replaceTrapping(c)
 	return true
 }
 
-// Serve must follow a Trapped that asks for it, once the thread's stack can be walked.
+// Serve must follow a Trapped or a Sampled that asks for it, once the thread's stack can be walked.
 func (b *Broker) Serve(t *thread.Thread) { b.serve(t) }

@@ -44,6 +44,8 @@ type Compiler interface {
 	HotLoop(*thread.Thread, frame.Frame) arena.Code
 	// Trapped reaches no safepoint. If it asks for it, Serve must follow once the stack can be walked.
 	Trapped(*compiled.Blob, compiled.Reason) (needsServing bool)
+	// Sampled is like Trapped, for code whose poll found Block.UntilSample run out. It returns that word's next value.
+	Sampled(*compiled.Blob) (countdown int32, outdated, needsServing bool)
 	Serve(*thread.Thread)
 }
 
@@ -152,7 +154,11 @@ func (r *Runtime) run(routine masm.Routine) error {
 		}
 		return r.callNative(f)
 	case stubs.Poll:
-		return t.Poll()
+		err := t.Poll()
+		if err == nil && r.UntilSample < 0 && f.Kind() == frame.Compiled {
+			r.sampleHeat(f)
+		}
+		return err
 	case stubs.Unwind:
 		r.unwind(f)
 		return nil
@@ -213,6 +219,20 @@ func (r *Runtime) run(routine masm.Routine) error {
 		return r.releaseFrame(f)
 	default:
 		return r.describe(routine)
+	}
+}
+
+// sampleHeat tells the compiler where the thread spends its time. A frame that stays in a loop of outdated code leaves
+// for the interpreter, which takes it on to the new code.
+func (r *Runtime) sampleHeat(f frame.Frame) {
+	site := f.Site()
+	countdown, outdated, needsServing := r.code.Compiler.Sampled(site.Blob.Get())
+	r.UntilSample = countdown
+	if outdated && site.Resumption != compiled.Entering {
+		f.Redirect()
+	}
+	if needsServing {
+		r.code.Compiler.Serve(r.Thread)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/jit/survey"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
@@ -38,11 +39,13 @@ type Config struct {
 	MayInline func(*object.Method) bool
 	// CodeSize is the size of a method's compiled code, or zero.
 	CodeSize func(*object.Method) int
+	// FindingsOf returns what the surveys of a method have found, or nil.
+	FindingsOf func(*object.Method) survey.Findings
 	// IsOverridden reads Method.Overridden, which the broker guards.
 	IsOverridden func(*object.Method) bool
 	// StopsAt, which may be nil, says where a debugger has a breakpoint.
 	StopsAt func(frame.Activation) bool
-	// Without turns off "inline", "fold", "number", "loads" or "catch".
+	// Without turns off "inline", "fold", "number", "loads", "thread" or "catch".
 	Without func(optimization string) bool
 }
 
@@ -53,6 +56,12 @@ type Request struct {
 	LoopBCI, Locks int
 	// Prune allows branches that were never taken to be left out.
 	Prune bool
+	// Hot says that the method has stayed hot, and is worth more inlining. Surveys asks for code that counts.
+	Hot, Surveys bool
+	// Findings are those of earlier surveys, or nil. MayGuess lets the code rely on them, but at the Wrong places.
+	Findings survey.Findings
+	MayGuess bool
+	Wrong    map[survey.Place]bool
 }
 
 // Result is what the graph relies on.
@@ -67,13 +76,19 @@ type Result struct {
 	ChecksSession bool
 	// Inlined counts the bytes of inlined bytecode.
 	Inlined int
+	// Plan is that of the survey, if one was asked for.
+	Plan *survey.Plan
+	// Guesses are the places for which compiled.Guess stands.
+	Guesses []survey.Place
+	// WantsSurvey says that a frequent call was left virtual in code that the findings do not cover.
+	WantsSurvey bool
 }
 
 // Builder builds one graph at a time.
 type Builder struct {
 	Config
-	analyses                                  map[*object.Method]*analysis
-	inlines, folds, numbers, forward, catches bool
+	analyses                                           map[*object.Method]*analysis
+	inlines, folds, numbers, forward, catches, threads bool
 
 	t       *thread.Thread
 	g       *ir.Graph
@@ -87,8 +102,9 @@ type Builder struct {
 	checkpoint ir.StateID
 	numbering
 	// lowBits has, for a remainder by a power of two, a cheaper value that is zero when it is.
-	lowBits map[ir.ID]ir.ID
-	spare   []ir.ID // for the slots of frames
+	lowBits  map[ir.ID]ir.ID
+	spare    []ir.ID // for the slots of frames
+	counters int     // the values that serve the survey
 }
 
 // scope is the method that is being interpreted.
@@ -101,6 +117,7 @@ type scope struct {
 	depth       int     // not counting the methods that are always inlined
 	stackBytes  int     // that the interpreted frames up to this one would take
 	scale       float32 // from a count in the method's profile to a frequency
+	profile
 	frameState
 	bci, startTop int // of the current instruction
 
@@ -116,7 +133,7 @@ func New(config Config) *Builder {
 	return &Builder{Config: config, analyses: map[*object.Method]*analysis{}, lowBits: map[ir.ID]ir.ID{},
 		inlines: !config.Without("inline"),
 		folds:   !config.Without("fold"), numbers: !config.Without("number"), forward: !config.Without("loads"),
-		catches: !config.Without("catch")}
+		catches: !config.Without("catch"), threads: !config.Without("thread")}
 }
 
 // Forget drops what the builder knows of methods, because some are being unloaded.
@@ -153,7 +170,10 @@ func (b *Builder) Build(t *thread.Thread, g *ir.Graph, request Request) (_ Resul
 	}()
 	g.Reset()
 	b.t, b.g, b.request, b.result, b.stable, b.spare = t, g, request, Result{}, b.stable[:0], b.spare[:0]
-	b.scope, b.checkpoint = nil, 0
+	b.scope, b.checkpoint, b.counters = nil, 0, 0
+	if request.Surveys {
+		b.result.Plan = new(survey.Plan)
+	}
 	b.resetNumbering()
 	clear(b.lowBits)
 	b.enterBlock(b.newBlock(0, 1))
@@ -181,7 +201,7 @@ func (b *Builder) enterScope(m *object.Method, callerState ir.StateID) {
 	code := b.analysis(m)
 	s := &scope{caller: b.scope, callerState: callerState, method: m, code: code, pool: m.Class().Pool(), plan: b.planFor(m, code),
 		stackBytes: int(m.FrameBytes + m.ArgBytes), scale: b.frequency() / float32(max(m.Calls, 1)),
-		pending: make([][]edge, len(code.blocks)), loops: make([]*loop, len(code.blocks))}
+		profile: b.profileFor(m), pending: make([][]edge, len(code.blocks)), loops: make([]*loop, len(code.blocks))}
 	s.slots, s.top = b.newSlots(int(code.MaxLocals)+int(code.MaxStack)), int(code.MaxLocals)
 	s.startTop = s.top
 	if b.scope != nil {
@@ -232,6 +252,7 @@ func (b *Builder) startMethod(args []ir.ID) {
 	if b.caller == nil {
 		b.add(ir.Value{Op: ir.Poll, Aux: 1, State: b.stateHere()})
 	}
+	b.countEntry()
 	b.goTo(0)
 }
 
@@ -261,6 +282,7 @@ func (b *Builder) startLoop() {
 		}
 	}
 	b.add(ir.Value{Op: ir.Poll, State: b.stateHere()})
+	b.countEntry()
 	b.goTo(bci)
 }
 

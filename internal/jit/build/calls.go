@@ -2,7 +2,6 @@ package build
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/exec/interp"
@@ -11,7 +10,6 @@ import (
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/arena"
-	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
@@ -47,110 +45,6 @@ func (b *Builder) invoke(site interp.Site, op bc.Op, index classfile.Index) {
 	}
 }
 
-// selection is a call that chooses its method by the receiver's class.
-type selection struct {
-	method *object.Method
-	// required is an interface that the receiver must have although the method does not imply it, or nil.
-	required *object.Class
-}
-
-// require checks that a call's receiver has an interface, if there is one.
-func (b *Builder) require(args []ir.ID, face *object.Class) {
-	if face != nil {
-		b.guard(b.isInstance(args[0], face), compiled.RareCase)
-	}
-}
-
-// selected is the method that a class is known to run for m, or nil.
-func selected(class *object.Class, m *object.Method) *object.Method {
-	switch holder := m.Class(); {
-	case class == nil || !class.IsSubtypeOf(holder) || class.IsInterface():
-		return nil
-	case m.IsFinal():
-		return m
-	case !holder.IsInterface():
-		return class.Vtable()[m.VtableIndex].Get()
-	case class.Flags.Has(classfile.Abstract):
-		return nil
-	default:
-		return class.Probe(holder).SelectedAt(int(m.VtableIndex)).Load()
-	}
-}
-
-// callSelected makes a virtual or interface call. It tries the receiver's known class, then the class hierarchy,
-// then the site's profile if there is one.
-func (b *Builder) callSelected(s selection, args []ir.ID, site *interp.Site) ir.ID {
-	m := s.method
-	target := selected(b.class(args[0]), m)
-	if target == nil && !m.Class().IsInterface() {
-		target = m
-	}
-	switch {
-	case target == nil:
-	case b.g.At(args[0]).Flags&ir.Exact != 0 || target.IsFinal():
-		b.require(args, s.required)
-		return b.call(target, args)
-	case !target.IsAbstract() && !target.Class().IsInterface() && !b.IsOverridden(target):
-		b.result.NotOverridden = append(b.result.NotOverridden, target)
-		b.require(args, s.required)
-		return b.call(target, args)
-	}
-	var likely []interp.Receiver
-	var others uint32
-	if site != nil {
-		likely, others = b.likelyReceivers(*site, s, b.class(args[0]))
-	}
-	return b.callLikely(s, args, likely, others)
-}
-
-// likelyReceivers picks the classes worth testing for, and counts the calls that they leave.
-func (b *Builder) likelyReceivers(site interp.Site, s selection, bound *object.Class) (likely []interp.Receiver, others uint32) {
-	seen, others := site.Receivers()
-	if seen[1].Count > seen[0].Count {
-		seen[0], seen[1] = seen[1], seen[0]
-	}
-	total := uint64(seen[0].Count) + uint64(seen[1].Count) + uint64(others)
-	polymorphic := others > 0
-	for _, r := range seen {
-		c := b.Loaders.Live(r.Class)
-		switch {
-		case c != nil && bound != nil && !c.IsSubtypeOf(bound): // another caller's
-		case selected(c, s.method) != nil && (s.required == nil || c.IsSubtypeOf(s.required)) && (!polymorphic || uint64(r.Count)*10 >= total*3):
-			b.keepLoaded(c)
-			likely = append(likely, r)
-		default:
-			others += r.Count
-		}
-	}
-	if !b.request.Prune {
-		others++
-	}
-	return likely, others
-}
-
-func (b *Builder) callLikely(s selection, args []ir.ID, likely []interp.Receiver, others uint32) ir.ID {
-	if len(likely) == 0 {
-		b.require(args, s.required)
-		return b.callThroughTable(s.method, args)
-	}
-	c := likely[0].Class.In(b.t.Range())
-	is := relation{ir.Equal, b.classOf(args[0]), b.classConstant(c)}
-	callAs := func(proof ir.ID) ir.ID {
-		args := slices.Clone(args)
-		args[0] = b.refine(args[0], proof, exactly(c))
-		return b.call(selected(c, s.method), args)
-	}
-	rest := float32(others)
-	for _, r := range likely[1:] {
-		rest += float32(r.Count)
-	}
-	if rest == 0 {
-		return callAs(b.guard(is, compiled.Unexpected))
-	}
-	share := float32(likely[0].Count) / (float32(likely[0].Count) + rest)
-	return b.either(is, share, func() ir.ID { return callAs(b.proofOf(is)) }, func() ir.ID { return b.callLikely(s, args, likely[1:], others) })
-}
-
 // either builds two ways to get a result within one instruction.
 func (b *Builder) either(r relation, share float32, yes, no func() ir.ID) ir.ID {
 	var edges []edge
@@ -180,18 +74,6 @@ func (b *Builder) resume(frame frameState, edges []edge) (result ir.ID) {
 	frame.memory = b.memory
 	b.frameState = frame
 	return result
-}
-
-func (b *Builder) callThroughTable(m *object.Method, args []ir.ID) ir.ID {
-	var method ir.ID
-	if class := b.classOf(args[0]); m.Class().IsInterface() {
-		b.keepLoaded(m.Class())
-		method = b.add(ir.Value{Op: ir.Selected, Type: ir.Int, Aux: int64(arena.PtrTo(m))}, class)
-		b.guard(relation{ir.NotEqual, method, b.integer(0)}, compiled.RareCase)
-	} else {
-		method = b.metadata(class, object.VtableOffset+4*uintptr(m.VtableIndex))
-	}
-	return b.emitCall(ir.Value{Op: ir.CallIndirect}, m, append(slices.Clip(args), method))
 }
 
 // emitCall adds a call whose result is like m's.
@@ -312,51 +194,6 @@ func (b *Builder) noteBox(valueOf *object.Method, box, value ir.ID) {
 	}
 	load := fieldAccess(ir.Load, class.DeclaredField("value", ""))
 	b.note(b.fact(&load, []ir.ID{box}), value)
-}
-
-// The limits of inlining. Sizes are in bytes of bytecode, and frequencies are relative to the compiled method's entry.
-const (
-	trivialSize   = 12
-	smallSize     = 40
-	hotSize       = 330
-	warmFrequency = 0.02
-	hotFrequency  = 0.2
-	largeCode     = 1800 // bytes of machine code, beyond which a callee is left as it is
-	deepest       = 10
-	longestChain  = 60
-	valueBudget   = 1800
-	mostValues    = 7000
-)
-
-func (b *Builder) isAlwaysInlined(m *object.Method) bool {
-	return m.Is(object.ForceInline) || len(b.analysis(m).Bytes) <= trivialSize ||
-		m.Is(object.HiddenFrame) && strings.HasPrefix(m.Class().Name(), "java/lang/invoke/")
-}
-
-func (b *Builder) shouldInline(m *object.Method) bool {
-	if !b.inlines || !b.Interpreter.HasTranslated(m) || m.Is(object.DontInline) || !b.MayInline(m) ||
-		m.Is(object.ChangesCurrentThread) && !b.changesCurrentThread() ||
-		b.stackBytes+int(m.FrameBytes+m.ArgBytes) > thread.LargestUnchecked || len(b.g.Values) > mostValues {
-		return false
-	}
-	recursion, chain := 0, 0
-	for s := b.scope; s != nil; s = s.caller {
-		chain++
-		if s.method == m && !m.Is(object.HiddenFrame) {
-			recursion++
-		}
-	}
-	size, frequency := len(m.Code().Bytes), b.frequency()
-	switch {
-	case recursion > 1 || chain >= longestChain || size > hotSize && !m.Is(object.ForceInline|object.HiddenFrame) || b.analysis(m).err != nil:
-		return false
-	case b.isAlwaysInlined(m):
-		return true
-	case b.depth >= deepest || len(b.g.Values) > valueBudget || frequency < warmFrequency || b.CodeSize(m) > largeCode:
-		return false
-	default:
-		return size <= smallSize || frequency >= hotFrequency && size <= hotSize
-	}
 }
 
 // callLinker goes straight to the method that a method handle or a MemberName names, if that is a constant.

@@ -1,9 +1,6 @@
 package build
 
 import (
-	"slices"
-
-	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -54,119 +51,6 @@ func (b *Builder) fork(r relation, frequencies [2]float32, yes, no func()) {
 func (b *Builder) learn(r relation, proof ir.ID) {
 	if r.cond == ir.NotEqual && r.y == b.null() {
 		b.refine(r.x, proof, nonNull)
-	}
-}
-
-// leastEvidence is how often a branch must have run before a way that it never took is left out.
-const leastEvidence = 20
-
-func (b *Builder) branch(in *bc.Instruction) {
-	var r relation
-	switch op := in.Op; {
-	case op <= bc.Ifle:
-		r = relation{ir.Cond(op - bc.Ifeq), b.pop(), b.integer(0)}
-	case op >= bc.Ifnull:
-		r = relation{ir.Cond(op - bc.Ifnull), b.pop(), b.null()}
-	default:
-		r.cond = ir.Cond(op-bc.IfIcmpeq) % 6
-		r.x, r.y = b.pop2()
-	}
-	taken, notTaken := b.site().Branch()
-	total := float32(taken) + float32(notTaken)
-	_, _, known := b.simplify(r)
-	if !known && b.request.Prune && total >= leastEvidence && (taken == 0 || notTaken == 0) {
-		target := in.Target
-		if taken == 0 {
-			r, target = b.negate(r), in.Next
-		}
-		if b.mayTestCounter(r) { // as a branch, it lets the passes see how far the loop can go
-			b.stateSoFar()
-			b.fork(r, [2]float32{b.frequency(), 0}, func() { b.goTo(target) }, func() { b.trap(compiled.Unexpected) })
-		} else {
-			b.learn(r, b.guard(r, compiled.Unexpected))
-			b.goTo(target)
-		}
-		return
-	}
-	// The counts say how often a loop runs. Elsewhere only their ratio is trusted, since other callers share them.
-	frequency := b.frequency()
-	if b.inLoop() || b.request.LoopBCI != compiled.NoLoop && b.caller == nil {
-		frequency = max(total*b.scale, b.scale)
-	}
-	share := (float32(taken) + 0.1) / (total + 0.2)
-	b.fork(r, [2]float32{frequency * share, frequency * (1 - share)}, func() { b.goTo(in.Target) }, func() { b.goTo(in.Next) })
-}
-
-// mayTestCounter reports whether a relation orders a phi of the loop whose header is being built.
-func (b *Builder) mayTestCounter(r relation) bool {
-	isCounter := func(v ir.ID) bool {
-		root, args := b.def(v)
-		return root.Op == ir.Phi && root.Type == ir.Int && root.Block == b.block && len(args) == 0
-	}
-	return r.cond > ir.NotEqual && (isCounter(r.x) || isCounter(r.y))
-}
-
-func (b *Builder) inLoop() bool {
-	return slices.ContainsFunc(b.loops, func(l *loop) bool { return l != nil })
-}
-
-type switchCase struct {
-	key    int32
-	target int
-}
-
-func (b *Builder) switchOn(in *bc.Instruction) {
-	key := b.pop()
-	known, isConstant := b.constant(key)
-	var cases []switchCase
-	for k, target := range in.Cases() {
-		if target != in.Target && (!isConstant || int64(k) == known) {
-			cases = append(cases, switchCase{k, target})
-		}
-	}
-	b.search(key, cases, in.Target)
-}
-
-// search decides among sorted cases by halving them, until they are few or dense.
-func (b *Builder) search(key ir.ID, cases []switchCase, otherwise int) {
-	const fewestInTable, sparsest = 5, 4
-	n, frequency := len(cases), b.frequency()
-	if n == 0 {
-		b.goTo(otherwise)
-		return
-	}
-	first, span := int64(cases[0].key), int64(cases[n-1].key)-int64(cases[0].key)+1
-	switch {
-	case n < fewestInTable:
-		share := 1 / float32(n+1)
-		b.fork(relation{ir.Equal, key, b.integer(first)}, [2]float32{frequency * share, frequency * (1 - share)},
-			func() { b.goTo(cases[0].target) }, func() { b.search(key, cases[1:], otherwise) })
-	case span <= sparsest*int64(n):
-		index := b.apply(ir.Sub, key, first)
-		b.fork(relation{ir.Below, index, b.integer(span)}, [2]float32{frequency * 0.8, frequency * 0.2},
-			func() { b.jumpTable(index, cases, int(span), otherwise) }, func() { b.goTo(otherwise) })
-	default:
-		b.fork(relation{ir.Less, key, b.integer(int64(cases[n/2].key))}, [2]float32{frequency / 2, frequency / 2},
-			func() { b.search(key, cases[:n/2], otherwise) }, func() { b.search(key, cases[n/2:], otherwise) })
-	}
-}
-
-func (b *Builder) jumpTable(index ir.ID, cases []switchCase, span, otherwise int) {
-	table, targets := make([]int32, span), []int{otherwise}
-	for _, c := range cases {
-		at := slices.Index(targets, c.target)
-		if at < 0 {
-			at, targets = len(targets), append(targets, c.target)
-		}
-		table[c.key-cases[0].key] = int32(at)
-	}
-	from, frequency := b.block, b.frequency()/float32(len(targets))
-	b.add(ir.Value{Op: ir.Switch, Aux: int64(len(b.g.Tables))}, index)
-	b.g.Tables = append(b.g.Tables, table)
-	for _, target := range targets {
-		b.enterBlock(b.newBlock(from, frequency))
-		b.g.Connect(from, b.block)
-		b.goTo(target)
 	}
 }
 

@@ -189,6 +189,11 @@ func (b *Builder) narrow(x ir.ID, kind classfile.Kind) ir.ID {
 }
 
 func (b *Builder) fits(x ir.ID, kind classfile.Kind) bool {
+	const deepestPhis = 3
+	return b.fitsWithin(x, kind, deepestPhis)
+}
+
+func (b *Builder) fitsWithin(x ir.ID, kind classfile.Kind, depth int) bool {
 	switch v, args := b.def(x); v.Op {
 	case ir.Const:
 		return v.Aux == 0 || v.Aux == 1
@@ -200,9 +205,7 @@ func (b *Builder) fits(x ir.ID, kind classfile.Kind) bool {
 		mask, isConstant := b.constant(args[1])
 		return isConstant && kind != classfile.Boolean && 0 <= mask && mask < 1<<(8*kind.Size()-1)
 	case ir.Phi: // that of a loop has no arguments until the loop is built
-		return len(args) > 0 && !slices.ContainsFunc(args, func(arg ir.ID) bool {
-			return b.g.At(b.g.Root(arg)).Op == ir.Phi || !b.fits(arg, kind)
-		})
+		return len(args) > 0 && depth > 0 && !slices.ContainsFunc(args, func(arg ir.ID) bool { return !b.fitsWithin(arg, kind, depth-1) })
 	default:
 		return false
 	}

@@ -158,13 +158,13 @@ func (b *Builder) resolved(in *bc.Instruction) {
 	case op == bc.Multianewarray:
 		b.newMultiArray(class(), int(in.Value))
 	case op == bc.Checkcast:
-		if v := b.pop(); b.failsCast(v, class()) {
+		if v := b.tested(b.pop(), class()); b.failsCast(v, class()) {
 			b.trap(compiled.RareCase)
 		} else {
 			b.push(b.cast(v, class()))
 		}
 	default:
 		b.stateSoFar()
-		b.push(b.test(b.isInstance(b.pop(), class())))
+		b.push(b.test(b.isInstance(b.tested(b.pop(), class()), class())))
 	}
 }

@@ -241,6 +241,7 @@ func (b *Builder) storeElement(array, index, value ir.ID, kind classfile.Kind) {
 		isBytes := b.test(relation{ir.NotEqual, b.classOf(array), b.classConstant(booleans)})
 		value = b.binary(ir.And, value, b.apply(ir.Or, b.unary(ir.Neg, isBytes), 1))
 	case kind == classfile.Reference && !b.isZero(value):
+		array = b.guessClass(array)
 		component := b.metadata(b.classOf(array), unsafe.Offsetof(object.Class{}.Component))
 		if class, isConstant := b.g.Bits(component); isConstant && class != 0 {
 			value = b.cast(value, arena.Ptr[object.Class](class).In(b.t.Range()))

@@ -218,9 +218,9 @@ type loop struct {
 // branch in the loop tells better.
 func (b *Builder) headerFrequency(header *bytecodeBlock) float32 {
 	const assumedIterations = 8
-	if op := b.code.decode(header.last).Op; op.IsBranch() && op.FallsThrough() {
-		if taken, notTaken := b.Interpreter.SiteAt(b.method, header.last).Branch(); taken|notTaken != 0 {
-			return max((float32(taken)+float32(notTaken))*b.scale, b.frequency())
+	if in := b.code.decode(header.last); in.Op.IsBranch() && in.Op.FallsThrough() {
+		if taken, notTaken, scale := b.branchCounts(header.last, in.Target, in.Next); taken+notTaken > 0 && scale > 0 {
+			return max((taken+notTaken)*scale, b.frequency())
 		}
 	}
 	return b.frequency() * assumedIterations

@@ -108,11 +108,7 @@ func (b *Builder) cast(v ir.ID, c *object.Class) ir.ID {
 	if known := b.class(v); b.isZero(v) || c.Super == 0 && !c.IsPrimitive() || known != nil && known.IsSubtypeOf(c) {
 		return v
 	}
-	var excuse []ir.ID
-	if b.g.At(v).Flags&ir.NonNull == 0 {
-		excuse = append(excuse, v)
-	}
-	proof := b.guard(b.isInstance(v, c), compiled.RareCase, excuse...)
+	proof := b.guard(b.isInstance(v, c), compiled.RareCase, b.nullExcuse(v)...)
 	return b.refine(v, proof, func(pi *ir.Value) {
 		if len(b.g.Args(proof)) == 2 {
 			nonNull(pi)
@@ -122,6 +118,22 @@ func (b *Builder) cast(v ir.ID, c *object.Class) ir.ID {
 			*pi = typed(*pi, c)
 		}
 	})
+}
+
+// nullExcuse lets a guard on an object's class pass if the object is null.
+func (b *Builder) nullExcuse(v ir.ID) []ir.ID {
+	if b.g.At(v).Flags&ir.NonNull != 0 {
+		return nil
+	}
+	return []ir.ID{v}
+}
+
+// tested is an object that is about to be tested for a class, with a guess of its own class where that saves work.
+func (b *Builder) tested(v ir.ID, c *object.Class) ir.ID {
+	if known := b.class(v); isLeaf(c) || known != nil && known.IsSubtypeOf(c) {
+		return v
+	}
+	return b.guessClass(v)
 }
 
 func exactly(c *object.Class) func(*ir.Value) {

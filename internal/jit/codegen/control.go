@@ -9,6 +9,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
+	"github.com/bromovm/bromo/internal/jit/survey"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
@@ -28,6 +29,10 @@ func (e *Emitter) control(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.move(v.Type, register(in.Result), At(FP, frame.LocalsOffset+int32(v.Aux)*object.SlotSize))
 	case ir.Guard:
 		e.guard(in, args)
+	case ir.Count:
+		e.count(survey.Word(v.Aux))
+	case ir.CountClass:
+		e.countClass(survey.Word(v.Aux), gpr(args[0]))
 	case ir.Poll:
 		e.poll(in)
 	case ir.Lock:
@@ -194,6 +199,9 @@ func (e *Emitter) slowly(in *regalloc.Instruction, routine Routine, args ...Oper
 func (e *Emitter) poll(in *regalloc.Instruction) {
 	slow, back := e.slowly(in, stubs.Poll)
 	e.macros.Poll(SP, slow)
+	if e.g.IsSampled {
+		e.shake(inThread(unsafe.Offsetof(thread.Block{}.UntilSample)), slow)
+	}
 	back()
 }
 

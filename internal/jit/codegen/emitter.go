@@ -140,7 +140,7 @@ func (e *Emitter) block(b ir.BlockID) {
 		in := &e.program.Blocks[b].Instructions[i]
 		args := e.program.Operands(in.Args)
 		if in.Value == 0 {
-			e.load(in.Result, args[0])
+			e.move(e.typeOf(args[0]), e.operand(regalloc.Operand{Value: args[0].Value, Reg: in.Result}), e.operand(args[0]))
 			e.emitted(in)
 			continue
 		}
@@ -150,7 +150,7 @@ func (e *Emitter) block(b ir.BlockID) {
 		e.fenceBefore(in, args)
 		e.instruction(in, args)
 		e.emitted(in)
-		if in.Result != regalloc.NoReg && e.program.Homes[in.Value] != regalloc.NoHome {
+		if in.Result != regalloc.NoReg && e.program.IsStoredAtBirth(in.Value) {
 			e.move(e.g.At(in.Value).Type, e.home(in.Value), register(in.Result))
 		}
 	}

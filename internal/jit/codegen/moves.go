@@ -90,6 +90,6 @@ func (e *Emitter) edge(b ir.BlockID) {
 func (e *Emitter) onlyTests(b ir.BlockID) bool {
 	code := e.program.Blocks[b].Instructions
 	return len(code) == len(e.g.Phis(b))+1 && e.g.At(e.g.End(b)).Op == ir.If && !slices.ContainsFunc(code, func(in regalloc.Instruction) bool {
-		return in.Result != regalloc.NoReg && e.program.Homes[in.Value] != regalloc.NoHome
+		return in.Result != regalloc.NoReg && e.program.IsStoredAtBirth(in.Value)
 	})
 }

@@ -102,6 +102,8 @@ type Graph struct {
 	VectorLoops []VectorLoop
 	// Routines has the machine code that stands in for some methods.
 	Routines map[arena.Ptr[object.Method]]arena.Code
+	// IsSampled says that each Poll also counts down to the thread's next sample.
+	IsSampled bool
 
 	operands  []ID
 	constants map[constant]ID
@@ -120,7 +122,7 @@ const Entry BlockID = 1
 func (g *Graph) Reset() {
 	g.Values, g.States = append(g.Values[:0], Value{}), append(g.States[:0], State{})
 	g.Blocks, g.Order, g.operands, g.Tables, g.Layouts = g.Blocks[:0], g.Order[:0], g.operands[:0], g.Tables[:0], g.Layouts[:0]
-	g.VectorLoops = nil
+	g.VectorLoops, g.IsSampled = nil, false
 	if g.constants == nil {
 		g.constants, g.Routines = map[constant]ID{}, map[arena.Ptr[object.Method]]arena.Code{}
 	}

@@ -51,11 +51,11 @@ func _() {
 	_ = x[Length-40]
 	_ = x[Metadata-41]
 	_ = x[IsSubtype-42]
-	_ = x[Mirror-43]
-	_ = x[CurrentThread-44]
-	_ = x[Load-45]
-	_ = x[LoadElement-46]
-	_ = x[Selected-47]
+	_ = x[Selected-43]
+	_ = x[Mirror-44]
+	_ = x[CurrentThread-45]
+	_ = x[Load-46]
+	_ = x[LoadElement-47]
 	_ = x[LastLocked-48]
 	_ = x[New-49]
 	_ = x[NewArray-50]
@@ -73,26 +73,28 @@ func _() {
 	_ = x[Guard-62]
 	_ = x[Assume-63]
 	_ = x[Poll-64]
-	_ = x[Lock-65]
-	_ = x[Unlock-66]
-	_ = x[Call-67]
-	_ = x[CallIndirect-68]
-	_ = x[Caught-69]
-	_ = x[NewMultiArray-70]
-	_ = x[Remainder-71]
-	_ = x[Vectors-72]
-	_ = x[Lane-73]
-	_ = x[Jump-74]
-	_ = x[If-75]
-	_ = x[Switch-76]
-	_ = x[Return-77]
-	_ = x[Trap-78]
-	_ = x[Throw-79]
+	_ = x[Count-65]
+	_ = x[CountClass-66]
+	_ = x[Lock-67]
+	_ = x[Unlock-68]
+	_ = x[Call-69]
+	_ = x[CallIndirect-70]
+	_ = x[Caught-71]
+	_ = x[NewMultiArray-72]
+	_ = x[Remainder-73]
+	_ = x[Vectors-74]
+	_ = x[Lane-75]
+	_ = x[Jump-76]
+	_ = x[If-77]
+	_ = x[Switch-78]
+	_ = x[Return-79]
+	_ = x[Trap-80]
+	_ = x[Throw-81]
 }
 
-const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectClassOfLengthMetadataIsSubtypeMirrorCurrentThreadLoadLoadElementSelectedLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreCompareAndSwapFetchAndAddExchangeLoadThreadStoreThreadFenceKeepGuardAssumePollLockUnlockCallCallIndirectCaughtNewMultiArrayRemainderVectorsLaneJumpIfSwitchReturnTrapThrow"
+const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectClassOfLengthMetadataIsSubtypeSelectedMirrorCurrentThreadLoadLoadElementLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreCompareAndSwapFetchAndAddExchangeLoadThreadStoreThreadFenceKeepGuardAssumePollCountCountClassLockUnlockCallCallIndirectCaughtNewMultiArrayRemainderVectorsLaneJumpIfSwitchReturnTrapThrow"
 
-var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 206, 212, 220, 229, 235, 248, 252, 263, 271, 281, 284, 292, 297, 309, 316, 324, 338, 349, 357, 367, 378, 383, 387, 392, 398, 402, 406, 412, 416, 428, 434, 447, 456, 463, 467, 471, 473, 479, 485, 489, 494}
+var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 206, 212, 220, 229, 237, 243, 256, 260, 271, 281, 284, 292, 297, 309, 316, 324, 338, 349, 357, 367, 378, 383, 387, 392, 398, 402, 407, 417, 421, 427, 431, 443, 449, 462, 471, 478, 482, 486, 488, 494, 500, 504, 509}
 
 func (i Op) String() string {
 	idx := int(i) - 0

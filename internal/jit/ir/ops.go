@@ -70,6 +70,8 @@ const (
 	Metadata
 	// IsSubtype (class, super) is 1 or 0. Class zero is a subtype of nothing.
 	IsSubtype
+	// Selected (class) is the method that the class runs for the interface method Aux, or zero if that is not known yet.
+	Selected
 	// Mirror (cell) is the object in a cell.
 	Mirror
 	// CurrentThread is the java.lang.Thread, in a method that does not change it.
@@ -79,8 +81,6 @@ const (
 	Load
 	// LoadElement (array, index) and StoreElement (array, index, value) reach Aux elements past the index.
 	LoadElement
-	// Selected (class) is the method that the class runs for the interface method Aux, or zero if that is not known yet.
-	Selected
 	// LastLocked is the object on top of the lock stack.
 	LastLocked
 	// New is an instance of Class.
@@ -112,6 +112,9 @@ const (
 	Assume
 	// Poll is a safepoint. If Aux is 1 it is the method's entry, and checks that the frame fits.
 	Poll
+	// Count adds one to the blob's counter Aux, and CountClass (class) to a row of the table that starts there.
+	Count
+	CountClass
 	Lock // (object)
 	// Unlock undoes the last Lock.
 	Unlock

@@ -28,45 +28,6 @@ func countUses(g *ir.Graph) []int32 {
 	return uses
 }
 
-// threadJumps removes a block that only merges constants and branches on the outcome, as is left of an inlined
-// method that returns a boolean. Each predecessor goes straight to the way that its constant decides.
-func threadJumps(g *ir.Graph, _ *Options) {
-	uses, changed := countUses(g), false
-	for _, b := range g.Order {
-		block, end := g.Block(b), g.End(b)
-		if len(block.Values) != 2 || g.At(end).Op != ir.If || block.Loop == b {
-			continue
-		}
-		phi := block.Values[0]
-		limit, isConstant := g.Bits(g.Arg(end, 1))
-		if g.At(phi).Op != ir.Phi || g.At(phi).Type != ir.Int || g.Arg(end, 0) != phi || uses[phi] != 1 || !isConstant {
-			continue
-		}
-		var ways [2][]ir.BlockID
-		for i, arg := range g.Args(phi) {
-			if n, isConstant := g.Bits(arg); isConstant && g.At(end).Cond.Holds(n, limit) {
-				ways[0] = append(ways[0], block.Preds[i])
-			} else if isConstant {
-				ways[1] = append(ways[1], block.Preds[i])
-			}
-		}
-		if len(ways[0]) == 0 || len(ways[1]) == 0 || len(ways[0])+len(ways[1]) != len(block.Preds) {
-			continue
-		}
-		for i, preds := range ways {
-			next := block.Succs[i]
-			g.Block(next).Preds = append(g.Block(next).Preds[:0], preds...)
-			for _, pred := range preds {
-				g.Block(pred).Succs[0] = next
-			}
-		}
-		changed = true
-	}
-	if changed {
-		g.Analyze()
-	}
-}
-
 // isCheap reports whether a block's work can be done whether or not it is needed: it is little, and cannot fail.
 func isCheap(g *ir.Graph, block *ir.Block) bool {
 	const mostValues = 2

@@ -86,7 +86,7 @@ func removeDead(g *ir.Graph, _ *Options) {
 // removeEntryPoll spares the poll of a method that calls nothing: it ends soon, or polls in a loop.
 func removeEntryPoll(g *ir.Graph, _ *Options) {
 	for v := range each(g) {
-		if op := g.At(v).Op; op == ir.Call || op == ir.CallIndirect {
+		if op := g.At(v).Op; op == ir.Call || op == ir.CallIndirect || op == ir.Count { // a survey ends by its polls
 			return
 		}
 	}

@@ -124,13 +124,6 @@ func TestEachPassRemovesItsOperation(t *testing.T) {
 		{"select", ir.If, false, func(s *sketch) {
 			s.op(ir.Return, ir.None, s.choose(s.op(ir.Param, ir.Int), s.op(ir.Param, ir.Int)))
 		}},
-		{"thread", ir.Select, false, func(s *sketch) {
-			x := s.op(ir.Param, ir.Int)
-			yes, no := s.branch(ir.NotEqual, s.choose(x, s.op(ir.Param, ir.Int)), s.Const(ir.Int, 0), 0.5, 0.5)
-			for _, s.at = range []ir.BlockID{yes, no} {
-				s.op(ir.Return, ir.None, x)
-			}
-		}},
 		{"polls", ir.Poll, false, func(s *sketch) {
 			s.Append(s.at, ir.Value{Op: ir.Poll, State: s.state()})
 			s.op(ir.Return, ir.None)

@@ -46,11 +46,11 @@ func passes() []pass {
 		{"dead", removeDead, true},   // so that only real uses make an object escape
 		{"escape", replaceScalars, false},
 		{"constants", foldConstants, false},
-		{"thread", threadJumps, false},
 		{"select", convertDiamonds, false},
 		{"vectors", vectorize, false}, // after select, which straightens loops
 		{"unroll", unroll, false},
 		{"polls", removeEntryPoll, false},
+		{"nulls", mergeNullChecks, false},
 		{"dead", removeDead, true},
 	}
 }

@@ -121,6 +121,12 @@ func (a *Allocator) connect(from, to ir.BlockID) {
 			*moves = append(*moves, Move{Operand{v, Reg(r)}, where(before, v)})
 		}
 	}
+	for r, v := range before {
+		if v != 0 && a.liveIn(to).has(v) && !slices.Contains(after[:], v) {
+			*moves = append(*moves, Move{Operand{v, NoReg}, Operand{v, Reg(r)}})
+			a.noteLeaving(v, from)
+		}
+	}
 	pred := slices.Index(a.g.Block(to).Preds, from)
 	for _, phi := range a.g.Phis(to) {
 		move := Move{where(after, phi), where(before, a.g.Arg(phi, pred))}

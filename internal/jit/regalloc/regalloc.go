@@ -3,8 +3,8 @@
 // The allocator walks the blocks once, in order, and splits a value's life wherever it must: when it needs a register
 // and none is free, it takes the one whose value is next used furthest away, and that value is loaded again when it is
 // needed (Braun and Hack, "Register Spilling and Live-Range Splitting for SSA-Form Programs", 2009). A value that
-// ever leaves its register has a home slot, and is stored there once, where it is defined. A merge takes over the
-// registers of its likeliest predecessor, a loop's header chooses for the loop, and the other edges get moves.
+// ever leaves its register has a home slot (stores.go). A merge takes over the registers of its likeliest predecessor,
+// a loop's header chooses for the loop, and the other edges get moves.
 package regalloc
 
 import (
@@ -73,7 +73,7 @@ type Operand struct {
 // Span is a run of Program.Operands.
 type Span struct{ start, end int32 }
 
-// Instruction is a value with its registers. With no value it is a move of its one argument to Result.
+// Instruction is a value with its registers. With no value it is a move of its one argument to Result, or to its home.
 type Instruction struct {
 	Value        ir.ID
 	Result, Temp Reg
@@ -95,10 +95,11 @@ type Block struct {
 
 // Program is an allocated graph.
 type Program struct {
-	Blocks   []Block // by ir.BlockID
-	Homes    []int32 // by value: its slot, or NoHome
-	Slots    int
-	operands []Operand
+	Blocks     []Block // by ir.BlockID
+	Homes      []int32 // by value: its slot, or NoHome
+	Slots      int
+	operands   []Operand
+	storedLate valueSet
 }
 
 // NoHome is the home of a value that never leaves its register.
@@ -122,6 +123,7 @@ type Allocator struct {
 	locked   RegSet // by the current instruction
 	live     valueSet
 	spilled  valueSet
+	leavings []float32 // by value: how often it leaves its register
 
 	atStart, atEnd []registerFile // by block
 	// wish is the register that a value would best be in, and feeds the phi whose wish it shares.
@@ -152,6 +154,7 @@ func (a *Allocator) Allocate(g *ir.Graph) *Program {
 	a.regOf, a.wish, a.feeds = resize(a.regOf, values, NoReg), resize(a.wish, values, NoReg), resize(a.feeds, values, 0)
 	a.live, a.spilled = resize(a.live, a.words, 0), resize(a.spilled, a.words, 0)
 	a.atStart, a.atEnd = resize(a.atStart, len(g.Blocks), registerFile{}), resize(a.atEnd, len(g.Blocks), registerFile{})
+	a.storedLate, a.leavings = resize(a.storedLate, a.words, 0), resize(a.leavings, values, 0)
 	a.holds, a.used = registerFile{}, 0
 	for len(a.Blocks) < len(g.Blocks) {
 		a.Blocks = append(a.Blocks, Block{})
@@ -175,6 +178,7 @@ func (a *Allocator) Allocate(g *ir.Graph) *Program {
 			a.connect(b, g.Block(b).Succs[0])
 		}
 	}
+	a.placeStores()
 	a.assignHomes()
 	return &a.Program
 }
@@ -207,8 +211,11 @@ func (a *Allocator) release(v ir.ID) {
 }
 
 func (a *Allocator) evict(r Reg) {
-	a.spilled.add(a.holds[r])
-	a.release(a.holds[r])
+	v := a.holds[r]
+	a.emitMove(v, NoReg)
+	a.spilled.add(v)
+	a.noteLeaving(v, a.block)
+	a.release(v)
 	a.shared = Instruction{}
 }
 
@@ -240,10 +247,14 @@ func (a *Allocator) emit(in Instruction) {
 
 func (a *Allocator) span(from int) Span { return Span{int32(from), int32(len(a.operands))} }
 
+func (a *Allocator) emitMove(v ir.ID, to Reg) {
+	a.operands = append(a.operands, Operand{v, a.regOf[v]})
+	a.emit(Instruction{Result: to, Args: a.span(len(a.operands) - 1)})
+}
+
 // moveTo puts a value in a free register.
 func (a *Allocator) moveTo(v ir.ID, r Reg) {
-	a.operands = append(a.operands, Operand{v, a.regOf[v]})
-	a.emit(Instruction{Result: r, Args: a.span(len(a.operands) - 1)})
+	a.emitMove(v, r)
 	if a.regOf[v] != NoReg {
 		a.release(v)
 		a.shared = Instruction{}
@@ -398,6 +409,7 @@ func (a *Allocator) describeLive(in *Instruction) {
 		}
 	}
 	in.Live = a.span(from)
+	a.shared = Instruction{} // a collection here would leave some homes stale
 	if value.Op == ir.Guard {
 		a.shared = *in
 	}

@@ -50,7 +50,7 @@ func (w *SiteWriter) Write(site compiled.Site, in *Instruction) uint32 {
 		if o.Reg != NoReg {
 			w.words = append(w.words, compiled.At(compiled.InRegister, int(o.Reg)))
 		}
-		if home := w.program.Homes[o.Value]; home != NoHome {
+		if home := w.program.Homes[o.Value]; o.Reg == NoReg && home != NoHome || w.program.IsStoredAtBirth(o.Value) {
 			w.words = append(w.words, compiled.At(compiled.InSlot, int(home)))
 		}
 	}

@@ -11,6 +11,7 @@ type Flags struct {
 	Verify             bool   // -XX:+VerifyIR
 	BaselineCPU        bool   // -XX:+UseBaselineCPU
 	DeoptimizeAtRandom int    // -XX:DeoptimizeAtRandom
+	SampleInterval     int    // -XX:SampleInterval
 	CodeCacheSize      uint64 // -XX:ReservedCodeCacheSize
 	DisabledPasses     []string
 	// Patterns of methods from -XX:CompileCommand, as java.lang.String.indexOf with * for any text.

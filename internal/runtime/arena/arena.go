@@ -27,7 +27,8 @@ import (
 
 // The areas of the range. Everything below the old space is within reach of a signed 32-bit displacement.
 const (
-	chunkStateStart = vmem.PageSize
+	ZeroPageSize    = vmem.PageSize
+	chunkStateStart = ZeroPageSize
 	HeapStateStart  = chunkStateStart + 1<<10
 	GlobalsStart    = chunkStateStart + 4<<10
 	MetadataStart   = (chunkStateStart + 60<<10 + vmem.PageSize - 1) &^ (vmem.PageSize - 1)

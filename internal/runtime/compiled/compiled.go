@@ -3,6 +3,7 @@
 package compiled
 
 import (
+	"math"
 	"sync/atomic"
 	"unsafe"
 
@@ -24,6 +25,8 @@ type Blob struct {
 	Objects arena.Span[object.Ref]
 	// Numbers are the constants that frame states name.
 	Numbers arena.Span[uint64]
+	// Counters are those of the code's survey, if it takes one.
+	Counters arena.Span[uint32]
 	// KeeperSlot refers weakly to an array of the Objects, which each frozen frame of the code holds. While the array
 	// lives, so does the code.
 	KeeperSlot object.Ref
@@ -110,7 +113,14 @@ const (
 	Hoisted
 	// Breakpoint is where a debugger wants to see the frame.
 	Breakpoint
+	firstGuess
 )
+
+// Guess is the reason for the failure of a compilation's guess of some index.
+func Guess(index int) Reason { return firstGuess + Reason(index%(math.MaxUint8-int(firstGuess))) }
+
+// IsGuess reports whether a reason is one of those.
+func (r Reason) IsGuess() bool { return r >= firstGuess }
 
 // Resumption says how the interpreter goes on in the innermost scope.
 type Resumption uint8

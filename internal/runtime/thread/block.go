@@ -59,6 +59,8 @@ type Block struct {
 
 	// Shake counts down to the next deoptimization under -XX:DeoptimizeAtRandom.
 	Shake int32
+	// UntilSample counts down the polls of compiled code whose heat the compiler wants to know.
+	UntilSample int32
 	// EntryCell is the distance from Method.Entry to the cell through which a steppable interpreter calls.
 	EntryCell uint32
 	// Outgoing holds the arguments of a call from compiled code that find no register.

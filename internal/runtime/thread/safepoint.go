@@ -76,7 +76,7 @@ func (t *Thread) Yield() {
 
 // Poll serves the thread's requests after a poll failed. The poll stub has made the thread safe.
 func (t *Thread) Poll() error {
-	byScheduler := t.Limit.Load() == uintptr(t.ZoneLimit)
+	byScheduler := t.Limit.Load() == uintptr(t.ZoneLimit) && t.UntilSample >= 0
 	t.LeaveSafe()
 	if byScheduler {
 		t.notePreemption()

@@ -17,7 +17,7 @@ import (
 // ownFlags are Bromo's, and those that only some builds of HotSpot have, with their types.
 var ownFlags = map[string]string{
 	"RequireBootSnapshot": "bool", "VerifyHeap": "bool", "VerifyIR": "bool", "UseBaselineCPU": "bool",
-	"GCStress": "uint", "DeoptimizeAtRandom": "uint",
+	"GCStress": "uint", "DeoptimizeAtRandom": "uint", "SampleInterval": "uint",
 	"DisablePass": "ccstr", "Snapshot": "ccstr", "CPUProfile": "ccstr", "AllocationProfile": "ccstr",
 	"Sandbox": "bool", "SandboxRead": "ccstr", "SandboxWrite": "ccstr", "SandboxConnect": "ccstr", "SandboxListen": "ccstr",
 	"SandboxStart": "ccstr", "SandboxAllow": "ccstr", "SandboxQuota": "ccstr",
@@ -192,6 +192,8 @@ func (p *vmParser) applyCompilerValue(name, value string, n int64, text string) 
 		c.Threshold = int(n)
 	case "DeoptimizeAtRandom":
 		c.DeoptimizeAtRandom = int(n)
+	case "SampleInterval":
+		c.SampleInterval = int(n)
 	case "ReservedCodeCacheSize":
 		c.CodeCacheSize = uint64(n)
 	case "DisablePass":
@@ -228,7 +230,7 @@ func isInRange(name, value string) bool {
 		return err == nil
 	case name == "ActiveProcessorCount":
 		return math.MinInt32 <= number && number <= math.MaxInt32
-	case slices.Contains([]string{"ParallelGCThreads", "GCStress", "CompileThreshold", "DeoptimizeAtRandom", "ThreadStackSize",
+	case slices.Contains([]string{"ParallelGCThreads", "GCStress", "CompileThreshold", "DeoptimizeAtRandom", "SampleInterval", "ThreadStackSize",
 		"MaxJavaStackTraceDepth", "AutoBoxCacheMax", "SelfDestructTimer"}, name):
 		return 0 <= number && number <= math.MaxInt32
 	default:

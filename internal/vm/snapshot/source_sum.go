@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x1f3dece024716d0d
+const sourceSum = 0x3f0313c39664217c

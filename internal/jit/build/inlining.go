@@ -1,0 +1,74 @@
+package build
+
+// Which calls are inlined. Sizes are in bytes of bytecode, and frequencies are relative to the compiled method's entry.
+
+import (
+	"strings"
+
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
+)
+
+const (
+	trivialSize   = 12
+	smallSize     = 40
+	warmFrequency = 0.02
+	hotFrequency  = 0.2
+	longestChain  = 60
+	mostValues    = 9000
+)
+
+// budget is how far a compilation goes for a call.
+type budget struct {
+	size   int // of the callee
+	code   int // bytes of machine code, beyond which the callee is left as it is
+	depth  int
+	values int // in the graph so far
+}
+
+// budgetHere is larger for a frequent call, and larger again in a method that has stayed hot.
+func (b *Builder) budgetHere() budget {
+	switch frequency := b.frequency(); {
+	case frequency < warmFrequency:
+		return budget{}
+	case frequency < hotFrequency:
+		return budget{size: smallSize, code: 1800, depth: 10, values: 1800}
+	case !b.request.Hot:
+		return budget{size: 330, code: 1800, depth: 10, values: 1800}
+	default:
+		return budget{size: 450, code: 4000, depth: 16, values: 4500}
+	}
+}
+
+func (b *Builder) isAlwaysInlined(m *object.Method) bool {
+	return m.Is(object.ForceInline) || len(b.analysis(m).Bytes) <= trivialSize ||
+		m.Is(object.HiddenFrame) && strings.HasPrefix(m.Class().Name(), "java/lang/invoke/")
+}
+
+func (b *Builder) shouldInline(m *object.Method) bool {
+	if !b.inlines || !b.Interpreter.HasTranslated(m) || m.Is(object.DontInline) || !b.MayInline(m) ||
+		m.Is(object.ChangesCurrentThread) && !b.changesCurrentThread() ||
+		b.stackBytes+int(m.FrameBytes+m.ArgBytes) > thread.LargestUnchecked || b.size() > mostValues {
+		return false
+	}
+	recursion, chain := 0, 0
+	for s := b.scope; s != nil; s = s.caller {
+		chain++
+		if s.method == m && !m.Is(object.HiddenFrame) {
+			recursion++
+		}
+	}
+	size, most := len(m.Code().Bytes), b.budgetHere()
+	isSmall := size <= max(most.size, trivialSize)
+	switch {
+	case recursion > 1 || chain >= longestChain || !isSmall && !m.Is(object.ForceInline|object.HiddenFrame) || b.analysis(m).err != nil:
+		return false
+	case b.isAlwaysInlined(m):
+		return true
+	default:
+		return isSmall && b.depth < most.depth && b.size() <= most.values && b.CodeSize(m) <= most.code
+	}
+}
+
+// size leaves the counters out, so that a survey inlines what the code after it will.
+func (b *Builder) size() int { return len(b.g.Values) - b.counters }
