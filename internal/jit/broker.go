@@ -63,8 +63,8 @@ type Broker struct {
 	codeTable
 	background     *thread.Thread
 	startingThread bool
-	// frozen holds the records and the code of a snapshot, until they are first needed.
-	frozen                               *Saved
+	// frozen reads the records and the code of a snapshot. It is nil once they have been needed.
+	frozen                               func() *Saved
 	trapsWhileFrozen, samplesWhileFrozen int
 
 	// compiling guards pipeline. A thread waits for it in the safe state.

@@ -12,7 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// Saved is what a broker keeps outside the range. Many VMs may share one.
+// Saved is what a broker keeps outside the range.
 type Saved struct {
 	Routines map[backend.Name]backend.Routine
 	Units    []savedUnit
@@ -43,6 +43,7 @@ func (b *Broker) IsIdle() bool {
 
 // Save describes an idle broker, just after a full collection. The world must be stopped.
 func (b *Broker) Save() *Saved {
+	b.thaw()
 	b.postponeCompiling()
 	s := &Saved{Routines: b.routines}
 	for _, r := range b.methods {
@@ -74,8 +75,8 @@ func (b *Broker) postponeCompiling() {
 }
 
 // Restore stands in for Generate in a range that comes from a snapshot.
-func (b *Broker) Restore(in *interp.Interpreter, s *Saved) {
-	b.interpreter, b.routines, b.frozen = in, s.Routines, s
+func (b *Broker) Restore(in *interp.Interpreter, read func() *Saved) {
+	b.interpreter, b.frozen = in, read
 }
 
 // lock takes b.mu, for whoever needs the records or the code.
@@ -89,7 +90,8 @@ func (b *Broker) thaw() {
 	if b.frozen == nil {
 		return
 	}
-	saved, base := b.frozen, b.World.Heap.Arena().Base()
+	saved, base := b.frozen(), b.World.Heap.Arena().Base()
+	b.routines = saved.Routines
 	b.frozen, b.methods, b.all = nil, make(map[*object.Method]*record, len(saved.Units)), make(map[*compiled.Blob]*code, len(saved.Code))
 	for _, s := range saved.Units {
 		r := b.methods[s.Method.In(base)]

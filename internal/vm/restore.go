@@ -77,7 +77,7 @@ func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
 	vm.wire(loader.New(vm.world.Heap, classes))
 	vm.code.Stubs, vm.code.Interpreter = saved.Stubs, interp.Restore(vm.arena, &saved.Interpreter)
 	if err = vm.makeBroker(vm.options); vm.code.Broker != nil {
-		vm.code.Broker.Restore(vm.code.Interpreter, saved.Broker)
+		vm.code.Broker.Restore(vm.code.Interpreter, saved.Broker.Decode)
 	}
 	return err
 }

@@ -153,7 +153,9 @@ func (vm *VM) write(e *binding.Env, file *os.File, s *state, others []*thread.Th
 		return err
 	}
 	if broker != nil {
-		s.Broker = broker.Save()
+		if s.Broker, err = snapshot.Defer(broker.Save()); err != nil {
+			return err
+		}
 	}
 	if t := vm.referenceHandler.Load(); t != nil {
 		s.ReferenceHandler = t.ID

@@ -49,7 +49,7 @@ type state struct {
 
 	Stubs        *stubs.Stubs
 	Interpreter  interp.Saved
-	Broker       *jit.Saved
+	Broker       snapshot.Deferred[jit.Saved]
 	Host         files.Saved
 	Natives      [][]byte
 	Image        host.Address

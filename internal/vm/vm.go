@@ -15,6 +15,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/javacalls"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/jimage"
@@ -112,6 +113,11 @@ func New(config Config) (_ *VM, err error) {
 		return nil, err
 	}
 	start, saved := time.Now(), config.Snapshot
+	registry := make(chan *binding.Registry, 1)
+	go func() { // a sixth of a start, which needs nothing of the rest
+		interp.Preload()
+		registry <- allNatives()
+	}()
 	if saved != nil {
 		if config, err = config.under(saved); err != nil {
 			return nil, Unusable(saved.Name(), err)
@@ -144,11 +150,7 @@ func New(config Config) (_ *VM, err error) {
 	if vm.Host, err = host.New(config.Host); err != nil {
 		return nil, err
 	}
-	vm.Settings, vm.Machine, vm.Natives = settings(config, home, start, vm.Host), vm, natives.All()
-	renew.Register(vm.Natives)
-	observeChannels(vm.Natives)
-	observeManifests(vm.Natives)
-	observeUnsafety(vm.Natives)
+	vm.Settings, vm.Machine = settings(config, home, start, vm.Host), vm
 	vm.classPath = absoluteClassPath(config.Options, vm.Host.Files.Dir())
 	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Files.Dir()), config.Bundle
 	events := vm.Events()
@@ -163,6 +165,7 @@ func New(config Config) (_ *VM, err error) {
 		}
 		defer saved.Close()
 	}
+	vm.Natives = <-registry
 	if saved != nil {
 		if err := vm.mapSnapshot(saved); err != nil {
 			return nil, Unusable(saved.Name(), err)
@@ -187,6 +190,15 @@ func New(config Config) (_ *VM, err error) {
 	}
 	vm.enforceQuotas()
 	return vm, nil
+}
+
+func allNatives() *binding.Registry {
+	r := natives.All()
+	renew.Register(r)
+	observeChannels(r)
+	observeManifests(r)
+	observeUnsafety(r)
+	return r
 }
 
 // build makes the heap, the first classes and the code from nothing.

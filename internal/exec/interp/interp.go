@@ -52,6 +52,9 @@ func lazyTable(profiling bool) func() []template {
 	})
 }
 
+// Preload makes the table of templates that most VMs need, so that another goroutine can do so ahead of time.
+func Preload() { tables[true]() }
+
 func newInterpreter(a *arena.Arena, thresholds Thresholds) *Interpreter {
 	profiling := thresholds != Thresholds{}
 	in := &Interpreter{arena: a, lengths: lengthsFor(profiling), templates: tables[profiling](), dispatch: new([states][maxOps]uintptr)}

@@ -23,8 +23,17 @@ func tighter(a, b int64) int64 {
 	return min(a, b)
 }
 
-// controlGroup is the folder of a group that the process is in, or of one above it.
-type controlGroup string
+// controlGroup is a group that the process is in, or one above it.
+type controlGroup struct {
+	folder      string
+	controllers []string // of version 1
+}
+
+func (g controlGroup) isVersion2() bool { return g.controllers[0] == "" }
+
+func (g controlGroup) has(controller string) bool {
+	return g.isVersion2() || slices.Contains(g.controllers, controller)
+}
 
 type fileReader func(name string) ([]byte, error)
 
@@ -37,13 +46,14 @@ func findGroups(read fileReader) (groups []controlGroup) {
 		if len(fields) < 3 {
 			continue
 		}
-		controllers := strings.Split(fields[1], ",")
-		if fields[1] != "" && !slices.Contains(controllers, "cpu") && !slices.Contains(controllers, "memory") {
+		g := controlGroup{controllers: strings.Split(fields[1], ",")}
+		if !g.has("cpu") && !g.has("memory") {
 			continue
 		}
-		point, below := findMount(string(mounts), controllers[0], fields[2])
+		point, below := findMount(string(mounts), g.controllers[0], fields[2])
 		for group := path.Join("/", below); ; group = path.Dir(group) {
-			groups = append(groups, controlGroup(path.Join(point, group)))
+			g.folder = path.Join(point, group)
+			groups = append(groups, g)
 			if group == "/" {
 				break
 			}
@@ -83,26 +93,28 @@ func limitsOf(groups []controlGroup, read fileReader) Limits {
 	const unlimited = 1 << 62 // version 1 writes a huge number
 	var processors, memory int64
 	for _, group := range groups {
-		numbers := func(name string) (first, second int64, found bool) {
-			text, err := read(string(group) + "/" + name)
+		numbers := func(name string) (first, second int64) {
+			text, _ := read(group.folder + "/" + name)
 			a, b, _ := strings.Cut(strings.TrimSpace(string(text)), " ")
 			first, _ = strconv.ParseInt(a, 10, 64) // "max" gives 0
 			second, _ = strconv.ParseInt(b, 10, 64)
-			return first, second, err == nil
+			return first, second
 		}
-		quota, period, found := numbers("cpu.max")
-		if !found {
-			quota, _, _ = numbers("cpu.cfs_quota_us")
+		var quota, period, bytes int64
+		switch {
+		case group.isVersion2():
+			quota, period = numbers("cpu.max")
+			bytes, _ = numbers("memory.max")
+		case group.has("cpu"):
+			if quota, _ = numbers("cpu.cfs_quota_us"); quota > 0 {
+				period, _ = numbers("cpu.cfs_period_us")
+			}
 		}
-		if !found && quota > 0 {
-			period, _, _ = numbers("cpu.cfs_period_us")
+		if !group.isVersion2() && group.has("memory") {
+			bytes, _ = numbers("memory.limit_in_bytes")
 		}
 		if quota > 0 && period > 0 {
 			processors = tighter(processors, (quota+period-1)/period)
-		}
-		bytes, _, found := numbers("memory.max")
-		if !found {
-			bytes, _, _ = numbers("memory.limit_in_bytes")
 		}
 		if bytes < unlimited {
 			memory = tighter(memory, bytes)

@@ -47,10 +47,10 @@ func (m *Machine) Limits() Limits {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.measured.IsZero() {
-		m.groups = findGroups(os.ReadFile)
+		m.groups = findGroups(readKernelFile)
 	}
 	if time.Since(m.measured) > time.Second {
-		m.limits, m.measured = limitsOf(m.groups, os.ReadFile), time.Now()
+		m.limits, m.measured = limitsOf(m.groups, readKernelFile), time.Now()
 	}
 	return m.limits
 }

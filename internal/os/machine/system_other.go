@@ -2,7 +2,12 @@
 
 package machine
 
-import "time"
+import (
+	"os"
+	"time"
+)
 
 // CPUTime is documented for POSIX.
 func (*Machine) CPUTime() time.Duration { return 0 }
+
+func readKernelFile(name string) ([]byte, error) { return os.ReadFile(name) }

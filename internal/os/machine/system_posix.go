@@ -29,3 +29,20 @@ func (*Machine) KernelRelease() string {
 	_ = unix.Uname(&name) // fails only for a bad address
 	return unix.ByteSliceToString(name.Release[:])
 }
+
+// readKernelFile is os.ReadFile less Go's poller, which would double the system calls of each start.
+func readKernelFile(name string) (text []byte, err error) {
+	fd, err := unix.Open(name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = unix.Close(fd) }() // nothing was written
+	var piece [1 << 10]byte
+	for {
+		n, err := unix.Read(fd, piece[:])
+		if n <= 0 {
+			return text, err
+		}
+		text = append(text, piece[:n]...)
+	}
+}

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x3f0313c39664217c
+const sourceSum = 0x0df2cb22df3ff04f
