@@ -54,6 +54,7 @@ func TestIntegers(t *testing.T) {
 		"subs w1, w2, #0x5":            func(a *Assembler) { a.Subs(S32, X1, X2, Imm(5)) },
 		"cmp x1, x2":                   func(a *Assembler) { a.Cmp(S64, X1, X2) },
 		"cmn w1, #0x1":                 func(a *Assembler) { a.Cmp(S32, X1, Imm(-1)) },
+		"sbcs x1, x2, x3":              func(a *Assembler) { a.Sbcs(S64, X1, X2, X3) },
 		"neg w1, w2":                   func(a *Assembler) { a.Neg(S32, X1, X2) },
 		"and w1, w2, #0xff":            func(a *Assembler) { a.And(S32, X1, X2, Imm(255)) },
 		"orr x1, x2, x3, lsr #7":       func(a *Assembler) { a.Orr(S64, X1, X2, Right(X3, 7)) },

@@ -85,6 +85,9 @@ func (a *Assembler) Neg(size Size, d, m Register) { a.Sub(size, d, ZR, m) }
 // Adc sets d to n + m + the carry.
 func (a *Assembler) Adc(size Size, d, n, m Register) { a.sized(0x1a000000, size, d, n, m) }
 
+// Sbcs sets d to n - m - the borrow, and sets the flags.
+func (a *Assembler) Sbcs(size Size, d, n, m Register) { a.sized(0x7a000000, size, d, n, m) }
+
 func (a *Assembler) logical(op uint32, size Size, d, n Register, m Operand) {
 	i, isConstant := m.(Imm)
 	if !isConstant {

@@ -66,7 +66,11 @@ func (a *Assembler) Compute(op Operator, size Size, dst, src Operand) {
 	case Sub:
 		a.cpu.Sub(size, dst, src)
 	case Mul:
-		a.cpu.Imul(size, dst.(Register), src)
+		if factor, isConstant := src.(Imm); isConstant {
+			a.cpu.ImulImm(size, dst.(Register), dst.(Register), int32(factor))
+		} else {
+			a.cpu.Imul(size, dst.(Register), src)
+		}
 	case Div, Rem:
 		a.divide(op, size)
 	case And:

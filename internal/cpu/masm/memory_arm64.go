@@ -120,7 +120,7 @@ func (a *Assembler) MoveFloat(size Size, dst, src Operand) {
 
 // ZeroExtend widens the low 8 or 16 bits of src.
 func (a *Assembler) ZeroExtend(from Size, dst Register, src Operand) {
-	if r, isRegister := src.(Register); isRegister {
+	if r, isRegister := src.(Register); isRegister && from < S32 {
 		a.cpu.Uxt(from, dst, r)
 	} else {
 		a.Move(from, dst, src)
@@ -129,7 +129,9 @@ func (a *Assembler) ZeroExtend(from Size, dst Register, src Operand) {
 
 // SignExtend widens the low bits of src.
 func (a *Assembler) SignExtend(to, from Size, dst Register, src Operand) {
-	if r, isRegister := src.(Register); isRegister {
+	if r, isRegister := src.(Register); from == to {
+		a.Move(to, dst, src)
+	} else if isRegister {
 		a.cpu.Sxt(to, from, dst, r)
 	} else {
 		a.cpu.LoadSigned(to, from, dst, a.Reach(from, src.(Address)))

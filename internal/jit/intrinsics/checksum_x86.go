@@ -2,50 +2,11 @@
 
 package intrinsics
 
-// Adler-32 and CRC-32C. CRC-32 stays a native method: Go's own assembly is as fast as any.
+import (
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+)
 
-import . "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
-
-const checksum, summedAt, summedCount = arg0, arg1, arg3
-
-func (g *generator) checksums() {
-	g.beginChecksum("CRC32C", "updateDirectByteBuffer", true)
-	for _, size := range []Size{S64, S8} {
-		g.while(AboveEqual, summedCount, Imm(size), func() {
-			g.Crc32c(size, checksum, At(summedAt, 0))
-			g.Add(S64, summedAt, Imm(size))
-			g.Sub(S32, summedCount, Imm(size))
-		})
-	}
-	g.Mov(S32, RAX, checksum)
-	g.Ret()
-	g.adler32()
-}
-
-// beginChecksum starts the routines for (sum, array or address, offset, count or end), which meet with summedAt and
-// summedCount set.
-func (g *generator) beginChecksum(class, direct string, takesEnd bool) {
-	const offset, count = arg2, RAX
-	class = "java/util/zip/" + class
-	begin := func(method, descriptor string) {
-		g.pureRoutine(Name{class, method, descriptor})
-		g.Mov(S32, count, arg3)
-		if takesEnd {
-			g.Sub(S32, count, offset)
-		}
-		g.checkShort(count, latin1())
-	}
-	located := g.NewLabel()
-	begin(direct, "(IJII)I")
-	g.Add(S64, summedAt, base)
-	g.Jmp(located)
-	begin("updateBytes", "(I[BII)I")
-	g.checkRange(summedAt, latin1(), offset, count)
-	g.Lea(S64, summedAt, firstElement(summedAt))
-	g.Bind(located)
-	g.Add(S64, summedAt, offset)
-	g.Mov(S32, summedCount, count)
-}
+func (g *generator) addToCRC32C(size Size, from Address) { g.Crc32c(size, checksum, from) }
 
 // adler32 adds a vector's bytes to a, and to b each byte times its distance from the vector's end, plus the vector's
 // size times what a was before. The sums are 64 bits wide between runs, so one division at the end will do.

@@ -2,63 +2,19 @@
 
 package intrinsics
 
-// GHASH with carry-less multiplication. Read as big-endian numbers, its blocks are those of POLYVAL with the key times x
-// (RFC 8452, appendix A), and POLYVAL's product takes two more multiplications to reduce. A long input takes four blocks
-// for each reduction, with the key's powers.
+// Read as big-endian numbers, GHASH's blocks are those of POLYVAL with the key times x (RFC 8452, appendix A), and
+// POLYVAL's product takes two more multiplications to reduce.
 
-import . "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
-
-const (
-	ghashSum, productLow, productMiddle, productHigh = X0, X1, X2, X3
-	ghashFactor, ghashPart, ghashOrder, ghashModulus = X4, X5, X6, X7
-	ghashKey                                         = X8 // its powers follow
-	swapHalves                                       = 0b01_00_11_10
+import (
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 )
 
-func (g *generator) ghash() {
-	const class, stride = "com/sun/crypto/provider/GHASH", 4
-	table := g.table(reversedBytes(), []byte{0: 1, 15: 0xc2})
+const swapHalves = 0b01_00_11_10
 
-	// One block at a time is what runs until a caller of processBlocks is compiled.
-	g.routine(Name{class, "blockMult", "([J[J)V"})
-	g.beginGHASH(arg0, arg1, table)
-	g.accumulateProduct(ghashSum, ghashKey, true)
-	g.reduceProduct(ghashSum)
-	g.endGHASH(arg0)
+func (g *generator) ghashTable() Label { return g.table(reversedBytes(), []byte{0: 1, 15: 0xc2}) }
 
-	const data, offset, blocks, state, key = arg0, arg1, arg2, arg3, arg4
-	g.routine(Name{class, "processBlocks", "([BII[J[J)V"})
-	g.checkShort(blocks, elementsOf(4))
-	g.ImulImm(S32, RAX, blocks, aesBlockSize)
-	g.checkRange(data, latin1(), offset, RAX)
-	g.beginGHASH(state, key, table)
-	g.elementAddress(data, data, latin1(), offset)
-	absorb := func(n int) {
-		g.while(AboveEqual, blocks, Imm(n), func() {
-			for i := n - 1; i >= 0; i-- { // the first block last, since it waits for the sum
-				g.Movups(ghashFactor, At(data, int32(i*aesBlockSize)))
-				g.Packed(Pshufb, ghashFactor, ghashOrder)
-				if i == 0 {
-					g.Packed(Pxor, ghashFactor, ghashSum)
-				}
-				g.accumulateProduct(ghashFactor, ghashKey+XMM(n-1-i), i == n-1)
-			}
-			g.reduceProduct(ghashSum)
-			g.Add(S64, data, Imm(n*aesBlockSize))
-			g.Sub(S32, blocks, Imm(n))
-		})
-	}
-	few := g.NewLabel()
-	g.branch(Below, S32, blocks, Imm(2*stride), few)
-	for power := ghashKey + 1; power < ghashKey+stride; power++ {
-		g.accumulateProduct(power-1, ghashKey, true)
-		g.reduceProduct(power)
-	}
-	absorb(stride)
-	g.Bind(few)
-	absorb(1)
-	g.endGHASH(state)
-}
+// orderBlock turns a block's bytes into a factor.
+func (g *generator) orderBlock(x XMM) { g.Packed(Pshufb, x, ghashOrder) }
 
 // beginGHASH checks and loads the state and the key, which are pairs of longs with the high half first.
 func (g *generator) beginGHASH(state, key Register, table Label) {

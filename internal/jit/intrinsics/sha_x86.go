@@ -2,34 +2,11 @@
 
 package intrinsics
 
-// One block of SHA-1 and of SHA-256 (FIPS 180-4), with the CPU's SHA instructions. Both take (digest, bytes, offset).
-// The message schedule lives in four vectors of four words, which take turns.
-
 import (
-	"math"
-
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 )
 
-const (
-	shaBlock, shaState, shaTable = R10, R11, RAX
-	shaBlockSize                 = 64
-	reversed                     = 0b00_01_10_11 // selects a vector's words from last to first
-)
-
-func schedule(quarter int) XMM { return X8 + XMM(quarter&3) }
-
-// beginDigest starts a routine for one block, and sets shaBlock and shaState.
-func (g *generator) beginDigest(class string, blockSize int32, stateWords Imm) {
-	const digest, bytes, offset, state = arg0, arg1, arg2, RAX
-	class = "sun/security/provider/" + class
-	g.routineWith(Name{class, "implCompress0", "([BI)V"}, Member{class, "state"})
-	g.checkRoom(bytes, offset, blockSize)
-	g.Mov(S32, state, g.fieldOf(digest, 3))
-	g.checkLength(state, stateWords)
-	g.elementAddress(shaBlock, bytes, latin1(), offset)
-	g.Lea(S64, shaState, firstElement(state))
-}
+const reversed = 0b00_01_10_11 // selects a vector's words from last to first
 
 // beginSHA starts a routine whose table begins with the order of a message vector's bytes, and loads the block.
 func (g *generator) beginSHA(class string, stateWords Imm, table Label) {
@@ -78,29 +55,6 @@ func (g *generator) sha1() {
 	g.Movups(At(shaState, 0), abcd)
 	g.Movd(S32, At(shaState, 16), earlier)
 	g.Ret()
-}
-
-// sha2Constants are the first 64 fractional bits of the cube roots of the first 80 primes.
-func sha2Constants() (constants [80]uint64) {
-	for n, found := 2, 0; found < len(constants); n++ {
-		divisor := 2
-		for divisor*divisor <= n && n%divisor != 0 {
-			divisor++
-		}
-		if divisor*divisor > n {
-			constants[found] = cubeRootFraction(float64(n))
-			found++
-		}
-	}
-	return constants
-}
-
-// cubeRootFraction doubles the precision of Cbrt with a step of Newton's method, whose residue FMA makes exact.
-func cubeRootFraction(n float64) uint64 {
-	x := math.Cbrt(n)
-	square := x * x
-	residue := math.FMA(-square, x, n) - math.FMA(x, x, -square)*x
-	return uint64(x*(1<<52))<<12 + uint64(int64(math.Floor(residue/(3*square)*(1<<64))))
 }
 
 // sha256 keeps the state as the instruction wants it: from the top word down, a b e f and c d g h.

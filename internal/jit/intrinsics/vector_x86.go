@@ -2,15 +2,79 @@
 
 package intrinsics
 
-// Operations on vectors of the CPU's full width, so that each loop is written once for SSE2 and AVX2.
+import (
+	"golang.org/x/sys/cpu"
 
-import . "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	// Operations on vectors of the CPU's full width, so that each loop is written once for SSE2 and AVX2.
 
-// The widths of a vector, in bytes.
-const (
-	narrow = 16
-	wide   = 32
+	. "github.com/bromovm/bromo/internal/cpu/x86"
 )
+
+//nolint:staticcheck // the notation of generated code
+
+type encoder = Assembler
+
+// wide is the size of AVX2's vectors.
+const wide = 32
+
+// maskSize is that of what topBits gathers.
+const maskSize = S32
+
+func vectorWidth(baseline bool) int32 {
+	if !baseline && cpu.X86.HasAVX2 {
+		return wide
+	}
+	return narrow
+}
+
+func (g *generator) optionalRoutines() {
+	if g.width == wide && HasSHA() {
+		g.sha1()
+		g.sha256()
+	}
+	if g.width == wide {
+		g.sha512()
+		g.crc32c()
+		g.adler32()
+		g.base64()
+	}
+	if g.width == wide && cpu.X86.HasAES && cpu.X86.HasPCLMULQDQ {
+		g.aes()
+		g.ghash()
+	}
+}
+
+func (g *generator) moveNarrow(dst, src Operand) { g.Movups(dst, src) }
+
+// loadVectors fills some registers in a row.
+func (g *generator) loadVectors(first XMM, count int32, from Address) {
+	for i := range count {
+		g.moveVector(first+XMM(i), from.Plus(i*g.width))
+	}
+}
+
+func (g *generator) storeVectors(first XMM, count int32, to Address) {
+	for i := range count {
+		g.moveVector(to.Plus(i*g.width), first+XMM(i))
+	}
+}
+
+func (g *generator) andVectors(dst, src XMM) { g.vector(Pand, dst, src) }
+
+func (g *generator) xorNarrow(dst, src XMM) { g.Packed(Pxor, dst, src) }
+
+// spreadNarrow is spread, for 16 bytes.
+func (g *generator) spreadNarrow(x XMM) { g.Packed(Punpcklqdq, x, x) }
+
+// firstByte gives the position of the first byte that a mask of topBits has, which must have one.
+func (g *generator) firstByte(dst, mask Register) { g.Bsf(S32, dst, mask) }
+
+// thinMask leaves one bit of such a mask for each element.
+func (g *generator) thinMask(mask Register, v view) {
+	if v.shift != 0 {
+		g.And(S32, mask, Imm(0x55555555))
+	}
+}
 
 func (g *generator) moveVector(dst, src Operand) {
 	if g.width == wide {
@@ -44,15 +108,6 @@ func (g *generator) topBits(dst Register, src XMM) {
 		g.WideMask(dst, src)
 	} else {
 		g.Pmovmskb(dst, src)
-	}
-}
-
-// repeat fills all 64 bits of dst, which is not value, with copies of an element. It destroys R13.
-func (g *generator) repeat(dst, value Register, v view) {
-	g.Movzx(v.size(), dst, value)
-	if v.size() != S64 {
-		g.Mov(S64, R13, Imm(^uint64(0)/(1<<(8*v.size())-1)))
-		g.Imul(S64, dst, R13)
 	}
 }
 

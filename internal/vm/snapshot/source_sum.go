@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x0df2cb22df3ff04f
+const sourceSum = 0xd8cf185ed1915d30

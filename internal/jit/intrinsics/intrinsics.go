@@ -1,6 +1,4 @@
-//go:build !arm64
-
-// Package intrinsics generates x86-64 routines that compiled code calls in place of hot methods of the JDK.
+// Package intrinsics generates routines that compiled code calls in place of hot methods of the JDK.
 //
 // A routine takes its arguments as a compiled method does, with ints and references zero-extended. It may destroy
 // every register that a compiled method may, builds no frame, and reaches no safepoint. When an exception is due, the
@@ -9,13 +7,12 @@
 //
 // A routine may read up to 64 bytes past the end of an array, where the range is always mapped. It never tears an
 // aligned element.
+//
+// Checks and control flow are written once, over the macro-assembler. Each CPU supplies operations on vectors.
 package intrinsics
 
 import (
-	"golang.org/x/sys/cpu"
-
-	"github.com/bromovm/bromo/internal/cpu/masm"
-	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -27,14 +24,13 @@ type (
 	Member backend.Member
 )
 
-// Generate emits the routines into a range. With baseline set, they use plain x86-64 only.
+// Generate emits the routines into a range. With baseline set, they use no optional instructions.
 // Like the stubs, they must be generated before any method is compiled.
 func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[backend.Name]backend.Routine, error) {
-	g := &generator{Assembler: New(uint32(a.NextCode())), stubs: s, routines: make(map[backend.Name]backend.Routine, 64), width: narrow}
-	g.macros = &stubs.Generator{Assembler: masm.Over(g.Assembler, stubs.BlockLayout())}
-	if !baseline && cpu.X86.HasAVX2 {
-		g.width = wide
-	}
+	g := &generator{stubs: s, routines: make(map[backend.Name]backend.Routine, 64), width: vectorWidth(baseline)}
+	g.Reset(uint32(a.NextCode()))
+	g.macros = &stubs.Generator{Assembler: Over(&g.encoder, stubs.BlockLayout())}
+	g.macros.Baseline = baseline
 	g.fallBacks()
 	g.copies()
 	g.fills()
@@ -43,19 +39,7 @@ func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[backend.Name]b
 	g.coders()
 	g.hashCode()
 	g.products()
-	if g.width == wide && HasSHA() {
-		g.sha1()
-		g.sha256()
-	}
-	if g.width == wide {
-		g.sha512()
-		g.checksums()
-		g.base64()
-	}
-	if g.width == wide && cpu.X86.HasAES && cpu.X86.HasPCLMULQDQ {
-		g.aes()
-		g.ghash()
-	}
+	g.optionalRoutines()
 
 	return g.routines, stubs.Install(a, g.Finish())
 }

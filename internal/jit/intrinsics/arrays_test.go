@@ -1,3 +1,5 @@
+//go:build (linux || darwin) && (amd64 || arm64)
+
 package intrinsics
 
 import (
@@ -191,8 +193,8 @@ func TestMismatch(t *testing.T) {
 				a, aFrom := r.window(kind, n)
 				b, bFrom := r.window(kind, n)
 				at := r.nearCopy(part(b, bFrom, n), part(a, aFrom, n))
-				a, aOffset := r.place(a, aFrom, n >= wide && r.IntN(2) == 0)
-				b, bOffset := r.place(b, bFrom, n >= wide && r.IntN(2) == 0)
+				a, aOffset := r.place(a, aFrom, n >= 32 && r.IntN(2) == 0)
+				b, bOffset := r.place(b, bFrom, n >= 32 && r.IntN(2) == 0)
 				r.check(mismatch, func() int { return at >> shift }, a, aOffset, b, bOffset, n, shift)
 			})
 		}

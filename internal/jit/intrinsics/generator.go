@@ -1,5 +1,3 @@
-//go:build !arm64
-
 package intrinsics
 
 import (
@@ -7,20 +5,25 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/cpu/masm"
-	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// The arguments, as stubs.ArgumentRegisters has them. RAX, R10, R11 and R13 are free from the start.
+// The arguments, as stubs.ArgumentRegisters has them, and the registers that are free from the start.
 const (
-	arg0, arg1, arg2, arg3, arg4, arg5 = RSI, RDI, RDX, RCX, R8, R9
+	arg0, arg1, arg2, arg3, arg4, arg5 = T2, T3, T0, T1, T4, T5
+	result, temp0, temp1, temp2        = Tos, Scratch, Table, PC
 
-	base = masm.Base
+	v0, v1, v2, v3, v4, v8 Float = 0, 1, 2, 3, 4, 8
+
+	base = Base
 )
+
+// narrow is the size of the vectors that every CPU has.
+const narrow = 16
 
 // longest is the number of bytes that a routine works through without a poll.
 const longest = 1 << 20
@@ -49,7 +52,7 @@ func (v view) scale() uint8 { return 1 << v.shift }
 func (v view) size() Size   { return 1 << v.shift }
 
 type generator struct {
-	*Assembler
+	encoder
 	stubs    *stubs.Stubs
 	macros   *stubs.Generator // writes to the same code
 	routines map[backend.Name]backend.Routine
@@ -90,11 +93,11 @@ func argument(position int) Operand {
 	return stubs.Outgoing(position)
 }
 
-// fieldOf is the field of holder whose offset is an argument. It destroys R11.
+// fieldOf is the field of holder whose offset is an argument. It destroys temp1.
 func (g *generator) fieldOf(holder Register, position int) Address {
-	g.Mov(S32, R11, argument(position))
-	g.Add(S64, R11, base)
-	return Indexed(R11, holder, 1<<object.RefShift, 0)
+	g.macros.Move(S32, temp1, argument(position))
+	g.macros.Compute(Add, S64, temp1, base)
+	return Indexed(temp1, holder, 1<<object.RefShift, 0)
 }
 
 // table emits constants, aligned for any instruction. Each is repeated to fill a narrow vector.
@@ -122,29 +125,24 @@ func (g *generator) fallBacks() {
 	g.restoreAndFallBack = g.Here()
 	g.leaveVectors()
 	for i, r := range stubs.ArgumentRegisters() {
-		g.Mov(S64, r, stubs.Outgoing(i))
+		g.macros.Move(S64, r, stubs.Outgoing(i))
 	}
-	g.Jmp(g.fallBack)
+	g.macros.Jump(g.fallBack)
 }
 
 func (g *generator) saveArguments() {
 	for i, r := range stubs.ArgumentRegisters() {
-		g.Mov(S64, stubs.Outgoing(i), r)
+		g.macros.Move(S64, stubs.Outgoing(i), r)
 	}
 }
 
 // branch jumps if x and y stand in a relation.
 func (g *generator) branch(c Condition, size Size, x, y Operand, target Label) {
-	if r, isRegister := x.(Register); isRegister && y == Imm(0) {
-		g.Test(size, r, r)
-	} else {
-		g.Cmp(size, x, y)
-	}
-	g.Jcc(c, target)
+	g.macros.Branch(c, size, x, y, target)
 }
 
 func (g *generator) returnInt(value Imm) {
-	g.Mov(S32, RAX, value)
+	g.macros.Move(S32, result, value)
 	g.Ret()
 }
 
@@ -155,35 +153,35 @@ func firstElement(array Register) Address { return stubs.Field(array, object.Ele
 // loadLength falls back if the array is null.
 func (g *generator) loadLength(dst, array Register, v view) {
 	g.branch(Equal, S32, array, Imm(0), g.fallBack)
-	g.Mov(S32, dst, lengthOf(array))
+	g.macros.Move(S32, dst, lengthOf(array))
 	if v.halved {
-		g.Shr(S32, dst, Imm(1))
+		g.macros.Compute(Ushr, S32, dst, Imm(1))
 	}
 }
 
-// checkEnd falls back unless 0 <= end <= the array's length. It destroys R13.
+// checkEnd falls back unless 0 <= end <= the array's length. It destroys temp2.
 func (g *generator) checkEnd(array Register, v view, end Register) {
-	g.loadLength(R13, array, v)
-	g.branch(Above, S64, end, R13, g.fallBack)
+	g.loadLength(temp2, array, v)
+	g.branch(Above, S64, end, temp2, g.fallBack)
 }
 
-// checkRange falls back unless the array has count elements from an index on. It destroys R11 and R13.
+// checkRange falls back unless the array has count elements from an index on. It destroys temp1 and temp2.
 // A negative int, being zero-extended, makes the sum too large.
 func (g *generator) checkRange(array Register, v view, from, count Register) {
-	g.Lea(S64, R11, Indexed(from, count, 1, 0))
-	g.checkEnd(array, v, R11)
+	g.macros.LoadAddress(S64, temp1, Indexed(from, count, 1, 0))
+	g.checkEnd(array, v, temp1)
 }
 
 // checkRoom is checkRange for a constant count.
 func (g *generator) checkRoom(array, from Register, count int32) {
-	g.Lea(S64, R11, At(from, count))
-	g.checkEnd(array, latin1(), R11)
+	g.macros.LoadAddress(S64, temp1, At(from, count))
+	g.checkEnd(array, latin1(), temp1)
 }
 
-// checkLength falls back unless the array has so many elements. It destroys R13.
+// checkLength falls back unless the array has so many elements. It destroys temp2.
 func (g *generator) checkLength(array Register, least Imm) {
-	g.loadLength(R13, array, latin1())
-	g.branch(Below, S32, R13, least, g.fallBack)
+	g.loadLength(temp2, array, latin1())
+	g.branch(Below, S32, temp2, least, g.fallBack)
 }
 
 // checkShort falls back if count elements are too many to do without a poll.
@@ -193,25 +191,25 @@ func (g *generator) checkShort(count Register, v view) {
 
 // elementAddress sets dst, which is not index, to the address of an element.
 func (g *generator) elementAddress(dst, array Register, v view, index Register) {
-	g.Lea(S64, dst, firstElement(array))
-	g.Lea(S64, dst, Indexed(dst, index, v.scale(), 0))
+	g.macros.LoadAddress(S64, dst, firstElement(array))
+	g.macros.LoadAddress(S64, dst, Indexed(dst, index, v.scale(), 0))
 }
 
 // rawAddress sets dst, which is not offset, to the address that Unsafe means by an object and an offset.
 func (g *generator) rawAddress(dst, holder, offset Register) {
 	g.macros.LoadOrigin(dst, holder)
-	g.Add(S64, dst, offset)
+	g.macros.Compute(Add, S64, dst, offset)
 }
 
 func (g *generator) toBytes(count Register, v view) {
 	if v.shift != 0 {
-		g.Shl(S64, count, Imm(v.shift))
+		g.macros.Compute(Shl, S64, count, Imm(v.shift))
 	}
 }
 
 func (g *generator) toElements(size Register, v view) {
 	if v.shift != 0 {
-		g.Shr(S64, size, Imm(v.shift))
+		g.macros.Compute(Ushr, S64, size, Imm(v.shift))
 	}
 }
 
@@ -223,4 +221,13 @@ func (g *generator) while(c Condition, x, y Operand, body func()) {
 	body()
 	g.branch(c, S32, x, y, again)
 	g.Bind(done)
+}
+
+// repeat fills all 64 bits of dst, which is not value, with copies of an element. It destroys temp2.
+func (g *generator) repeat(dst, value Register, v view) {
+	g.macros.ZeroExtend(v.size(), dst, value)
+	if v.size() != S64 {
+		g.macros.Move(S64, temp2, Imm(^uint64(0)/(1<<(8*v.size())-1)))
+		g.macros.Compute(Mul, S64, dst, temp2)
+	}
 }

@@ -1,3 +1,5 @@
+//go:build (linux || darwin) && (amd64 || arm64)
+
 package intrinsics
 
 import (
@@ -61,8 +63,8 @@ func TestChecksums(t *testing.T) {
 		takesEnd      bool
 		update        func(uint32, []byte) uint32
 	}{
-		{"Adler32", "updateByteBuffer", false, zlib.Adler32},
 		{"CRC32C", "updateDirectByteBuffer", true, func(sum uint32, p []byte) uint32 { return ^crc32.Update(^sum, castagnoli, p) }},
+		{"Adler32", "updateByteBuffer", false, zlib.Adler32}, // last, since fewer CPUs have it
 	} {
 		onHeap, direct := Name{"java/util/zip/" + c.class, "updateBytes", "(I[BII)I"}, Name{"java/util/zip/" + c.class, c.direct, "(IJII)I"}
 		r.needs(onHeap)
@@ -109,7 +111,7 @@ func TestBase64(t *testing.T) {
 			coding.Encode(text, r.array('B', 3*groups).Bytes())
 			at := n >> 8 % len(text)
 			text[at] = byte(n)
-			if !strings.ContainsRune(base64Letters+[]string{"+/", "-_"}[isURL], rune(text[at])) {
+			if !strings.ContainsRune("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"+[]string{"+/", "-_"}[isURL], rune(text[at])) {
 				valid = at / 4
 			}
 			r.check(decode, func() int {

@@ -1,3 +1,5 @@
+//go:build (linux || darwin) && (amd64 || arm64)
+
 package intrinsics
 
 import (
@@ -6,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/bromovm/bromo/internal/cpu/x86"
+	. "github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/backend"
@@ -50,19 +52,21 @@ func newRig(t *testing.T, baseline bool) *rig {
 
 	g := stubs.NewGenerator(a, s)
 	r.caller = g.Start("caller")
-	for _, junk := range []Register{RAX, R10, R11, R13} {
+	for _, junk := range []Register{result, temp0, temp1, temp2} {
 		g.Move(S64, junk, Imm(-0x1234_5678_9abc))
 	}
 	for i, register := range stubs.ArgumentRegisters() {
 		g.Move(S64, register, stubs.Outgoing(slotArguments+i))
 	}
-	g.Move(S64, RBX, Imm(slotMethod))
+	g.Move(S64, Method, Imm(slotMethod))
+	g.PopReturnAddress()
 	g.JumpTo(stubs.Outgoing(slotEntry))
 	s.Adapter = g.Start("adapter")
+	g.PushReturnAddress()
 	for i, register := range stubs.ArgumentRegisters() {
 		g.Move(S64, stubs.Outgoing(slotSeen+i), register)
 	}
-	g.Move(S64, stubs.Outgoing(slotFellBack), RBX)
+	g.Move(S64, stubs.Outgoing(slotFellBack), Method)
 	g.Return()
 	r.core.Check(g.Publish())
 

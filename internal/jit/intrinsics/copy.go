@@ -1,18 +1,16 @@
-//go:build !arm64
-
 package intrinsics
 
 import (
 	"unsafe"
 
-	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // The inputs of move.
-const moveFrom, moveTo, moveSize = R10, R11, R8
+const moveFrom, moveTo, moveSize = temp0, temp1, arg4
 
 func (g *generator) copies() {
 	move := g.NewLabel()
@@ -24,14 +22,14 @@ func (g *generator) copies() {
 // arraycopy runs straight on into move.
 func (g *generator) arraycopy(move Label) {
 	const src, from, dst, to, count = arg0, arg1, arg2, arg3, arg4
-	const srcClass, dstClass = RAX, R10
+	const srcClass, dstClass = result, temp0
 	var c object.Class
 	differ, old, marked := g.NewLabel(), g.NewLabel(), g.NewLabel()
 	checkBounds := func() {
 		for _, side := range [][2]Register{{src, from}, {dst, to}} {
-			g.Lea(S64, R11, Indexed(side[1], count, 1, 0))
-			g.Mov(S32, R13, lengthOf(side[0]))
-			g.branch(Above, S64, R11, R13, g.fallBack)
+			g.macros.LoadAddress(S64, temp1, Indexed(side[1], count, 1, 0))
+			g.macros.Move(S32, temp2, lengthOf(side[0]))
+			g.branch(Above, S64, temp1, temp2, g.fallBack)
 		}
 		g.checkShort(count, elementsOf(2))
 	}
@@ -39,45 +37,45 @@ func (g *generator) arraycopy(move Label) {
 	g.routine(Name{"java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V"})
 	g.branch(Equal, S32, src, Imm(0), g.fallBack)
 	g.branch(Equal, S32, dst, Imm(0), g.fallBack)
-	g.Mov(S32, srcClass, stubs.Field(src, object.ClassOffset))
-	g.Mov(S32, dstClass, stubs.Field(dst, object.ClassOffset))
+	g.macros.Move(S32, srcClass, stubs.Field(src, object.ClassOffset))
+	g.macros.Move(S32, dstClass, stubs.Field(dst, object.ClassOffset))
 	g.branch(NotEqual, S32, srcClass, dstClass, differ)
 	g.branch(Equal, S32, stubs.Metadata(srcClass, unsafe.Offsetof(c.Component)), Imm(0), g.fallBack)
 	compatible := g.Here()
 	checkBounds()
 	g.branch(AboveEqual, S32, dst, Imm(object.FirstOld), old)
 	g.Bind(marked)
-	g.Mov(S32, moveTo, to)
-	g.Movzx(S8, RCX, stubs.Metadata(srcClass, unsafe.Offsetof(c.ElementShift)))
-	g.Mov(S32, RAX, Imm(1))
-	g.Shl(S32, RAX, RCX)
+	g.macros.Move(S32, moveTo, to)
+	g.macros.ZeroExtend(S8, arg3, stubs.Metadata(srcClass, unsafe.Offsetof(c.ElementShift)))
+	g.macros.Move(S32, result, Imm(1))
+	g.macros.Compute(Shl, S32, result, arg3)
 	for _, r := range []Register{from, moveTo, count} {
-		g.Imul(S64, r, RAX)
+		g.macros.Compute(Mul, S64, r, result)
 	}
-	g.Lea(S64, moveFrom, firstElement(src))
-	g.Add(S64, moveFrom, from)
-	g.Lea(S64, dst, firstElement(dst))
-	g.Add(S64, moveTo, dst)
+	g.macros.LoadAddress(S64, moveFrom, firstElement(src))
+	g.macros.Compute(Add, S64, moveFrom, from)
+	g.macros.LoadAddress(S64, dst, firstElement(dst))
+	g.macros.Compute(Add, S64, moveTo, dst)
 	g.Bind(move)
 	g.move()
 
 	g.Bind(old)
 	g.branch(NotEqual, S8, stubs.Metadata(srcClass, unsafe.Offsetof(c.Shape)), Imm(object.ObjectArray), marked)
 	g.markCards(dst, to, count)
-	g.Jmp(marked)
+	g.macros.Jump(marked)
 
-	const wanted, class = R9, R13
+	const wanted, class = arg5, temp2
 	branchIfWanted := func(target Label) {
 		g.branch(Equal, S32, class, wanted, target)
-		g.Add(S32, class, stubs.Metadata(wanted, unsafe.Offsetof(c.DisplayOffset)))
+		g.macros.Compute(Add, S32, class, stubs.Metadata(wanted, unsafe.Offsetof(c.DisplayOffset)))
 		g.branch(Equal, S32, wanted, stubs.Metadata(class, 0), target)
 	}
 	g.Bind(differ)
 	for _, r := range []Register{srcClass, dstClass} {
 		g.branch(NotEqual, S8, stubs.Metadata(r, unsafe.Offsetof(c.Shape)), Imm(object.ObjectArray), g.fallBack)
 	}
-	g.Mov(S32, wanted, stubs.Metadata(dstClass, unsafe.Offsetof(c.Component)))
-	g.Mov(S32, class, stubs.Metadata(srcClass, unsafe.Offsetof(c.Component)))
+	g.macros.Move(S32, wanted, stubs.Metadata(dstClass, unsafe.Offsetof(c.Component)))
+	g.macros.Move(S32, class, stubs.Metadata(srcClass, unsafe.Offsetof(c.Component)))
 	branchIfWanted(compatible)
 
 	// Each element needs a check. It is stored as it was checked, since another thread may be writing the source.
@@ -90,36 +88,36 @@ func (g *generator) arraycopy(move Label) {
 	g.saveArguments()
 	g.elementAddress(moveFrom, src, elementsOf(2), from)
 	g.elementAddress(moveTo, dst, elementsOf(2), to)
-	g.Xor(S32, RCX, RCX)
+	g.macros.Compute(Xor, S32, arg3, arg3)
 	next := g.Here()
-	g.branch(Equal, S32, RCX, count, done)
-	g.Mov(S32, RAX, Indexed(moveFrom, RCX, object.RefSize, 0))
-	g.branch(Equal, S32, RAX, Imm(0), store)
-	g.Mov(S32, class, stubs.Field(RAX, object.ClassOffset))
+	g.branch(Equal, S32, arg3, count, done)
+	g.macros.Move(S32, result, Indexed(moveFrom, arg3, object.RefSize, 0))
+	g.branch(Equal, S32, result, Imm(0), store)
+	g.macros.Move(S32, class, stubs.Field(result, object.ClassOffset))
 	branchIfWanted(store)
-	g.Jmp(g.restoreAndFallBack)
+	g.macros.Jump(g.restoreAndFallBack)
 	g.Bind(store)
-	g.Mov(S32, Indexed(moveTo, RCX, object.RefSize, 0), RAX)
-	g.Inc(S32, RCX)
-	g.Jmp(next)
+	g.macros.Move(S32, Indexed(moveTo, arg3, object.RefSize, 0), result)
+	g.macros.Compute(Add, S32, arg3, Imm(1))
+	g.macros.Jump(next)
 	g.Bind(done)
 	g.Ret()
 }
 
 // markCards is the write barrier for count references of an old array. With no safepoint in between, it may as well
-// come before the stores. It destroys R10, R11 and R13.
+// come before the stores. It destroys temp0, temp1 and temp2.
 func (g *generator) markCards(array, from, count Register) {
-	const card, last, temp = R10, R11, R13
+	const card, last, temp = temp0, temp1, temp2
 	done := g.NewLabel()
 	g.branch(Equal, S32, count, Imm(0), done)
-	g.Lea(S64, card, Indexed(from, array, 2, object.ElementsOffset/object.RefSize)) // in slots of 4 bytes
-	g.Lea(S64, last, Indexed(card, count, 1, -1))
-	g.Shr(S64, card, Imm(arena.CardShift-2))
-	g.Shr(S64, last, Imm(arena.CardShift-2))
+	g.macros.LoadAddress(S64, card, Indexed(from, array, 2, object.ElementsOffset/object.RefSize)) // in slots of 4 bytes
+	g.macros.LoadAddress(S64, last, Indexed(card, count, 1, -1))
+	g.macros.Compute(Ushr, S64, card, Imm(arena.CardShift-2))
+	g.macros.Compute(Ushr, S64, last, Imm(arena.CardShift-2))
 	next := g.Here()
-	g.Mov(S32, temp, card)
+	g.macros.Move(S32, temp, card)
 	g.macros.MarkCard(temp)
-	g.Inc(S32, card)
+	g.macros.Compute(Add, S32, card, Imm(1))
 	g.branch(BelowEqual, S32, card, last, next)
 	g.Bind(done)
 }
@@ -130,22 +128,22 @@ func (g *generator) copyMemory(move Label) {
 	g.checkShort(size, elementsOf(0))
 	g.rawAddress(moveFrom, src, from)
 	g.rawAddress(moveTo, dst, to)
-	g.Mov(S32, moveSize, size)
-	g.Jmp(move)
+	g.macros.Move(S32, moveSize, size)
+	g.macros.Jump(move)
 }
 
 func (g *generator) getChars(move Label) {
-	const src, begin, end, dst, to, count = arg0, arg1, arg2, arg3, arg4, RAX
+	const src, begin, end, dst, to, count = arg0, arg1, arg2, arg3, arg4, result
 	g.routine(Name{stringUTF16, "getChars", "([BII[CI)V"})
-	g.Mov(S32, count, end)
-	g.Sub(S32, count, begin)
+	g.macros.Move(S32, count, end)
+	g.macros.Compute(Sub, S32, count, begin)
 	g.checkRange(src, utf16(), begin, count)
 	g.checkRange(dst, elementsOf(1), to, count)
 	g.checkShort(count, utf16())
 	g.elementAddress(moveFrom, src, utf16(), begin)
 	g.elementAddress(moveTo, dst, utf16(), to)
-	g.Lea(S32, moveSize, Indexed(count, count, 1, 0))
-	g.Jmp(move)
+	g.macros.LoadAddress(S32, moveSize, Indexed(count, count, 1, 0))
+	g.macros.Jump(move)
 }
 
 // move copies bytes, which may overlap, and returns. It touches nothing outside the two blocks.
@@ -163,12 +161,11 @@ func (g *generator) move() {
 		if size > S8 {
 			smaller = g.NewLabel()
 		}
-		g.Cmp(S32, moveSize, Imm(size))
-		g.JccShort(Below, smaller)
-		g.Movzx(size, RAX, head(moveFrom, 0))
-		g.Movzx(size, RCX, tail(moveFrom, int32(size)))
-		g.Mov(size, head(moveTo, 0), RAX)
-		g.Mov(size, tail(moveTo, int32(size)), RCX)
+		g.macros.BranchNear(Below, S32, moveSize, Imm(size), smaller)
+		g.macros.ZeroExtend(size, result, head(moveFrom, 0))
+		g.macros.ZeroExtend(size, arg3, tail(moveFrom, int32(size)))
+		g.macros.Move(size, head(moveTo, 0), result)
+		g.macros.Move(size, tail(moveTo, int32(size)), arg3)
 		g.Ret()
 		g.Bind(smaller)
 	}
@@ -179,61 +176,52 @@ func (g *generator) move() {
 		larger := g.NewLabel()
 		g.branch(Above, S32, moveSize, Imm(2*half*narrow), larger)
 		for i := range half {
-			g.Movups(XMM(i), head(moveFrom, i*narrow))
-			g.Movups(XMM(half+i), tail(moveFrom, (i+1)*narrow))
+			g.moveNarrow(Float(i), head(moveFrom, i*narrow))
+			g.moveNarrow(Float(half+i), tail(moveFrom, (i+1)*narrow))
 		}
 		for i := range half {
-			g.Movups(head(moveTo, i*narrow), XMM(i))
-			g.Movups(tail(moveTo, (i+1)*narrow), XMM(half+i))
+			g.moveNarrow(head(moveTo, i*narrow), Float(i))
+			g.moveNarrow(tail(moveTo, (i+1)*narrow), Float(half+i))
 		}
 		g.Ret()
 		g.Bind(larger)
 	}
 
-	const at, limit = RAX, RCX
+	const at, limit = result, arg3
 	stride, backward := 4*g.width, g.NewLabel()
-	load := func(first XMM, vectors int32, from Address) {
-		for i := range vectors {
-			g.moveVector(first+XMM(i), from.Plus(i*g.width))
-		}
-	}
-	store := func(first XMM, vectors int32, to Address) {
-		for i := range vectors {
-			g.moveVector(to.Plus(i*g.width), first+XMM(i))
-		}
-	}
-	g.Mov(S64, RAX, moveTo)
-	g.Sub(S64, RAX, moveFrom)
-	g.branch(Below, S64, RAX, moveSize, backward)
-	load(X4, 4, tail(moveFrom, stride))
-	load(X8, 1, head(moveFrom, 0))
-	g.Mov(S32, at, moveTo)
-	g.Neg(S32, at)
-	g.And(S32, at, Imm(g.width-1))
-	g.Lea(S32, limit, At(moveSize, -stride))
+	load, store := g.loadVectors, g.storeVectors
+	g.macros.Move(S64, result, moveTo)
+	g.macros.Compute(Sub, S64, result, moveFrom)
+	g.branch(Below, S64, result, moveSize, backward)
+	load(v4, 4, tail(moveFrom, stride))
+	load(v8, 1, head(moveFrom, 0))
+	g.macros.Move(S32, at, moveTo)
+	g.macros.Negate(S32, at)
+	g.macros.Compute(And, S32, at, Imm(g.width-1))
+	g.macros.LoadAddress(S32, limit, At(moveSize, -stride))
 	g.while(Below, at, limit, func() {
-		load(X0, 4, Indexed(moveFrom, at, 1, 0))
-		store(X0, 4, Indexed(moveTo, at, 1, 0))
-		g.Add(S32, at, Imm(stride))
+		load(v0, 4, Indexed(moveFrom, at, 1, 0))
+		store(v0, 4, Indexed(moveTo, at, 1, 0))
+		g.macros.Compute(Add, S32, at, Imm(stride))
 	})
-	store(X4, 4, tail(moveTo, stride))
-	store(X8, 1, head(moveTo, 0))
+	store(v4, 4, tail(moveTo, stride))
+	store(v8, 1, head(moveTo, 0))
 	g.leaveVectors()
 	g.Ret()
 
 	g.Bind(backward)
-	load(X4, 4, head(moveFrom, 0))
-	load(X8, 1, tail(moveFrom, g.width))
-	g.Lea(S64, at, tail(moveTo, 0))
-	g.And(S64, at, Imm(-g.width))
-	g.Sub(S64, at, moveTo)
+	load(v4, 4, head(moveFrom, 0))
+	load(v8, 1, tail(moveFrom, g.width))
+	g.macros.LoadAddress(S64, at, tail(moveTo, 0))
+	g.macros.Compute(And, S64, at, Imm(-g.width))
+	g.macros.Compute(Sub, S64, at, moveTo)
 	g.while(Above, at, Imm(stride), func() {
-		g.Sub(S32, at, Imm(stride))
-		load(X0, 4, Indexed(moveFrom, at, 1, 0))
-		store(X0, 4, Indexed(moveTo, at, 1, 0))
+		g.macros.Compute(Sub, S32, at, Imm(stride))
+		load(v0, 4, Indexed(moveFrom, at, 1, 0))
+		store(v0, 4, Indexed(moveTo, at, 1, 0))
 	})
-	store(X4, 4, head(moveTo, 0))
-	store(X8, 1, tail(moveTo, g.width))
+	store(v4, 4, head(moveTo, 0))
+	store(v8, 1, tail(moveTo, g.width))
 	g.leaveVectors()
 	g.Ret()
 }
