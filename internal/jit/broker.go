@@ -66,6 +66,8 @@ type Broker struct {
 	// frozen reads the records and the code of a snapshot. It is nil once they have been needed.
 	frozen                               func() *Saved
 	trapsWhileFrozen, samplesWhileFrozen int
+	// changes counts the calls of Drop since the last compilation began.
+	changes int
 
 	// compiling guards pipeline. A thread waits for it in the safe state.
 	compiling sync.Mutex
@@ -118,6 +120,7 @@ func New(config Config) (*Broker, error) {
 		methods: map[*object.Method]*record{}, codeTable: newCodeTable()}
 	config.World.Events.Defining.Add(b.classDefined)
 	config.World.Events.Kept.Add(b.kept)
+	config.World.Events.Redefined.Add(b.redefined)
 	config.World.Events.Unloading.Add(b.unloading)
 	return b, nil
 }

@@ -72,7 +72,8 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 	b.lock()
 	defer b.mu.Unlock()
 	c := &code{blob: blob, unit: u, methods: result.NotOverridden, plan: result.Plan, guesses: result.Guesses}
-	if slices.ContainsFunc(c.methods, func(m *object.Method) bool { return m.Overridden }) {
+	isReplaced := u.method.IsObsolete() && u.loopBCI == compiled.NoLoop // its loops may still run
+	if b.changes > 0 || isReplaced || slices.ContainsFunc(c.methods, func(m *object.Method) bool { return m.Overridden }) {
 		return errOutdated
 	}
 	for _, pair := range result.CallSites {
@@ -182,7 +183,7 @@ func (b *Broker) classDefined(t *thread.Thread, c *object.Class) {
 	b.invalidate(t, "a method was overridden", func(forget bool) (doomed []*code) {
 		for slot, inherited := range c.Super.Get().Vtable() {
 			if c.Vtable()[slot] != inherited {
-				m := inherited.In(t.Range())
+				m := inherited.In(t.Range()).Current()
 				m.Overridden = true
 				doomed = append(doomed, b.dependents[m]...)
 				if forget {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/bromovm/bromo/internal/cpu/disasm"
@@ -97,6 +98,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 		}
 	}()
 	b.lock()
+	b.changes = 0
 	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
 	options := opt.Options{Hoist: u.record.hoistFailures < mostHoistFailures, ShortLoops: u.record.hoistFailures == 0 && u.loopBCI == compiled.NoLoop,
 		CanRun: b.target.CanRun, Without: b.without}
@@ -127,6 +129,8 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	if request.Surveys {
 		blob.Counters = arena.SpanOf(arena.MakeSlice[uint32](t.Heap().Arena(), &blob.Space, result.Plan.Words))
 	}
+	slices.Sort(result.Methods)
+	blob.Methods = arena.SpanOf(arena.Copy(t.Heap().Arena(), &blob.Space, slices.Compact(result.Methods)))
 	t.Blocking(func() { // the rest reads only metadata, which the result's handles keep
 		if err = opt.Run(&p.graph, options); err == nil {
 			err = p.emitter.Emit(&p.graph, p.allocator.Allocate(&p.graph), blob)

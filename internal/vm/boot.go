@@ -29,6 +29,14 @@ func (vm *VM) Boot(body func(*binding.Env) error) error {
 			}
 			return fmt.Errorf("%w\n%s", ErrBoot, describe(e, err))
 		}
+		if vm.booted != nil {
+			if err := vm.booted(vm, e); err != nil {
+				return err
+			}
+		}
+		if err := vm.startTools(e); err != nil {
+			return err
+		}
 		return body(e)
 	})
 }

@@ -110,6 +110,10 @@ func newView(rights *sandbox.Config, config *Config, home, tempDir string) (*fil
 	if o.ClassPathGiven {
 		code.Paths = append(code.Paths, absoluteClassPath(o, dir)...)
 	}
+	for _, agent := range o.Agents {
+		jar, _, _ := strings.Cut(agent, "=")
+		code.Paths = append(code.Paths, absolutePaths(jar, dir)...)
+	}
 	if config.Snapshot != nil && !config.Snapshot.state.BootOnly {
 		saved := &config.Snapshot.state
 		code.Paths, code.Jars = saved.ModulePath, []string{}
@@ -134,6 +138,9 @@ func checkConfinable(config *Config, mayBeUnsafe bool) error {
 	}
 	if mayBeUnsafe {
 		return nil
+	}
+	if o.Agents != nil {
+		return errors.New("an agent needs a sandbox that may be unsafe")
 	}
 	properties := o.Properties
 	if saved := config.Snapshot; saved != nil {

@@ -23,6 +23,7 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/jdk/natives"
 	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
+	"github.com/bromovm/bromo/internal/jdk/natives/instrument"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/os/private"
@@ -53,6 +54,8 @@ type Config struct {
 	Snapshot *Snapshot
 	// BootSnapshot, if set, is asked otherwise, once there are Settings and a Host. New closes the result.
 	BootSnapshot func(*binding.Services) (*Snapshot, error)
+	// Booted, if set, runs on the main thread once the JDK has booted, before any agent.
+	Booted func(*VM, *binding.Env) error
 	// Suits, if set, may refuse a VM that has mapped a snapshot.
 	Suits func(*VM) error
 }
@@ -82,6 +85,10 @@ type VM struct {
 	// privateTempDir is the folder in sharedTempDir that UsePrivateTempDir made, if any.
 	privateTempDir private.Folder
 	sharedTempDir  string
+
+	tools    *natives.Tools
+	premains []*instrument.Jar
+	booted   func(*VM, *binding.Env) error
 
 	sandbox confinement
 	made    chan struct{} // closed when New returns
@@ -113,10 +120,10 @@ func New(config Config) (_ *VM, err error) {
 		return nil, err
 	}
 	start, saved := time.Now(), config.Snapshot
-	registry := make(chan *binding.Registry, 1)
+	tools, registry := new(natives.Tools), make(chan *binding.Registry, 1)
 	go func() { // a sixth of a start, which needs nothing of the rest
 		interp.Preload()
-		registry <- allNatives()
+		registry <- allNatives(tools)
 	}()
 	if saved != nil {
 		if config, err = config.under(saved); err != nil {
@@ -129,7 +136,7 @@ func New(config Config) (_ *VM, err error) {
 			return nil, err
 		}
 	}
-	vm := &VM{ended: make(chan struct{}), made: make(chan struct{}), options: config.Options, files: config.Host.Files}
+	vm := &VM{ended: make(chan struct{}), made: make(chan struct{}), options: config.Options, files: config.Host.Files, booted: config.Booted}
 	if vm.arena, err = arena.New(config.Options.MaxHeap); err != nil {
 		return nil, err
 	}
@@ -153,6 +160,10 @@ func New(config Config) (_ *VM, err error) {
 	vm.Settings, vm.Machine = settings(config, home, start, vm.Host), vm
 	vm.classPath = absoluteClassPath(config.Options, vm.Host.Files.Dir())
 	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Files.Dir()), config.Bundle
+	agentsBootPath, err := vm.readAgents()
+	if err != nil {
+		return nil, err
+	}
 	events := vm.Events()
 	events.OutOfMemory.Add(vm.outOfMemory)
 	events.Marking.Add(vm.Roots.Prompt)
@@ -165,7 +176,7 @@ func New(config Config) (_ *VM, err error) {
 		}
 		defer saved.Close()
 	}
-	vm.Natives = <-registry
+	vm.Natives, vm.tools = <-registry, tools
 	if saved != nil {
 		if err := vm.mapSnapshot(saved); err != nil {
 			return nil, Unusable(saved.Name(), err)
@@ -185,6 +196,7 @@ func New(config Config) (_ *VM, err error) {
 			return nil, err
 		}
 	}
+	vm.Loaders.Append(vm.openPath(agentsBootPath)...)
 	if err := vm.startDiagnostics(config.Options.Diagnostics); err != nil {
 		return nil, err
 	}
@@ -192,8 +204,8 @@ func New(config Config) (_ *VM, err error) {
 	return vm, nil
 }
 
-func allNatives() *binding.Registry {
-	r := natives.All()
+func allNatives(tools *natives.Tools) *binding.Registry {
+	r := natives.AllWith(tools)
 	renew.Register(r)
 	observeChannels(r)
 	observeManifests(r)

@@ -24,7 +24,7 @@ type Builder struct {
 // Observers is the code above that follows what some classes of the boot loader do.
 type Observers interface {
 	// MarkObserved sets object.Observed on those of a new class's methods whose calls it must hear of.
-	MarkObserved(*object.Class)
+	MarkObserved(*object.Version)
 	// HasNote reports whether a class's instances need an object.NoteField.
 	HasNote(class string) bool
 }
@@ -36,6 +36,7 @@ type Definition struct {
 	Super      *object.Class
 	Interfaces []*object.Class
 	Traits     object.Traits
+	Original   []byte // see object.Version
 }
 
 func (b Builder) globals() *object.Globals { return object.GlobalsOf(b.Arena.Base()) }
@@ -44,6 +45,7 @@ func (b Builder) newClass(name string, super *object.Class, interfaces []*object
 	c := (*object.Class)(b.Arena.Allocate(&b.Loader.Space, uint64(object.VtableOffset)+4*uint64(len(vtable))))
 	c.NameText = b.Arena.CopyText(&b.Loader.Space, name)
 	c.Kind, c.Loader, c.Super = classfile.Reference, arena.PtrTo(b.Loader), arena.PtrTo(super)
+	c.First.Holder, c.Latest = arena.PtrTo(c), arena.PtrTo(&c.First)
 	c.Serial = b.globals().NextSerial()
 	c.Hash = c.Serial * 0x9e3779b9 >> 16 * uint32(unsafe.Sizeof(object.Supertype{}))
 	c.DisplayOffset = object.NoDisplayOffset
@@ -62,7 +64,7 @@ func (b Builder) newClass(name string, super *object.Class, interfaces []*object
 
 // Class builds a class or interface. The only error is an override of a final method.
 func (b Builder) Class(d Definition) (*object.Class, error) {
-	file, space := d.File, &b.Loader.Space
+	file := d.File
 	methods := b.methods(d)
 	vtable, err := b.vtable(d, methods)
 	if err != nil {
@@ -70,19 +72,15 @@ func (b Builder) Class(d Definition) (*object.Class, error) {
 	}
 	c := b.newClass(d.Name, d.Super, d.Interfaces, vtable)
 	c.Flags, c.Major, c.Minor, c.This, c.Traits = file.Flags, file.Major, file.Minor, file.This, d.Traits
-	c.File, c.Attributes = arena.SpanOf(file.Pool.Data), file.Attributes
-	c.PoolOffsets = arena.SpanOf(arena.Copy(b.Arena, space, file.Pool.Offsets))
-	c.Resolved = arena.SpanOf(arena.MakeSlice[uint32](b.Arena, space, len(file.Pool.Offsets)))
-	c.Resolved.Get()[c.This] = uint32(arena.PtrTo(c)) // a hidden class could not find itself by name
-	c.Methods = arena.SpanOf(methods)
+	b.fill(&c.First, d, methods)
+	c.Methods, c.Attributes = c.First.Methods, file.Attributes
 	for i := range methods {
-		methods[i].Holder = arena.PtrTo(c)
 		if !methods[i].Flags.Has(classfile.Abstract | classfile.Static) {
 			c.Traits |= object.HasDefaults
 		}
 	}
 	if b.Observers != nil && isOfJDK(c) {
-		b.Observers.MarkObserved(c)
+		b.Observers.MarkObserved(&c.First)
 	}
 	c.Shape = shape(c)
 	b.fields(c, file)
@@ -96,6 +94,34 @@ func (b Builder) Class(d Definition) (*object.Class, error) {
 		}
 	}
 	return c, nil
+}
+
+// fill completes a Version that has its Holder.
+func (b Builder) fill(v *object.Version, d Definition, methods []object.Method) {
+	file, space := d.File, &b.Loader.Space
+	v.File, v.Attributes, v.Methods = arena.SpanOf(file.Pool.Data), file.Attributes, arena.SpanOf(methods)
+	v.PoolOffsets = arena.SpanOf(arena.Copy(b.Arena, space, file.Pool.Offsets))
+	v.Resolved = arena.SpanOf(arena.MakeSlice[uint32](b.Arena, space, len(file.Pool.Offsets)))
+	v.Resolved.Get()[file.This] = uint32(v.Holder) // a hidden class could not find itself by name
+	if d.Original != nil {
+		v.Original = arena.SpanOf(arena.Copy(b.Arena, space, d.Original))
+	}
+	for i := range methods {
+		methods[i].Holder, methods[i].Source = v.Holder, arena.PtrTo(v)
+	}
+}
+
+// Version builds another version of a class, from a file that declares the same members in the same order.
+// The class does not change.
+func (b Builder) Version(c *object.Class, file *classfile.Class, original []byte) *object.Version {
+	file.Pool.Data = arena.Copy(b.Arena, &b.Loader.Space, file.Pool.Data)
+	d, v := Definition{File: file, Traits: c.Traits, Original: original}, arena.Make[object.Version](b.Arena, &b.Loader.Space)
+	v.Holder = arena.PtrTo(c)
+	b.fill(v, d, b.methods(d))
+	if b.Observers != nil && isOfJDK(c) {
+		b.Observers.MarkObserved(v)
+	}
+	return v
 }
 
 func shape(c *object.Class) object.Shape {

@@ -88,7 +88,7 @@ func (b Builder) fields(c *object.Class, file *classfile.Class) {
 			f.Member = object.Member{NameText: b.Arena.CopyText(space, d.Name), DescriptorText: b.Arena.CopyText(space, d.Descriptor),
 				Flags: classfile.Private, Marks: object.Injected}
 		}
-		f.Holder, f.Kind = arena.PtrTo(c), classfile.KindOf(f.Descriptor())
+		f.Holder, f.Source, f.Kind = arena.PtrTo(c), c.Latest, classfile.KindOf(f.Descriptor())
 		if f.IsStatic() {
 			static = append(static, f)
 		} else {

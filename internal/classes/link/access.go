@@ -99,7 +99,7 @@ func (r *Resolver) NestHost(t *thread.Thread, c *object.Class) (*object.Class, e
 	}
 	host := c
 	if index := c.Pool().NestHost(c.Attributes); index != 0 && !c.Is(object.Hidden) {
-		claimed, err := r.ResolveClass(t, c, index)
+		claimed, err := r.ResolveClass(t, c.Version(), index)
 		if throw.IsUnwind(err) || throw.Is(err, throw.OutOfMemory) || throw.Is(err, throw.StackOverflow) {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ func PassesCallOn(m *object.Method) bool {
 		return true
 	}
 	if m.Is(object.HiddenFrame) {
-		for annotation := range c.Pool().AnnotationTypes(m.Attributes) {
+		for annotation := range m.Pool().AnnotationTypes(m.Attributes) {
 			if annotation == "Ljava/lang/invoke/LambdaForm$Compiled;" {
 				return true
 			}

@@ -15,32 +15,32 @@ func Number(pool classfile.Pool, index classfile.Index) object.Value {
 	return object.Int(int32(pool.Bits32(index)))
 }
 
-// ResolveConstant returns the cell that holds a loadable constant of c. A primitive is boxed.
-func (r *Resolver) ResolveConstant(t *thread.Thread, c *object.Class, index classfile.Index) (object.Cell, error) {
-	if c.Pool().Tag(index) == classfile.TagClass {
-		class, err := r.ResolveClass(t, c, index)
+// ResolveConstant returns the cell that holds a loadable constant of v. A primitive is boxed.
+func (r *Resolver) ResolveConstant(t *thread.Thread, v *object.Version, index classfile.Index) (object.Cell, error) {
+	if v.Pool().Tag(index) == classfile.TagClass {
+		class, err := r.ResolveClass(t, v, index)
 		if err != nil {
 			return 0, err
 		}
 		return class.MirrorCell, nil
 	}
-	return Once(r, t, c, &c.Resolved.Get()[index], func() (object.Cell, error) {
-		value, err := r.makeConstant(t, c, index)
+	return Once(r, t, v.Class(), &v.Resolved.Get()[index], func() (object.Cell, error) {
+		value, err := r.makeConstant(t, v, index)
 		if err != nil {
 			return 0, err
 		}
-		return t.Heap().NewCell(c.Loader.Get(), value.Get()), nil
+		return t.Heap().NewCell(v.Class().Loader.Get(), value.Get()), nil
 	})
 }
 
-func (r *Resolver) makeConstant(t *thread.Thread, c *object.Class, index classfile.Index) (object.Handle, error) {
-	switch pool := c.Pool(); pool.Tag(index) {
+func (r *Resolver) makeConstant(t *thread.Thread, v *object.Version, index classfile.Index) (object.Handle, error) {
+	switch pool := v.Pool(); pool.Tag(index) {
 	case classfile.TagString:
 		return t.Keep(t.Intern(pool.String(index)))
 	case classfile.TagMethodType:
-		return r.TypeOf(t, c, pool.MethodType(index))
+		return r.TypeOf(t, v.Class(), pool.MethodType(index))
 	case classfile.TagMethodHandle:
-		return r.makeMethodHandle(t, c, index)
+		return r.makeMethodHandle(t, v, index)
 	case classfile.TagDynamic:
 		// A constant that is its own bootstrap argument recurses in Go alone, where no Java stack would overflow.
 		t.Nesting++
@@ -49,7 +49,7 @@ func (r *Resolver) makeConstant(t *thread.Thread, c *object.Class, index classfi
 			return object.Handle{}, throw.Bare(throw.StackOverflow)
 		}
 		defer func() { t.Nesting-- }()
-		args, err := r.bootstrapArguments(t, c, index)
+		args, err := r.bootstrapArguments(t, v, index)
 		if err != nil {
 			return object.Handle{}, err
 		}

@@ -44,7 +44,7 @@ func polymorphicMethod(owner *object.Class, name string) *object.Method {
 // NeedsAdapter reports whether m is a signature-polymorphic method as it was declared. Resolution yields one only
 // where LinkInvocation must link the call.
 func NeedsAdapter(m *object.Method) bool {
-	return m.IsNative() && polymorphicMethod(m.Class(), m.Name()) == m
+	return m.IsNative() && polymorphicMethod(m.Class(), m.Name()) == m.Current()
 }
 
 // specialize returns a linker's copy for a descriptor. Any other polymorphic method stays as it is.
@@ -110,24 +110,24 @@ func (r *Resolver) nameAndType(t *thread.Thread, c *object.Class, name, descript
 }
 
 // memberArguments describes a member constant as caller, reference kind, class, name and type.
-func (r *Resolver) memberArguments(t *thread.Thread, c *object.Class, kind classfile.RefKind, index classfile.Index) ([]object.Value, error) {
-	class, name, descriptor := c.Pool().Member(index)
-	owner, err := r.ResolveClass(t, c, class)
+func (r *Resolver) memberArguments(t *thread.Thread, v *object.Version, kind classfile.RefKind, index classfile.Index) ([]object.Value, error) {
+	class, name, descriptor := v.Pool().Member(index)
+	owner, err := r.ResolveClass(t, v, class)
 	if err == nil && kind >= classfile.RefInvokeVirtual {
-		err = CheckReferenceKind(owner, c.Pool().Tag(index) == classfile.TagInterfaceMethodref)
+		err = CheckReferenceKind(owner, v.Pool().Tag(index) == classfile.TagInterfaceMethodref)
 	}
 	if err != nil {
 		return nil, err
 	}
-	text, typ, err := r.nameAndType(t, c, name, descriptor)
-	return []object.Value{c.Mirror().Value(), object.Int(int32(kind)), owner.Mirror().Value(), text, typ}, err
+	text, typ, err := r.nameAndType(t, v.Class(), name, descriptor)
+	return []object.Value{v.Class().Mirror().Value(), object.Int(int32(kind)), owner.Mirror().Value(), text, typ}, err
 }
 
 const memberParameters = "Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
 
-func (r *Resolver) makeMethodHandle(t *thread.Thread, c *object.Class, index classfile.Index) (object.Handle, error) {
-	kind, member := c.Pool().MethodHandle(index)
-	args, err := r.memberArguments(t, c, kind, member)
+func (r *Resolver) makeMethodHandle(t *thread.Thread, v *object.Version, index classfile.Index) (object.Handle, error) {
+	kind, member := v.Pool().MethodHandle(index)
+	args, err := r.memberArguments(t, v, kind, member)
 	if err != nil {
 		return object.Handle{}, err
 	}
@@ -136,20 +136,20 @@ func (r *Resolver) makeMethodHandle(t *thread.Thread, c *object.Class, index cla
 
 // bootstrapArguments describes a Dynamic or InvokeDynamic constant as caller, bootstrap method, name, type and
 // static arguments.
-func (r *Resolver) bootstrapArguments(t *thread.Thread, c *object.Class, index classfile.Index) ([]object.Value, error) {
-	number, name, descriptor := c.Pool().Dynamic(index)
-	method, indexes := c.Pool().Bootstrap(c.Attributes, number)
-	bootstrap, err := r.ResolveConstant(t, c, method)
+func (r *Resolver) bootstrapArguments(t *thread.Thread, v *object.Version, index classfile.Index) ([]object.Value, error) {
+	number, name, descriptor := v.Pool().Dynamic(index)
+	method, indexes := v.Pool().Bootstrap(v.Attributes, number)
+	bootstrap, err := r.ResolveConstant(t, v, method)
 	if err != nil {
 		return nil, err
 	}
-	text, typ, err := r.nameAndType(t, c, name, descriptor)
+	text, typ, err := r.nameAndType(t, v.Class(), name, descriptor)
 	if err != nil {
 		return nil, err
 	}
 	statics := make([]object.Handle, len(indexes))
 	for i, static := range indexes {
-		cell, err := r.ResolveConstant(t, c, static)
+		cell, err := r.ResolveConstant(t, v, static)
 		if err != nil {
 			return nil, err
 		}
@@ -162,15 +162,15 @@ func (r *Resolver) bootstrapArguments(t *thread.Thread, c *object.Class, index c
 	} else if len(statics) > 0 {
 		info, err = t.Keep(r.NewArrayOf(t, t.Globals.Classes.Object.Get(), statics))
 	}
-	return []object.Value{c.Mirror().Value(), bootstrap.In(t.Range()).Value(), text, typ, info.Value()}, err
+	return []object.Value{v.Class().Mirror().Value(), bootstrap.In(t.Range()).Value(), text, typ, info.Value()}, err
 }
 
-// LinkCallSite links one invokedynamic instruction of c. The caller remembers the outcome: see Once.
-func (r *Resolver) LinkCallSite(t *thread.Thread, c *object.Class, index classfile.Index) (arena.Ptr[Target], error) {
-	args, err := r.bootstrapArguments(t, c, index)
+// LinkCallSite links one invokedynamic instruction of v. The caller remembers the outcome: see Once.
+func (r *Resolver) LinkCallSite(t *thread.Thread, v *object.Version, index classfile.Index) (arena.Ptr[Target], error) {
+	args, err := r.bootstrapArguments(t, v, index)
 	var target arena.Ptr[Target]
 	if err == nil {
-		target, err = r.linkTarget(t, c, "linkCallSite", object5, args)
+		target, err = r.linkTarget(t, v.Class(), "linkCallSite", object5, args)
 	}
 	if err != nil && !throw.IsUnwind(err) && !throw.Is(err, "java/lang/Error") {
 		err = throw.New(throw.BootstrapMethod, "call site initialization exception").CausedBy(err)
@@ -179,12 +179,12 @@ func (r *Resolver) LinkCallSite(t *thread.Thread, c *object.Class, index classfi
 }
 
 // LinkInvocation links a call of a method that NeedsAdapter, such as MethodHandle.invokeExact.
-func (r *Resolver) LinkInvocation(t *thread.Thread, c *object.Class, index classfile.Index) (arena.Ptr[Target], error) {
-	args, err := r.memberArguments(t, c, classfile.RefInvokeVirtual, index)
+func (r *Resolver) LinkInvocation(t *thread.Thread, v *object.Version, index classfile.Index) (arena.Ptr[Target], error) {
+	args, err := r.memberArguments(t, v, classfile.RefInvokeVirtual, index)
 	if err != nil {
 		return 0, err
 	}
-	return r.linkTarget(t, c, "linkMethod", memberParameters, args)
+	return r.linkTarget(t, v.Class(), "linkMethod", memberParameters, args)
 }
 
 func (r *Resolver) linkTarget(t *thread.Thread, c *object.Class, name, parameters string, args []object.Value) (arena.Ptr[Target], error) {

@@ -175,12 +175,13 @@ func (r *Resolver) runInitializer(t *thread.Thread, c *object.Class) error {
 
 // setConstants gives static fields their ConstantValue attributes.
 func setConstants(t *thread.Thread, c *object.Class) error {
-	pool, fields := c.Pool(), c.Fields.Get()
+	fields := c.Fields.Get()
 	for i := range fields {
 		f := &fields[i]
 		if !f.IsStatic() {
 			continue
 		}
+		pool := f.Pool()
 		switch index := pool.ConstantValue(f.Attributes); {
 		case index == 0:
 		case f.Kind == classfile.Reference:

@@ -1,6 +1,6 @@
 package link
 
-// Each constant has one word in Class.Resolved: zero, the offset of what it resolved to, or the offset of a Failure
+// Each constant has one word in Version.Resolved: zero, the offset of what it resolved to, or the offset of a Failure
 // with the low bit set. The first thread to finish decides the outcome for all, and a LinkageError stays (JVMS 5.4.3).
 
 import (
@@ -85,14 +85,14 @@ func recall(t *thread.Thread, f *object.Failure) error {
 	return err
 }
 
-// ResolveClass resolves a Class constant of c.
-func (r *Resolver) ResolveClass(t *thread.Thread, c *object.Class, index classfile.Index) (*object.Class, error) {
-	resolved, err := Once(r, t, c, &c.Resolved.Get()[index], func() (arena.Ptr[object.Class], error) {
-		target, err := r.Loaders.Load(t, c.DefiningLoader(), c.Pool().ClassName(index))
+// ResolveClass resolves a Class constant of v.
+func (r *Resolver) ResolveClass(t *thread.Thread, v *object.Version, index classfile.Index) (*object.Class, error) {
+	resolved, err := Once(r, t, v.Class(), &v.Resolved.Get()[index], func() (arena.Ptr[object.Class], error) {
+		target, err := r.Loaders.Load(t, v.Class().DefiningLoader(), v.Pool().ClassName(index))
 		if err != nil {
 			return 0, err
 		}
-		return arena.PtrTo(target), r.CheckClassAccess(c, target)
+		return arena.PtrTo(target), r.CheckClassAccess(v.Class(), target)
 	})
 	if err != nil {
 		return nil, err
@@ -101,35 +101,35 @@ func (r *Resolver) ResolveClass(t *thread.Thread, c *object.Class, index classfi
 }
 
 // Resolved returns what a constant for a class, a field or a method has resolved to, or nil.
-func Resolved[T object.Class | object.Field | object.Method](c *object.Class, index classfile.Index) *T {
-	if known := atomic.LoadUint32(&c.Resolved.Get()[index]); known&failed == 0 {
-		return arena.Ptr[T](known).In(arena.BaseOf(c))
+func Resolved[T object.Class | object.Field | object.Method](v *object.Version, index classfile.Index) *T {
+	if known := atomic.LoadUint32(&v.Resolved.Get()[index]); known&failed == 0 {
+		return arena.Ptr[T](known).In(arena.BaseOf(v))
 	}
 	return nil
 }
 
-// ResolveField resolves a Fieldref constant of c.
-func (r *Resolver) ResolveField(t *thread.Thread, c *object.Class, index classfile.Index) (*object.Field, error) {
-	return resolveMember(r, t, c, index, func(owner *object.Class, name, descriptor string) (*object.Field, error) {
-		return r.FindField(t, c, owner, name, descriptor)
+// ResolveField resolves a Fieldref constant of v.
+func (r *Resolver) ResolveField(t *thread.Thread, v *object.Version, index classfile.Index) (*object.Field, error) {
+	return resolveMember(r, t, v, index, func(owner *object.Class, name, descriptor string) (*object.Field, error) {
+		return r.FindField(t, v.Class(), owner, name, descriptor)
 	})
 }
 
-// ResolveMethod resolves a Methodref or InterfaceMethodref constant of c.
-func (r *Resolver) ResolveMethod(t *thread.Thread, c *object.Class, index classfile.Index) (*object.Method, error) {
-	return resolveMember(r, t, c, index, func(owner *object.Class, name, descriptor string) (*object.Method, error) {
-		if err := CheckReferenceKind(owner, c.Pool().Tag(index) == classfile.TagInterfaceMethodref); err != nil {
+// ResolveMethod resolves a Methodref or InterfaceMethodref constant of v.
+func (r *Resolver) ResolveMethod(t *thread.Thread, v *object.Version, index classfile.Index) (*object.Method, error) {
+	return resolveMember(r, t, v, index, func(owner *object.Class, name, descriptor string) (*object.Method, error) {
+		if err := CheckReferenceKind(owner, v.Pool().Tag(index) == classfile.TagInterfaceMethodref); err != nil {
 			return nil, err
 		}
-		return r.FindMethod(t, c, owner, name, descriptor)
+		return r.FindMethod(t, v.Class(), owner, name, descriptor)
 	})
 }
 
-func resolveMember[T any](r *Resolver, t *thread.Thread, c *object.Class, index classfile.Index,
+func resolveMember[T any](r *Resolver, t *thread.Thread, v *object.Version, index classfile.Index,
 	find func(owner *object.Class, name, descriptor string) (*T, error)) (*T, error) {
-	resolved, err := Once(r, t, c, &c.Resolved.Get()[index], func() (arena.Ptr[T], error) {
-		class, name, descriptor := c.Pool().Member(index)
-		owner, err := r.ResolveClass(t, c, class)
+	resolved, err := Once(r, t, v.Class(), &v.Resolved.Get()[index], func() (arena.Ptr[T], error) {
+		class, name, descriptor := v.Pool().Member(index)
+		owner, err := r.ResolveClass(t, v, class)
 		if err != nil {
 			return 0, err
 		}

@@ -32,12 +32,12 @@ func TestResolutionFailuresStay(t *testing.T) {
 	l := c.NewLoader(c.Loaders.Boot(), file)
 	user := l.Class("User")
 	for range 2 {
-		if _, err := c.Resolver.ResolveClass(c.Thread, user, late); !throw.Is(err, throw.NoClassDefFound) {
+		if _, err := c.Resolver.ResolveClass(c.Thread, user.Version(), late); !throw.Is(err, throw.NoClassDefFound) {
 			t.Errorf("a class that was missing at first gave %v", err)
 		}
 		l.Add(coretest.File("Late", root))
 		for index, want := range methods {
-			if _, err := c.Resolver.ResolveMethod(c.Thread, user, index); !throw.Is(err, want) {
+			if _, err := c.Resolver.ResolveMethod(c.Thread, user.Version(), index); !throw.Is(err, want) {
 				t.Errorf("constant %d gave %v, want %s", index, err, want)
 			}
 		}

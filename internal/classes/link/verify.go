@@ -12,11 +12,16 @@ import (
 
 // verify runs the bytecode verifier, which may load other classes through c's loader.
 func (r *Resolver) verify(t *thread.Thread, c *object.Class) error {
-	file, err := classfile.Parse(c.File.Get())
-	if err == nil {
-		err = verify.Class(file, surroundings{r.Loaders, t, c})
+	file, err := classfile.Parse(c.Version().File.Get())
+	if err != nil {
+		return loader.FormatError(err)
 	}
-	return loader.FormatError(err)
+	return r.VerifyAs(t, c, file)
+}
+
+// VerifyAs verifies a class file that declares what c does.
+func (r *Resolver) VerifyAs(t *thread.Thread, c *object.Class, file *classfile.Class) error {
+	return loader.FormatError(verify.Class(file, surroundings{r.Loaders, t, c}))
 }
 
 // surroundings is the verifier's view from one class.

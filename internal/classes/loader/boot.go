@@ -40,15 +40,15 @@ func (r *Registry) Location(c *object.Class) string {
 	if _, inImage := r.config.Image.ModuleOf(c.Package()); module != "" && (inImage || r.config.Patches[module] != nil) {
 		return "jrt:/" + module
 	}
-	if place, _ := search(r.config.Append, fileName(c.Name())); place != nil {
+	if place, _ := search(r.appended(), fileName(c.Name())); place != nil {
 		return place.Path
 	}
 	return ""
 }
 
 func (r *Registry) findBoot(t *thread.Thread, name string) (*object.Class, error) {
-	path, places := fileName(name), r.config.Append
-	module := r.moduleOf(r.Boot(), object.PackageOf(name))
+	path, places := fileName(name), r.appended()
+	module := r.ModuleOfPackage(r.Boot(), object.PackageOf(name))
 	if module.IsNamed() {
 		places = r.config.Patches[module.Name.String()]
 	}

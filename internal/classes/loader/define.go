@@ -53,11 +53,15 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 	if !q.fromImage {
 		q.Bytes = bytes.Clone(q.Bytes) // the collector may move the original, and another thread may change it
 	}
-	file, err := r.parse(q)
+	original, err := transform(t, &q)
 	if err != nil {
 		return nil, err
 	}
-	d := layout.Definition{File: file, Name: file.Name(), Traits: r.traits(q)}
+	file, err := r.Parse(q)
+	if err != nil {
+		return nil, err
+	}
+	d := layout.Definition{File: file, Name: file.Name(), Traits: r.traits(q), Original: original}
 	if q.Hidden {
 		d.Name = fmt.Sprintf("%s+0x%016x", cmp.Or(q.Name, d.Name), r.globals.NextSerial())
 	}
@@ -79,11 +83,11 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		owner.ObjectCell = r.heap.NewCell(owner, q.Loader.Object().Get())
 	}
 	file.Pool.Data = arena.Copy(r.arena, &owner.Space, q.Bytes)
-	c, err := layout.Builder{Arena: r.arena, Loader: owner, Observers: r.config.Observers, PadAnyClass: r.config.PadAnyClass}.Class(d)
+	c, err := r.Builder(owner).Class(d)
 	if err != nil {
 		return nil, err
 	}
-	c.Module = arena.PtrTo(r.moduleOf(q.Loader, c.Package()))
+	c.Module = arena.PtrTo(r.ModuleOfPackage(q.Loader, c.Package()))
 	if q.NestHost != nil {
 		c.NestHost = arena.PtrTo(q.NestHost)
 		r.heap.NewCell(owner, q.NestHost.Mirror().Get())
@@ -159,7 +163,21 @@ func FormatError(err error) error {
 	return err
 }
 
-func (r *Registry) parse(q Request) (*classfile.Class, error) {
+// transform lets agents replace a request's bytes. It returns those that a retransformation would start from, if they differ.
+func transform(t *thread.Thread, q *Request) (original []byte, _ error) {
+	if q.Hidden || t.World.Events.Reading.All() == nil {
+		return nil, nil
+	}
+	f := thread.ClassFile{Loader: q.Loader, Name: q.Name, ProtectionDomain: q.ProtectionDomain, Bytes: q.Bytes}
+	if err := t.Transform(&f); err != nil {
+		return nil, err
+	}
+	q.Bytes, q.fromImage = f.Bytes, q.fromImage && bytes.Equal(f.Bytes, q.Bytes)
+	return f.Original, checkSize(q.Name, int64(len(q.Bytes)))
+}
+
+// Parse reads a request's class file, and checks its format.
+func (r *Registry) Parse(q Request) (*classfile.Class, error) {
 	file, err := classfile.ParseFor(q.Bytes, r.globals.JDK.Major())
 	if err == nil && !q.fromImage {
 		err = file.Check()

@@ -35,8 +35,8 @@ func (r *Registry) SetBootUnnamedModule(module object.Object) {
 	r.bindModule(r.Boot().Unnamed.Get(), module)
 }
 
-// moduleOf returns the module that a loader's classes of a package belong to.
-func (r *Registry) moduleOf(l *object.Loader, pkg string) *object.Module {
+// ModuleOfPackage returns the module that a loader's classes of a package belong to.
+func (r *Registry) ModuleOfPackage(l *object.Loader, pkg string) *object.Module {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if p := l.Packages.Get(pkg).In(r.arena.Base()); p != nil {

@@ -271,7 +271,7 @@ func Title(m *object.Method, bci int) string {
 
 // Instruction is a method's bytecode at an index.
 func Instruction(m *object.Method, bci int) string {
-	return fmt.Sprintf("%d: %s", bci, listing.Instruction(m.Class().Pool(), m.Code().Bytes, bci))
+	return fmt.Sprintf("%d: %s", bci, listing.Instruction(m.Pool(), m.Code().Bytes, bci))
 }
 
 // pusher says whose arguments a frame's first slots are.
@@ -292,7 +292,7 @@ func local(m *object.Method, slot, bci int, kind classfile.Kind) (string, classf
 	if kind.Slots() == 2 {
 		first--
 	}
-	for v := range m.Class().Pool().Locals(m.Code()) {
+	for v := range m.Pool().Locals(m.Code()) {
 		if v.Slot == first && v.Start <= bci && bci < v.End {
 			if declared := classfile.KindOf(v.Descriptor); merge(declared, kind) == classfile.Int {
 				kind = declared

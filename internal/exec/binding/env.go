@@ -117,6 +117,15 @@ func (e *Env) Call(receiver object.Handle, name, descriptor string, args ...obje
 	return e.Calls.CallVirtual(e.Thread, receiver.Class(), name, descriptor, append([]object.Value{receiver.Value()}, args...)...)
 }
 
+// LoadModule adds a module of the JDK to a program that was started without it.
+func (e *Env) LoadModule(name string) error {
+	text, err := e.Keep(e.NewString(name))
+	if err == nil {
+		_, err = e.CallStatic("jdk/internal/module/Modules", "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", text.Value())
+	}
+	return err
+}
+
 // RegisterFinalizer has an object finalized once it is unreachable.
 func (e *Env) RegisterFinalizer(h object.Handle) error {
 	if e.Settings.DisableFinalization {

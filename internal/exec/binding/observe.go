@@ -39,8 +39,8 @@ func Note(o object.Object, class string) *int32 {
 func (r *Registry) HasNote(class string) bool { return slices.Contains(r.noted, class) }
 
 // MarkObserved implements layout.Observers.
-func (r *Registry) MarkObserved(c *object.Class) {
-	name, methods := c.Name(), c.Methods.Get()
+func (r *Registry) MarkObserved(v *object.Version) {
+	name, methods := v.Class().Name(), v.Methods.Get()
 	for _, o := range r.observed {
 		for i := 0; o.Class == name && i < len(methods); i++ {
 			if o.matches(&methods[i]) {

@@ -29,6 +29,7 @@ type Registry struct {
 	missed    sync.Map // of the names that ReportMissing has written
 	observed  []observation
 	noted     []string
+	prefixes  atomic.Pointer[[]string]
 	others    []Name // of the natives that only some other JDK than 25 has
 
 	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
@@ -97,7 +98,7 @@ func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 				return f, nil
 			}
 		}
-		name := Name{m.Class().Name(), m.Name(), m.Descriptor()}
+		name := Name{m.Class().Name(), r.Unwrapped(m).Name(), m.Descriptor()}
 		i = uint32(slices.Index(r.names, name) + 1)
 		if i == 0 || !m.Class().Is(object.Trusted) {
 			return nil, throw.New(throw.UnsatisfiedLink, "'%s'", m)

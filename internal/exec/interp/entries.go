@@ -85,6 +85,10 @@ func (g *generator) methodEntries() (e entries) {
 	g.CallWithArguments(stubs.CallNative)
 	g.returnToCaller()
 
+	g.Globals.ObsoleteEntry = g.Start("entry: obsolete")
+	g.Move(S32, Method, methodField(unsafe.Offsetof(object.Method{}.Successor)))
+	g.JumpToMethod()
+
 	e.Abstract = g.Start("entry: abstract")
 	g.loadReceiver(Tos)
 	g.LoadClass(Tos, Tos)

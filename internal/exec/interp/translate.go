@@ -147,7 +147,7 @@ func constantWords(kind classfile.Kind, bits uint64) (Op, []uint32) {
 func (t *translator) local(index, slots int) int { return int(t.code.MaxLocals) - index - slots }
 
 func (t *translator) instruction(in *bc.Instruction) {
-	op, pool := sameAs(in.Op), t.method.Class().Pool()
+	op, pool := sameAs(in.Op), t.method.Pool()
 	switch op {
 	case bc.Sipush:
 		t.emit(Op(op), int(in.Value))

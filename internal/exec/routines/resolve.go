@@ -40,7 +40,7 @@ func (r *Runtime) resolve(f frame.Frame) error {
 	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
 		quick, err = x.field()
 	case bytecode.Invokedynamic:
-		_, _, descriptor := x.from.Pool().Dynamic(x.index)
+		_, _, descriptor := x.caller.Pool().Dynamic(x.index)
 		quick, err = x.target(interp.CallDynamic, descriptor, r.Resolver.LinkCallSite)
 	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
 		quick, err = x.call()
@@ -62,11 +62,11 @@ func (r *Runtime) resolve(f frame.Frame) error {
 }
 
 func (x *resolution) constant() (interp.Op, error) {
-	cell, err := x.Resolver.ResolveConstant(x.Thread, x.from, x.index)
+	cell, err := x.Resolver.ResolveConstant(x.Thread, x.caller.Version(), x.index)
 	if err != nil {
 		return 0, err
 	}
-	if kind := x.from.Pool().ConstantKind(x.index); kind != classfile.Reference {
+	if kind := x.caller.Pool().ConstantKind(x.index); kind != classfile.Reference {
 		value, _ := link.Unbox(cell.In(x.Range()).Get())
 		return x.site.Constant(kind, value), nil
 	}
@@ -74,7 +74,7 @@ func (x *resolution) constant() (interp.Op, error) {
 }
 
 func (x *resolution) field() (interp.Op, error) {
-	f, err := x.Resolver.ResolveField(x.Thread, x.from, x.index)
+	f, err := x.Resolver.ResolveField(x.Thread, x.caller.Version(), x.index)
 	if err != nil {
 		return 0, err
 	}
@@ -91,7 +91,7 @@ func (x *resolution) field() (interp.Op, error) {
 	case f.Class() != x.from:
 		return 0, throw.New(throw.IllegalAccess, "Update to %s final field %s.%s attempted from a different class (%s) than the field's declaring class",
 			kind, f.Class(), f.Name(), x.from)
-	case x.from.Major >= strictFinalsFrom && x.caller.Name() != initializer:
+	case x.caller.Pool().Major() >= strictFinalsFrom && x.caller.Name() != initializer:
 		return 0, throw.New(throw.IllegalAccess, "Update to %s final field %s.%s attempted from a different method (%s) than the initializer method %s ",
 			kind, f.Class(), f.Name(), x.caller.Name(), initializer)
 	}
@@ -99,14 +99,14 @@ func (x *resolution) field() (interp.Op, error) {
 }
 
 func (x *resolution) call() (interp.Op, error) {
-	m, err := x.Resolver.ResolveMethod(x.Thread, x.from, x.index)
+	m, err := x.Resolver.ResolveMethod(x.Thread, x.caller.Version(), x.index)
 	if err == nil {
 		err = link.CheckStatic(m, x.op == bytecode.Invokestatic)
 	}
 	if err != nil {
 		return 0, err
 	}
-	owner, _, descriptor := x.from.Pool().Member(x.index)
+	owner, _, descriptor := x.caller.Pool().Member(x.index)
 	switch {
 	case link.NeedsAdapter(m):
 		return x.target(interp.CallHandle, descriptor, x.Resolver.LinkInvocation)
@@ -114,7 +114,7 @@ func (x *resolution) call() (interp.Op, error) {
 		x.needs = m.Class()
 		return x.site.Call(interp.CallStatic, m), nil
 	default:
-		return x.instanceCall(link.Resolved[object.Class](x.from, owner), m)
+		return x.instanceCall(link.Resolved[object.Class](x.caller.Version(), owner), m)
 	}
 }
 
@@ -166,15 +166,15 @@ func wrongReceiver(f frame.Frame, class, required *object.Class) error {
 }
 
 func (x *resolution) target(kind interp.CallKind, descriptor string,
-	linkSite func(*thread.Thread, *object.Class, classfile.Index) (arena.Ptr[link.Target], error)) (interp.Op, error) {
+	linkSite func(*thread.Thread, *object.Version, classfile.Index) (arena.Ptr[link.Target], error)) (interp.Op, error) {
 	_, err := link.Once(x.Resolver, x.Thread, x.from, x.site.TargetWord(), func() (arena.Ptr[link.Target], error) {
-		return linkSite(x.Thread, x.from, x.index)
+		return linkSite(x.Thread, x.caller.Version(), x.index)
 	})
 	return x.site.CallTarget(kind, descriptor), err
 }
 
 func (x *resolution) withClass() (interp.Op, error) {
-	c, err := x.Resolver.ResolveClass(x.Thread, x.from, x.index)
+	c, err := x.Resolver.ResolveClass(x.Thread, x.caller.Version(), x.index)
 	if err == nil && x.op == bytecode.Anewarray {
 		c, err = x.Loaders.ArrayOf(x.Thread, c)
 	}

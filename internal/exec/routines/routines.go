@@ -292,7 +292,7 @@ func (r *Runtime) resolvedCallee() *object.Method {
 	for a := range r.Activations() {
 		call, err := bytecode.Decode(a.Method.Code().Bytes, a.BCI)
 		if err == nil && call.Op == bytecode.Invokevirtual {
-			resolved := link.Resolved[object.Method](a.Method.Class(), classfile.Index(call.Index))
+			resolved := link.Resolved[object.Method](a.Method.Version(), classfile.Index(call.Index))
 			if resolved != nil && resolved.Signature == selected.Signature {
 				return resolved
 			}

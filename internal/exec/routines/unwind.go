@@ -92,7 +92,7 @@ func hasWorkFor(site *compiled.Site, exception object.Handle) bool {
 			} else if h.Catch == 0 {
 				return true
 			}
-			if caught := link.Resolved[object.Class](m.Class(), h.Catch); caught == nil || exception.Class().IsSubtypeOf(caught) {
+			if caught := link.Resolved[object.Class](m.Version(), h.Catch); caught == nil || exception.Class().IsSubtypeOf(caught) {
 				return true
 			}
 		}
@@ -137,7 +137,7 @@ func (r *Runtime) findHandler(f frame.Frame, exception *object.Handle) bool {
 			continue
 		}
 		if h.Catch != 0 {
-			caught, err := r.Resolver.ResolveClass(r.Thread, m.Class(), h.Catch)
+			caught, err := r.Resolver.ResolveClass(r.Thread, m.Version(), h.Catch)
 			if err != nil {
 				*exception = r.Calls.Exception(r.Thread, err)
 			}

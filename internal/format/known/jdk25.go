@@ -9,6 +9,11 @@ var (
 	UnixSystemUID      = field("com/sun/security/auth/module/UnixSystem", "uid", "J")
 	UnixSystemUsername = field("com/sun/security/auth/module/UnixSystem", "username", "Ljava/lang/String;")
 
+	ClassClassRedefinedCount = field("java/lang/Class", "classRedefinedCount", "I")
+
+	ClassDefinitionClass = field("java/lang/instrument/ClassDefinition", "mClass", "Ljava/lang/Class;")
+	ClassDefinitionFile  = field("java/lang/instrument/ClassDefinition", "mClassFile", "[B")
+
 	BufferedInputStreamCount = field("java/io/BufferedInputStream", "count", "I")
 	BufferedInputStreamPos   = field("java/io/BufferedInputStream", "pos", "I")
 

@@ -4,6 +4,7 @@ package natives
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
+	"github.com/bromovm/bromo/internal/jdk/natives/instrument"
 	"github.com/bromovm/bromo/internal/jdk/natives/invoke"
 	"github.com/bromovm/bromo/internal/jdk/natives/lang"
 	"github.com/bromovm/bromo/internal/jdk/natives/late"
@@ -14,8 +15,16 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/virtual"
 )
 
+// Tools are the natives that the VM itself also drives.
+type Tools struct {
+	Agents instrument.Agents
+}
+
 // All binds every native for a new VM.
-func All() *binding.Registry {
+func All() *binding.Registry { return AllWith(new(Tools)) }
+
+// AllWith is All for a VM that drives the tools.
+func AllWith(tools *Tools) *binding.Registry {
 	r := &binding.Registry{}
 	lang.Register(r)
 	virtual.Register(r)
@@ -26,6 +35,7 @@ func All() *binding.Registry {
 	reflection.Register(r)
 	trace.Register(r)
 	desktop.Register(r)
+	tools.Agents.Register(r)
 	registerOS(r)
 	return r
 }

@@ -68,6 +68,8 @@ type Request struct {
 type Result struct {
 	// Objects are the graph's constants, and the mirrors of its classes that can be unloaded.
 	Objects []object.Handle
+	// Methods is compiled.Blob's, with repeats.
+	Methods []arena.Ptr[object.Method]
 	// NotOverridden are the methods that it takes to have no override.
 	NotOverridden []*object.Method
 	// CallSites pairs each mutable call site with the target that it is taken to have, as indexes of Objects.
@@ -187,6 +189,7 @@ func (b *Builder) Build(t *thread.Thread, g *ir.Graph, request Request) (_ Resul
 	if m.FrameBytes > thread.LargestUnchecked {
 		refuse("has too large a frame")
 	}
+	b.result.Methods = append(b.result.Methods, arena.PtrTo(m))
 	b.enterScope(m, 0)
 	if request.LoopBCI == compiled.NoLoop {
 		b.startMethod(b.parameters())
@@ -199,7 +202,7 @@ func (b *Builder) Build(t *thread.Thread, g *ir.Graph, request Request) (_ Resul
 
 func (b *Builder) enterScope(m *object.Method, callerState ir.StateID) {
 	code := b.analysis(m)
-	s := &scope{caller: b.scope, callerState: callerState, method: m, code: code, pool: m.Class().Pool(), plan: b.planFor(m, code),
+	s := &scope{caller: b.scope, callerState: callerState, method: m, code: code, pool: m.Pool(), plan: b.planFor(m, code),
 		stackBytes: int(m.FrameBytes + m.ArgBytes), scale: b.frequency() / float32(max(m.Calls, 1)),
 		profile: b.profileFor(m), pending: make([][]edge, len(code.blocks)), loops: make([]*loop, len(code.blocks))}
 	s.slots, s.top = b.newSlots(int(code.MaxLocals)+int(code.MaxStack)), int(code.MaxLocals)

@@ -19,7 +19,7 @@ import (
 func (b *Builder) invoke(site interp.Site, op bc.Op, index classfile.Index) {
 	kind, m, appendix := site.Callee()
 	if kind == interp.CallVirtual {
-		m = link.Resolved[object.Method](b.method.Class(), index)
+		m = link.Resolved[object.Method](b.method.Version(), index)
 	}
 	args := b.newSlots(int(m.ArgCount))
 	count := len(args)
@@ -152,6 +152,8 @@ func (b *Builder) call(m *object.Method, args []ir.ID) ir.ID {
 	if m.Is(object.Polymorphic) {
 		return b.callLinker(m, args)
 	}
+	m = m.Current()
+	b.result.Methods = append(b.result.Methods, arena.PtrTo(m))
 	if m.Class().DefiningLoader().IsBoot() && !m.Is(object.Watched) {
 		if result, ok := b.intrinsic(m, args); ok {
 			return result

@@ -47,7 +47,7 @@ func selected(class *object.Class, m *object.Method) *object.Method {
 
 // callSelected takes no site for a method handle's call.
 func (b *Builder) callSelected(s selection, args []ir.ID, site *interp.Site) ir.ID {
-	m := s.method
+	m := s.method.Current()
 	target := selected(b.class(args[0]), m)
 	if target == nil && !m.Class().IsInterface() {
 		target = m

@@ -88,7 +88,7 @@ func (b *Builder) dispatch(exception ir.ID, from int) {
 		enter(exception)
 		return
 	}
-	class := link.Resolved[object.Class](b.method.Class(), h.Catch)
+	class := link.Resolved[object.Class](b.method.Version(), h.Catch)
 	if class == nil {
 		b.throw(exception)
 		return

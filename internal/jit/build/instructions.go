@@ -148,7 +148,7 @@ func (b *Builder) resolved(in *bc.Instruction) {
 	case !site.HasRun():
 		b.trap(compiled.Unexpected)
 	case op <= bc.Putfield:
-		b.field(op, link.Resolved[object.Field](b.method.Class(), index))
+		b.field(op, link.Resolved[object.Field](b.method.Version(), index))
 	case op <= bc.Invokedynamic:
 		b.invoke(site, op, index)
 	case op == bc.New:

@@ -4,6 +4,7 @@ package files
 
 import (
 	"errors"
+	"io"
 
 	"github.com/bromovm/bromo/internal/os/offheap"
 )
@@ -28,3 +29,8 @@ func (*Files) Stamp(string) (Stamp, error) { return Stamp{}, errors.ErrUnsupport
 
 // Check is documented for POSIX.
 func (*Files) Check(Stamp) error { return errors.ErrUnsupported }
+
+// OpenSection is documented for POSIX.
+func (*Files) OpenSection(string) (*io.SectionReader, func() error, error) {
+	return nil, nil, errors.ErrUnsupported
+}

@@ -23,6 +23,8 @@ type Blob struct {
 	// Objects are the objects that the code uses as constants, and the mirrors of the classes that it relies on.
 	// They are held weakly unless the code is running: when one dies, so does the code.
 	Objects arena.Span[object.Ref]
+	// Methods are those that the code runs, inlines or calls directly. They are kept loaded by the Objects.
+	Methods arena.Span[arena.Ptr[object.Method]]
 	// Numbers are the constants that frame states name.
 	Numbers arena.Span[uint64]
 	// Counters are those of the code's survey, if it takes one.

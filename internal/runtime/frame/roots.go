@@ -103,7 +103,7 @@ func (m *Maps) analyse(method *object.Method) *flow.Analysis {
 
 // FlowMethod describes a method to package flow.
 func FlowMethod(m *object.Method) flow.Method {
-	return flow.Method{Pool: m.Class().Pool(), Code: m.Code(), Descriptor: m.Descriptor(), Static: m.IsStatic()}
+	return flow.Method{Pool: m.Pool(), Code: m.Code(), Descriptor: m.Descriptor(), Static: m.IsStatic()}
 }
 
 // LiveReferences lists the slots that the collector keeps up to date at a bytecode of a method with no subroutines.

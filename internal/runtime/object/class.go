@@ -99,10 +99,12 @@ type Class struct {
 	VtableLen   uint32
 	FieldsEnd   Offset // where a subclass's fields may start
 
-	File        arena.Span[byte]
-	PoolOffsets arena.Span[uint32]
-	Resolved    arena.Span[uint32] // what each constant resolved to; package link owns the encoding
-	Attributes  classfile.Attributes
+	// First is the class file that the class was defined from, and Latest the one that it has now, whose Methods
+	// and Attributes are the class's.
+	First      Version
+	Latest     arena.Ptr[Version]
+	Attributes classfile.Attributes
+	Borrowed   arena.Ptr[BorrowedConstant]
 }
 
 // VtableOffset is where a class's vtable starts.
@@ -206,9 +208,7 @@ func (c *Class) SamePackage(other *Class) bool {
 }
 
 // Pool is the constant pool.
-func (c *Class) Pool() classfile.Pool {
-	return classfile.Pool{Data: c.File.Get(), Offsets: c.PoolOffsets.Get()}
-}
+func (c *Class) Pool() classfile.Pool { return c.Version().Pool() }
 
 // Vtable holds the method that each virtual call selects.
 func (c *Class) Vtable() []arena.Ptr[Method] {

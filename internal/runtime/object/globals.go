@@ -19,6 +19,8 @@ type Globals struct {
 
 	// UnpreparedEntry is the Entry of a method that has not been called yet.
 	UnpreparedEntry arena.Code
+	// ObsoleteEntry is that of a method whose class has been redefined.
+	ObsoleteEntry arena.Code
 	// Adapter is the CompiledEntry of a method that has no compiled code.
 	Adapter arena.Code
 	// A frame is known by where it resumes: an entry frame, an adapter frame, a compiled frame that is to

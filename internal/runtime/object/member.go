@@ -12,6 +12,7 @@ import (
 // Member is what fields and methods have in common.
 type Member struct {
 	Holder         arena.Ptr[Class]
+	Source         arena.Ptr[Version]
 	NameText       arena.Text
 	DescriptorText arena.Text
 	Attributes     classfile.Attributes
@@ -97,8 +98,9 @@ type Method struct {
 	Member
 	// VtableIndex is the method's slot in a vtable or, if an interface declares it, in [Supertype.Selected].
 	VtableIndex int32
-	Signature   uint32 // a hash of name and descriptor
-	Native      uint32 // one more than the index of the Go function that implements the method
+	Signature   uint32            // a hash of name and descriptor
+	Successor   arena.Ptr[Method] // in the class's latest Version, if this is not
+	Native      uint32            // one more than the index of the Go function that implements the method
 }
 
 // Handler is an entry of a method's exception table.
@@ -134,7 +136,7 @@ func (m *Method) ArgSlots() int { return int(m.ArgBytes / SlotSize) }
 
 // Index is the method's position in its class.
 func (m *Method) Index() int {
-	return int(uintptr(arena.PtrTo(m)-m.Class().Methods.Start) / unsafe.Sizeof(*m))
+	return int(uintptr(arena.PtrTo(m)-m.Version().Methods.Start) / unsafe.Sizeof(*m))
 }
 
 // IsConstructor reports whether m is an instance initializer.
@@ -153,7 +155,7 @@ func (m *Method) IsFinal() bool {
 
 // Code is the Code attribute, which is empty if there is none.
 func (m *Method) Code() classfile.Code {
-	code, _ := m.Class().Pool().Code(m.Attributes)
+	code, _ := m.Pool().Code(m.Attributes)
 	return code
 }
 
@@ -168,7 +170,7 @@ func (m *Method) Line(bci int) int {
 	if m.IsNative() {
 		return -2
 	}
-	return m.Class().Pool().Line(m.Code(), bci)
+	return m.Pool().Line(m.Code(), bci)
 }
 
 // String is the method as HotSpot's messages spell it, such as "int a.B.add(int, int)".

@@ -12,6 +12,10 @@ import (
 // Events is the one list of what can be heard of a VM: by its own parts, its logs and its tools.
 // Listeners run in the order in which they were added, on the thread where the event happens.
 type Events struct {
+	// Reading precedes the parsing of a class file, unless the class is hidden. A listener may call Java.
+	Reading Listeners[func(*Thread, *ClassFile) error]
+	// Redefined follows the redefining of classes. The world is still stopped.
+	Redefined Listeners[func([]*object.Class)]
 	// Defining precedes the publishing of a class, which may yet fail. Nothing else can see the class.
 	Defining Listeners[func(*Thread, *object.Class)]
 	// Loaded follows it, with where the class came from.

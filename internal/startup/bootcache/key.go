@@ -29,6 +29,8 @@ func needsColdBoot(o *cmdline.Options) error {
 		return errors.New("-verbose:class and -XX:GCStress need a cold boot")
 	case o.Execution == cmdline.Compiled || o.Compiler.CodeCacheSize != 0 || !reflect.ValueOf(o.Frozen().Compiler).IsZero():
 		return errors.New("options for the compiler need a cold boot")
+	case o.Agents != nil: // a transformer must see the JDK's classes load, as it does on HotSpot
+		return errors.New("-javaagent needs a cold boot")
 	case len(o.BootClassPath)+len(o.Patches) > 0:
 		return errors.New(cmdline.BootPaths + " needs a cold boot")
 	}

@@ -186,7 +186,7 @@ func (s *Session) add(t *thread.Thread, step Step, at frame.Activation, interpre
 	name := asm.MethodName(m) + listing.Printable(m.Descriptor())
 	key := fmt.Sprint(m.Class().Serial, name)
 	if s.methods[key] == nil {
-		s.methods[key] = &Method{name, listing.Code(m.Class().Pool(), m.Code().Bytes)}
+		s.methods[key] = &Method{name, listing.Code(m.Pool(), m.Code().Bytes)}
 	}
 	step.Method = s.methods[key]
 	if len(s.steps) > 0 {

@@ -103,6 +103,12 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 		return new(vmflags.Values).PrintTable(os.Stdout)
 	}
 	config.Host.OwnsProcess, config.Signals = true, signals.Own()
+	config.Booted = func(machine *vm.VM, e *binding.Env) error {
+		if homeFor == nil || machine.IsConfined() {
+			return nil
+		}
+		return showHome(e, homeFor(e.Settings.JavaHome))
+	}
 	machine, err := start(config)
 	if err != nil {
 		return fmt.Errorf("Error: %w", err) //nolint:staticcheck // as java words it
@@ -111,14 +117,7 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 	outcome := make(chan error, 2)
 	go func() { outcome <- machine.Wait() }()
 	go func() {
-		err := machine.Boot(func(e *binding.Env) error {
-			if homeFor != nil && !machine.IsConfined() {
-				if err := showHome(e, homeFor(e.Settings.JavaHome)); err != nil {
-					return err
-				}
-			}
-			return act(e, options)
-		})
+		err := machine.Boot(func(e *binding.Env) error { return act(e, options) })
 		if !errors.Is(err, vm.ErrBoot) && !throw.IsUnwind(err) {
 			if late := machine.Shutdown(); throw.IsUnwind(late) {
 				err = late

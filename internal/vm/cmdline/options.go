@@ -55,6 +55,8 @@ type Options struct {
 	// Sandbox is nil unless flags ask for one.
 	Sandbox *sandbox.Config
 
+	// Agents holds what follows each -javaagent.
+	Agents []string
 	// RemoteJMX says that the properties may ask for a JMX port.
 	RemoteJMX bool
 

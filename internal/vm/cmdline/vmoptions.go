@@ -87,6 +87,9 @@ func (c *command) parseVMOptions(ofImage string, getenv func(string) string) err
 			return err
 		}
 	}
+	if err := p.addToolModules(); err != nil {
+		return err
+	}
 	p.applyLastFlags()
 	return p.checkHeap()
 }
@@ -204,7 +207,7 @@ func (p *vmParser) apply(option string) error {
 	case "-Xverify":
 		return vmError("Unrecognized verification option: %s", option)
 	case "-javaagent", "-agentlib", "-agentpath", "-Xrunjdwp":
-		return vmError("Bromo does not support agents: %s", option)
+		return p.agent(name, value, option)
 	case "-Xlog":
 		return p.log(value)
 	case "-Xloggc":

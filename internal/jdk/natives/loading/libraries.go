@@ -15,7 +15,8 @@ import (
 func isBuiltIn(library string) bool {
 	switch library {
 	case "java", "zip", "nio", "net", "extnet", "jimage", "management", "management_ext", "prefs", "awt",
-		"management_agent", "fontmanager", "freetype", "javajpeg", "mlib_image", "lcms", "rmi", "jaas", "sctp":
+		"management_agent", "fontmanager", "freetype", "javajpeg", "mlib_image", "lcms", "rmi", "jaas", "sctp",
+		"instrument", "attach":
 		return true
 	}
 	return false

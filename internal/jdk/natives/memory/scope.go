@@ -58,7 +58,7 @@ func forgetChecks(t *thread.Thread) {
 func isInScopedMethod(t *thread.Thread) bool {
 	for a := range t.Activations() {
 		if c := a.Method.Class(); c.Name() == scopedAccess {
-			for annotation := range c.Pool().AnnotationTypes(a.Method.Attributes) {
+			for annotation := range a.Method.Pool().AnnotationTypes(a.Method.Attributes) {
 				if annotation == "L"+scopedAccess+"$Scoped;" {
 					return true
 				}

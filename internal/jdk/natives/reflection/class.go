@@ -26,7 +26,7 @@ func bindClass(r *binding.Registry) {
 	c.Bind("getSuperclass", "()"+aClass, onClass(superclass))
 	c.Bind("getInterfaces0", "()["+aClass, onClass(interfaces))
 	c.Bind("getGenericSignature0", "()"+aString, onClass(func(e *binding.Env, c *object.Class) (object.Object, error) {
-		p := parts{e: e, class: c}
+		p := partsOf(e, c.Version())
 		return p.result(p.signature(c.Attributes))
 	}))
 	c.Bind("getRawAnnotations", "()[B", classAttribute(annotations))
@@ -118,7 +118,7 @@ func interfaces(e *binding.Env, c *object.Class) (object.Object, error) {
 
 func classAttribute(name string) binding.Function {
 	return onClass(func(e *binding.Env, c *object.Class) (object.Object, error) {
-		return rawAttribute(e, c, c.Attributes, name)
+		return rawAttribute(e, c.Version(), c.Attributes, name)
 	})
 }
 

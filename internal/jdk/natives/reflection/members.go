@@ -25,11 +25,11 @@ func bindMembers(r *binding.Registry) {
 	c.Bind("getParameters0", "()[L"+parameterClass+";", binding.Func1(parameters))
 	c.Bind("getTypeAnnotationBytes0", "()[B", binding.Func1(func(e *binding.Env, this object.Handle) (object.Object, error) {
 		m := MethodOf(this.Get())
-		return rawAttribute(e, m.Class(), m.Attributes, typeAnnotations)
+		return rawAttribute(e, m.Version(), m.Attributes, typeAnnotations)
 	}))
 	r.Class(fieldClass).Bind("getTypeAnnotationBytes0", "()[B", binding.Func1(func(e *binding.Env, this object.Handle) (object.Object, error) {
 		f := FieldOf(this.Get())
-		return rawAttribute(e, f.Class(), f.Attributes, typeAnnotations)
+		return rawAttribute(e, f.Version(), f.Attributes, typeAnnotations)
 	}))
 }
 
@@ -64,16 +64,16 @@ func declaredExecutables(component string, wanted func(*object.Method) bool) bin
 }
 
 func newField(e *binding.Env, f *object.Field) (object.Object, error) {
-	p := parts{e: e, class: f.Class()}
+	p, attributes := partsOf(e, f.Version()), f.Attributes
 	slot := uintptr(arena.PtrTo(f)-p.class.Fields.Start) / unsafe.Sizeof(*f)
 	return p.construct(fieldClass, "("+aClass+aString+aClass+"IZI"+aString+"[B)V",
 		p.class.Mirror().Value(), p.name(f.Name()), p.typeOf(f.Descriptor()), object.Int(int32(f.Flags)), object.Bool(f.IsTrustedFinal()),
-		object.Int(int32(slot)), p.signature(f.Attributes), p.attribute(f.Attributes, annotations))
+		object.Int(int32(slot)), p.signature(attributes), p.attribute(attributes, annotations))
 }
 
 // newExecutable makes a Constructor or a Method.
 func newExecutable(e *binding.Env, m *object.Method) (object.Object, error) {
-	p := parts{e: e, class: m.Class()}
+	p := partsOf(e, m.Version())
 	holder, parameterTypes := p.class.Mirror().Value(), p.parameterTypes(m)
 	const sharedDescriptor = "[" + aClass + "II" + aString + "[B[B"
 	shared := []object.Value{p.exceptionTypes(m), object.Int(int32(m.Flags)), object.Int(int32(m.Index())), p.signature(m.Attributes),
@@ -88,17 +88,17 @@ func newExecutable(e *binding.Env, m *object.Method) (object.Object, error) {
 
 func parameters(e *binding.Env, this object.Handle) (object.Object, error) {
 	m := MethodOf(this.Get())
-	declared, found := m.Class().Pool().MethodParameters(m.Attributes)
+	declared, found := m.Pool().MethodParameters(m.Attributes)
 	if !found {
 		return object.Object{}, nil
 	}
 	position := int32(-1)
 	return binding.NewArrayOf(e, parameterClass, declared, func(parameter classfile.Parameter) (object.Object, error) {
 		position++
-		p := parts{e: e, class: m.Class()}
+		p := partsOf(e, m.Version())
 		var name object.Value
 		if parameter.Name != 0 {
-			name = p.keep(func() (object.Object, error) { return utf8At(e, p.class, int32(parameter.Name)) })
+			name = p.keep(func() (object.Object, error) { return utf8At(e, p.version, int32(parameter.Name)) })
 		}
 		return p.construct(parameterClass, "("+aString+"ILjava/lang/reflect/Executable;I)V",
 			name, object.Int(int32(parameter.Flags)), this.Value(), object.Int(position))
@@ -106,7 +106,8 @@ func parameters(e *binding.Env, this object.Handle) (object.Object, error) {
 }
 
 func recordComponents(e *binding.Env, c *object.Class) (object.Object, error) {
-	components, found := c.Pool().RecordComponents(c.Attributes)
+	v := c.Version()
+	components, found := v.Pool().RecordComponents(v.Attributes)
 	if !found {
 		return object.Object{}, nil
 	}
@@ -114,14 +115,14 @@ func recordComponents(e *binding.Env, c *object.Class) (object.Object, error) {
 		return object.Object{}, err
 	}
 	return binding.NewArrayOf(e, recordComponentClass, components, func(component classfile.Member) (object.Object, error) {
-		return newRecordComponent(e, c, component)
+		return newRecordComponent(e, v, component)
 	})
 }
 
-func newRecordComponent(e *binding.Env, c *object.Class, component classfile.Member) (object.Object, error) {
-	name, descriptor := c.Pool().UTF8(component.Name), c.Pool().UTF8(component.Descriptor)
+func newRecordComponent(e *binding.Env, v *object.Version, component classfile.Member) (object.Object, error) {
+	c, name, descriptor := v.Class(), v.Pool().UTF8(component.Name), v.Pool().UTF8(component.Descriptor)
 	accessor := c.DeclaredMethod(name, "()"+descriptor)
-	p := parts{e: e, class: c}
+	p := partsOf(e, v)
 	fields := map[known.Field]object.Value{
 		known.RecordComponentClazz:           c.Mirror().Value(),
 		known.RecordComponentName:            p.name(name),
@@ -137,8 +138,8 @@ func newRecordComponent(e *binding.Env, c *object.Class, component classfile.Mem
 	if err != nil {
 		return object.Object{}, err
 	}
-	for field, v := range fields {
-		made.SetField(field, v.Handle.Get())
+	for field, value := range fields {
+		made.SetField(field, value.Handle.Get())
 	}
 	return made, nil
 }

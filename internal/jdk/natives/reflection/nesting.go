@@ -32,7 +32,7 @@ func enclosingMethod(e *binding.Env, c *object.Class) (object.Object, error) {
 	if !found || class == 0 {
 		return object.Object{}, nil
 	}
-	p := parts{e: e, class: c}
+	p := partsOf(e, c.Version())
 	name, descriptor := c.Pool().NameAndType(method)
 	enclosing := p.keep(func() (object.Object, error) { return p.resolveClass(class) })
 	return p.array("java/lang/Object", enclosing, p.name(name), p.name(descriptor))
@@ -52,7 +52,7 @@ func nestedEntry(in, c *object.Class) classfile.InnerClass {
 // checkMember fails unless the class file of outer agrees that inner is its member.
 func checkMember(e *binding.Env, outer, inner *object.Class) error {
 	if entry := nestedEntry(outer, inner); outer.Pool().ClassName(entry.Outer) == outer.Name() {
-		if named, err := e.Resolver.ResolveClass(e.Thread, outer, entry.Inner); err != nil || named == inner {
+		if named, err := e.Resolver.ResolveClass(e.Thread, outer.Version(), entry.Inner); err != nil || named == inner {
 			return err
 		}
 	}
@@ -64,7 +64,7 @@ func declaringClass(e *binding.Env, c *object.Class) (object.Object, error) {
 	if entry.Outer == 0 {
 		return object.Object{}, nil
 	}
-	outer, err := e.Resolver.ResolveClass(e.Thread, c, entry.Outer)
+	outer, err := e.Resolver.ResolveClass(e.Thread, c.Version(), entry.Outer)
 	if err != nil {
 		return object.Object{}, err
 	}
@@ -72,12 +72,12 @@ func declaringClass(e *binding.Env, c *object.Class) (object.Object, error) {
 }
 
 func simpleBinaryName(e *binding.Env, c *object.Class) (object.Object, error) {
-	p := parts{e: e, class: c}
+	p := partsOf(e, c.Version())
 	return p.result(p.name(c.Pool().UTF8(nestedEntry(c, c).Name)))
 }
 
 func declaredClasses(e *binding.Env, c *object.Class) (object.Object, error) {
-	p, pool := parts{e: e, class: c}, c.Pool()
+	p, pool := partsOf(e, c.Version()), c.Pool()
 	var members []classfile.Index
 	for _, entry := range pool.InnerClasses(c.Attributes) {
 		if entry.Inner != 0 && pool.ClassName(entry.Outer) == c.Name() {
@@ -92,11 +92,11 @@ func isFatal(err error) bool {
 	return throw.IsUnwind(err) || throw.Is(err, throw.OutOfMemory) || throw.Is(err, throw.StackOverflow)
 }
 
-// resolvable resolves class constants of c, and leaves out those that fail.
-func resolvable(e *binding.Env, c *object.Class, indexes []classfile.Index) ([]*object.Class, error) {
+// resolvable resolves class constants, and leaves out those that fail.
+func resolvable(e *binding.Env, v *object.Version, indexes []classfile.Index) ([]*object.Class, error) {
 	var classes []*object.Class
 	for _, index := range indexes {
-		class, err := e.Resolver.ResolveClass(e.Thread, c, index)
+		class, err := e.Resolver.ResolveClass(e.Thread, v, index)
 		if isFatal(err) {
 			return nil, err
 		}
@@ -112,7 +112,7 @@ func nestMembers(e *binding.Env, c *object.Class) (object.Object, error) {
 	if err != nil {
 		return object.Object{}, err
 	}
-	claimed, err := resolvable(e, host, host.Pool().NestMembers(host.Attributes))
+	claimed, err := resolvable(e, host.Version(), host.Pool().NestMembers(host.Attributes))
 	if err != nil {
 		return object.Object{}, err
 	}
@@ -132,7 +132,7 @@ func permittedSubclasses(e *binding.Env, c *object.Class) (object.Object, error)
 	if !sealed {
 		return object.Object{}, nil
 	}
-	classes, err := resolvable(e, c, indexes)
+	classes, err := resolvable(e, c.Version(), indexes)
 	if err != nil {
 		return object.Object{}, err
 	}

@@ -10,18 +10,23 @@ import (
 
 // The attributes that the JDK parses itself.
 const (
-	annotations          = "RuntimeVisibleAnnotations"
-	typeAnnotations      = "RuntimeVisibleTypeAnnotations"
-	parameterAnnotations = "RuntimeVisibleParameterAnnotations"
-	annotationDefault    = "AnnotationDefault"
+	annotations          = classfile.Annotations
+	typeAnnotations      = classfile.TypeAnnotations
+	parameterAnnotations = classfile.ParameterAnnotations
+	annotationDefault    = classfile.AnnotationDefault
 )
 
 // parts makes the objects that describe a class or one of its members, each behind a handle.
 // After a failure it makes nothing more, and keeps the error.
 type parts struct {
-	e     *binding.Env
-	class *object.Class
-	err   error
+	e       *binding.Env
+	class   *object.Class
+	version *object.Version
+	err     error
+}
+
+func partsOf(e *binding.Env, v *object.Version) parts {
+	return parts{e: e, class: v.Class(), version: v}
 }
 
 func (p *parts) keep(create func() (object.Object, error)) object.Value {
@@ -62,15 +67,18 @@ func (p *parts) name(name string) object.Value {
 
 // signature is a generic signature, or null.
 func (p *parts) signature(at classfile.Attributes) object.Value {
-	signature, _ := p.class.Pool().Signature(at)
+	signature, _ := p.version.Pool().Signature(at)
 	return p.name(signature)
 }
 
 // attribute is the bytes of an attribute, or null.
 func (p *parts) attribute(at classfile.Attributes, name string) object.Value {
-	body, found := p.class.Pool().Attribute(at, name)
+	body, found := p.version.Pool().Attribute(at, name)
 	if !found {
 		return object.Value{}
+	}
+	if p.version != &p.class.First {
+		body = p.renumbered(name, body)
 	}
 	return p.keep(func() (object.Object, error) { return p.e.NewBytes(body) })
 }
@@ -80,7 +88,7 @@ func (p *parts) loadType(descriptor string) (object.Object, error) {
 }
 
 func (p *parts) resolveClass(index classfile.Index) (object.Object, error) {
-	return mirrorOf(p.e.Resolver.ResolveClass(p.e.Thread, p.class, index))
+	return mirrorOf(p.e.Resolver.ResolveClass(p.e.Thread, p.version, index))
 }
 
 // typeOf is the Class of a field descriptor.
@@ -95,7 +103,7 @@ func (p *parts) parameterTypes(m *object.Method) object.Value {
 }
 
 func (p *parts) exceptionTypes(m *object.Method) object.Value {
-	pool := p.class.Pool()
+	pool := p.version.Pool()
 	return p.keep(func() (object.Object, error) {
 		return binding.NewArrayOf(p.e, classClass, pool.Exceptions(m.Attributes), func(index classfile.Index) (object.Object, error) {
 			return mirrorOf(p.e.Loaders.Load(p.e.Thread, p.class.DefiningLoader(), pool.ClassName(index)))
@@ -104,7 +112,7 @@ func (p *parts) exceptionTypes(m *object.Method) object.Value {
 }
 
 // rawAttribute returns the bytes of an attribute, or null.
-func rawAttribute(e *binding.Env, c *object.Class, at classfile.Attributes, name string) (object.Object, error) {
-	p := parts{e: e, class: c}
+func rawAttribute(e *binding.Env, v *object.Version, at classfile.Attributes, name string) (object.Object, error) {
+	p := partsOf(e, v)
 	return p.result(p.attribute(at, name))
 }

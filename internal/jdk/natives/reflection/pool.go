@@ -24,10 +24,10 @@ func bindConstantPool(r *binding.Registry) {
 
 	c := r.Class(constantPoolClass)
 	c.Bind("getSize0", "("+anyObject+")I", binding.Func2(func(_ *binding.Env, _, mirror object.Handle) (int32, error) {
-		return int32(mirror.Mirrored().PoolOffsets.Len), nil
+		return int32(mirror.Mirrored().First.PoolOffsets.Len), nil
 	}))
 	c.Of(known.JDK26).Bind("getSize0", "()I", binding.Func1(func(_ *binding.Env, this object.Handle) (int32, error) {
-		return int32(ownerOf(this).PoolOffsets.Len), nil
+		return int32(ownerOf(this).First.PoolOffsets.Len), nil
 	}))
 	methods := []classfile.Tag{classfile.TagMethodref, classfile.TagInterfaceMethodref}
 	members := append([]classfile.Tag{classfile.TagFieldref}, methods...)
@@ -72,10 +72,11 @@ func bindConstantPool(r *binding.Registry) {
 // bindConstant binds a native that reads an entry with one of the tags, or with any if none is given.
 func bindConstant[R binding.Result](c binding.Binder, name, result string, read func(constant) (R, error), tags ...classfile.Tag) {
 	at := func(e *binding.Env, class *object.Class, index int32) (zero R, _ error) {
-		if err := checkConstant(class.Pool(), index, tags...); err != nil {
+		v, index := locateConstant(class, index)
+		if err := checkConstant(v.Pool(), index, tags...); err != nil {
 			return zero, err
 		}
-		return read(constant{parts{e: e, class: class}, class.Pool(), classfile.Index(index)})
+		return read(constant{partsOf(e, v), v.Pool(), classfile.Index(index)})
 	}
 	c.Bind(name, "("+anyObject+"I)"+result, binding.Func3(func(e *binding.Env, _, mirror object.Handle, index int32) (R, error) {
 		return at(e, mirror.Mirrored(), index)
@@ -111,11 +112,11 @@ func newConstantPool(e *binding.Env, c *object.Class) (object.Object, error) {
 	return pool.Get(), err
 }
 
-func utf8At(e *binding.Env, c *object.Class, index int32) (object.Object, error) {
-	if err := checkConstant(c.Pool(), index, classfile.TagUTF8); err != nil {
+func utf8At(e *binding.Env, v *object.Version, index int32) (object.Object, error) {
+	if err := checkConstant(v.Pool(), index, classfile.TagUTF8); err != nil {
 		return object.Object{}, err
 	}
-	return e.Intern(c.Pool().UTF8(classfile.Index(index)))
+	return e.Intern(v.Pool().UTF8(classfile.Index(index)))
 }
 
 func (k constant) texts(texts ...string) (object.Object, error) {
@@ -125,9 +126,9 @@ func (k constant) texts(texts ...string) (object.Object, error) {
 // classAt returns a class constant's class. Without load it is nil, unless the class is loaded already.
 func (k constant) classAt(index classfile.Index, load bool) (*object.Class, error) {
 	if load {
-		return k.e.Resolver.ResolveClass(k.e.Thread, k.class, index)
+		return k.e.Resolver.ResolveClass(k.e.Thread, k.version, index)
 	}
-	if resolved := link.Resolved[object.Class](k.class, index); resolved != nil {
+	if resolved := link.Resolved[object.Class](k.version, index); resolved != nil {
 		return resolved, nil
 	}
 	return k.e.Loaders.Loaded(k.class.DefiningLoader(), k.pool.ClassName(index)), nil

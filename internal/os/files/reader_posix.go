@@ -1,0 +1,39 @@
+//go:build linux || darwin
+
+package files
+
+import (
+	"io"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/os/fdtable"
+)
+
+type reader struct {
+	files *Files
+	fd    fdtable.FD
+}
+
+func (r reader) ReadAt(p []byte, offset int64) (done int, _ error) {
+	for done < len(p) {
+		n, err := r.files.ReadAt(r.fd, p[done:], offset+int64(done))
+		if err != nil {
+			return done, err
+		}
+		if n <= 0 {
+			return done, io.EOF
+		}
+		done += n
+	}
+	return done, nil
+}
+
+// OpenSection opens a file for the VM's own reading. It stays open until release, or until the VM is closed.
+func (f *Files) OpenSection(name string) (_ *io.SectionReader, release func() error, _ error) {
+	fd, status, err := f.Open(fdtable.Caller{}, WorkingDir, name, unix.O_RDONLY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	return io.NewSectionReader(reader{f, fd}, 0, status.Size), func() error { return f.table.Close(fd) }, nil
+}

@@ -1,0 +1,40 @@
+package vm
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/instrument"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+// readAgents reads the jars of -javaagent, before the boot, which must know what they add to the boot class path.
+func (vm *VM) readAgents() (bootPath []string, _ error) {
+	for _, text := range vm.options.Agents {
+		jar, err := instrument.ReadJar(vm.Host, text, instrument.PremainClass)
+		if err != nil {
+			return nil, err
+		}
+		vm.premains, bootPath = append(vm.premains, jar), append(bootPath, jar.BootClassPath...)
+	}
+	if bootPath != nil {
+		whole := strings.Join(slices.Concat(vm.options.BootClassPath, bootPath), string(filepath.ListSeparator))
+		vm.Settings.Properties = append(vm.Settings.Properties, binding.Property{Key: "jdk.boot.class.path.append", Value: whole})
+	}
+	return bootPath, nil
+}
+
+// startTools starts what the options ask for, on the main thread of a VM that has booted.
+func (vm *VM) startTools(e *binding.Env) error {
+	for _, jar := range vm.premains {
+		if err := vm.tools.Agents.Premain(e, jar); throw.IsUnwind(err) {
+			return err
+		} else if err != nil {
+			return fmt.Errorf("%w\nprocessing of -javaagent failed: %s", ErrBoot, describe(e, err))
+		}
+	}
+	return nil
+}
