@@ -65,7 +65,7 @@ func (vm *VM) DumpThreads(w io.Writer) error {
 // If the file exists, the error is [io/fs.ErrExist]. A relative path starts at [Config.Dir]. Java code is stopped meanwhile.
 func (vm *VM) DumpHeap(path string) error {
 	defer goroutine.Leave().Enter()
-	return vm.diagnosticError(vm.guest.Machine.DumpHeap(path))
+	return vm.diagnosticError(vm.guest.Machine.DumpHeap(path, 0))
 }
 
 // StartCPUProfile samples the running Java threads 100 times a second, until stop writes the profile to w in pprof's

@@ -29,6 +29,9 @@ func (vm *VM) readAgents() (bootPath []string, _ error) {
 
 // startTools starts what the options ask for, on the main thread of a VM that has booted.
 func (vm *VM) startTools(e *binding.Env) error {
+	if err := vm.appear(); err != nil {
+		return err
+	}
 	for _, jar := range vm.premains {
 		if err := vm.tools.Agents.Premain(e, jar); throw.IsUnwind(err) {
 			return err

@@ -37,6 +37,7 @@ type diagnostics struct {
 // startDiagnostics acts on the flags. The VM must have its heap and its code, and no thread may run yet.
 func (vm *VM) startDiagnostics(d cmdline.Diagnostics) error {
 	vm.finishFlags()
+	vm.atFinish(vm.vanish)
 	if d.PerfMap {
 		if err := vm.writePerfMap(); err != nil {
 			return err

@@ -19,7 +19,7 @@ func (vm *VM) outOfMemory(t *thread.Thread, message string) error {
 		vm.diagnostics.exhausted.Do(func() {
 			if flags.IsOn("HeapDumpOnOutOfMemoryError") {
 				fmt.Fprintf(out, "java.lang.OutOfMemoryError: %s\n", message)
-				vm.dumpForFlag(vm.dumpHeap)
+				vm.dumpForFlag(vm.DumpHeap)
 			}
 			if commands := flags.Get("OnOutOfMemoryError").Text; commands != "" {
 				fmt.Fprintf(out, "#\n# java.lang.OutOfMemoryError: %s\n", message)

@@ -13,11 +13,8 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
-// DumpHeap implements binding.Machine.
-func (vm *VM) DumpHeap(path string) error { return vm.dumpHeap(path, 0) }
-
-// dumpHeap collects, and writes what is left. The caller must not be a running thread.
-func (vm *VM) dumpHeap(path string, gzipLevel int) error {
+// DumpHeap collects, and writes what is left. The caller must not be a running thread.
+func (vm *VM) DumpHeap(path string, gzipLevel int) error {
 	return vm.writeDump(path, gzipLevel, func(w io.Writer) error {
 		return vm.inspect(func(t *thread.Thread) (err error) {
 			t.StopTheWorld(func() {

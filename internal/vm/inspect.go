@@ -55,19 +55,24 @@ type Statistics struct {
 // Statistics stops no thread. The caller must not be a running thread.
 func (vm *VM) Statistics() (s Statistics, err error) {
 	err = vm.inspect(func(t *thread.Thread) error {
-		h := t.Heap()
-		s = Statistics{Heap: h.Total(), Collector: h.Statistics(), LongestPause: vm.diagnostics.longestPause,
-			MetadataBytes: h.Usage(heap.MetadataPool).Used, CodeBytes: h.Usage(heap.CodePool).Used,
-			DefinedClasses: vm.Loaders.Defined(), Handles: vm.Roots.Len()}
-		if vm.code.Broker != nil {
-			s.Compiler = vm.code.Broker.Statistics()
-		}
-		vm.census.mu.Lock()
-		defer vm.census.mu.Unlock()
-		s.Threads, s.PeakThreads = vm.census.alive, vm.census.peak
+		s = vm.statistics(t)
 		return nil
 	})
 	return s, err
+}
+
+func (vm *VM) statistics(t *thread.Thread) Statistics {
+	h := t.Heap()
+	s := Statistics{Heap: h.Total(), Collector: h.Statistics(), LongestPause: vm.diagnostics.longestPause,
+		MetadataBytes: h.Usage(heap.MetadataPool).Used, CodeBytes: h.Usage(heap.CodePool).Used,
+		DefinedClasses: vm.Loaders.Defined(), Handles: vm.Roots.Len()}
+	if vm.code.Broker != nil {
+		s.Compiler = vm.code.Broker.Statistics()
+	}
+	vm.census.mu.Lock()
+	defer vm.census.mu.Unlock()
+	s.Threads, s.PeakThreads = vm.census.alive, vm.census.peak
+	return s
 }
 
 // DumpThreads implements native.Machine.

@@ -90,6 +90,9 @@ type VM struct {
 	premains []*instrument.Jar
 	booted   func(*VM, *binding.Env) error
 
+	presence    presence
+	ownsProcess bool
+
 	sandbox confinement
 	made    chan struct{} // closed when New returns
 
@@ -136,7 +139,8 @@ func New(config Config) (_ *VM, err error) {
 			return nil, err
 		}
 	}
-	vm := &VM{ended: make(chan struct{}), made: make(chan struct{}), options: config.Options, files: config.Host.Files, booted: config.Booted}
+	vm := &VM{ended: make(chan struct{}), made: make(chan struct{}), options: config.Options, files: config.Host.Files, booted: config.Booted,
+		ownsProcess: config.Host.OwnsProcess}
 	if vm.arena, err = arena.New(config.Options.MaxHeap); err != nil {
 		return nil, err
 	}

@@ -160,3 +160,16 @@ func NewArrayOf[T any](e *Env, component string, items []T, element func(T) (obj
 func (e *Env) NewStrings(texts []string) (object.Object, error) {
 	return NewArrayOf(e, "java/lang/String", texts, e.NewString)
 }
+
+// NewStringValues makes a String of each text, as arguments for a call.
+func (e *Env) NewStringValues(texts ...string) ([]object.Value, error) {
+	values := make([]object.Value, len(texts))
+	for i, text := range texts {
+		s, err := e.Keep(e.NewString(text))
+		if err != nil {
+			return nil, err
+		}
+		values[i] = s.Value()
+	}
+	return values, nil
+}

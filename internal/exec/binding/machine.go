@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"slices"
 	"time"
 
 	"github.com/bromovm/bromo/internal/format/vmflags"
@@ -28,7 +29,7 @@ type Machine interface {
 	CompileTime() time.Duration
 	// DumpThreads and DumpHeap stop the world, and so must be called in the safe state. The file must be new.
 	DumpThreads() ([]byte, error)
-	DumpHeap(path string) error
+	DumpHeap(path string, gzipLevel int) error
 	// IsVerbose and SetVerbose concern the log of collections, or else of class loads, on standard output.
 	IsVerbose(collections bool) bool
 	SetVerbose(collections, on bool)
@@ -85,6 +86,16 @@ type Settings struct {
 	ImageSize int64
 
 	Signals Signals // may be nil
+}
+
+// Property is a system property as the VM was started with it, or "".
+func (s *Settings) Property(key string) string {
+	for _, p := range slices.Backward(s.Properties) {
+		if p.Key == key {
+			return p.Value
+		}
+	}
+	return ""
 }
 
 // NanoTime is the monotonic clock that Java sees.

@@ -305,6 +305,7 @@ var (
 
 	VMManagementImplCompTimeMonitoringSupport         = field("sun/management/VMManagementImpl", "compTimeMonitoringSupport", "Z")
 	VMManagementImplGCNotificationSupport             = field("sun/management/VMManagementImpl", "gcNotificationSupport", "Z")
+	VMManagementImplRemoteDiagnosticCommandsSupport   = field("sun/management/VMManagementImpl", "remoteDiagnosticCommandsSupport", "Z")
 	VMManagementImplThreadContentionMonitoringSupport = field("sun/management/VMManagementImpl", "threadContentionMonitoringSupport", "Z")
 	VMManagementImplCurrentThreadCpuTimeSupport       = field("sun/management/VMManagementImpl", "currentThreadCpuTimeSupport", "Z")
 	VMManagementImplObjectMonitorUsageSupport         = field("sun/management/VMManagementImpl", "objectMonitorUsageSupport", "Z")

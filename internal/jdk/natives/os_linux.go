@@ -2,7 +2,9 @@ package natives
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives/attach"
 	"github.com/bromovm/bromo/internal/jdk/natives/channel"
+	"github.com/bromovm/bromo/internal/jdk/natives/commands"
 	"github.com/bromovm/bromo/internal/jdk/natives/javaio"
 	"github.com/bromovm/bromo/internal/jdk/natives/javanet"
 	"github.com/bromovm/bromo/internal/jdk/natives/management"
@@ -25,6 +27,8 @@ func registerOS(r *binding.Registry) {
 	platform.Register(r)
 	zip.Register(r)
 	management.Register(r)
+	commands.Register(r)
+	attach.Register(r)
 }
 
 // PlatformProperties are what the JDK learns of the machine and its user as it boots.

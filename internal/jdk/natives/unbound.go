@@ -24,7 +24,6 @@ func gaps() []gap {
 		{"there is no class data sharing", []string{
 			"java/lang/invoke/LambdaProxyClassArchive.", "jdk/internal/misc/CDS.defineArchivedModules(", "jdk/internal/misc/CDS.dump",
 			"jdk/internal/misc/CDS.logLambdaFormInvoker("}},
-		{"no tool can attach to the VM", []string{"jdk/internal/perf/Perf.detach(", "jdk/internal/vm/VMSupport.getVMTemporaryDirectory("}},
 		{"it reads HotSpot's own memory", []string{"jdk/internal/misc/Unsafe.getUncompressedObject("}},
 		{"persistent memory is not supported", []string{"jdk/internal/misc/Unsafe.writeback"}},
 		{"the Sockets Direct Protocol is not supported", []string{"sun/net/sdp/SdpSupport."}},

@@ -16,7 +16,6 @@ const helper = "sun/launcher/LauncherHelper"
 
 // act does what the command line asks, on the main thread of a VM that has booted.
 func act(e *binding.Env, o *cmdline.Options) (err error) {
-	dumpThreadsOnQuit(e)
 	toStderr := object.Bool(!o.ToStdout)
 	call := func(class, method, descriptor string, args ...object.Value) (result object.Value) {
 		if err == nil {
@@ -71,7 +70,7 @@ func act(e *binding.Env, o *cmdline.Options) (err error) {
 	return err
 }
 
-// serveJMX starts the remote half of the JDK's management agent. The local half serves only tools that attach.
+// serveJMX starts the remote half of the JDK's management agent. Tools that attach start the local half.
 func serveJMX(e *binding.Env) error {
 	const agent, aString, aProperties = "jdk/internal/agent/Agent", "Ljava/lang/String;", "Ljava/util/Properties;"
 	properties, err := e.CallStatic(agent, "getManagementProperties", "()"+aProperties)

@@ -104,6 +104,7 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 	}
 	config.Host.OwnsProcess, config.Signals = true, signals.Own()
 	config.Booted = func(machine *vm.VM, e *binding.Env) error {
+		handleQuit(machine)
 		if homeFor == nil || machine.IsConfined() {
 			return nil
 		}

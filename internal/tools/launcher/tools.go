@@ -8,24 +8,30 @@ import (
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
-// tools are the JDK's commands that are programs in Java, with their modules and classes. Those that attach to a
-// running HotSpot, such as jcmd, are not among them.
+// tools are the JDK's commands that are programs in Java, with their modules and classes.
 var tools = map[string]string{
 	"jar":         "jdk.jartool/sun.tools.jar.Main",
 	"jarsigner":   "jdk.jartool/sun.security.tools.jarsigner.Main",
 	"javac":       "jdk.compiler/com.sun.tools.javac.Main",
 	"javadoc":     "jdk.javadoc/jdk.javadoc.internal.tool.Main",
 	"javap":       "jdk.jdeps/com.sun.tools.javap.Main",
+	"jcmd":        "jdk.jcmd/sun.tools.jcmd.JCmd",
+	"jdb":         "jdk.jdi/com.sun.tools.example.debug.tty.TTY",
 	"jdeprscan":   "jdk.jdeps/com.sun.tools.jdeprscan.Main",
 	"jdeps":       "jdk.jdeps/com.sun.tools.jdeps.Main",
 	"jfr":         "jdk.jfr/jdk.jfr.internal.tool.Main",
 	"jimage":      "jdk.jlink/jdk.tools.jimage.Main",
+	"jinfo":       "jdk.jcmd/sun.tools.jinfo.JInfo",
 	"jlink":       "jdk.jlink/jdk.tools.jlink.internal.Main",
+	"jmap":        "jdk.jcmd/sun.tools.jmap.JMap",
 	"jmod":        "jdk.jlink/jdk.tools.jmod.Main",
 	"jnativescan": "jdk.jdeps/com.sun.tools.jnativescan.Main",
 	"jpackage":    "jdk.jpackage/jdk.jpackage.main.Main",
+	"jps":         "jdk.jcmd/sun.tools.jps.Jps",
 	"jrunscript":  "java.scripting/com.sun.tools.script.shell.Main",
 	"jshell":      "jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider",
+	"jstack":      "jdk.jcmd/sun.tools.jstack.JStack",
+	"jstat":       "jdk.jcmd/sun.tools.jstat.Jstat",
 	"jwebserver":  "jdk.httpserver/sun.net.httpserver.simpleserver.JWebServer",
 	"keytool":     "java.base/sun.security.tools.keytool.Main",
 	"rmiregistry": "java.rmi/sun.rmi.registry.RegistryImpl",

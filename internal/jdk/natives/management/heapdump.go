@@ -20,7 +20,7 @@ func dumpHeap(e *binding.Env, _, file object.Handle, _ bool) (err error) {
 	if err := e.Host.Guard.Check(policy.ControlVM, "a heap dump"); err != nil {
 		return throw.New(throw.IO, "%s: %s", path, host.Message(err))
 	}
-	if e.Blocking(func() { err = e.Machine.DumpHeap(path) }); err != nil && !throw.IsUnwind(err) {
+	if e.Blocking(func() { err = e.Machine.DumpHeap(path, 0) }); err != nil && !throw.IsUnwind(err) {
 		return throw.New("java/io/IOException", "%v", err)
 	}
 	return err

@@ -2,13 +2,10 @@
 
 // Package management implements the natives behind the platform's management beans.
 //
-// There are no diagnostic commands, and their natives stay unbound.
-//
 // Reaches: Files, Machine, Processes.
 package management
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -86,16 +83,6 @@ func isPrivateFile(e *binding.Env, path object.Handle) (bool, error) {
 	return stat.Mode&othersReadOrWrite == 0, nil
 }
 
-// property is a system property as the VM was started with it, or "".
-func property(e *binding.Env, key string) string {
-	for _, p := range slices.Backward(e.Settings.Properties) {
-		if p.Key == key {
-			return p.Value
-		}
-	}
-	return ""
-}
-
 func declareSupport(e *binding.Env) error {
 	c, err := e.Class(vmManagement)
 	if err != nil {
@@ -113,12 +100,14 @@ func declareSupport(e *binding.Env) error {
 	} {
 		object.SetStatic(c, support, true)
 	}
+	mayCommand := e.Host.Guard.CheckAccess(policy.Access{Kind: policy.ControlVM, Target: "diagnostic commands", Routine: true}) == nil
+	object.SetStatic(c, known.VMManagementImplRemoteDiagnosticCommandsSupport, mayCommand)
 	return nil
 }
 
 func agentProperties(e *binding.Env, properties object.Handle) (object.Object, error) {
 	for key, value := range map[string]string{
-		"sun.java.command": property(e, "sun.java.command"),
+		"sun.java.command": e.Settings.Property("sun.java.command"),
 		"sun.jvm.args":     strings.Join(e.Settings.Arguments, " "),
 	} {
 		pair, err := e.NewStrings([]string{key, value})

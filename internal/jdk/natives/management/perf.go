@@ -2,8 +2,8 @@
 
 package management
 
-// HotSpot keeps the JDK's performance counters in a file that jstat maps. Bromo publishes none, so a counter is an
-// ordinary buffer that only its owner reads.
+// Only the VM's own performance counters are published. One that the JDK makes is an ordinary buffer, which only its
+// owner reads.
 
 import (
 	"encoding/binary"
@@ -23,10 +23,6 @@ func bindPerf(r *binding.Registry) {
 		return newBuffer(e, binary.NativeEndian.AppendUint64(nil, uint64(v)), 8)
 	}))
 	c.Bind("createByteArray", "("+aString+"II[BI)"+aBuffer, binding.Func6(createByteArray))
-	c.Bind("attach0", "(I)"+aBuffer, binding.Func2(func(*binding.Env, object.Handle, int32) (object.Object, error) {
-		// The JDK takes this exception to mean that there are no counters.
-		return object.Object{}, throw.New(throw.IllegalArgument, "Bromo publishes no performance counters")
-	}))
 	c.Bind("highResCounter", "()J", getter(func(e *binding.Env) int64 { return int64(time.Since(e.Settings.Start)) }))
 	c.Bind("highResFrequency", "()J", getter(func(*binding.Env) int64 { return int64(time.Second) }))
 }

@@ -1,0 +1,15 @@
+//go:build !linux
+
+package rendezvous
+
+import (
+	"errors"
+	"io/fs"
+	"net"
+)
+
+func ownerOf(fs.FileInfo) int { return -2 }
+
+func isAlive(int) bool { return true }
+
+func peerOf(*net.UnixConn) (int, error) { return 0, errors.ErrUnsupported }
