@@ -15,7 +15,7 @@ func TestNatives(t *testing.T) {
 		fails bool
 		lines []string
 	}{
-		{nil, false, []string{`java\.base +[1-9]\d+ +[1-9]\d+`, `jdk\.attach +0 +[1-9]\d*`}},
+		{nil, false, []string{`java\.base +[1-9]\d+ +[1-9]\d+`, `jdk\.crypto\.cryptoki +0 +[1-9]\d*`}},
 		{[]string{"java.base"}, false, []string{`bound +java/lang/Object\.notify\(\)V`, `unbound +jdk/internal/misc/Unsafe\.writeback0\(J\)V: persistent memory.*`}},
 		{[]string{"java.bass"}, true, []string{`Error: the JDK has no module "java\.bass"`}},
 		{[]string{"--jdk", t.TempDir()}, true, []string{`Error: .*JDK.*`}},

@@ -55,9 +55,10 @@ func (vm *VM) appear() error {
 	return nil
 }
 
-// AnswerTool starts to listen if a tool has asked for that, and reports whether one had.
+// AnswerTool implements binding.Machine.
 func (vm *VM) AnswerTool() bool {
-	return rendezvous.IsRequested(vm.Host.Files.Dir()) && vm.isAttachable() && vm.listen() == nil
+	mayListen := vm.ownsProcess || vm.Settings.Flags.IsOn("StartAttachListener")
+	return mayListen && rendezvous.IsRequested(vm.Host.Files.Dir()) && vm.isAttachable() && vm.listen() == nil
 }
 
 func (vm *VM) listen() (err error) {

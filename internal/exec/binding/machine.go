@@ -30,6 +30,8 @@ type Machine interface {
 	// DumpThreads and DumpHeap stop the world, and so must be called in the safe state. The file must be new.
 	DumpThreads() ([]byte, error)
 	DumpHeap(path string, gzipLevel int) error
+	// AnswerTool starts to accept tools if one has asked to attach, and reports whether it does. It may block.
+	AnswerTool() bool
 	// IsVerbose and SetVerbose concern the log of collections, or else of class loads, on standard output.
 	IsVerbose(collections bool) bool
 	SetVerbose(collections, on bool)

@@ -100,7 +100,7 @@ func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 		}
 		name := Name{m.Class().Name(), r.Unwrapped(m).Name(), m.Descriptor()}
 		i = uint32(slices.Index(r.names, name) + 1)
-		if i == 0 || !m.Class().Is(object.Trusted) {
+		if i == 0 || !hasNativesHere(m.Class()) {
 			return nil, throw.New(throw.UnsatisfiedLink, "'%s'", m)
 		}
 		if err := r.functions[i-1].Check(m.Descriptor(), m.IsStatic()); err != nil {
@@ -109,6 +109,11 @@ func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 		atomic.StoreUint32(&m.Native, i)
 	}
 	return &r.functions[i-1], nil
+}
+
+// hasNativesHere is true of the JDK's classes. Of the modules that have natives, the application loader defines one.
+func hasNativesHere(c *object.Class) bool {
+	return c.Is(object.Trusted) || c.Module.Get().Name.String() == "jdk.attach"
 }
 
 // ReportMissing says once on standard error that a native of the JDK has no implementation. Libraries often catch the

@@ -191,7 +191,7 @@ func TestErrors(t *testing.T) {
 		"-Xss1k":                    "Specify at least 136k",
 		"-Xss2g":                    "Invalid thread stack size: -Xss2g",
 		"-Xverify:odd":              "Unrecognized verification option",
-		"-javaagent:a.jar":          "does not support agents",
+		"-agentpath:a.so":           "loads no native agent",
 		"--patch-module x":          "Missing '='",
 		"-Djava.ext.dirs=x -server": "Use -classpath instead",
 	} {

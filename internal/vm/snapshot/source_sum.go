@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xd8cf185ed1915d30
+const sourceSum = 0xf9f5d3849c7c32cb

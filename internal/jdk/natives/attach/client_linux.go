@@ -21,9 +21,7 @@ import (
 func Register(r *binding.Registry) {
 	const aString, aBuffer = "Ljava/lang/String;", "Ljava/nio/ByteBuffer;"
 	c := r.Class("sun/tools/attach/VirtualMachineImpl")
-	c.Bind("sendQuitTo", "(I)V", binding.Proc1(func(e *binding.Env, pid int32) error {
-		return oscall.IOException(e.Host.Processes.Signal(processes.PID(pid), unix.SIGQUIT))
-	}))
+	c.Bind("sendQuitTo", "(I)V", binding.Proc1(askToListen))
 	c.Bind("checkPermissions", "("+aString+")V", binding.Proc1(checkPermissions))
 	c.Bind("socket", "()I", binding.Func0(func(e *binding.Env) (int32, error) {
 		fd, err := e.Host.Sockets.Open(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -42,6 +40,18 @@ func Register(r *binding.Registry) {
 	r.Class("jdk/internal/vm/VMSupport").Bind("getVMTemporaryDirectory", "()"+aString, binding.Func0(func(e *binding.Env) (object.Object, error) {
 		return e.NewString(rendezvous.TempDir)
 	}))
+}
+
+// askToListen sends no signal to the VM's own process, which may be a Go program's.
+func askToListen(e *binding.Env, pid int32) error {
+	if processes.PID(pid) != processes.Self() {
+		return oscall.IOException(e.Host.Processes.Signal(processes.PID(pid), unix.SIGQUIT))
+	}
+	var listens bool
+	if e.Blocking(func() { listens = e.Machine.AnswerTool() }); !listens {
+		return throw.New(throw.IO, "this VM accepts no tool; an embedded one needs -XX:+StartAttachListener")
+	}
+	return nil
 }
 
 // checkPermissions refuses a socket that another user could have made, or could use.
