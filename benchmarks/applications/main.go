@@ -1,0 +1,106 @@
+//go:build linux
+
+// Command applications gives libraries from Maven Central some work, on Bromo and on HotSpot in turn. It times a process
+// that does the work once, and the work in a process that has repeated it for a while. It prints rows for the table in
+// docs/performance.md.
+//
+//	make build && go -C benchmarks run ./applications [name...]
+package main
+
+import (
+	"context"
+	_ "embed"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/bromovm/bromo/benchmarks/internal/program"
+	"github.com/bromovm/bromo/maven"
+)
+
+// rounds is the main class, which follows each file of work.
+//
+//go:embed Rounds.java
+var rounds []byte
+
+var (
+	bromo   = flag.String("bromo", "../bin/bromo", "the command to measure, with options")
+	runs    = flag.Int("runs", 5, "whole runs of each application on each VM")
+	seconds = flag.Int("seconds", 12, "how long each VM repeats the work")
+)
+
+// ratios are Bromo's figures over HotSpot's: the time and the peak memory of a whole run, and the time when warm.
+type ratios [3]float64
+
+func main() {
+	flag.Parse()
+	names := flag.Args()
+	if len(names) == 0 {
+		files, _ := filepath.Glob("applications/work/*.java") // the pattern is well formed
+		for _, file := range files {
+			names = append(names, strings.TrimSuffix(filepath.Base(file), ".java"))
+		}
+	}
+	mean := ratios{1, 1, 1}
+	for _, name := range names {
+		r, err := measure(name)
+		if err != nil {
+			log.Fatalf("%s: %v", name, err)
+		}
+		fmt.Printf("| %s | %.2f | %.2f | %.2f |\n", name, r[0], r[1], r[2])
+		for i := range mean {
+			mean[i] *= math.Pow(r[i], 1/float64(len(names)))
+		}
+	}
+	fmt.Printf("| **Applications** | **%.2f** | **%.2f** | **%.2f** |\n", mean[0], mean[1], mean[2])
+}
+
+func measure(name string) (r ratios, err error) {
+	work, err := os.ReadFile(filepath.Join("applications", "work", name+".java"))
+	if err != nil {
+		return r, err
+	}
+	header, _, _ := strings.Cut(string(work), "\n")
+	jars, err := resolve(strings.Fields(strings.TrimPrefix(header, "// maven:")))
+	if err != nil {
+		return r, err
+	}
+	err = program.WithLibraries("Rounds", append(work, rounds...), jars, func(p program.Program) error {
+		vms := [][]string{strings.Fields(*bromo), {p.HotSpot}}
+		whole, err := p.Race(max(*runs, 1), vms...)
+		if err != nil {
+			return err
+		}
+		var warm [2]float64
+		for i, vm := range vms {
+			if warm[i], err = warmTime(p, vm); err != nil {
+				return err
+			}
+		}
+		r = ratios{whole[0].Time.Seconds() / whole[1].Time.Seconds(), float64(whole[0].Resident) / float64(whole[1].Resident), warm[0] / warm[1]}
+		return nil
+	})
+	return r, err
+}
+
+func resolve(coordinates []string) ([]string, error) {
+	resolver, err := maven.Open(maven.Options{})
+	if err != nil {
+		return nil, err
+	}
+	artifacts, err := resolver.Resolve(context.Background(), coordinates...)
+	return maven.ClassPath(artifacts), err
+}
+
+func warmTime(p program.Program, vm []string) (float64, error) {
+	lines, err := p.Run(vm, strconv.Itoa(max(*seconds, 1)))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseFloat(lines[len(lines)-1], 64)
+}
