@@ -1,9 +1,6 @@
-//go:build amd64
-
 package javacalls_test
 
 import (
-	"io"
 	"strconv"
 	"testing"
 
@@ -11,9 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
-	"github.com/bromovm/bromo/internal/testkit/javatest"
-	"github.com/bromovm/bromo/internal/vm"
-	"github.com/bromovm/bromo/internal/vm/cmdline"
+	"github.com/bromovm/bromo/internal/testkit/vmtest"
 )
 
 const source = `public class Calls {
@@ -38,48 +33,27 @@ const source = `public class Calls {
 	}
 }`
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-// onMainThread runs body in a VM whose one application native is down.
 func onMainThread(t *testing.T, down binding.Function, body func(e *binding.Env, load func(string) *object.Class)) {
-	words := []string{"-XX:+VerifyHeap", "-cp", javatest.CompileText(t, "Calls", source).ClassPath, "Calls"}
-	machine := must(vm.New(vm.Config{JavaHome: javatest.Home(t), Options: must(cmdline.Parse(words, func(string) string { return "" }, io.Discard))}))
-	defer machine.Close()
-	machine.Natives.Application = func(*object.Method) *binding.Function { return &down }
-	err := machine.Boot(func(e *binding.Env) error {
-		loader := e.Loaders.Of(must(e.CallStatic("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;")).Handle.Get())
-		body(e, func(name string) *object.Class { return must(e.Loaders.Load(e.Thread, loader, name)) })
-		if e.Anchor != (frame.Anchor{}) || e.Nesting != 0 {
-			t.Errorf("the calls left the anchor %v and the nesting %d", e.Anchor, e.Nesting)
-		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	program := vmtest.Program{Name: "Calls", Source: source, Options: "-XX:+VerifyHeap", Native: down}
+	program.Run(t, func(m vmtest.Main) { body(m.Env, m.Load) })
 }
 
 func TestEachKindOfCall(t *testing.T) {
 	onMainThread(t, binding.Function{}, func(e *binding.Env, load func(string) *object.Class) {
 		c, five, eight, base := e.Calls, object.Int(5), object.Int(8), load("Calls$Base")
-		made := must(c.Construct(e.Thread, load("Calls$Derived"), "(II)V", five, eight))
+		made := vmtest.Must(c.Construct(e.Thread, load("Calls$Derived"), "(II)V", five, eight))
 		for kind, sums := range map[string][2]int32{
-			"static":      {must(c.CallStatic(e.Thread, load("Calls"), "add", "(II)I", five, eight)).Int(), 13},
+			"static":      {vmtest.Must(c.CallStatic(e.Thread, load("Calls"), "add", "(II)I", five, eight)).Int(), 13},
 			"constructor": {object.Get[int32](made.Get(), base.FieldOffset(base.Name(), "sum")), 13},
-			"virtual":     {must(c.CallVirtual(e.Thread, base, "add", "(II)I", made.Value(), five, eight)).Int(), 113},
-			"interface":   {must(c.CallVirtual(e.Thread, load("Calls$Adder"), "add", "(II)I", made.Value(), five, eight)).Int(), 113},
-			"special":     {must(c.CallSpecial(e.Thread, base, "add", "(II)I", made.Value(), five, eight)).Int(), 13},
+			"virtual":     {vmtest.Must(c.CallVirtual(e.Thread, base, "add", "(II)I", made.Value(), five, eight)).Int(), 113},
+			"interface":   {vmtest.Must(c.CallVirtual(e.Thread, load("Calls$Adder"), "add", "(II)I", made.Value(), five, eight)).Int(), 113},
+			"special":     {vmtest.Must(c.CallSpecial(e.Thread, base, "add", "(II)I", made.Value(), five, eight)).Int(), 13},
 		} {
 			if sums[0] != sums[1] {
 				t.Errorf("the %s call gave %d, want %d", kind, sums[0], sums[1])
 			}
 		}
-		if got := must(c.CallStatic(e.Thread, load("Calls"), "mix", "(JFD)D", object.Long(1<<20), object.Float(0.5), object.Double(0.25))).Double(); got != 1<<20+0.75 {
+		if got := vmtest.Must(c.CallStatic(e.Thread, load("Calls"), "mix", "(JFD)D", object.Long(1<<20), object.Float(0.5), object.Double(0.25))).Double(); got != 1<<20+0.75 {
 			t.Errorf("wide arguments gave %v", got)
 		}
 		if _, err := c.CallVirtual(e.Thread, base, "add", "(II)I", object.Value{}, five, eight); !throw.Is(err, throw.NullPointer) {
@@ -96,7 +70,7 @@ func TestNestingSurvivesCollections(t *testing.T) {
 	const descriptor = "(Ljava/lang/String;I)Ljava/lang/String;"
 	var calls *object.Class
 	down := func(e *binding.Env, path object.Handle, n int32) (object.Object, error) {
-		mine := must(e.Keep(e.NewString("g" + strconv.Itoa(int(n)))))
+		mine := vmtest.Must(e.Keep(e.NewString("g" + strconv.Itoa(int(n)))))
 		e.StopTheWorld(e.Heap().Collect)
 		entries := 0
 		for f := range frame.Walk(e.Range(), e.Anchor) {
@@ -116,7 +90,7 @@ func TestNestingSurvivesCollections(t *testing.T) {
 	}
 	onMainThread(t, binding.Func2(down), func(e *binding.Env, load func(string) *object.Class) {
 		calls = load("Calls")
-		got := must(e.Calls.CallStatic(e.Thread, calls, "up", descriptor, must(e.Keep(e.NewString(">"))).Value(), object.Int(3))).Handle.Text()
+		got := vmtest.Must(e.Calls.CallStatic(e.Thread, calls, "up", descriptor, vmtest.Must(e.Keep(e.NewString(">"))).Value(), object.Int(3))).Handle.Text()
 		if want := ">j3j2j10g1j1g2j2g3j3"; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}

@@ -108,7 +108,7 @@ func (e *Emitter) trapFor(in *regalloc.Instruction, reason compiled.Reason) Labe
 func (e *Emitter) guard(in *regalloc.Instruction, args []regalloc.Operand) {
 	v := e.g.At(in.Value)
 	if e.Shaky {
-		e.shake(inThread(unsafe.Offsetof(thread.Block{}.Shake)), e.trapFor(in, compiled.RareCase))
+		e.countDown(inThread(unsafe.Offsetof(thread.Block{}.Shake)), e.trapFor(in, compiled.RareCase))
 	}
 	failed, back := e.trapFor(in, compiled.Reason(v.Aux)), func() {}
 	if trap := failed; len(args) > 2 {
@@ -200,7 +200,7 @@ func (e *Emitter) poll(in *regalloc.Instruction) {
 	slow, back := e.slowly(in, stubs.Poll)
 	e.macros.Poll(SP, slow)
 	if e.g.IsSampled {
-		e.shake(inThread(unsafe.Offsetof(thread.Block{}.UntilSample)), slow)
+		e.countDown(inThread(unsafe.Offsetof(thread.Block{}.UntilSample)), slow)
 	}
 	back()
 }

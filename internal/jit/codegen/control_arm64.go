@@ -66,8 +66,8 @@ func (e *Emitter) callEntry(*ir.Value) {
 	e.Blr(scratch)
 }
 
-// shake counts down the thread's Shake, and jumps once that has run out.
-func (e *Emitter) shake(count Address, out Label) {
+// countDown takes one from a word, and jumps if that leaves it negative.
+func (e *Emitter) countDown(count Address, out Label) {
 	e.macros.Compute(masm.Sub, S32, count, Imm(1))
 	e.macros.Branch(Less, S32, count, Imm(0), out)
 }

@@ -65,8 +65,8 @@ func (e *Emitter) callEntry(v *ir.Value) {
 	e.CallTo(RAX)
 }
 
-// shake counts down the thread's Shake, and jumps once that has run out.
-func (e *Emitter) shake(count Address, out Label) {
+// countDown takes one from a word, and jumps if that leaves it negative.
+func (e *Emitter) countDown(count Address, out Label) {
 	e.Sub(S32, count, Imm(1))
 	e.Jcc(Sign, out)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -142,6 +143,37 @@ func TestEachPassRemovesItsOperation(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestANullCheckGoesOnlyIfTheNextFailsForNull(t *testing.T) {
+	length := func(s *sketch, array ir.ID) {
+		s.guard(ir.Below, s.op(ir.Param, ir.Int), s.op(ir.Length, ir.Int, array))
+	}
+	for why, c := range map[string]struct {
+		next func(*sketch, ir.ID)
+		left int
+	}{
+		"bounds":      {length, 1},
+		"a class":     {func(s *sketch, x ir.ID) { s.guard(ir.Equal, s.op(ir.ClassOf, ir.Int, x), s.Const(ir.Int, 4096)) }, 1},
+		"not a class": {func(s *sketch, x ir.ID) { s.guard(ir.NotEqual, s.op(ir.ClassOf, ir.Int, x), s.Const(ir.Int, 4096)) }, 2},
+		"a store between": {func(s *sketch, x ir.ID) {
+			s.field(ir.Store, ir.None, x, s.Const(ir.Int, 1))
+			length(s, x)
+		}, 2},
+	} {
+		s := newSketch()
+		x := s.op(ir.Param, ir.Ref)
+		check := s.guard(ir.NotEqual, x, s.Const(ir.Ref, 0))
+		s.At(check).Aux = int64(compiled.RareCase)
+		state := s.At(check).State
+		c.next(s, x)
+		s.op(ir.Return, ir.None)
+		s.run(t, "")
+		guards := slices.DeleteFunc(slices.Collect(each(&s.Graph)), func(v ir.ID) bool { return s.At(v).Op != ir.Guard })
+		if len(guards) != c.left || s.At(guards[0]).State != state {
+			t.Errorf("%s: want %d guards, the first in the null check's state:\n%s", why, c.left, &s.Graph)
+		}
 	}
 }
 

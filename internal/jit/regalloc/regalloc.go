@@ -146,7 +146,7 @@ func resize[T any](s []T, n int, fill T) []T {
 	return s
 }
 
-// Allocate returns a program that is good until the next call.
+// Allocate returns a program that is good until the next call. Every phi must have a use.
 func (a *Allocator) Allocate(g *ir.Graph) *Program {
 	a.g, a.operands = g, a.operands[:0]
 	a.analyze(g)

@@ -47,11 +47,12 @@ func (w *SiteWriter) Write(site compiled.Site, in *Instruction) uint32 {
 		if g.At(o.Value).Type != ir.Ref {
 			continue
 		}
-		if o.Reg != NoReg {
-			w.words = append(w.words, compiled.At(compiled.InRegister, int(o.Reg)))
-		}
-		if home := w.program.Homes[o.Value]; o.Reg == NoReg && home != NoHome || w.program.IsStoredAtBirth(o.Value) {
-			w.words = append(w.words, compiled.At(compiled.InSlot, int(home)))
+		for _, holder := range w.program.holders(o) {
+			if holder.Reg != NoReg {
+				w.words = append(w.words, compiled.At(compiled.InRegister, int(holder.Reg)))
+			} else {
+				w.words = append(w.words, compiled.At(compiled.InSlot, int(w.program.Homes[o.Value])))
+			}
 		}
 	}
 	site.Blob, site.References = arena.PtrTo(w.blob), uint16(len(w.words)-first)

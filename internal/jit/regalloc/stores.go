@@ -13,6 +13,15 @@ import (
 // IsStoredAtBirth reports whether a value has a home that is good for all its life.
 func (p *Program) IsStoredAtBirth(v ir.ID) bool { return p.Homes[v] != NoHome && !p.storedLate.has(v) }
 
+// holders lists all the places that hold a value which is in some place.
+func (p *Program) holders(o Operand) []Operand {
+	places := []Operand{o, {o.Value, NoReg}}
+	if o.Reg != NoReg && p.IsStoredAtBirth(o.Value) {
+		return places
+	}
+	return places[:1]
+}
+
 func (in Instruction) isStore() bool { return in.Value == 0 && in.Result == NoReg }
 
 func (m Move) isStore() bool { return m.To.Value == m.From.Value && m.To.Reg == NoReg }

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xf9f5d3849c7c32cb
+const sourceSum = 0xc2622dfacd01b486

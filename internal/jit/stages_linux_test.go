@@ -1,0 +1,70 @@
+package jit_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/testkit/vmtest"
+)
+
+const source = `public class Stages {
+	static final Object[] KEYS = {"a", 1, 2L, 'c'};
+	static int shared(Object key) { return key.hashCode() + 1; }
+	static void pollute() { for (int i = 0; i < 40; i++) shared(KEYS[i % 4]); }
+	static int hot(int key) { return shared(KEYS[key]) + opaque(); }
+	static int opaque() { return 0; }
+	static long stay(int n) {
+		long sum = 0;
+		for (int i = 0; i < n; i++) sum += shared(KEYS[0]);
+		return sum;
+	}
+}`
+
+var program = vmtest.Program{Name: "Stages", Source: source, Options: "-Xbatch -XX:CompileThreshold=50 -XX:SampleInterval=20 -XX:+VerifyIR " +
+	"-XX:+PrintCompilation -XX:CompileCommand=dontinline,Stages.opaque -XX:CompileCommand=exclude,java.lang.invoke.*"}
+
+// history lists the stages in which a method or its loop was compiled, and each time that it kept trapping.
+func history(m vmtest.Main, method string) string {
+	var events []string
+	for _, match := range regexp.MustCompile(`Stages\.`+method+` .*(ms|surveying|informed|trapping)\n`).FindAllStringSubmatch(m.Output(), -1) {
+		events = append(events, strings.Replace(match[1], "ms", "first", 1))
+	}
+	return strings.Join(events, " ")
+}
+
+func TestHotCodeSettlesAndRecoversFromAWrongGuess(t *testing.T) {
+	program.Run(t, func(m vmtest.Main) {
+		m.Do("pollute")
+		for _, phase := range []struct {
+			key, want int32
+			history   string
+		}{
+			{0, 'a' + 1, "first surveying informed"},
+			{1, 2, "first surveying informed trapping surveying informed"},
+			{2, 3, "first surveying informed trapping surveying informed"},
+		} {
+			for range 3000 {
+				if got := m.Do("hot", object.Int(phase.key)).Int(); got != phase.want {
+					t.Fatalf("hot(%d) is %d", phase.key, got)
+				}
+			}
+			if got := history(m, "hot"); got != phase.history {
+				t.Errorf("after key %d: got %q, want %q", phase.key, got, phase.history)
+			}
+		}
+	})
+}
+
+func TestAFrameThatStaysInALoopMovesOn(t *testing.T) {
+	program.Run(t, func(m vmtest.Main) {
+		const n = 20000
+		if got := m.Do("stay", object.Int(n)).Long(); got != n*('a'+1) {
+			t.Errorf("the sum is %d", got)
+		}
+		if got := history(m, "stay"); got != "first surveying informed" {
+			t.Errorf("got %q", got)
+		}
+	})
+}
