@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/bromovm/bromo/internal/embed/guest"
+	"github.com/bromovm/bromo/internal/os/clib"
 )
 
 // Config describes a VM. The zero Config works.
@@ -44,6 +45,10 @@ type Config struct {
 	// LANG=C.UTF-8, an empty Dir is "/", and a MaxHeap of zero is 512 MiB.
 	Sandbox *Sandbox
 
+	// Native, if set, lets Java load JNI libraries and use java.lang.foreign. Package native gives the value. In a
+	// sandbox, [Sandbox.Native] must be set too.
+	Native *NativeCode
+
 	// Snapshot, if set, is where the VM starts. It brings its JDK, class path, properties, MaxHeap and Options, so
 	// those can be left out. Properties, MaxHeap and options that are not about classes or code may differ.
 	Snapshot *Snapshot
@@ -52,9 +57,13 @@ type Config struct {
 	CacheDir string
 }
 
+// NativeCode is a program's means to call C. It comes from package native.
+type NativeCode = clib.Runtime
+
 func (c Config) internal() (guest.Config, error) {
 	config := guest.Config{JavaHome: c.JavaHome, ClassPath: c.ClassPath, ClassFS: c.ClassFS, Properties: c.Properties, MaxHeap: c.MaxHeap,
-		Options: c.Options, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Dir: c.Dir, Env: c.Env, CacheDir: c.CacheDir, Sandbox: c.Sandbox.internal()}
+		Options: c.Options, Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Dir: c.Dir, Env: c.Env, CacheDir: c.CacheDir, Sandbox: c.Sandbox.internal(),
+		Native: c.Native}
 	if c.Snapshot != nil {
 		config.Snapshot = &c.Snapshot.saved
 	}

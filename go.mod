@@ -3,6 +3,7 @@ module github.com/bromovm/bromo
 go 1.26.0
 
 require (
+	github.com/ebitengine/purego v0.11.3
 	github.com/git-pkgs/pom v0.1.9
 	github.com/go-text/typesetting v0.3.5
 	github.com/google/go-cmp v0.7.0

@@ -35,6 +35,8 @@ type Sandbox struct {
 	// Unsafe allows sun.misc.Unsafe, native access and options that open the JDK. Java code can then undo the sandbox,
 	// so this is for a library that is trusted, though its input is not.
 	Unsafe bool
+	// Native allows all that, and native code too, to which no right or quota applies. It needs [Config.Native].
+	Native bool
 
 	Quotas Quotas
 
@@ -83,7 +85,7 @@ func (s *Sandbox) internal() *sandbox.Config {
 	q := s.Quotas
 	config := &sandbox.Config{
 		Read: s.Read, Write: s.Write, Connect: s.Connect, Listen: s.Listen, LookUp: s.LookUp, Start: s.Start,
-		MachineDetails: s.MachineDetails, OtherProcesses: s.OtherProcesses, Unsafe: s.Unsafe,
+		MachineDetails: s.MachineDetails, OtherProcesses: s.OtherProcesses, Unsafe: s.Unsafe, Native: s.Native,
 		Limits: map[policy.Resource]int64{
 			policy.OffHeap: q.OffHeap, policy.Metadata: q.Metadata, policy.Stacks: q.Stacks, policy.Threads: int64(q.Threads),
 			policy.Descriptors: int64(q.Descriptors), policy.Written: q.Written, policy.ProcessorTime: int64(q.ProcessorTime),

@@ -2,24 +2,16 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/tools/launcher"
 )
 
 func main() {
-	if self, err := bundle.Executable(); err == nil { // what pack writes is this program, followed by a bundle
-		switch b, err := bundle.Open(self); {
-		case err == nil:
-			os.Exit(launcher.Status(launcher.RunBundle(b, os.Args[1:])))
-		case !errors.Is(err, bundle.ErrNotBundle):
-			os.Exit(launcher.Status(fmt.Errorf("%s: %w", self, err)))
-		}
+	if status, isPacked := launcher.RunIfPacked(os.Args[1:], nil); isPacked {
+		os.Exit(status)
 	}
 	if newRoot().Execute() != nil {
 		os.Exit(1)

@@ -7,10 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/tools/adoptium"
 	"github.com/bromovm/bromo/internal/tools/launcher"
 	"github.com/bromovm/bromo/internal/tools/pack"
@@ -147,6 +149,7 @@ func newRun() *cobra.Command {
 			if main == "" {
 				return fmt.Errorf("the manifest of %s names no Main-Class: name one with --main", artifacts[0].Coordinate)
 			}
+			becomeLauncher(maven.ClassPath(artifacts), main, arguments)
 			os.Exit(launcher.RunClassPath(maven.ClassPath(artifacts), main, arguments))
 			return nil
 		},
@@ -154,4 +157,13 @@ func newRun() *cobra.Command {
 	c.Flags().StringVar(&main, "main", "", "the class to run (default the one that the first jar's manifest names)")
 	libraries.addFlags(c)
 	return c
+}
+
+// becomeLauncher replaces this program, which is static and so loads no native code, by the bromo command beside it.
+// It returns if there is none.
+func becomeLauncher(jars []string, main string, args []string) {
+	if self, err := bundle.Executable(); err == nil {
+		bromo := filepath.Join(filepath.Dir(self), "bromo")
+		_ = syscall.Exec(bromo, slices.Concat([]string{bromo, "-cp", strings.Join(jars, ":"), main}, args), os.Environ())
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 func newPack() *cobra.Command {
 	var executable, bundle string
+	var native bool
 	var libraries repositories
 	var request pack.Request
 	c := &cobra.Command{
@@ -25,6 +26,14 @@ func newPack() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			if executable == "" && bundle == "" {
 				return errors.New("name what to write, with -o or --bundle")
+			}
+			if native && executable == "" {
+				return errors.New("--native is for an executable; a program that opens a bundle sets Config.Native")
+			}
+			if native {
+				if request.Launcher, err = findLauncher(); err != nil {
+					return err
+				}
 			}
 			if request.JavaHome, err = findJDK(c, bundlePlatform); err != nil {
 				return err
@@ -41,11 +50,16 @@ func newPack() *cobra.Command {
 			if err == nil {
 				printPack(c.OutOrStdout(), p)
 			}
+			if err == nil && !native && len(p.WithNativeCode) > 0 {
+				fmt.Fprintf(c.OutOrStdout(), "Native libraries are in %s. To load them, pack an executable with --native, or open the bundle with Config.Native.\n",
+					strings.Join(p.WithNativeCode, ", "))
+			}
 			return err
 		},
 	}
 	flags := c.Flags()
-	flags.StringVarP(&executable, "output", "o", "", "the static executable to write")
+	flags.StringVarP(&executable, "output", "o", "", "the executable to write")
+	flags.BoolVar(&native, "native", false, "let the executable load native code; it is then not static, and needs glibc")
 	flags.StringVar(&bundle, "bundle", "", "the bundle to write, for go:embed and bromo.OpenBundle")
 	flags.StringArrayVar(&request.Include, "include", nil, "a folder that a manifest names, to pack too; may be repeated")
 	addModuleFlags(c, &request)

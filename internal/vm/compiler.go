@@ -46,12 +46,14 @@ func (vm *VM) CallSiteChanged(e *binding.Env, site object.Handle) {
 }
 
 func (v collectorView) VisitWeakRoots(visitor heap.Visitor, youngOnly bool) {
+	v.vm.Natives.Foreign.VisitWeakRoots(visitor)
 	if broker := v.vm.code.Broker; broker != nil {
 		broker.VisitWeakRoots(visitor, youngOnly)
 	}
 }
 
 func (v collectorView) Sweep(alive func(object.Ref) bool) {
+	v.vm.Natives.Foreign.Sweep(alive)
 	if broker := v.vm.code.Broker; broker != nil {
 		broker.Sweep(alive)
 	}

@@ -56,7 +56,7 @@ func (vm *VM) confine(config *Config, home string) (err error) {
 	case rights == nil:
 		rights = vm.sandboxOfFlags(config)
 	}
-	if err := checkConfinable(config, rights.Unsafe); err != nil {
+	if err := checkConfinable(config, rights.Unsafe || rights.Native); err != nil {
 		return err
 	}
 	if vm.sandbox.tempDir, err = private.NewFolder(""); err != nil {

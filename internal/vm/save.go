@@ -115,7 +115,7 @@ func (vm *VM) describe(s *state) error {
 	s.JavaHome, s.Frozen, s.MaxHeap, s.StackSize = vm.Settings.JavaHome, o.Frozen(), o.MaxHeap, o.StackSize
 	s.HadSignals, s.Image, s.ImageSize = vm.Settings.Signals != nil, vm.Settings.Image, vm.Settings.ImageSize
 	s.Stubs, s.Interpreter, s.ClassPath, s.Files = vm.code.Stubs, vm.code.Interpreter.Save(), vm.classPath, map[string]savedFile{}
-	s.ModulePath, s.Bundle = vm.modulePath, vm.bundle
+	s.ModulePath, s.Bundle, s.Bias = vm.modulePath, vm.bundle, vm.Host.Memory.Bias
 	for name, f := range vm.files {
 		if !f.Lasting && !s.BootOnly {
 			s.Files[name] = savedFile{f.Data, f.Sum}
@@ -126,6 +126,9 @@ func (vm *VM) describe(s *state) error {
 
 // settle collects the heap of a VM that has nothing left to do, and returns the other threads. The world is stopped.
 func (vm *VM) settle(e *binding.Env, collections *int) ([]*thread.Thread, error) {
+	if library := vm.Natives.Foreign.FirstLibrary(); library != "" {
+		return nil, fmt.Errorf("the VM has loaded the native library %s, whose state cannot be saved", library)
+	}
 	others, err := vm.restingThreads(e.Thread)
 	if err != nil {
 		return nil, err
@@ -172,7 +175,7 @@ func (vm *VM) write(e *binding.Env, file *os.File, s *state, others []*thread.Th
 		defer renew.HideEnvironment(e)()
 	}
 	s.Threads, s.Patches, s.Classes, s.Clock = vm.world.Save(others), renew.Survey(e), vm.Loaders.Defined(), vm.Settings.NanoTime()
-	offHeap := arena.ExtentOf(arena.OffHeapStart, uint64(vm.Host.Memory.UsedEnd()))
+	offHeap := arena.ExtentOf(arena.OffHeapStart, uint64(vm.Host.Memory.UsedEnd()-s.Bias))
 	return snapshot.Write(file, vm.arena.Base(), slices.Concat(vm.arena.Extents(), heap.Extents(), []arena.Extent{offHeap}), s)
 }
 

@@ -52,7 +52,7 @@ type state struct {
 	Broker       snapshot.Deferred[jit.Saved]
 	Host         files.Saved
 	Natives      [][]byte
-	Image        host.Address
+	Bias, Image  host.Address
 	ImageSize    int64
 	Classes      int64
 	Clock        int64

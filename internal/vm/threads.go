@@ -144,6 +144,7 @@ func exit(e *binding.Env) {
 	e.Recover()
 	_, _ = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "exit", "()V", e.Self().Value()) // its exception is dropped too
 
+	e.ReleaseLooseLocks()
 	defer e.UnlockTo(e.LockTop)
 	if e.Lock(e.Self()) == nil {
 		e.SetStatus(thread.Terminated)
@@ -154,6 +155,7 @@ func exit(e *binding.Env) {
 
 // detach undoes attach, for a thread that is running.
 func (vm *VM) detach(e *binding.Env, daemon bool) {
+	e.Untether()
 	e.EnterSafe()
 	e.Detach()
 	vm.leaveFamily(e.Thread)

@@ -24,8 +24,8 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives"
 	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
 	"github.com/bromovm/bromo/internal/jdk/natives/instrument"
+	"github.com/bromovm/bromo/internal/os/clib"
 	"github.com/bromovm/bromo/internal/os/host"
-	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
@@ -49,6 +49,13 @@ type Config struct {
 
 	// Sandbox, if set, is all that the VM may reach. Flags can ask for one too.
 	Sandbox *sandbox.Config
+
+	// C, if set, lets the VM call native code.
+	C *clib.Runtime
+	// RealAddresses asks for the addresses that C needs all the same, and Bias for those of another VM. Both are for the
+	// sake of a snapshot: see addresses.go.
+	RealAddresses bool
+	Bias          host.Address
 
 	// Snapshot, if set, is where the VM starts.
 	Snapshot *Snapshot
@@ -141,7 +148,7 @@ func New(config Config) (_ *VM, err error) {
 	}
 	vm := &VM{ended: make(chan struct{}), made: make(chan struct{}), options: config.Options, files: config.Host.Files, booted: config.Booted,
 		ownsProcess: config.Host.OwnsProcess}
-	if vm.arena, err = arena.New(config.Options.MaxHeap); err != nil {
+	if config.Host.Memory, err = vm.reserveRange(config); err != nil {
 		return nil, err
 	}
 	defer close(vm.made)
@@ -156,12 +163,12 @@ func New(config Config) (_ *VM, err error) {
 	if err := vm.confine(&config, home); err != nil {
 		return nil, err
 	}
-	config.Host.Memory = offheap.Region{Base: vm.arena.Start, Start: arena.OffHeapStart, End: offheap.Address(vm.arena.Size)}
 	config.Host.Files = desktop.WithFonts(config.Host.Files)
 	if vm.Host, err = host.New(config.Host); err != nil {
 		return nil, err
 	}
 	vm.Settings, vm.Machine = settings(config, home, start, vm.Host), vm
+	vm.admitC(config)
 	vm.classPath = absoluteClassPath(config.Options, vm.Host.Files.Dir())
 	vm.modulePath, vm.bundle = absoluteModulePath(config.Options.Properties, vm.Host.Files.Dir()), config.Bundle
 	agentsBootPath, err := vm.readAgents()
@@ -222,6 +229,7 @@ func (vm *VM) build() (err error) {
 	if vm.world.Heap, err = heap.New(vm.arena, vm.heapConfig(vm.options), collectorView{&vm.world, vm}); err != nil {
 		return err
 	}
+	object.GlobalsOf(vm.arena.Base()).AddressBias = int64(vm.Host.Memory.Bias)
 	classes := vm.loaderConfig(vm.options)
 	if classes.Image, err = vm.openImage(); err != nil {
 		return err
@@ -328,6 +336,7 @@ func (vm *VM) Wait() error {
 // Close stops every thread, waits for them to unwind, and releases all that the VM holds.
 func (vm *VM) Close() error {
 	vm.Stop(ErrClosed)
+	vm.Natives.Foreign.Close()
 	vm.census.awaitNone()
 	if vm.code.Broker != nil {
 		vm.code.Broker.Wait()
@@ -359,6 +368,7 @@ type collectorView struct {
 func (v collectorView) VisitRoots(visitor heap.Visitor) {
 	v.World.VisitRoots(visitor)
 	v.vm.Roots.Visit(visitor)
+	v.vm.Natives.Foreign.VisitRoots(visitor)
 }
 
 func (v collectorView) ReferencesPending() {

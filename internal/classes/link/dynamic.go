@@ -75,6 +75,25 @@ func (r *Resolver) specialize(t *thread.Thread, generic *object.Method, descript
 	return m
 }
 
+// NewDowncall makes a native method that stands for one way to call C. It is linkToNative, less the entry point.
+func (r *Resolver) NewDowncall(t *thread.Thread, descriptor string) *object.Method {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	a, boot := t.Heap().Arena(), r.Loaders.Boot()
+	m := arena.Make[object.Method](a, &boot.Space)
+	m.Member = polymorphicMethod(t.Globals.Classes.MethodHandle.Get(), "linkToNative").Member
+	m.DescriptorText, m.Attributes = a.CopyText(&boot.Space, descriptor), 0
+	m.Flags = m.Flags&^classfile.Varargs | classfile.Final | classfile.Synthetic
+	m.Marks |= object.HiddenFrame
+	layout.Builder{Arena: a, Loader: boot}.Describe(m)
+	return m
+}
+
+// Downcall is the method from NewDowncall that a NativeEntryPoint stands for.
+func Downcall(t *thread.Thread, entryPoint object.Object) *object.Method {
+	return arena.Ptr[object.Method](object.GetField[int64](entryPoint, known.NativeEntryPointStub)).In(t.Range())
+}
+
 func erase(descriptor string) string {
 	switch classfile.KindOf(descriptor) {
 	case classfile.Reference:

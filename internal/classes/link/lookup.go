@@ -54,6 +54,17 @@ func (r *Resolver) FindMethod(t *thread.Thread, from, owner *object.Class, name,
 	return m, r.checkMember(t, from, owner, &m.Member)
 }
 
+// LookUpMethod finds a method that c declares or inherits, with no checks.
+func LookUpMethod(c *object.Class, name, descriptor string) *object.Method {
+	if c.IsPrimitive() {
+		return nil
+	}
+	if m := lookUpMethod(c, name, descriptor); m != nil && (name[0] != '<' || m.Class() == c) {
+		return m
+	}
+	return nil
+}
+
 func declared(c *object.Class, signature uint32, name, descriptor string) *object.Method {
 	methods := c.Methods.Get()
 	for i := range methods {

@@ -108,7 +108,7 @@ func (d *dump) stack(t *thread.Thread) {
 	depth := 0
 	for a := range t.Activations() {
 		if !a.Method.Is(object.HiddenFrame) || depth == 0 || owned[depth] != nil {
-			d.printf("\tat %s\n", place(a))
+			d.printf("\tat %s\n", Place(a))
 		}
 		if depth == 0 {
 			d.obstacle(t)
@@ -135,8 +135,8 @@ func (d *dump) obstacle(t *thread.Thread) {
 	}
 }
 
-// place spells a frame as HotSpot does, with the module inside the parentheses.
-func place(a frame.Activation) string {
+// Place spells a frame as HotSpot does, with the module inside the parentheses.
+func Place(a frame.Activation) string {
 	m, c := a.Method, a.Method.Class()
 	source := c.Pool().SourceFile(c.Attributes)
 	switch line := m.Line(a.BCI); {

@@ -39,7 +39,10 @@ func (l *lease) do(ctx context.Context, body func(*Thread) error) error {
 	if cancelled != nil { // that of the outer call, whose callback is cleaning up
 		t.ForgetCancel()
 	}
+	tether := t.Tether // of the outer call's goroutine, which need not be this one
+	t.Tether = nil
 	defer func() {
+		t.Tether = tether
 		if t.watches != watches {
 			t.unwatch()
 		}

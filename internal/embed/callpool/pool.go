@@ -219,6 +219,7 @@ func (t *Thread) run(l *lease, body func(*Thread) error) (err error) {
 			err = t.salvage(start, recover())
 		}
 		t.ReleaseHandles(handles)
+		t.Untether() // the goroutine is the caller's
 		if l == nil {
 			t.giveBack(returned)
 		}

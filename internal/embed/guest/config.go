@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/bromovm/bromo/internal/os/clib"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm"
@@ -36,6 +37,7 @@ type Config struct {
 	Snapshot       *Snapshot
 	CacheDir       string
 	Sandbox        *sandbox.Config
+	Native         *clib.Runtime
 
 	// PrivateTempDir gives the VM a temporary folder of its own, which goes when it is closed.
 	PrivateTempDir bool
@@ -46,7 +48,7 @@ func (c Config) machine(busy *atomic.Int64) (config vm.Config, err error) {
 	if c.MaxHeap < 0 {
 		return config, fmt.Errorf("MaxHeap is negative: %d", c.MaxHeap)
 	}
-	config.JavaHome = c.JavaHome
+	config.JavaHome, config.C = c.JavaHome, c.Native
 	if c.Bundle != nil {
 		if c.JavaHome != "" {
 			return config, errors.New("a Bundle takes the place of JavaHome")

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/format/vmflags"
+	"github.com/bromovm/bromo/internal/os/clib"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -15,6 +16,9 @@ type Machine interface {
 	StartThread(e *Env, javaThread object.Handle) error
 	// Run runs Go code on a new daemon thread of that name, in the calling goroutine.
 	Run(name string, body func(*Env) error) error
+	// Attach makes a running thread that belongs to no goroutine, and Retire ends one.
+	Attach(name string, daemon bool) (*Env, error)
+	Retire(e *Env, daemon bool)
 	// Halt stops every thread, and returns the forced unwind for the caller's own.
 	Halt(e *Env, status int) error
 	// Exit is Halt for a goroutine that is no running thread.
@@ -88,6 +92,12 @@ type Settings struct {
 	ImageSize int64
 
 	Signals Signals // may be nil
+
+	// C is how the VM calls native code. If it is nil, WhyNoC tells the user why.
+	C      *clib.Runtime
+	WhyNoC string
+	// OwnsProcess says that the process ends with the VM.
+	OwnsProcess bool
 }
 
 // Property is a system property as the VM was started with it, or "".

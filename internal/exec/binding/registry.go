@@ -35,6 +35,10 @@ type Registry struct {
 	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
 	// It is asked on each call, by any thread.
 	Application func(*object.Method) *Function
+
+	// Foreign is asked for the natives that have no body in Go.
+	Foreign Foreign
+	links   links
 }
 
 // Binder binds the natives of one class.
@@ -92,6 +96,9 @@ func (r *Registry) All() iter.Seq2[Name, Function] {
 // Lookup returns a method's implementation, or an UnsatisfiedLinkError that names the method.
 func (r *Registry) Lookup(m *object.Method) (*Function, error) {
 	i := atomic.LoadUint32(&m.Native)
+	if Link(i) >= firstLink {
+		return r.Linked(Link(i)), nil
+	}
 	if i == 0 {
 		if r.Application != nil && !m.Class().Is(object.Trusted) {
 			if f := r.Application(m); f != nil {

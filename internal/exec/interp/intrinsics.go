@@ -79,7 +79,7 @@ func (g *generator) unsafeIntrinsics(define func(name, rest string, body func())
 	locate := func(valueSlots int) Address {
 		g.Move(S64, T1, argument(valueSlots))
 		g.Move(S32, holder, argument(valueSlots+2))
-		g.LoadOrigin(T4, holder)
+		g.LoadUnsafeOrigin(T4, holder)
 		return Indexed(T4, T1, 1, 0)
 	}
 	for i, name := range []string{"Boolean", "Byte", "Char", "Short", "Int", "Long", "Float", "Double", "Reference"} {

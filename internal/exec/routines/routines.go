@@ -85,7 +85,7 @@ func (r *Runtime) guard(routine masm.Routine) (err error) {
 	returned := false
 	defer func() {
 		if !returned {
-			err = panicError(recover())
+			err = PanicError(recover())
 		}
 	}()
 	if r.IsObserved() || r.code.Debugger != nil {
@@ -100,7 +100,8 @@ func (r *Runtime) guard(routine masm.Routine) (err error) {
 	return err
 }
 
-func panicError(value any) error {
+// PanicError is the exception that stands for a panic of Go code which Java has called.
+func PanicError(value any) error {
 	if unwind, ok := value.(*throw.Unwind); ok {
 		return unwind
 	}
@@ -328,8 +329,9 @@ func (r *Runtime) callNative(f frame.Frame) error {
 	m := f.Method()
 	function, err := r.Natives.Lookup(m)
 	if err != nil {
-		r.ReportMissing(m)
-		return err
+		if function, err = r.findForeign(m, err); err != nil {
+			return err
+		}
 	}
 	first := f.FP.Plus(frame.LocalsOffset - object.SlotSize + int(m.ArgBytes))
 	if m.Flags.Has(classfile.Synchronized) {
@@ -343,4 +345,14 @@ func (r *Runtime) callNative(f frame.Frame) error {
 		}
 	}
 	return function.Call(&r.Env, first)
+}
+
+// findForeign looks in the VM's libraries for a native that Go lacks.
+func (r *Runtime) findForeign(m *object.Method, missing error) (*binding.Function, error) {
+	function, err := r.Natives.Foreign.Find(&r.Env, m)
+	if function == nil && err == nil {
+		r.ReportMissing(m)
+		return nil, missing
+	}
+	return function, err
 }

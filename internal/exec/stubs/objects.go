@@ -14,8 +14,29 @@ import (
 // Detour emits code out of line, and returns its label and a function that binds where it comes back.
 type Detour func(emit func()) (Label, func())
 
-// LoadOrigin loads the address from which an object's offsets count. For null, it is that of Unsafe's addresses.
+// LoadOrigin loads the address from which an object's offsets count. For null, it is the range's base.
 func (g *Generator) LoadOrigin(dst, holder Register) { g.LoadAddress(S64, dst, Field(holder, 0)) }
+
+// LoadAddressOrigin loads the address from which the addresses that Java sees count (rule R3).
+func (g *Generator) LoadAddressOrigin(dst Register) {
+	g.Move(S64, dst, Imm(-g.Globals.AddressBias))
+	g.Compute(Add, S64, dst, Base)
+}
+
+// LoadUnsafeOrigin is LoadOrigin for an object, and LoadAddressOrigin for null.
+func (g *Generator) LoadUnsafeOrigin(dst, holder Register) {
+	if g.Globals.AddressBias == 0 {
+		g.LoadOrigin(dst, holder)
+		return
+	}
+	null, done := g.NewLabel(), g.NewLabel()
+	g.Branch(Equal, S32, holder, Imm(0), null)
+	g.LoadOrigin(dst, holder)
+	g.Jump(done)
+	g.Bind(null)
+	g.LoadAddressOrigin(dst)
+	g.Bind(done)
+}
 
 // WriteBarrier follows the store of a reference into a slot of holder. It destroys temp, which the slot may use.
 func (g *Generator) WriteBarrier(holder Register, slot Address, temp Register, detour Detour) {

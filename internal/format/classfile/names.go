@@ -14,6 +14,11 @@ const MaxDimensions = 255
 // ValidClassName reports whether a class or an array can have this internal name.
 func ValidClassName(internalName string) bool { return grammar(Java25).className(internalName) }
 
+// ValidMethodDescriptor reports whether a method can have this descriptor.
+func ValidMethodDescriptor(descriptor string) bool {
+	return grammar(Java25).methodDescriptor(descriptor)
+}
+
 // grammar is the syntax of names and descriptors (JVMS 4.2, 4.3) in one major
 // version. Before Java 5, names had to be Java identifiers.
 type grammar uint16

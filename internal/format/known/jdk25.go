@@ -124,6 +124,7 @@ var (
 	ThreadThreadLocalRandomSeed  = field("java/lang/Thread", "threadLocalRandomSeed", "J")
 
 	FieldHolderDaemon       = field("java/lang/Thread$FieldHolder", "daemon", "Z")
+	FieldHolderGroup        = field("java/lang/Thread$FieldHolder", "group", "Ljava/lang/ThreadGroup;")
 	FieldHolderPriority     = field("java/lang/Thread$FieldHolder", "priority", "I")
 	FieldHolderStackSize    = field("java/lang/Thread$FieldHolder", "stackSize", "J")
 	FieldHolderThreadStatus = field("java/lang/Thread$FieldHolder", "threadStatus", "I")
@@ -216,7 +217,8 @@ var (
 
 	BitsMemoryLimitSet = field("java/nio/Bits", "MEMORY_LIMIT_SET", "Z")
 
-	BufferAddress = field("java/nio/Buffer", "address", "J")
+	BufferAddress  = field("java/nio/Buffer", "address", "J")
+	BufferCapacity = field("java/nio/Buffer", "capacity", "I")
 
 	InterruptibleChannelClosed    = field("java/nio/channels/spi/AbstractInterruptibleChannel", "closed", "Z")
 	InterruptibleChannelCloseLock = field("java/nio/channels/spi/AbstractInterruptibleChannel", "closeLock", "Ljava/lang/Object;")
@@ -258,7 +260,17 @@ var (
 
 	ClassLoadersAppLoader = field("jdk/internal/loader/ClassLoaders", "APP_LOADER", "Ljdk/internal/loader/ClassLoaders$AppClassLoader;")
 
+	NativeEntryPointStub = field("jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress", "J")
+
+	CallRegsArguments = field("jdk/internal/foreign/abi/UpcallLinker$CallRegs", "argRegs", "[Ljdk/internal/foreign/abi/VMStorage;")
+	CallRegsResults   = field("jdk/internal/foreign/abi/UpcallLinker$CallRegs", "retRegs", "[Ljdk/internal/foreign/abi/VMStorage;")
+
+	VMStorageIndexOrOffset = field("jdk/internal/foreign/abi/VMStorage", "indexOrOffset", "I")
+	VMStorageType          = field("jdk/internal/foreign/abi/VMStorage", "type", "B")
+
 	NativeLibraryImplHandle = field("jdk/internal/loader/NativeLibraries$NativeLibraryImpl", "handle", "J")
+
+	RawNativeLibraryImplHandle = field("jdk/internal/loader/RawNativeLibraries$RawNativeLibraryImpl", "handle", "J")
 
 	UnsafeConstantsAddressSize0    = field("jdk/internal/misc/UnsafeConstants", "ADDRESS_SIZE0", "I")
 	UnsafeConstantsPageSize        = field("jdk/internal/misc/UnsafeConstants", "PAGE_SIZE", "I")

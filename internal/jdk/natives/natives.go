@@ -4,6 +4,7 @@ package natives
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/desktop"
+	"github.com/bromovm/bromo/internal/jdk/natives/ffi"
 	"github.com/bromovm/bromo/internal/jdk/natives/instrument"
 	"github.com/bromovm/bromo/internal/jdk/natives/invoke"
 	"github.com/bromovm/bromo/internal/jdk/natives/lang"
@@ -29,7 +30,7 @@ func AllWith(tools *Tools) *binding.Registry {
 	lang.Register(r)
 	virtual.Register(r)
 	late.Register(r)
-	loading.Register(r)
+	loading.Register(r, ffi.NewBridge(r))
 	invoke.Register(r)
 	memory.Register(r)
 	reflection.Register(r)

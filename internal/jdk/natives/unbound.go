@@ -19,8 +19,7 @@ func gaps() []gap {
 			"java/lang/invoke/MethodHandle.invokeBasic(", "java/lang/invoke/MethodHandle.linkTo"}},
 		{"never called, because the VM passes a bootstrap method all its arguments", []string{
 			"java/lang/invoke/MethodHandleNatives.copyOutBootstrapArguments("}},
-		{"Bromo loads and calls no C code", []string{
-			"jdk/internal/foreign/abi/", "jdk/internal/loader/RawNativeLibraries."}},
+		{"the linker that rests on libffi is for platforms that have no other", []string{"jdk/internal/foreign/abi/fallback/"}},
 		{"there is no class data sharing", []string{
 			"java/lang/invoke/LambdaProxyClassArchive.", "jdk/internal/misc/CDS.defineArchivedModules(", "jdk/internal/misc/CDS.dump",
 			"jdk/internal/misc/CDS.logLambdaFormInvoker("}},

@@ -206,6 +206,9 @@ func (b *Builder) callLinker(linker *object.Method, args []ir.ID) ir.ID {
 	case "invokeBasic":
 		member = b.hiddenField(b.hiddenField(args[0], offsets.HandleForm, classfile.Reference), offsets.FormEntry, classfile.Reference)
 	case "linkToNative":
+		if point := b.knownObject(args[len(args)-1]); !point.IsNull() {
+			linker, args = link.Downcall(b.t, point), args[:len(args)-1]
+		}
 		return b.callOutOfLine(ir.Value{}, linker, args)
 	default:
 		member, passed = args[len(args)-1], slices.Clone(args[:len(args)-1])

@@ -4,6 +4,7 @@ package build
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -326,9 +327,10 @@ func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 	action, ordering, found := strings.Cut(name, unsafeName(kind))
 	atomic := kind == classfile.Int || kind == classfile.Long || kind == classfile.Reference
 	v := ir.Value{Type: ir.TypeOf(kind), Kind: kind}
-	switch {
-	case !found:
+	if !found {
 		return 0, false
+	}
+	switch args = b.unbiased(args); {
 	case action == "get" && len(args) == 2 && m.Kind == kind:
 		v.Op = ir.RawLoad
 		if ordering != "" && ordering != "Unaligned" {
@@ -365,6 +367,18 @@ func (b *Builder) unsafeIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 		return b.test(relation{ir.Equal, old, args[2]}), true
 	}
 	return old, true
+}
+
+// unbiased makes an offset in the range of the address that follows a null object, as the raw operations expect (rule R3).
+func (b *Builder) unbiased(args []ir.ID) []ir.ID {
+	bias := b.t.Globals.AddressBias
+	if bias == 0 {
+		return args
+	}
+	ifNull := b.unary(ir.Neg, b.convert(b.test(relation{ir.Equal, args[0], b.null()}), ir.Long))
+	args = slices.Clone(args)
+	args[1] = b.binary(ir.Add, args[1], b.apply(ir.And, ifNull, -bias))
+	return args
 }
 
 // unsafeName is how Unsafe's methods spell a kind.

@@ -34,7 +34,8 @@ func (g *generator) beginChecksum(class, direct string, takesEnd bool) {
 	}
 	located := g.NewLabel()
 	begin(direct, "(IJII)I")
-	g.macros.Compute(Add, S64, summedAt, base)
+	g.macros.LoadAddressOrigin(arg3) // which has been read
+	g.macros.Compute(Add, S64, summedAt, arg3)
 	g.macros.Jump(located)
 	begin("updateBytes", "(I[BII)I")
 	g.checkRange(summedAt, latin1(), offset, count)

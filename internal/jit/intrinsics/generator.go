@@ -197,7 +197,7 @@ func (g *generator) elementAddress(dst, array Register, v view, index Register) 
 
 // rawAddress sets dst, which is not offset, to the address that Unsafe means by an object and an offset.
 func (g *generator) rawAddress(dst, holder, offset Register) {
-	g.macros.LoadOrigin(dst, holder)
+	g.macros.LoadUnsafeOrigin(dst, holder)
 	g.macros.Compute(Add, S64, dst, offset)
 }
 

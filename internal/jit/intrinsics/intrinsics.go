@@ -16,6 +16,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // Name and Member are those of package backend, in a form that the tables here can spell briefly.
@@ -29,7 +30,7 @@ type (
 func Generate(a *arena.Arena, s *stubs.Stubs, baseline bool) (map[backend.Name]backend.Routine, error) {
 	g := &generator{stubs: s, routines: make(map[backend.Name]backend.Routine, 64), width: vectorWidth(baseline)}
 	g.Reset(uint32(a.NextCode()))
-	g.macros = &stubs.Generator{Assembler: Over(&g.encoder, stubs.BlockLayout())}
+	g.macros = &stubs.Generator{Assembler: Over(&g.encoder, stubs.BlockLayout()), Globals: object.GlobalsOf(a.Base())}
 	g.macros.Baseline = baseline
 	g.fallBacks()
 	g.copies()

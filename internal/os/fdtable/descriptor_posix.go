@@ -39,6 +39,9 @@ type Descriptor struct {
 	nonblocking atomic.Bool // Java's choice
 	shut        atomic.Bool // closed, or about to be
 
+	former     []int // the numbers that Sys had before
+	isStranger bool  // C opened it
+
 	source *source
 	sink   *sink
 

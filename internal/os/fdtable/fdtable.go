@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// FD is a descriptor as Java sees it: an index into its VM's Table, never one of the process's own numbers.
+// FD is a descriptor as Java sees it: an index into its VM's Table. Only in a VM that may call C is it the process's own number.
 type FD int32
 
 // The descriptors that every Table starts with.

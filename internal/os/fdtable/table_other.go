@@ -12,3 +12,9 @@ func (*Table) Messages(FD) io.Writer { return io.Discard }
 
 // Stopped is documented for POSIX.
 func (*Table) Stopped() <-chan struct{} { return nil }
+
+// Mirror does nothing on this platform.
+func (*Table) Mirror() {}
+
+// AdmitStrangers does nothing on this platform.
+func (*Table) AdmitStrangers() {}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -25,6 +26,9 @@ type Table struct {
 	slots  []*Descriptor
 	vacant []FD
 	closed bool
+
+	mirrors bool // see mirror_posix.go
+	admits  atomic.Bool
 
 	stopped  chan struct{}
 	stopOnce sync.Once
@@ -56,7 +60,7 @@ func (t *Table) CloseAll() (err error) {
 	t.slots, t.vacant, t.closed = nil, nil, true
 	t.mu.Unlock()
 	for _, d := range all {
-		if d != nil {
+		if d != nil && !d.isStranger { // which C may have closed
 			err = errors.Join(err, t.release(d))
 		}
 	}
@@ -68,6 +72,9 @@ func (t *Table) release(d *Descriptor) error {
 		return nil
 	}
 	t.poller.forget(d)
+	for _, sys := range d.former {
+		_ = unix.Close(sys) // the last one reports any failure
+	}
 	if d.Closed != nil {
 		defer d.Closed()
 	}
@@ -104,6 +111,9 @@ func (t *Table) place(d *Descriptor) (FD, error) {
 	}
 	if err := t.guard.Charge(policy.Descriptors, 1); err != nil {
 		return -1, err
+	}
+	if t.mirrors {
+		return t.placeMirrored(d)
 	}
 	if n := len(t.vacant); n > 0 {
 		fd := t.vacant[n-1]
@@ -164,6 +174,11 @@ func (t *Table) Peek(fd FD) (*Descriptor, error) {
 	t.mu.RLock()
 	d := t.get(fd)
 	t.mu.RUnlock()
+	if d == nil && t.admits.Load() {
+		t.mu.Lock()
+		d = t.admit(fd)
+		t.mu.Unlock()
+	}
 	if d == nil || !d.Retain() {
 		return nil, unix.EBADF
 	}
@@ -209,11 +224,13 @@ func (t *Table) Close(fd FD) error { return t.replace(fd, nil) }
 // replace closes a descriptor and puts d, which may be nil, in its place.
 func (t *Table) replace(fd FD, d *Descriptor) error {
 	t.mu.Lock()
-	old := t.get(fd)
+	old := t.admit(fd)
 	if old != nil {
 		t.slots[fd] = d
 		if d == nil && fd >= FirstOrdinary {
-			t.vacant = append(t.vacant, fd)
+			if !t.mirrors {
+				t.vacant = append(t.vacant, fd)
+			}
 			t.guard.Refund(policy.Descriptors, 1)
 		}
 	}

@@ -8,7 +8,7 @@ package offheap
 //
 //	block: | size of the block below | size, inUse | payload, or the links of a free list |
 //
-// Every word of state is in the region, as an offset, so a copy of the region is a copy of the allocator. Freeing wipes
+// Every word of state is in the region, as an Address, so a copy of the region is a copy of the allocator. Freeing wipes
 // a block, so such a copy holds nothing that the program gave back.
 
 import (
@@ -47,7 +47,7 @@ type heapState struct {
 
 func roundUp(n, unit int64) int64 { return (n + unit - 1) &^ (unit - 1) }
 
-func (m *Memory) pointer(a Address) unsafe.Pointer { return unsafe.Add(m.Base, a) }
+func (m *Memory) pointer(a Address) unsafe.Pointer { return unsafe.Add(m.Base, a-m.Bias) }
 func (m *Memory) block(a Address) *block           { return (*block)(m.pointer(a)) }
 func (m *Memory) bytes(a Address, n int64) []byte  { return unsafe.Slice((*byte)(m.pointer(a)), n) }
 

@@ -47,7 +47,7 @@ func (m *Memory) Map(sys int, offset int64, x Mapping, extraFlags int) (_ Addres
 		if err != nil {
 			return 0, err
 		}
-		x.Start = Address(uintptr(p) - uintptr(m.Base))
+		x.Start = Address(uintptr(p)-uintptr(m.Base)) + m.Bias
 		m.outside = append(m.outside, x)
 		return x.Start, nil
 	}

@@ -10,14 +10,18 @@ import (
 	"github.com/bromovm/bromo/internal/os/vmem"
 )
 
-// Address is what Java sees as an address: an offset from the base of the VM's range.
+// Address is what Java sees as an address: an offset from the base of the VM's range, plus the Region's Bias.
 type Address int64
 
 // Region is a page-aligned part of a VM's range. Its owner reserves it without access rights, and unmaps it after Close.
 type Region struct {
 	Base       unsafe.Pointer
+	Bias       Address
 	Start, End Address
 }
+
+// HasRealAddresses reports whether an Address is the same number for Java as for the rest of the process.
+func (r Region) HasRealAddresses() bool { return r.Bias == Address(uintptr(r.Base)) }
 
 // Memory manages a Region. Its methods may be called from any goroutine.
 type Memory struct {

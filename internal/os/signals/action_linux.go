@@ -1,6 +1,7 @@
 package signals
 
 import (
+	"os"
 	"os/signal"
 	"unsafe"
 
@@ -14,7 +15,27 @@ type FaultHandlers [unix.SIGSEGV + 1]uintptr
 // It stores those in previous first, so that the new one can pass on what is not its own. Only the address changes:
 // the signal stack, the mask and the way back stay Go's.
 func InterceptFaults(handler uintptr, previous *FaultHandlers) error {
-	for _, signal := range [...]unix.Signal{unix.SIGBUS, unix.SIGSEGV} {
+	return intercept(handler, previous, unix.SIGBUS, unix.SIGSEGV)
+}
+
+// InterceptCrashes is InterceptFaults for every signal that an instruction can raise.
+func InterceptCrashes(handler uintptr, previous *FaultHandlers) error {
+	return intercept(handler, previous, unix.SIGBUS, unix.SIGSEGV, unix.SIGILL, unix.SIGFPE)
+}
+
+// Name is a signal's, such as SIGSEGV.
+func Name(number int) string { return unix.SignalName(unix.Signal(number)) }
+
+// Abort prints a report on standard error, and ends the process as C's abort does.
+func Abort(report string) {
+	_, _ = os.Stderr.WriteString(report) // there is nobody else to tell
+	restoreDefault(unix.SIGABRT)
+	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), unix.SIGABRT) // a process may always signal itself
+	unix.Exit(128 + int(unix.SIGABRT))                          // the first process of a container ignores it
+}
+
+func intercept(handler uintptr, previous *FaultHandlers, signals ...unix.Signal) error {
+	for _, signal := range signals {
 		var a action
 		if err := a.exchange(signal, nil); err != nil {
 			return err

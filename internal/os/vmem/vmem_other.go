@@ -17,6 +17,9 @@ func AddressLimit() uint64 { return math.MaxUint64 }
 // ReserveAround fails: only Linux is supported.
 func ReserveAround(_, _, _, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
 
+// ReserveAt fails: only Linux is supported.
+func ReserveAt(_, _, _, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
+
 // Commit fails: only Linux is supported.
 func (Mapping) Commit() error { return errors.ErrUnsupported }
 

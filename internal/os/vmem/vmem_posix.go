@@ -35,30 +35,36 @@ func AddressLimit() uint64 {
 
 // ReserveAround is Reserve, but for the pages between two offsets, which stay free for anyone.
 func ReserveAround(size, gapStart, gapEnd, align uint64) (Mapping, error) {
-	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
 	const attempts = 1024
-	claim := func(m Mapping) error { return m.claim(unix.PROT_NONE, flags) }
 	// The kernel cannot be asked for such a shape, so look below where it maps now.
 	probe, err := Reserve(PageSize, PageSize)
 	if err != nil {
 		return Mapping{}, err
 	}
 	step := (size + align - 1) &^ (align - 1)
-	m := Mapping{unsafe.Add(probe.Start, -int64(uint64(uintptr(probe.Start))%align)), size}
+	place := uint64(uintptr(probe.Start)) &^ (align - 1)
 	err = cmp.Or(probe.Unmap(), error(unix.EEXIST))
 	for i := 0; i < attempts && errors.Is(err, unix.EEXIST); i++ {
-		m.Start = unsafe.Add(m.Start, -int64(2*step))
-		err = claim(m.Part(0, gapStart))
-		if err != nil {
-			continue
-		}
-		err = claim(m.Part(gapEnd, size))
-		if err == nil {
+		var m Mapping
+		place -= 2 * step
+		if m, err = ReserveAt(place, size, gapStart, gapEnd); err == nil {
 			return m, nil
 		}
-		err = cmp.Or(m.Part(0, gapStart).Unmap(), err)
 	}
 	return Mapping{}, fmt.Errorf("cannot reserve %d MiB of address space (see ulimit -v): %w", (size-gapEnd+gapStart)>>20, err)
+}
+
+// ReserveAt is ReserveAround for one place, which must be free.
+func ReserveAt(place, size, gapStart, gapEnd uint64) (Mapping, error) {
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
+	m := Mapping{unsafe.Add(nil, place), size}
+	if err := m.Part(0, gapStart).claim(unix.PROT_NONE, flags); err != nil {
+		return Mapping{}, err
+	}
+	if err := m.Part(gapEnd, size).claim(unix.PROT_NONE, flags); err != nil {
+		return Mapping{}, cmp.Or(m.Part(0, gapStart).Unmap(), err)
+	}
+	return m, nil
 }
 
 // claim maps pages that should be free, and fails with EEXIST if the kernel would put them elsewhere.

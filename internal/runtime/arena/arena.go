@@ -66,9 +66,10 @@ type Arena struct {
 }
 
 // New reserves a range with room for a heap of some size, or for what there is room for if that is zero.
-func New(heapSize uint64) (*Arena, error) {
+// It lies at the first of the places that is free, and else wherever the system puts it.
+func New(heapSize uint64, places ...uint64) (*Arena, error) {
 	a := &Arena{codeEnd: CodeStart + largestCodeCache, metadataEnd: MetadataStart}
-	err := a.reserve(heapSize)
+	err := a.reserve(heapSize, places)
 	if err != nil {
 		return nil, err
 	}
@@ -88,16 +89,24 @@ func New(heapSize uint64) (*Arena, error) {
 	return a, nil
 }
 
-func (a *Arena) reserve(heapSize uint64) (err error) {
+func (a *Arena) reserve(heapSize uint64, places []uint64) (err error) {
 	const unit = 1 << 20
-	limit := vmem.AddressLimit()
-	if limit >= 4*Size {
-		a.oldEnd = OffHeapStart
-		a.Mapping, err = vmem.Reserve(Size, alignment)
-		return err
+	size, limit := uint64(Size), vmem.AddressLimit()
+	a.oldEnd = OffHeapStart
+	if limit < 4*Size {
+		a.oldEnd = min(OldStart+(cmp.Or(heapSize, limit/4)+overflowRoom+unit-1)&^(unit-1), OffHeapStart)
+		size = min(OffHeapStart+limit/8&^(unit-1), Size)
 	}
-	a.oldEnd = min(OldStart+(cmp.Or(heapSize, limit/4)+overflowRoom+unit-1)&^(unit-1), OffHeapStart)
-	a.Mapping, err = vmem.ReserveAround(min(OffHeapStart+limit/8&^(unit-1), Size), a.oldEnd, OffHeapStart, alignment)
+	for _, place := range places {
+		if a.Mapping, err = vmem.ReserveAt(place, size, a.oldEnd, OffHeapStart); err == nil {
+			return nil
+		}
+	}
+	if limit < 4*Size {
+		a.Mapping, err = vmem.ReserveAround(size, a.oldEnd, OffHeapStart, alignment)
+	} else {
+		a.Mapping, err = vmem.Reserve(size, alignment)
+	}
 	return err
 }
 

@@ -59,6 +59,9 @@ func (h *Heap) AllocateAgain(b *Buffer, size uint64) (uint64, bool) {
 	return h.allocateShared(b, size, h.threshold)
 }
 
+// AllocateOld stands in for an Allocate that failed, where nothing may move.
+func (h *Heap) AllocateOld(size uint64) (uint64, bool) { return h.takeOld(size, h.oldLimit()) }
+
 // allocateShared fails rather than make the old objects take more than limit bytes.
 func (h *Heap) allocateShared(b *Buffer, size, limit uint64) (at uint64, ok bool) {
 	taken := size

@@ -16,6 +16,8 @@ type Globals struct {
 	Offsets       KnownOffsets
 	JDK           known.JDK // whose class library the VM runs
 	Continuations Continuations
+	// AddressBias is what an address that Java sees has beyond its offset in the range (rule R3).
+	AddressBias int64
 
 	// UnpreparedEntry is the Entry of a method that has not been called yet.
 	UnpreparedEntry arena.Code

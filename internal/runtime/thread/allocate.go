@@ -52,6 +52,9 @@ func (t *Thread) OutOfMemory(message string) error {
 
 // makeRoom allocates after a collection. Many threads find the heap full at once, and only the first stops the world.
 func (t *Thread) makeRoom(size uint64) (at uint64, ok bool) {
+	if t.Critical > 0 { // JNI forbids this, but libraries do it
+		return t.Heap().AllocateOld(size)
+	}
 	t.Blocking(t.World.mu.Lock)
 	defer t.World.mu.Unlock()
 	if at, ok = t.Heap().AllocateAgain(&t.Buffer, size); !ok {

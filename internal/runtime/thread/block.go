@@ -41,6 +41,8 @@ type Block struct {
 	ScopedValueCache object.Ref
 	// Pins counts the critical sections in which the innermost continuation must not yield.
 	Pins int32
+	// Critical counts the arrays to whose elements C has a pointer. Meanwhile the thread stays running, also in C.
+	Critical int32
 
 	// Identity is the thread's ID.
 	Identity ID

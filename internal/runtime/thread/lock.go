@@ -43,7 +43,9 @@ func lastIndex(locks []LockEntry, o object.Object) int {
 }
 
 // HoldsLock reports whether the thread owns an object's monitor. Another thread may call it at a safepoint.
-func (t *Thread) HoldsLock(o object.Object) bool { return lastIndex(t.locks(), o) >= 0 }
+func (t *Thread) HoldsLock(o object.Object) bool {
+	return lastIndex(t.locks(), o) >= 0 || slices.Contains(t.looseLocks, o.Ref())
+}
 
 // Lock is monitorenter.
 func (t *Thread) Lock(h object.Handle) error {
@@ -199,6 +201,7 @@ func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
 	notified := !monitors.leaveWaitSet(t)
 	if err := t.acquire(h, false); err != nil {
 		t.disown(h.Get())
+		t.looseLocks = slices.DeleteFunc(t.looseLocks, func(r object.Ref) bool { return r == h.Get().Ref() })
 		return err
 	}
 	if notified {

@@ -100,6 +100,8 @@ func (t *Thread) Pinned() Pin {
 		return CriticalSection
 	case t.Nesting != m.nesting:
 		return GoFrame
+	case len(t.looseLocks) > 0:
+		return HeldMonitor
 	}
 	own := t.MountedLocks()
 	outer := t.locks()[:len(t.locks())-len(own)]

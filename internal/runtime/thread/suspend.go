@@ -51,7 +51,7 @@ func (t *Thread) canSuspend() bool {
 
 // hasOnlyJavaFrames reports whether the thread's goroutine holds nothing but the call of one native.
 func (t *Thread) hasOnlyJavaFrames() bool {
-	return t.MaySuspend && t.Nesting == 1 && t.Embedder == nil &&
+	return t.MaySuspend && t.Nesting == 1 && t.Embedder == nil && t.Tether == nil &&
 		t.LastFrame().Kind() == frame.Interpreted && t.LastFrame().Method().IsNative()
 }
 

@@ -46,6 +46,8 @@ type Thread struct {
 	Runtime Runtime
 	// Embedder is nil until the Go program runs on the thread.
 	Embedder Embedder
+	// Tether is nil until the thread calls C.
+	Tether Tether
 
 	// Nesting counts the calls from Go into Java that are in progress.
 	Nesting int
@@ -59,6 +61,8 @@ type Thread struct {
 	handles handleStack
 	hashes  uint32 // the generator of identity hashes
 	index   int    // in World.threads
+
+	looseLocks []object.Ref // see native.go
 
 	waiter
 	carrier
@@ -145,6 +149,7 @@ func (t *Thread) visitRoots(v heap.Visitor) {
 	for i := range locks {
 		v.Slot(&locks[i].Object)
 	}
+	t.visitLooseLocks(v)
 	for i := range t.handles.height {
 		v.Slot(t.handles.slot(i))
 	}

@@ -86,7 +86,7 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 	files := warmup.Files()
 	maps.Copy(files, config.Host.Files)
 	var printed bytes.Buffer
-	machine, err := vm.New(vm.Config{JavaHome: like.Settings.JavaHome, Options: options, Signals: vm.NoSignals{},
+	machine, err := vm.New(vm.Config{JavaHome: like.Settings.JavaHome, Options: options, Signals: vm.NoSignals{}, Bias: like.Host.Memory.Bias,
 		Host: host.Config{Stdin: strings.NewReader(""), Stdout: &printed, Stderr: &printed, Dir: "/", Env: like.Host.Environ(), Files: files,
 			Policy: sameAccount{like.Host.Guard}}})
 	if err != nil {

@@ -53,6 +53,9 @@ func bootProperties(o *cmdline.Options) (all []cmdline.Property) {
 
 // keyOf spells out all that a boot snapshot is tied to.
 func keyOf(o *cmdline.Options, s *binding.Services) (string, error) {
+	if !vm.IsLastingBias(s.Host.Memory.Bias) {
+		return "", errors.New("the fixed addresses for VMs that call native code are all taken")
+	}
 	image, err := s.Host.Files.Stamp(s.Settings.JavaHome + "/lib/modules")
 	if err != nil {
 		return "", err
@@ -68,8 +71,8 @@ func keyOf(o *cmdline.Options, s *binding.Services) (string, error) {
 	}
 	platform := natives.PlatformProperties(s.Host)
 	delete(platform, "user_dir")
-	return fmt.Sprintf("%x %s %x %v %d %q %q %t %t %v %q", snapshot.Fingerprint(), program, features.OfThisCPU(), image, s.Settings.Processors, platform,
-		s.Host.Getenv("LD_LIBRARY_PATH"), s.Host.Getenv("DISPLAY") != "", s.Settings.Flags.IsOn("VMContinuations"), o.Frozen(), bootProperties(o)), nil
+	return fmt.Sprintf("%x %s %x %v %d %q %q %t %t %v %q %x", snapshot.Fingerprint(), program, features.OfThisCPU(), image, s.Settings.Processors, platform,
+		s.Host.Getenv("LD_LIBRARY_PATH"), s.Host.Getenv("DISPLAY") != "", s.Settings.Flags.IsOn("VMContinuations"), o.Frozen(), bootProperties(o), s.Host.Memory.Bias), nil
 }
 
 // programStamp tells executables apart. The fingerprint is only as recent as the last make, and a cache that nobody

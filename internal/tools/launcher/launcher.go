@@ -12,6 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/jimage"
 	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/os/clib"
 	"github.com/bromovm/bromo/internal/os/signals"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -24,8 +25,8 @@ import (
 var errFailed = errors.New("failed")
 
 // Main runs a command line, which starts with the command's name, and returns the status with which the process should
-// exit at once.
-func Main(line []string) int {
+// exit at once. With no C library, which may be nil, Java can call no native code.
+func Main(line []string, c *clib.Runtime) int {
 	in, args, getenv := invoked(line[0]), line[1:], os.Getenv
 	if in.tool != "" {
 		args, getenv = toolCommand(in.tool, args), toolEnvironment
@@ -35,7 +36,7 @@ func Main(line []string) int {
 	if err != nil {
 		return Status(err)
 	}
-	config := vm.Config{JavaHome: in.home, Options: options}
+	config := vm.Config{JavaHome: in.home, Options: options, C: c}
 	if jdk != "" && (options.Snapshot == "" || javahome.IsNamed(in.home)) {
 		config.JavaHome = jdk
 	}
@@ -129,6 +130,9 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 	err = <-outcome
 	if failure := errors.Join(machine.FinishDiagnostics(), machine.RemoveTempDirs()); failure != nil {
 		fmt.Fprintln(os.Stderr, failure)
+	}
+	if machine.Natives.Foreign.FirstLibrary() != "" {
+		machine.Natives.Foreign.Exit(Status(err))
 	}
 	return err
 }

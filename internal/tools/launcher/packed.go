@@ -3,10 +3,12 @@ package launcher
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/os/clib"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/startup/bootcache"
 	"github.com/bromovm/bromo/internal/startup/bundle"
@@ -14,8 +16,25 @@ import (
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
 
-// RunBundle runs a bundle's program, to which all the arguments go.
-func RunBundle(b *bundle.Bundle, args []string) error {
+// RunIfPacked runs the application that follows the running program in its file, if one does, and returns the exit status.
+// What pack writes is a command of Bromo's, followed by a bundle.
+func RunIfPacked(args []string, c *clib.Runtime) (status int, isPacked bool) {
+	self, err := bundle.Executable()
+	if err != nil {
+		return 0, false
+	}
+	switch b, err := bundle.Open(self); {
+	case err == nil:
+		return Status(runBundle(b, args, c)), true
+	case errors.Is(err, bundle.ErrNotBundle), errors.Is(err, fs.ErrPermission): // a command may be installed unreadable
+		return 0, false
+	default:
+		return Status(fmt.Errorf("%s: %w", self, err)), true
+	}
+}
+
+// runBundle runs a bundle's program, to which all the arguments go.
+func runBundle(b *bundle.Bundle, args []string, c *clib.Runtime) error {
 	jars, main := b.Jars(), b.MainClass
 	if b.MainJar && len(jars) > 0 {
 		main = jars[0]
@@ -34,7 +53,7 @@ func RunBundle(b *bundle.Bundle, args []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot use the bundle: %w", err)
 	}
-	return launch(vm.Config{JavaHome: bundle.JavaHome, Bundle: b.String(), Options: options, Host: host.Config{Files: files}}, nil)
+	return launch(vm.Config{JavaHome: bundle.JavaHome, Bundle: b.String(), Options: options, Host: host.Config{Files: files}, C: c}, nil)
 }
 
 // RunClassPath runs a class as the bromo command would, for a program that is not that command. It returns the exit status.

@@ -23,7 +23,7 @@ func Record(options *cmdline.Options, runs int, path string) error {
 	if options.Action != cmdline.Run {
 		return errors.New("the command line names no program to run")
 	}
-	machine, err := start(vm.Config{Options: options, Signals: vm.NoSignals{}})
+	machine, err := start(vm.Config{Options: options, Signals: vm.NoSignals{}, RealAddresses: true})
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@
 package pack
 
 import (
+	"archive/zip"
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -32,6 +34,8 @@ type Request struct {
 	Fonts []string
 	// Locales, if set, are the languages to keep data for. English is always kept.
 	Locales []string
+	// Launcher, if set, is a bromo command that loads native code. An executable is then a copy of that.
+	Launcher string
 	// Progress hears of each step.
 	Progress func(step string)
 }
@@ -41,7 +45,10 @@ type Pack struct {
 	bundle.Manifest
 	// Sources are the jars and folders that it holds, and LeftOut what it might have been expected to, with the reason.
 	Sources, LeftOut []string
-	entries          []bundle.Entry
+	// WithNativeCode names the jars that hold native libraries.
+	WithNativeCode []string
+	entries        []bundle.Entry
+	launcher       string
 }
 
 // Gather reads all that a bundle is to hold.
@@ -69,11 +76,14 @@ func Gather(r Request) (*Pack, error) {
 	if err := checkMain(o, g.jars); err != nil {
 		return nil, errors.New(strings.Join(append([]string{err.Error()}, g.leftOut...), "\n  left out: "))
 	}
-	p.LeftOut, p.Locales = g.leftOut, r.Locales
+	p.LeftOut, p.Locales, p.launcher = g.leftOut, r.Locales, r.Launcher
 	for i, j := range g.jars {
 		name := fmt.Sprintf("app/%d/%s", i, j.name) // two may have one name
 		p.ClassPath, p.Sources = append(p.ClassPath, name), append(p.Sources, j.source)
 		p.entries = append(p.entries, bundle.Entry{Name: name, Data: j.data})
+		if slices.ContainsFunc(j.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, ".so") || strings.Contains(f.Name, ".so.") }) {
+			p.WithNativeCode = append(p.WithNativeCode, j.name)
+		}
 	}
 	if err := p.gatherFonts(r.Fonts); err != nil {
 		return nil, err
@@ -145,7 +155,7 @@ func (p *Pack) WriteBundle(path string) error {
 	return whole.Write(path, 0o666, p.appendTo)
 }
 
-// WriteExecutable writes a copy of the running program, which looks for a bundle at its end, and then the bundle.
+// WriteExecutable writes a copy of the Launcher or of the running program, which looks for a bundle at its end, and then the bundle.
 func (p *Pack) WriteExecutable(path string) error {
 	if p.MainClass == "" && !p.MainJar {
 		return errors.New("an executable needs a program to run: give -jar, or a main class")
@@ -154,6 +164,7 @@ func (p *Pack) WriteExecutable(path string) error {
 	if err != nil {
 		return err
 	}
+	own = cmp.Or(p.launcher, own)
 	self, err := os.ReadFile(own)
 	if err != nil {
 		return err
@@ -162,7 +173,10 @@ func (p *Pack) WriteExecutable(path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", own, err)
 	}
-	if slices.ContainsFunc(program.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }) {
+	switch isDynamic := slices.ContainsFunc(program.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }); {
+	case !isDynamic && p.launcher != "":
+		return fmt.Errorf("%s loads no native code: build it without the tag bromo_static", own)
+	case isDynamic && p.launcher == "":
 		return fmt.Errorf("%s needs shared libraries, and so would the result: build it with CGO_ENABLED=0", own)
 	}
 	bundle.MarkExecutable(self)

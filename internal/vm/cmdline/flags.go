@@ -16,7 +16,7 @@ import (
 
 // ownFlags are Bromo's, and those that only some builds of HotSpot have, with their types.
 var ownFlags = map[string]string{
-	"RequireBootSnapshot": "bool", "VerifyHeap": "bool", "VerifyIR": "bool", "UseBaselineCPU": "bool",
+	"RequireBootSnapshot": "bool", "VerifyHeap": "bool", "VerifyIR": "bool", "UseBaselineCPU": "bool", "UseNativeCode": "bool",
 	"GCStress": "uint", "DeoptimizeAtRandom": "uint", "SampleInterval": "uint",
 	"DisablePass": "ccstr", "Snapshot": "ccstr", "CPUProfile": "ccstr", "AllocationProfile": "ccstr",
 	"Sandbox": "bool", "SandboxRead": "ccstr", "SandboxWrite": "ccstr", "SandboxConnect": "ccstr", "SandboxListen": "ccstr",
@@ -93,6 +93,8 @@ func (p *vmParser) applySwitch(name string, on bool) {
 		if !on {
 			p.Sandbox = nil
 		}
+	case "UseNativeCode":
+		p.NoNativeCode = !on
 	case "RequireBootSnapshot":
 		p.RequireBootSnapshot = on
 	case "VerifyHeap", "VerifyBeforeGC", "VerifyAfterGC":

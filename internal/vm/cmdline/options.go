@@ -54,6 +54,8 @@ type Options struct {
 
 	// Sandbox is nil unless flags ask for one.
 	Sandbox *sandbox.Config
+	// NoNativeCode is -XX:-UseNativeCode.
+	NoNativeCode bool
 
 	// Agents holds what follows each -javaagent.
 	Agents []string

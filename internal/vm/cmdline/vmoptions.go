@@ -253,7 +253,9 @@ func (p *vmParser) simpleOption(option string) (known bool) {
 		p.Action = MakeBootSnapshot
 	case "-Xnoclassgc":
 		p.Flags["ClassUnloading"] = "false"
-	case "-Xcheck:jni", "-Xdebug", "-Xprof", "-native":
+	case "-Xcheck:jni":
+		p.Flags["CheckJNICalls"] = "true"
+	case "-Xdebug", "-Xprof", "-native":
 	default:
 		return false
 	}

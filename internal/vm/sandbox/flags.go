@@ -85,10 +85,10 @@ func addAddresses(decide *func(netip.AddrPort) bool, value string) error {
 
 func (c *Config) allowFlag(value string) error {
 	rights := map[string]*bool{"names": &c.SystemNames, "environment": &c.Environment, "machine": &c.MachineDetails,
-		"processes": &c.OtherProcesses, "unsafe": &c.Unsafe}
+		"processes": &c.OtherProcesses, "unsafe": &c.Unsafe, "native": &c.Native}
 	for name := range strings.SplitSeq(value, ",") {
 		if rights[name] == nil {
-			return errors.New("the rights are names, environment, machine, processes and unsafe")
+			return errors.New("the rights are names, environment, machine, processes, unsafe and native")
 		}
 		*rights[name] = true
 	}

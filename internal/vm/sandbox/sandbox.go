@@ -24,7 +24,7 @@ type Config struct {
 	LookUp          func(ctx context.Context, name string) ([]netip.Addr, error)
 	Start           func(program string) bool
 
-	MachineDetails, OtherProcesses, Unsafe bool
+	MachineDetails, OtherProcesses, Unsafe, Native bool
 
 	// Limits holds the quotas that differ from the defaults. One that is negative is none.
 	Limits map[policy.Resource]int64
@@ -123,7 +123,7 @@ func (p *Policy) grants(a policy.Access) bool {
 	case policy.InspectMachine:
 		return c.MachineDetails
 	case policy.BreakSafety:
-		return c.Unsafe
+		return c.Unsafe || c.Native
 	default:
 		return false
 	}

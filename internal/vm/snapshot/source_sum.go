@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc2622dfacd01b486
+const sourceSum = 0x0e56a1261d6a6332

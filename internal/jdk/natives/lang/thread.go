@@ -51,8 +51,8 @@ func registerThread(r *binding.Registry) {
 		return nil
 	}))
 	c.Bind("setNativeName", "(Ljava/lang/String;)V", binding.Proc2(func(*binding.Env, object.Handle, object.Handle) error { return nil }))
-	c.Bind("getNextThreadIdOffset", "()J", query(func(*binding.Env) int64 {
-		return arena.GlobalsStart + int64(unsafe.Offsetof(object.Globals{}.NextThreadID))
+	c.Bind("getNextThreadIdOffset", "()J", query(func(e *binding.Env) int64 {
+		return e.Globals.AddressBias + arena.GlobalsStart + int64(unsafe.Offsetof(object.Globals{}.NextThreadID))
 	}))
 }
 

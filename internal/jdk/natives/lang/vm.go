@@ -31,7 +31,6 @@ func registerVM(r *binding.Registry) {
 		return e.NewStrings(pairs)
 	}))
 	r.Class("jdk/internal/misc/PreviewFeatures").Bind("isPreviewEnabled", "()Z", query(func(e *binding.Env) bool { return e.Settings.EnablePreview }))
-	r.Class("jdk/internal/vm/ForeignLinkerSupport").Bind("isSupported0", "()Z", absent())
 
 	// There is no class-data archive, and these are the answers that mean so.
 	c = r.Class("jdk/internal/misc/CDS")

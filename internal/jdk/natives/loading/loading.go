@@ -13,13 +13,14 @@ import (
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/jdk/natives/ffi"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 // Register binds the package's natives.
-func Register(r *binding.Registry) {
+func Register(r *binding.Registry, bridge *ffi.Bridge) {
 	const domain, class = "Ljava/security/ProtectionDomain;", "Ljava/lang/Class;"
 	c := r.Class("java/lang/ClassLoader")
 	c.Setup("registerNatives")
@@ -45,7 +46,7 @@ func Register(r *binding.Registry) {
 	}))
 	r.Class("jdk/internal/jimage/NativeImageBuffer").Bind("getNativeMap", "(Ljava/lang/String;)Ljava/nio/ByteBuffer;", binding.Func1(imageBuffer))
 	registerModules(r)
-	registerLibraries(r)
+	libraries{bridge}.register(r)
 }
 
 // internalName turns a binary name into the form that class files use. Null is empty.

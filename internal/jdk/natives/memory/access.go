@@ -13,9 +13,11 @@ const (
 	place     = anyObject + "J" // an object and an offset, or null and an address
 )
 
-// at translates what Unsafe calls a place. An address is an offset in the range, so null needs no case of its own
-// (rule R3). The result is as short-lived as a raw reference.
+// at translates what Unsafe calls a place (rule R3). The result is as short-lived as a raw reference.
 func at[T any](e *binding.Env, o object.Handle, offset int64) *T {
+	if o.IsNull() {
+		offset -= e.Globals.AddressBias
+	}
 	return (*T)(unsafe.Add(e.Range().Pointer, int64(o.Get().Ref().Offset())+offset))
 }
 

@@ -44,7 +44,7 @@ func declaredFields(e *binding.Env, this object.Handle, publicOnly bool) (object
 			chosen = append(chosen, f)
 		}
 	}
-	return binding.NewArrayOf(e, fieldClass, chosen, func(f *object.Field) (object.Object, error) { return newField(e, f) })
+	return binding.NewArrayOf(e, fieldClass, chosen, func(f *object.Field) (object.Object, error) { return NewField(e, f) })
 }
 
 func declaredExecutables(component string, wanted func(*object.Method) bool) binding.Function {
@@ -59,11 +59,12 @@ func declaredExecutables(component string, wanted func(*object.Method) bool) bin
 				chosen = append(chosen, m)
 			}
 		}
-		return binding.NewArrayOf(e, component, chosen, func(m *object.Method) (object.Object, error) { return newExecutable(e, m) })
+		return binding.NewArrayOf(e, component, chosen, func(m *object.Method) (object.Object, error) { return NewExecutable(e, m) })
 	})
 }
 
-func newField(e *binding.Env, f *object.Field) (object.Object, error) {
+// NewField makes a Field.
+func NewField(e *binding.Env, f *object.Field) (object.Object, error) {
 	p, attributes := partsOf(e, f.Version()), f.Attributes
 	slot := uintptr(arena.PtrTo(f)-p.class.Fields.Start) / unsafe.Sizeof(*f)
 	return p.construct(fieldClass, "("+aClass+aString+aClass+"IZI"+aString+"[B)V",
@@ -71,8 +72,8 @@ func newField(e *binding.Env, f *object.Field) (object.Object, error) {
 		object.Int(int32(slot)), p.signature(attributes), p.attribute(attributes, annotations))
 }
 
-// newExecutable makes a Constructor or a Method.
-func newExecutable(e *binding.Env, m *object.Method) (object.Object, error) {
+// NewExecutable makes a Constructor or a Method.
+func NewExecutable(e *binding.Env, m *object.Method) (object.Object, error) {
 	p := partsOf(e, m.Version())
 	holder, parameterTypes := p.class.Mirror().Value(), p.parameterTypes(m)
 	const sharedDescriptor = "[" + aClass + "II" + aString + "[B[B"
@@ -132,7 +133,7 @@ func newRecordComponent(e *binding.Env, v *object.Version, component classfile.M
 		known.RecordComponentTypeAnnotations: p.attribute(component.Attributes, typeAnnotations),
 	}
 	if accessor != nil {
-		fields[known.RecordComponentAccessor] = p.keep(func() (object.Object, error) { return newExecutable(e, accessor) })
+		fields[known.RecordComponentAccessor] = p.keep(func() (object.Object, error) { return NewExecutable(e, accessor) })
 	}
 	made, err := p.construct(recordComponentClass, "()V")
 	if err != nil {

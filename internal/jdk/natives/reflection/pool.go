@@ -143,12 +143,12 @@ func (k constant) member(load bool) (object.Object, error) {
 	const runtimeException = "java/lang/RuntimeException"
 	if k.pool.Tag(k.index) == classfile.TagFieldref {
 		if f := link.LookUpField(owner, name, descriptor); f != nil {
-			return newField(k.e, f)
+			return NewField(k.e, f)
 		}
 		return object.Object{}, throw.New(runtimeException, "Unable to look up field in target class")
 	}
 	if m := owner.DeclaredMethod(name, descriptor); m != nil {
-		return newExecutable(k.e, m)
+		return NewExecutable(k.e, m)
 	}
 	return object.Object{}, throw.New(runtimeException, "Unable to look up method in target class")
 }

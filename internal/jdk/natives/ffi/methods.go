@@ -1,0 +1,245 @@
+package ffi
+
+// Native methods whose bodies are in C.
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/cpu/cabi"
+	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/known"
+	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/frame"
+	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/throw"
+)
+
+// methodKey is all that a call needs to know. Methods that agree in it share a link.
+type methodKey struct {
+	function, stub uintptr
+	class          *object.Class // of a static method
+	result         classfile.Kind
+}
+
+// Find implements binding.Foreign.
+func (b *Bridge) Find(e *binding.Env, m *object.Method) (*binding.Function, error) {
+	if b.vm.Load() == nil {
+		return nil, nil
+	}
+	if m.Is(object.Polymorphic) {
+		return linkToNative(e, m), nil
+	}
+	short := "Java_" + mangle(m.Class().Name()) + "_" + mangle(e.Natives.Unwrapped(m).Name())
+	parameters, _, _ := strings.Cut(m.Descriptor()[1:], ")")
+	for _, symbol := range []string{short, short + "__" + mangle(parameters)} {
+		function, err := findNative(e, m, symbol)
+		if err != nil {
+			return nil, err
+		}
+		if function != 0 {
+			return b.bind(e, m, function)
+		}
+	}
+	return nil, nil
+}
+
+// mangle spells a name as it stands in a C function's.
+func mangle(name string) string {
+	var spelled strings.Builder
+	for _, c := range mutf8.Decode(name) {
+		switch escape := strings.IndexRune("_;[", rune(c)); {
+		case c == '/':
+			spelled.WriteByte('_')
+		case escape >= 0:
+			fmt.Fprintf(&spelled, "_%d", escape+1)
+		case 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9':
+			spelled.WriteByte(byte(c))
+		default:
+			fmt.Fprintf(&spelled, "_0%04x", c)
+		}
+	}
+	return spelled.String()
+}
+
+// findNative has the JDK search the libraries of a method's class loader.
+func findNative(e *binding.Env, m *object.Method, symbol string) (uintptr, error) {
+	const classLoader, text = "Ljava/lang/ClassLoader;", "Ljava/lang/String;"
+	entry, err := e.Keep(e.NewString(symbol))
+	if err != nil {
+		return 0, err
+	}
+	name, err := e.Keep(e.Intern(m.Name()))
+	if err != nil {
+		return 0, err
+	}
+	owner := m.Class().DefiningLoader().Object().Value()
+	descriptor, arguments := "("+classLoader+"Ljava/lang/Class;"+text+text+")J", []object.Value{owner, m.Class().Mirror().Value(), entry.Value(), name.Value()}
+	if e.Globals.JDK == known.JDK21 {
+		descriptor, arguments = "("+classLoader+text+")J", []object.Value{owner, entry.Value()}
+	}
+	address, err := e.CallStatic("java/lang/ClassLoader", "findNative", descriptor, arguments...)
+	return uintptr(address.Long()), err
+}
+
+// bind makes a C function a method's body.
+func (b *Bridge) bind(e *binding.Env, m *object.Method, function uintptr) (_ *binding.Function, err error) {
+	key := methodKey{function: function, result: m.Kind}
+	if m.IsStatic() {
+		key.class = m.Class()
+	}
+	if key.stub, err = b.stubFor(e, wrapperOf(m)); err != nil {
+		return nil, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	link, found := b.methods[key]
+	if !found {
+		link = e.Natives.NewLink(&binding.Function{Call: func(e *binding.Env, first frame.Address) error { return key.call(b.envOf(e), first) }})
+		b.methods[key] = link
+	}
+	link.Give(m)
+	return e.Natives.Linked(link), nil
+}
+
+// slotSources finds each parameter of a descriptor in an interpreted frame, from the slot at some offset down.
+func slotSources(descriptor string, at int32) iter.Seq2[classfile.Kind, cabi.Source] {
+	return func(yield func(classfile.Kind, cabi.Source) bool) {
+		for parameter := range classfile.Parameters(descriptor) {
+			kind := classfile.KindOf(parameter)
+			at -= int32(kind.Slots()) * object.SlotSize
+			if !yield(kind, cabi.Source{Form: formOf(kind), At: at + object.SlotSize}) {
+				return
+			}
+		}
+	}
+}
+
+func formOf(kind classfile.Kind) cabi.Form {
+	switch kind {
+	case classfile.Reference:
+		return cabi.Handle
+	case classfile.Long, classfile.Double:
+		return cabi.Bits
+	default:
+		return cabi.Int
+	}
+}
+
+// wrapperOf describes the stub that passes the JNIEnv, the receiver or the class, and the arguments.
+func wrapperOf(m *object.Method) *cabi.Downcall {
+	var d cabi.Downcall
+	var next cabi.Assigner
+	pass := func(kind classfile.Kind, from cabi.Source) {
+		d.Arguments = append(d.Arguments, cabi.Move{From: from, To: next.Next(isFloat(kind))})
+	}
+	pass(classfile.Long, cabi.Source{Form: cabi.Word, At: 0})
+	first := int32(0)
+	if m.IsStatic() {
+		pass(classfile.Reference, cabi.Source{Form: cabi.Word, At: 1})
+	} else {
+		pass(classfile.Reference, cabi.Source{Form: cabi.Handle})
+		first = -object.SlotSize
+	}
+	for kind, source := range slotSources(m.Descriptor(), first) {
+		pass(kind, source)
+	}
+	return &d
+}
+
+// stubFor generates a stub, unless the VM has one that does the same.
+func (b *Bridge) stubFor(e *binding.Env, d *cabi.Downcall) (uintptr, error) {
+	key := fmt.Sprint(*d)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.stubs[key] == 0 {
+		code, err := publish(e, func(g *stubs.Generator) { d.Emit(g.Assembler) })
+		if err != nil {
+			return 0, err
+		}
+		b.stubs[key] = code.Address(e.Range())
+	}
+	return b.stubs[key], nil
+}
+
+func (k *methodKey) call(x *env, first frame.Address) error {
+	t, c, visit := x.Thread, &x.system.call, x.begin()
+	c.Function, c.Slots, c.Words[0] = k.function, uintptr(first), addressOf(x)
+	if k.class != nil {
+		c.Words[1] = uintptr(x.local(k.class.Mirror().Get()))
+	}
+	t.EnterSafe()
+	cabi.Invoke(k.stub, c)
+	t.LeaveSafe()
+	switch {
+	case x.pending != 0:
+	case k.result == classfile.Reference:
+		if x.bridge.checked {
+			x.checkReference('r', c.Integer)
+		}
+		t.VMResult = x.object(c.Integer).Ref()
+	default:
+		t.Result = resultOf(c, k.result)
+	}
+	return x.end(visit)
+}
+
+func resultOf(c *cabi.Call, kind classfile.Kind) uint64 {
+	if isFloat(kind) {
+		return fromC(kind, c.Vector).Bits
+	}
+	return fromC(kind, c.Integer).Bits
+}
+
+// nativeMethod is JNINativeMethod.
+type nativeMethod struct{ name, descriptor, function uintptr }
+
+func registerNatives(x *env, f *cabi.Frame) (uint64, error) {
+	c, err := x.class(f.Integers[1])
+	if err != nil {
+		return 0, err
+	}
+	for _, given := range sliceAt[nativeMethod](f.Integers[2], int(max(int32(f.Integers[3]), 0))) {
+		name, descriptor := cString(given.name), cString(given.descriptor)
+		m := link.LookUpMethod(c, name, descriptor)
+		switch {
+		case m == nil:
+			return 0, throw.New(throw.NoSuchMethod, "Method '%s' name or signature does not match", describeMethod(c, name, descriptor))
+		case !m.IsNative():
+			return 0, throw.New(throw.NoSuchMethod, "Method '%s' is not declared as native", m)
+		case given.function == 0:
+			binding.Link(0).Give(m)
+			continue
+		}
+		if _, err := x.bridge.bind(x.Env, m, given.function); err != nil {
+			return 0, err
+		}
+	}
+	return 0, nil
+}
+
+// describeMethod copes with a descriptor that is malformed.
+func describeMethod(c *object.Class, name, descriptor string) string {
+	if !classfile.ValidMethodDescriptor(descriptor) {
+		return c.String() + "." + name + descriptor
+	}
+	return object.DescribeMethod(c.String()+".", name, descriptor)
+}
+
+func unregisterNatives(x *env, f *cabi.Frame) (uint64, error) {
+	c, err := x.class(f.Integers[1])
+	if err != nil {
+		return 0, err
+	}
+	methods := c.Methods.Get()
+	for i := range methods {
+		if methods[i].IsNative() {
+			binding.Link(0).Give(&methods[i])
+		}
+	}
+	return 0, nil
+}

@@ -1,0 +1,7 @@
+//go:build !(linux && amd64)
+
+package linked
+
+import "github.com/bromovm/bromo/internal/os/clib"
+
+func runtimeOfPlatform() *clib.Runtime { return nil }
