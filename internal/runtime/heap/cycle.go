@@ -14,6 +14,7 @@ package heap
 // the space faster than the cycle frees it, the pauses take over the work. A full collection abandons the cycle.
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -161,7 +162,7 @@ func (h *Heap) advanceCycle(hurry bool) Phase {
 	if c.failure != nil {
 		panic(c.failure)
 	}
-	deadline := time.Now().Add(h.config.PauseGoal / 2)
+	deadline := time.Now().Add(cmp.Or(h.config.PauseGoal, shortPause) / 2)
 	if hurry || c.mustRemark || c.remarks >= mostRemarks {
 		deadline = time.Time{}
 	}

@@ -15,7 +15,6 @@
 package heap
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -47,7 +46,7 @@ type Config struct {
 	ClearSoft bool
 	// SoftTimePerMiB is how long each free MiB keeps a soft reference that is not used. Zero means a second.
 	SoftTimePerMiB time.Duration
-	// PauseGoal is how long a scavenge should take at most. Zero means DefaultPauseGoal.
+	// PauseGoal is how long a scavenge should take at most. Zero leaves that to the heap.
 	PauseGoal time.Duration
 }
 
@@ -140,10 +139,12 @@ type Heap struct {
 	holes         holes
 	cycle         *cycle // or nil
 	cycleStart    uint64 // what the old objects took when it began
+	lastLive      uint64 // what the last collection of the old space kept
 	committed     committed
 	born, lastEnd time.Time
 	totals        Statistics    // statistics points at a copy
 	overtime      time.Duration // what scavenges have taken beyond their share since eden grew
+	longevity     longevity
 	history       poolHistory
 	statistics    atomic.Pointer[Statistics]
 }
@@ -164,7 +165,6 @@ func New(a *arena.Arena, config Config, world World) (*Heap, error) {
 		return nil, fmt.Errorf("the maximum heap size must be between %d MiB and %d GiB", MinSize>>20, MaxSize>>30)
 	}
 	config.Max &^= sizeStep - 1
-	config.PauseGoal = cmp.Or(config.PauseGoal, DefaultPauseGoal)
 	if config.Max > a.HeapRoom() {
 		return nil, fmt.Errorf("cannot reserve address space for a heap of %d MiB (see ulimit -v)", config.Max>>20)
 	}

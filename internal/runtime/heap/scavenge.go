@@ -3,6 +3,7 @@ package heap
 // A scavenge copies each young object that it reaches, leaves the new address in the old header, and puts the copy
 // on a work list to have its own slots visited. The list is a stack, so that an object's children end up near it.
 // The roots are the world's, the cells and interned strings that were given young objects, and the dirty cards.
+// Most of the time goes to waiting for headers, so a slot waits in a short queue while its object is being fetched.
 // A long scavenge is shared among several scavengers (crew.go).
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/bromovm/bromo/internal/cpu/cache"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -33,6 +35,8 @@ type scavenger struct {
 	crew                 *crew
 	survivors, promotion copyBuffer
 	work                 []object.Ref
+	queue                [16]uint64 // a ring of the offsets of slots, which need no write barrier of Go's
+	oldest, waiting      uint
 	found                discovered
 	tenureAge            uint32
 	leading              bool   // may start helpers
@@ -65,6 +69,7 @@ func (h *Heap) scavenge(promoteAll bool) (copied uint64) {
 		h.poison(h.from)
 	}
 	h.adaptTenuring(s.again)
+	h.longevity.note(h.from.used(), s.again)
 	h.oldTouched = max(h.oldTouched, h.old.top)
 	h.eden.top, h.from.top = h.eden.start, h.from.start
 	h.from, h.to = h.to, h.from
@@ -97,6 +102,23 @@ func (*scavenger) Class(*object.Class) {}
 
 // Keep implements Visitor. A scavenge takes weak roots for strong ones.
 func (*scavenger) Keep([]object.Ref) {}
+
+// enqueue has a slot that refers to a young object visited soon. drain sees to the last ones.
+func (s *scavenger) enqueue(slot *object.Ref) {
+	cache.Prefetch(slot.In(s.base).At(0))
+	if s.waiting == uint(len(s.queue)) {
+		s.visitOldest()
+	}
+	s.queue[(s.oldest+s.waiting)%uint(len(s.queue))] = s.offsetOf(slot)
+	s.waiting++
+}
+
+func (s *scavenger) visitOldest() {
+	slot := (*object.Ref)(s.base.At(s.queue[s.oldest%uint(len(s.queue))]))
+	s.oldest++
+	s.waiting--
+	s.field(slot)
+}
 
 // field visits a slot inside an object, and keeps its card dirty while an old object refers to a young one.
 func (s *scavenger) field(slot *object.Ref) {
@@ -165,7 +187,11 @@ func copyWords(to, from unsafe.Pointer, size uint64) {
 }
 
 func (s *scavenger) drain() {
-	for n := len(s.work); n > 0; n = len(s.work) {
+	for n := len(s.work); n > 0 || s.waiting > 0; n = len(s.work) {
+		if n == 0 {
+			s.visitOldest()
+			continue
+		}
 		o := s.work[n-1].In(s.base)
 		s.work = s.work[:n-1]
 		if s.racing && n > 1 && s.crew.hungry.Load() {
@@ -174,7 +200,7 @@ func (s *scavenger) drain() {
 		c := o.Class()
 		for _, at := range c.RefOffsets.Get() {
 			if slot := o.Slot(at); slot.IsYoung() {
-				s.field(slot)
+				s.enqueue(slot)
 			}
 		}
 		if c.Shape == object.Instance {
@@ -183,7 +209,7 @@ func (s *scavenger) drain() {
 		s.fields(trailingRefs(o, c))
 		if c.Shape >= object.SoftReference {
 			if slot := o.Slot(s.globals.Offsets.Referent); slot.IsYoung() && !s.discover(&s.found, o) {
-				s.field(slot)
+				s.enqueue(slot)
 			}
 		}
 	}
@@ -192,7 +218,7 @@ func (s *scavenger) drain() {
 func (s *scavenger) fields(refs []object.Ref) {
 	for i := range refs {
 		if refs[i].IsYoung() {
-			s.field(&refs[i])
+			s.enqueue(&refs[i])
 		}
 	}
 }
@@ -204,7 +230,7 @@ func (s *scavenger) scanCard(card *dirtyCard) {
 	slots := (*[cardSize / object.RefSize]object.Ref)(s.base.At(uint64(card.index) << arena.CardShift))
 	for i, young := range card.young {
 		for ; young != 0; young &= young - 1 {
-			s.field(&slots[32*i+bits.TrailingZeros32(young)])
+			s.enqueue(&slots[32*i+bits.TrailingZeros32(young)])
 		}
 	}
 }

@@ -3,19 +3,34 @@ package heap
 // Eden starts small, so that a short program stays small. It doubles once the time that scavenges take beyond their
 // share has paid for the memory, so a few slow ones at start-up do not inflate it. It halves, and gives its pages
 // back, when it is slow to fill or the program asks for a collection.
-// It also halves when so much survives that a scavenge misses the pause goal.
+// It also halves when so much survives that a scavenge misses the pause goal. That helps only if the survivors live
+// long. If they die soon, a smaller eden copies as much each time, and more often, so then the goal is wider.
 // The old space may double its live data before it is collected, but a cycle starts with room to spare. Near the heap's limit eden shrinks to leave
 // the old space the room.
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
-// DefaultPauseGoal is Config.PauseGoal unless that is set.
-const DefaultPauseGoal = 25 * time.Millisecond
+// The pause goals while survivors live long and while they do not, unless Config.PauseGoal is set.
+const shortPause, widePause = 25 * time.Millisecond, 200 * time.Millisecond
+
+// longevity counts the bytes that survived a scavenge, and those of them that survived the next. Old counts fade.
+type longevity struct{ once, twice uint64 }
+
+func (l *longevity) note(once, twice uint64) { l.once, l.twice = l.once*7/8+once, l.twice*7/8+twice }
+
+// pauseGoal is also wide while there is so little live data that no pause can be long.
+func (h *Heap) pauseGoal() time.Duration {
+	if h.lastLive < cycleFrom || h.longevity.twice < h.longevity.once*9/10 {
+		return cmp.Or(h.config.PauseGoal, widePause)
+	}
+	return cmp.Or(h.config.PauseGoal, shortPause)
+}
 
 const (
 	sizeStep        = 64 << 10
@@ -85,9 +100,9 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration, copied uint64) {
 	size := max(h.edenSize(), firstEden)
 	h.overtime = max(h.overtime+pause-sinceLast/scavengeShare, 0)
 	// A pause that copies little is long for another reason, such as a busy machine, which eden's size does not change.
-	if copied > size/8 && 2*pause > h.config.PauseGoal {
+	if goal := h.pauseGoal(); copied > size/8 && 2*pause > goal {
 		h.overtime = 0
-		if pause > h.config.PauseGoal {
+		if pause > goal {
 			size = max(size/2, firstEden)
 		}
 	}
@@ -118,6 +133,7 @@ func (h *Heap) isCycleLate() bool { return h.occupied() > (h.cycleStart+h.thresh
 
 // resizeOld follows a collection of the old space, which found so many bytes alive.
 func (h *Heap) resizeOld(live uint64) {
+	h.lastLive = live
 	h.setEden(max(h.edenSize(), firstEden))
 	h.threshold = min(max(2*live, live+2*h.edenSize(), firstOld, h.config.Initial), h.oldLimit())
 	if spare := h.oldLimit() - min(live, h.oldLimit()); h.threshold >= cycleFrom && spare > live/4 {

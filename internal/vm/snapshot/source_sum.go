@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x0e56a1261d6a6332
+const sourceSum = 0xc241087de300ecc3

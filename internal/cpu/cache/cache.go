@@ -1,0 +1,2 @@
+// Package cache gives hints to the CPU's data cache.
+package cache
