@@ -3,10 +3,10 @@ package vm
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -93,7 +93,7 @@ func setUnsafeConstants(e *binding.Env) error {
 	c, err := e.Class("jdk/internal/misc/UnsafeConstants")
 	if err == nil {
 		object.SetStatic[int32](c, known.UnsafeConstantsAddressSize0, 8)
-		object.SetStatic(c, known.UnsafeConstantsPageSize, int32(os.Getpagesize()))
+		object.SetStatic(c, known.UnsafeConstantsPageSize, int32(vmem.SystemPageSize()))
 		object.SetStatic(c, known.UnsafeConstantsUnalignedAccess, true)
 	}
 	return err

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 #include "go_asm.h"
 #include "textflag.h"
@@ -6,11 +6,19 @@
 #define INFO_CODE 8
 #define CONTEXT_THREAD (signalContext_registers+const_threadPlace*8)
 
+// FIND gets the signalContext of a ucontext_t.
+#ifdef GOOS_darwin
+#define FIND(context, to) MOVQ 48(context), to
+#else
+#define FIND(context, to) MOVQ context, to
+#endif
+
 // faultHandler(signal DI, info SI, context DX) follows C's convention.
 TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0
 	CMPL INFO_CODE(SI), $0
 	JLE  pass // sent by a process, not raised by an access
-	MOVQ signalContext_pc(DX), AX
+	FIND(DX, R8)
+	MOVQ signalContext_pc(R8), AX
 	SHRQ $32, AX
 	CMPQ AX, $const_rangeCount
 	JCC  pass
@@ -28,7 +36,7 @@ TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  DI, 64(SP)
 	MOVQ  SI, 72(SP)
 	MOVQ  DX, 80(SP)
-	MOVQ  DX, 0(SP)
+	MOVQ  R8, 0(SP)
 	CALL  ·skipAccess(SB)
 	MOVB  8(SP), AX
 	MOVQ  16(SP), BX
@@ -44,7 +52,8 @@ TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0
 	TESTB AX, AX
 	JEQ   pass
 
-	MOVQ CONTEXT_THREAD(DX), AX
+	FIND(DX, R8)
+	MOVQ CONTEXT_THREAD(R8), AX
 	MOVL $1, const_faultedOffset(AX)
 	MOVQ $-1, const_limitOffset(AX)
 	RET

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 #include "go_asm.h"
 #include "textflag.h"
@@ -6,12 +6,19 @@
 #define INFO_CODE 8
 #define CONTEXT_THREAD (signalContext_registers+19*8)
 
+// FIND gets the signalContext of a ucontext_t.
+#ifdef GOOS_darwin
+#define FIND(context, to) MOVD 48(context), to
+#else
+#define FIND(context, to) MOVD context, to
+#endif
+
 // faultHandler(signal R0, info R1, context R2) follows C's convention. Go's assembler uses R27, which C keeps.
 TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0
 	MOVW INFO_CODE(R1), R3
 	CMP  $0, R3
 	BLE  pass // sent by a process, not raised by an access
-	MOVD R2, R5
+	FIND(R2, R5)
 	MOVD signalContext_pc(R5), R3
 	LSR  $32, R3
 	MOVD $const_rangeCount, R4

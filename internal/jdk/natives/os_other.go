@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package natives
 
@@ -12,8 +12,8 @@ import (
 // registerOS has nothing to bind: no VM starts on this platform.
 func registerOS(*binding.Registry) {}
 
-// PlatformProperties is documented for Linux.
+// PlatformProperties is documented for POSIX.
 func PlatformProperties(*host.Host) map[string]string { return nil }
 
-// Listen is documented for Linux.
+// Listen is documented for POSIX.
 func Listen(*thread.Events, binding.Machine, *object.Globals) {}

@@ -1,6 +1,7 @@
 package natives
 
 import (
+	"runtime"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
@@ -14,7 +15,7 @@ type gap struct {
 
 // gaps covers all of java.base that is unbound; a test holds it to that.
 func gaps() []gap {
-	return []gap{
+	all := []gap{
 		{"signature polymorphic, so the VM links each call itself", []string{
 			"java/lang/invoke/MethodHandle.invokeBasic(", "java/lang/invoke/MethodHandle.linkTo"}},
 		{"never called, because the VM passes a bootstrap method all its arguments", []string{
@@ -28,6 +29,11 @@ func gaps() []gap {
 		{"the Sockets Direct Protocol is not supported", []string{"sun/net/sdp/SdpSupport."}},
 		{"the desktop's proxy settings are not read", []string{"sun/net/spi/DefaultProxySelector.getSystemProxies("}},
 	}
+	if runtime.GOOS == "darwin" {
+		all = append(all, gap{"it needs one of Apple's frameworks", []string{
+			"apple/security/KeychainStore.", "sun/util/locale/provider/HostLocaleProviderAdapterImpl.", "sun/nio/fs/MacOSXNativeDispatcher.normalizepath("}})
+	}
+	return all
 }
 
 // WhyUnbound tells why a native of java.base has no binding, or is empty if it should have one.

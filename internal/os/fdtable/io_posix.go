@@ -10,9 +10,6 @@ import (
 	"github.com/bromovm/bromo/internal/os/policy"
 )
 
-// pipeBuffer is how much a pipe that polls as writable is sure to take without blocking.
-const pipeBuffer = 4096
-
 // ErrShut ends a call whose descriptor was closed under it. It wraps what a write then reports.
 var ErrShut error = shutError{}
 

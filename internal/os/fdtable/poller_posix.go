@@ -3,15 +3,13 @@
 package fdtable
 
 // Waiting. A call that cannot go on adds a waiter to its descriptor, arms the descriptor for one event in the Table's
-// own queue of the kernel, and parks on a channel. One goroutine, itself parked in Go's poller on that queue, wakes all
+// own queue of the kernel, and parks on a channel. One goroutine, which waits for that queue, wakes all
 // the waiters of a descriptor that fires; each tries its call again, and arms again if it must.
 //
 // Go's poller is not used directly because it needs non-blocking files, which the process's standard streams are not,
 // has one deadline for all of a file's waiters, and would also be woken by every socket that Java's own selectors watch.
 
 import (
-	"errors"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -37,13 +35,12 @@ type Interest struct {
 }
 
 type poller struct {
-	mu       sync.Mutex
-	queue    queue
-	file     *os.File // the queue, as Go's poller sees it
-	closed   bool
-	finished chan struct{}
-	watched  map[int]*Descriptor
-	threads  map[ThreadID]*waiter
+	mu      sync.Mutex
+	queue   queue
+	stop    func() error // ends the goroutine, and closes the queue
+	closed  bool
+	watched map[int]*Descriptor
+	threads map[ThreadID]*waiter
 }
 
 // Wait parks until one of the descriptors may be ready or is shut, or the time is up. It can return early.
@@ -138,36 +135,20 @@ func (p *poller) start() (err error) {
 	if p.queue, err = newQueue(); err != nil {
 		return err
 	}
-	if err := unix.SetNonblock(int(p.queue), true); err != nil { // so that os.NewFile gives it to Go's poller
-		return errors.Join(err, unix.Close(int(p.queue)))
-	}
-	p.file = os.NewFile(uintptr(p.queue), "poller")
-	conn, err := p.file.SyscallConn()
-	if err != nil {
-		return errors.Join(err, p.file.Close())
-	}
-	p.finished, p.watched, p.threads = make(chan struct{}), map[int]*Descriptor{}, map[ThreadID]*waiter{}
-	go func() {
-		defer close(p.finished)
-		_ = conn.Read(p.dispatch) // ends, with an error, when the file is closed
-	}()
-	return nil
+	p.watched, p.threads = map[int]*Descriptor{}, map[ThreadID]*waiter{}
+	p.stop, err = p.queue.serve(p.dispatch)
+	return err
 }
 
-// dispatch wakes the waiters of every descriptor that has fired, and asks Go's poller to be called again.
-func (p *poller) dispatch(uintptr) (finished bool) {
-	var fired [mostFired]int
-	for n := len(fired); n == len(fired); {
-		n = p.queue.take(&fired)
-		p.mu.Lock()
-		for _, sys := range fired[:n] {
-			if d := p.watched[sys]; d != nil {
-				d.wakeAll()
-			}
+// dispatch wakes the waiters of descriptors that have fired.
+func (p *poller) dispatch(fired []int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, sys := range fired {
+		if d := p.watched[sys]; d != nil {
+			d.wakeAll()
 		}
-		p.mu.Unlock()
 	}
-	return false
 }
 
 // mostFired is how many events are taken from the queue at once.
@@ -203,9 +184,7 @@ func (p *poller) close() error {
 	p.mu.Lock()
 	p.closed = true
 	p.mu.Unlock()
-	err := p.file.Close()
-	<-p.finished
-	return err
+	return p.stop()
 }
 
 // countdown turns a timeout into what is left of it.
@@ -269,4 +248,24 @@ func (t *Table) Poll(c Caller, fds []PollFD, timeout time.Duration) (int, error)
 			return 0, err
 		}
 	}
+}
+
+// awaitEvents waits until take, which does not wait itself, finds events in one of the queues of the JDK's selectors.
+func (t *Table) awaitEvents(c Caller, queue FD, timeout time.Duration, take func(sys int) (int, error)) (int, error) {
+	d, err := t.Acquire(queue)
+	if err != nil {
+		return 0, err
+	}
+	defer t.Done(d)
+	for clock := (countdown{timeout: timeout}); !d.shut.Load(); {
+		n, err := Restart(func() (int, error) { return take(d.Sys) })
+		left := clock.left()
+		if n != 0 || left == 0 {
+			return n, err
+		}
+		if err := t.Wait(c, left, Interest{d, unix.POLLIN}); err != nil {
+			return 0, err
+		}
+	}
+	return 0, unix.EBADF
 }

@@ -22,22 +22,7 @@ func (t *Table) EpollControl(epoll FD, op int, fd FD, events uint32) error {
 
 // EpollWait is epoll_wait.
 func (t *Table) EpollWait(c Caller, epoll FD, events []unix.EpollEvent, timeout time.Duration) (int, error) {
-	d, err := t.Acquire(epoll)
-	if err != nil {
-		return 0, err
-	}
-	defer t.Done(d)
-	for clock := (countdown{timeout: timeout}); !d.shut.Load(); {
-		n, err := Restart(func() (int, error) { return unix.EpollWait(d.Sys, events, 0) })
-		left := clock.left()
-		if n != 0 || left == 0 {
-			return n, err
-		}
-		if err := t.Wait(c, left, Interest{d, unix.POLLIN}); err != nil {
-			return 0, err
-		}
-	}
-	return 0, unix.EBADF
+	return t.awaitEvents(c, epoll, timeout, func(sys int) (int, error) { return unix.EpollWait(sys, events, 0) })
 }
 
 // EventFD returns a new event counter, at zero.

@@ -38,14 +38,6 @@ func statusOfOpen(d *fdtable.Descriptor) (Status, error) {
 	return fdtable.Restart(func() (Status, error) { return statOpen(d.Sys) })
 }
 
-func plainStatOpen(sys int) (Status, error) {
-	var stat unix.Stat_t
-	if err := unix.Fstat(sys, &stat); err != nil {
-		return Status{}, err
-	}
-	return statusOf(&stat), nil
-}
-
 // Size returns the length of an open file or block device.
 func (f *Files) Size(fd fdtable.FD) (int64, error) {
 	status, err := f.Fstat(fd)

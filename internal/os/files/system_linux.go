@@ -1,16 +1,18 @@
 package files
 
-// What the POSIX files of this package need of Linux.
-
 import (
 	"errors"
+	"os"
 	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/bromovm/bromo/internal/os/apple"
 	"github.com/bromovm/bromo/internal/os/fdtable"
 )
+
+// What the POSIX files of this package need of Linux.
 
 const (
 	onlyPath    = unix.O_PATH
@@ -18,7 +20,14 @@ const (
 	timeOmitted = unix.UTIME_OMIT
 )
 
-func pathOfDescriptor(sys int) string { return "/proc/self/fd/" + strconv.Itoa(sys) }
+// pathOfDescriptor is a path that leads to an open file.
+func pathOfDescriptor(sys int) string {
+	path := "/proc/self/fd/" + strconv.Itoa(sys)
+	if apple.Rules { // where only the file's present name can be had
+		path, _ = os.Readlink(path)
+	}
+	return path
+}
 
 func syncData(sys int) error { return unix.Fdatasync(sys) }
 
@@ -72,3 +81,17 @@ func hasWriter(pipe int) bool {
 	_, _ = unix.Close(scratch[0]), unix.Close(scratch[1]) // nothing in it is wanted
 	return n > 0 || err != nil
 }
+
+func plainStatOpen(sys int) (Status, error) {
+	var stat unix.Stat_t
+	if err := unix.Fstat(sys, &stat); err != nil {
+		return Status{}, err
+	}
+	return statusOf(&stat), nil
+}
+
+// BlockSize is the unit in which a file system counts its space.
+func BlockSize(s *unix.Statfs_t) int64 { return int64(s.Frsize) } //nolint:unconvert // it is narrower on some platforms
+
+// LongestName is the most bytes that a name in a file system has, or zero if that is not known.
+func LongestName(s *unix.Statfs_t) int64 { return int64(s.Namelen) } //nolint:unconvert // likewise

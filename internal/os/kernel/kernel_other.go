@@ -12,6 +12,3 @@ func Nap(_ *atomic.Uint32, _ uint32, d time.Duration) { time.Sleep(d) }
 
 // Rouse does nothing: a nap is short.
 func Rouse(*atomic.Uint32) {}
-
-// ThreadTime is not known on this system, where no VM starts.
-func ThreadTime() time.Duration { return 0 }

@@ -61,14 +61,6 @@ func (m *Machine) AccountNamed(db Database, name string) (_ Account, found bool)
 	return findAccount(db, nameColumn, name)
 }
 
-func findAccount(db Database, column int, key string) (_ Account, found bool) {
-	local, _ := os.ReadFile("/etc/" + string(db)) // a bare container has none
-	if a, found := accountIn(string(local), column, key); found {
-		return a, true
-	}
-	return accountIn(AskNameService(context.Background(), string(db), string(db), key), column, key)
-}
-
 func accountIn(text string, column int, key string) (_ Account, found bool) {
 	for line := range strings.Lines(text) {
 		fields := strings.Split(strings.TrimSpace(line), ":")

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/bromovm/bromo/internal/os/apple"
 	"github.com/bromovm/bromo/internal/os/policy"
 )
 
@@ -46,7 +47,7 @@ func (*Machine) Identity() Identity {
 func (m *Machine) Limits() Limits {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.measured.IsZero() {
+	if m.measured.IsZero() && !apple.Rules {
 		m.groups = findGroups(readKernelFile)
 	}
 	if time.Since(m.measured) > time.Second {

@@ -23,13 +23,6 @@ func (*Machine) DescriptorLimit() (int, error) {
 	return int(min(limit.Max, math.MaxInt32)), err
 }
 
-// KernelRelease returns the version of the system.
-func (*Machine) KernelRelease() string {
-	var name unix.Utsname
-	_ = unix.Uname(&name) // fails only for a bad address
-	return unix.ByteSliceToString(name.Release[:])
-}
-
 // readKernelFile is os.ReadFile less Go's poller, which would double the system calls of each start.
 func readKernelFile(name string) (text []byte, err error) {
 	fd, err := unix.Open(name, unix.O_RDONLY|unix.O_CLOEXEC, 0)

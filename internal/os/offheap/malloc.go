@@ -1,5 +1,12 @@
 package offheap
 
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/os/vmem"
+)
+
 // Off-heap memory is a boundary-tag allocator with two-level segregated free lists (Masmano et al., "TLSF", 2004).
 // Allocating and freeing take constant time, and a freed block merges with its free neighbours at once.
 //
@@ -10,12 +17,6 @@ package offheap
 //
 // Every word of state is in the region, as an Address, so a copy of the region is a copy of the allocator. Freeing wipes
 // a block, so such a copy holds nothing that the program gave back.
-
-import (
-	"math/bits"
-	"os"
-	"unsafe"
-)
 
 const (
 	alignment  = 16
@@ -200,7 +201,7 @@ func (m *Memory) free(a Address) {
 
 // wipe zeroes freed memory. The whole pages of a large block go back to the system instead.
 func (m *Memory) wipe(from, to Address) {
-	if page := Address(os.Getpagesize()); to-from >= releaseSize {
+	if page := Address(vmem.SystemPageSize()); to-from >= releaseSize {
 		m.releasePages(from, to)
 		clear(m.bytes(to-page, int64(page)))
 		to = from + page
@@ -218,11 +219,11 @@ func (m *Memory) WipeFree() {
 		}
 	}
 	end := m.state.top + Address(headerSize)
-	clear(m.bytes(end, roundUp(int64(end), int64(os.Getpagesize()))-int64(end)))
+	clear(m.bytes(end, roundUp(int64(end), int64(vmem.SystemPageSize()))-int64(end)))
 }
 
 func (m *Memory) releasePages(from, to Address) {
-	page := int64(os.Getpagesize())
+	page := int64(vmem.SystemPageSize())
 	start := roundUp(int64(from), page)
 	m.pages(Address(start), int64(to)&^(page-1)-start).Discard()
 }

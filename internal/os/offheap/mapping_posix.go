@@ -4,13 +4,12 @@ package offheap
 
 import (
 	"errors"
-	"os"
 	"slices"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/os/policy"
+	"github.com/bromovm/bromo/internal/os/vmem"
 )
 
 // Map is mmap of the file that x describes, at offset in sys. Mappings fill the upper half of the Region from the top
@@ -24,7 +23,7 @@ func (m *Memory) Map(sys int, offset int64, x Mapping, extraFlags int) (_ Addres
 	if x.Private {
 		flags = unix.MAP_PRIVATE | extraFlags
 	}
-	x.Size = roundUp(x.Size, int64(os.Getpagesize()))
+	x.Size = roundUp(x.Size, int64(vmem.SystemPageSize()))
 	if x.Size <= 0 {
 		return 0, unix.EINVAL
 	}
@@ -110,9 +109,8 @@ func (m *Memory) AdvisePages(a Address, n int64, advice int) error {
 func (m *Memory) PagesResident(a Address, n int64) (bool, error) {
 	page := int64(unix.Getpagesize())
 	pages := make([]byte, roundUp(n, page)/page)
-	_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(m.pointer(a)), uintptr(n), uintptr(unsafe.Pointer(unsafe.SliceData(pages))))
-	if errno != 0 {
-		return false, errno
+	if err := mincore(m.bytes(a, n), pages); err != nil {
+		return false, err
 	}
 	return !slices.ContainsFunc(pages, func(state byte) bool { return state&1 == 0 }), nil
 }

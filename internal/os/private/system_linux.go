@@ -1,11 +1,14 @@
 package private
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/os/apple"
 )
 
 // Touched tells one file from any that later takes its place, and changes with its content. Unlike the time of
@@ -16,6 +19,9 @@ func Touched(info fs.FileInfo) int64 {
 }
 
 func createInMemory() (*os.File, error) {
+	if apple.Rules {
+		return nil, errors.ErrUnsupported
+	}
 	fd, err := unix.MemfdCreate("bromo", unix.MFD_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("memfd_create", err)

@@ -26,13 +26,13 @@ type Config struct {
 
 // Processes is one VM's children, and its view of other processes. Its methods may be called from any goroutine.
 type Processes struct {
-	table    *fdtable.Table
-	files    *files.Files
-	guard    policy.Guard
-	env      []string
-	path     string
-	keep     bool
-	bootTime func() time.Time
+	table *fdtable.Table
+	files *files.Files
+	guard policy.Guard
+	env   []string
+	path  string
+	keep  bool
+	system
 
 	mu       sync.Mutex
 	children map[PID]*child
@@ -49,7 +49,7 @@ type child struct {
 // New returns a VM's Processes.
 func New(c Config, table *fdtable.Table, fileSystem *files.Files, guard policy.Guard) *Processes {
 	return &Processes{table: table, files: fileSystem, guard: guard, env: c.Env, path: c.Path, keep: c.Keep,
-		bootTime: sync.OnceValue(readBootTime), children: map[PID]*child{}}
+		system: newSystem(), children: map[PID]*child{}}
 }
 
 func (p *Processes) child(pid PID) *child {

@@ -224,3 +224,16 @@ func (p *Processes) searchAndExec(args []string, attr *syscall.ProcAttr) (PID, e
 	}
 	return 0, failure
 }
+
+// readableAfter returns a descriptor that becomes readable once a function, which holds a thread, has returned.
+func readableAfter(wait func()) (int, error) {
+	ends, err := fdtable.NewPipe()
+	if err != nil {
+		return -1, err
+	}
+	go func() {
+		wait()
+		_ = unix.Close(ends[1])
+	}()
+	return ends[0], nil
+}

@@ -1,21 +1,23 @@
 package processes
 
-// What the POSIX files of this package need of Linux.
-
 import (
 	"bytes"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/bromovm/bromo/internal/os/apple"
 	"github.com/bromovm/bromo/internal/os/fdtable"
 )
+
+// What the POSIX files of this package need of Linux.
 
 const ownDescriptors = "/proc/self/fd"
 
@@ -23,24 +25,18 @@ const ownDescriptors = "/proc/self/fd"
 type exitWatch struct{ pidfd int }
 
 func (w *exitWatch) attributes() *syscall.SysProcAttr {
-	w.pidfd = -1
+	if w.pidfd = -1; apple.Rules {
+		return nil
+	}
 	return &syscall.SysProcAttr{PidFD: &w.pidfd}
 }
 
-// descriptor is the pidfd. Under a kernel that has none, a thread waits, and then closes the other end of a pipe.
+// descriptor is the pidfd, if the kernel has those.
 func (w *exitWatch) descriptor(pid PID) (int, error) {
 	if w.pidfd >= 0 {
 		return w.pidfd, nil
 	}
-	ends, err := fdtable.NewPipe()
-	if err != nil {
-		return -1, err
-	}
-	go func() {
-		_, _ = exitStatus(pid, false) // Wait asks again
-		_ = unix.Close(ends[1])
-	}()
-	return ends[0], nil
+	return readableAfter(func() { _, _ = exitStatus(pid, false) }) // Wait asks again
 }
 
 func exitStatus(pid PID, reap bool) (int, error) {
@@ -68,6 +64,11 @@ func exitStatus(pid PID, reap bool) (int, error) {
 
 // clockTick is the unit of times in /proc, which Linux fixes for programs whatever its own rate.
 const clockTick = 10 * time.Millisecond
+
+// system is what reading a status needs.
+type system struct{ bootTime func() time.Time }
+
+func newSystem() system { return system{sync.OnceValue(readBootTime)} }
 
 func listAll() (pids []PID, _ error) {
 	names, err := namesIn("/proc")

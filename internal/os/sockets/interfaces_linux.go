@@ -20,14 +20,6 @@ import (
 
 const ipv6Listing = "/proc/net/if_inet6"
 
-// InterfaceAddress is an address of a network interface.
-type InterfaceAddress struct {
-	Index     int    // of the interface
-	Label     string // the interface's name or an alias, such as "eth0:1"
-	Prefix    netip.Prefix
-	Broadcast netip.Addr
-}
-
 // request is struct ifreq.
 type request struct {
 	name [unix.IFNAMSIZ]byte

@@ -206,3 +206,21 @@ func (s *Sockets) restoreSocketPath(address unix.Sockaddr) unix.Sockaddr {
 	}
 	return address
 }
+
+// HasProtocol reports whether sockets of an IP version can be used. IPv6 also needs an address.
+func (s *Sockets) HasProtocol(domain int) bool {
+	fd, err := s.Open(domain, unix.SOCK_STREAM, 0)
+	if err != nil {
+		return !errors.Is(err, unix.EAFNOSUPPORT) && domain == unix.AF_INET
+	}
+	_ = s.table.Close(fd) // it was never used
+	return domain != unix.AF_INET6 || hasIPv6Address()
+}
+
+// InterfaceAddress is an address of a network interface.
+type InterfaceAddress struct {
+	Index     int    // of the interface
+	Label     string // the interface's name or an alias, such as "eth0:1"
+	Prefix    netip.Prefix
+	Broadcast netip.Addr
+}

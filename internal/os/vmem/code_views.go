@@ -15,7 +15,7 @@ import (
 // Code is memory for machine code, with a second view through which it is written (rule R4).
 type Code struct{ executable, writable Mapping }
 
-// MapCode makes m executable.
+// MapCode makes m executable, and takes it over even if that fails.
 func (m Mapping) MapCode() (c Code, err error) {
 	c.executable = m
 	if c.writable, err = m.mapCodeFile(); err == nil {
@@ -23,7 +23,7 @@ func (m Mapping) MapCode() (c Code, err error) {
 	}
 	// A filter may refuse memfd_create, and ulimit -f binds even a file in memory.
 	if c.writable, err = Reserve(m.Size, PageSize); err != nil {
-		return Code{}, err
+		return Code{}, errors.Join(err, m.Unmap())
 	}
 	if err := c.MakeAnonymous(0); err != nil {
 		return Code{}, errors.Join(fmt.Errorf("cannot map the code cache: %w", err), c.Close())
@@ -63,8 +63,8 @@ func (c Code) Load(file *os.File, offset int64, size uint64) error {
 	return err
 }
 
-// Close releases what MapCode added to its mapping.
-func (c Code) Close() error { return c.writable.Unmap() }
+// Close releases the memory.
+func (c Code) Close() error { return errors.Join(c.executable.Unmap(), c.writable.Unmap()) }
 
 // MakeAnonymous moves the memory, of which used bytes hold code, to shared memory that has no file. Both
 // views keep their addresses, and no thread may use either meanwhile.

@@ -1,7 +1,12 @@
 // Package vmem reserves, commits and releases virtual memory outside Go's heap.
 package vmem
 
-import "unsafe"
+import (
+	"os"
+	"unsafe"
+
+	"github.com/bromovm/bromo/internal/os/apple"
+)
 
 // Mapping is a run of pages.
 type Mapping struct {
@@ -19,3 +24,11 @@ func (m Mapping) Bytes() []byte { return unsafe.Slice((*byte)(m.Start), m.Size) 
 
 // PageUp rounds a size or an offset up to whole pages.
 func PageUp(n uint64) uint64 { return (n + PageSize - 1) &^ (PageSize - 1) }
+
+// SystemPageSize is the size of the kernel's pages, which is at most PageSize.
+func SystemPageSize() int {
+	if apple.Rules {
+		return PageSize
+	}
+	return os.Getpagesize()
+}

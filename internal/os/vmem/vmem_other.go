@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package vmem
 
@@ -8,22 +8,22 @@ import (
 	"os"
 )
 
-// Reserve fails: only Linux is supported.
+// Reserve fails: this system is not supported.
 func Reserve(_, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
 
 // AddressLimit is not known on this platform.
 func AddressLimit() uint64 { return math.MaxUint64 }
 
-// ReserveAround fails: only Linux is supported.
+// ReserveAround fails: this system is not supported.
 func ReserveAround(_, _, _, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
 
-// ReserveAt fails: only Linux is supported.
+// ReserveAt fails: this system is not supported.
 func ReserveAt(_, _, _, _ uint64) (Mapping, error) { return Mapping{}, errors.ErrUnsupported }
 
-// Commit fails: only Linux is supported.
+// Commit fails: this system is not supported.
 func (Mapping) Commit() error { return errors.ErrUnsupported }
 
-// Freeze fails: only Linux is supported.
+// Freeze fails: this system is not supported.
 func (Mapping) Freeze() error { return errors.ErrUnsupported }
 
 // Discard zeroes the pages.
@@ -35,19 +35,19 @@ func Evict([]byte) {}
 // PreferHugePages is a hint that this platform ignores.
 func (Mapping) PreferHugePages() {}
 
-// Unmap fails: only Linux is supported.
+// Unmap fails: this system is not supported.
 func (Mapping) Unmap() error { return errors.ErrUnsupported }
 
 // AvoidHugePages is a hint that this platform ignores.
 func (Mapping) AvoidHugePages() {}
 
-// MapFile fails: only Linux is supported.
+// MapFile fails: this system is not supported.
 func (Mapping) MapFile(*os.File, int64) error { return errors.ErrUnsupported }
 
-// MapWhole fails: only Linux is supported.
+// MapWhole fails: this system is not supported.
 func MapWhole(*os.File) ([]byte, error) { return nil, errors.ErrUnsupported }
 
-// UnmapWhole fails: only Linux is supported.
+// UnmapWhole fails: this system is not supported.
 func UnmapWhole([]byte) error { return errors.ErrUnsupported }
 
 // Code is memory for machine code.

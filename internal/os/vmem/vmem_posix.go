@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package vmem
 
@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/bromovm/bromo/internal/os/apple"
 )
 
 // Reserve claims size inaccessible bytes of address space, at a multiple of align.
@@ -78,6 +80,7 @@ func (m Mapping) claim(protection, flags int) error {
 
 // Commit makes the pages readable and writable. They cost memory only once touched.
 func (m Mapping) Commit() error {
+	m.checkAligned()
 	if err := unix.Mprotect(m.Bytes(), unix.PROT_READ|unix.PROT_WRITE); err != nil {
 		return fmt.Errorf("cannot commit %d MiB: %w", m.Size>>20, err)
 	}
@@ -85,7 +88,10 @@ func (m Mapping) Commit() error {
 }
 
 // Freeze makes the pages read-only.
-func (m Mapping) Freeze() error { return unix.Mprotect(m.Bytes(), unix.PROT_READ) }
+func (m Mapping) Freeze() error {
+	m.checkAligned()
+	return unix.Mprotect(m.Bytes(), unix.PROT_READ)
+}
 
 // Evict hints that the pages of a shared file mapping are no longer needed. Their contents stay the file's.
 func Evict(pages []byte) {
@@ -106,6 +112,8 @@ func (m Mapping) MapFile(file *os.File, offset int64) error {
 }
 
 func (m Mapping) mapFile(file *os.File, offset int64, protection int) error {
+	m.checkAligned()
+	Mapping{Size: uint64(offset)}.checkAligned()
 	_, err := unix.MmapPtr(int(file.Fd()), offset, m.Start, uintptr(m.Size), protection, unix.MAP_PRIVATE|unix.MAP_FIXED|unix.MAP_NORESERVE)
 	return err
 }
@@ -128,4 +136,11 @@ func (c Code) copyFile(file *os.File, offset int64, size uint64) error {
 		return err
 	}
 	return c.Write(0, code)
+}
+
+// checkAligned refuses what a kernel with Apple's pages would refuse, or would round to more than was meant.
+func (m Mapping) checkAligned() {
+	if apple.Rules && (uint64(uintptr(m.Start))|m.Size)%PageSize != 0 {
+		panic(fmt.Sprintf("vmem: %#x bytes at %p are not whole pages", m.Size, m.Start))
+	}
 }

@@ -74,9 +74,9 @@ func New(heapSize uint64, places ...uint64) (*Arena, error) {
 		return nil, err
 	}
 	whole := a.Mapping
-	err = errors.Join(whole.Part(0, MetadataStart).Commit(), whole.Part(SummaryStart, SummaryStart+OffHeapStart>>(CardShift+SummaryShift)).Commit())
+	a.code, err = whole.Part(CodeStart, YoungStart).MapCode()
 	if err == nil {
-		a.code, err = whole.Part(CodeStart, YoungStart).MapCode()
+		err = errors.Join(whole.Part(0, MetadataStart).Commit(), whole.Part(SummaryStart, SummaryStart+OffHeapStart>>(CardShift+SummaryShift)).Commit())
 	}
 	if err == nil {
 		err = whole.Part(0, chunkStateStart).Freeze() // Unsafe must not write at null
@@ -118,7 +118,7 @@ func (a *Arena) HeapRoom() uint64 { return a.oldEnd - OldStart - overflowRoom }
 
 // Close releases the range.
 func (a *Arena) Close() error {
-	return errors.Join(a.Part(0, a.oldEnd).Unmap(), a.Part(OffHeapStart, a.Size).Unmap(), a.code.Close())
+	return errors.Join(a.Part(0, CodeStart).Unmap(), a.Part(YoungStart, a.oldEnd).Unmap(), a.Part(OffHeapStart, a.Size).Unmap(), a.code.Close())
 }
 
 // Base is the address of offset zero.

@@ -3,7 +3,6 @@ package snapshot
 import (
 	"fmt"
 	"hash/crc32"
-	"os"
 	"runtime"
 
 	"github.com/bromovm/bromo/internal/os/vmem"
@@ -17,5 +16,5 @@ import (
 // bromoctl wrote is for bromo, or for a Go host. A build need not have a version, so a checksum of the source is kept
 // in the source. make brings it up to date, and CI fails if it is not.
 func Fingerprint() uint64 {
-	return sourceSum ^ uint64(crc32.ChecksumIEEE(fmt.Append(nil, runtime.Version(), runtime.GOOS, runtime.GOARCH, vmem.PageSize, os.Getpagesize())))
+	return sourceSum ^ uint64(crc32.ChecksumIEEE(fmt.Append(nil, runtime.Version(), runtime.GOOS, runtime.GOARCH, vmem.PageSize, vmem.SystemPageSize())))
 }

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package channel implements the natives of sun.nio.ch that know no socket address: reading and writing, file
 // channels, mappings, pipes and selectors.

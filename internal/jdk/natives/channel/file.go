@@ -1,9 +1,8 @@
-//go:build linux
+//go:build linux || darwin
 
 package channel
 
 import (
-	"errors"
 	"io"
 	"math"
 
@@ -33,10 +32,7 @@ func registerFiles(r *binding.Registry) {
 	c.Bind("setDirect0", "("+fileDescriptor+")I", binding.Func1(bypassCache))
 	c.Bind("closeIntFD", "(I)V", binding.Proc1(closeFD))
 
-	c = r.Class("sun/nio/ch/FileDispatcherImpl")
-	c.Setup("init0")
-	c.Bind("transferTo0", "("+fileDescriptor+"JJ"+fileDescriptor+"Z)J", binding.Func5(transferTo))
-	c.Bind("transferFrom0", "("+fileDescriptor+fileDescriptor+"JJZ)J", binding.Func5(transferFrom))
+	registerOwnFiles(r.Class("sun/nio/ch/FileDispatcherImpl"))
 
 	r.Class("sun/nio/ch/FileKey").Bind("init", "("+fileDescriptor+"[J)V", binding.Proc2(identify))
 	key := r.Class("sun/nio/ch/FileKey").Of(known.JDK21)
@@ -136,25 +132,4 @@ func unlock(e *binding.Env, descriptor object.Handle, start, length int64) error
 func bypassCache(e *binding.Env, descriptor object.Handle) (int32, error) {
 	alignment, err := ask(e, descriptor, e.Host.Files.BypassCache)
 	return int32(alignment), err
-}
-
-func transferTo(e *binding.Env, source object.Handle, position, count int64, target object.Handle, _ bool) (int64, error) {
-	from, to, caller := oscall.FD(source.Get()), oscall.FD(target.Get()), e.Caller()
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Files.SendFile(caller, to, from, position, int(count)) })
-	if errors.Is(err, errors.ErrUnsupported) {
-		return oscall.UnsupportedCase, nil
-	}
-	return oscall.Status[int64](n, err, oscall.IOException)
-}
-
-func transferFrom(e *binding.Env, source, target object.Handle, position, count int64, appending bool) (int64, error) {
-	if appending {
-		return oscall.UnsupportedCase, nil
-	}
-	from, to := oscall.FD(source.Get()), oscall.FD(target.Get())
-	n, err := oscall.Call(e, func() (int, error) { return e.Host.Files.CopyRange(to, &position, from, int(count)) })
-	if errors.Is(err, errors.ErrUnsupported) {
-		return oscall.UnsupportedCase, nil
-	}
-	return oscall.Status[int64](n, err, oscall.IOException)
 }

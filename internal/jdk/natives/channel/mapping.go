@@ -1,10 +1,9 @@
-//go:build linux
+//go:build linux || darwin
 
 package channel
 
 import (
 	"errors"
-	"os"
 
 	"golang.org/x/sys/unix"
 
@@ -12,13 +11,14 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/offheap"
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 func registerMappings(r *binding.Registry) {
 	c := r.Class(fileDispatcher)
-	c.Bind("allocationGranularity0", "()J", oscall.Constant(int64(os.Getpagesize())))
+	c.Bind("allocationGranularity0", "()J", oscall.Constant(int64(vmem.SystemPageSize())))
 	c.Bind("map0", "("+fileDescriptor+"IJJZ)J", binding.Func5(mapFile))
 	c.Bind("unmap0", "(JJ)I", binding.Func2(unmap))
 
@@ -33,8 +33,10 @@ func registerMappings(r *binding.Registry) {
 func mapFile(e *binding.Env, descriptor object.Handle, mode int32, position, length int64, synchronous bool) (int64, error) {
 	const readOnly, private = 0, 2
 	x, flags := offheap.Mapping{Offset: position, Size: length, Writable: mode != readOnly, Private: mode == private}, 0
-	if synchronous {
-		flags = unix.MAP_SYNC | unix.MAP_SHARED_VALIDATE
+	if synchronous && synchronousMapping == 0 {
+		return 0, throw.New(throw.IO, "map with mode MAP_SYNC unsupported")
+	} else if synchronous {
+		flags = synchronousMapping
 	}
 	fd := oscall.FD(descriptor.Get())
 	address, err := oscall.Call(e, func() (host.Address, error) { return e.Host.Files.Map(fd, x, flags) })

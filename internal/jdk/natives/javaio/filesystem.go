@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package javaio
 
@@ -201,9 +201,10 @@ func describeStore(e *binding.Env, path string) (stat unix.Statfs_t) {
 func space(e *binding.Env, _, file object.Handle, which int32) (int64, error) {
 	stat := describeStore(e, pathOf(file))
 	totalFreeUsable := [...]uint64{stat.Blocks, stat.Bfree, stat.Bavail}
-	return int64(totalFreeUsable[which] * uint64(stat.Frsize)), nil
+	return int64(totalFreeUsable[which] * uint64(files.BlockSize(&stat))), nil
 }
 
 func longestName(e *binding.Env, _, dir object.Handle) (int64, error) {
-	return int64(cmp.Or(int(describeStore(e, dir.Text()).Namelen), unix.NAME_MAX)), nil
+	stat := describeStore(e, dir.Text())
+	return cmp.Or(files.LongestName(&stat), unix.NAME_MAX), nil
 }

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package javaio implements the natives of java.io's files, streams and console.
 //

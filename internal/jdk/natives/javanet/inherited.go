@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package javanet
 
@@ -37,8 +37,8 @@ func registerInherited(c binding.Binder) {
 	}))
 	c.Bind("close0", "(I)V", binding.Proc1(func(e *binding.Env, fd int32) error { return oscall.IOException(oscall.Close(e, host.FD(fd))) }))
 
-	c.Bind("soType0", "(I)I", binding.Func1(classify(unix.SO_TYPE, unix.SOCK_STREAM, unix.SOCK_DGRAM)))
-	c.Bind("addressFamily", "(I)I", binding.Func1(classify(unix.SO_DOMAIN, unix.AF_INET, unix.AF_INET6, unix.AF_UNIX)))
+	c.Bind("soType0", "(I)I", binding.Func1(socketType))
+	c.Bind("addressFamily", "(I)I", binding.Func1(addressFamily))
 	c.Bind("isConnected", "(I)Z", binding.Func1(func(e *binding.Env, fd int32) (bool, error) { return peerOf(e, fd) != nil, nil }))
 	c.Bind("peerPort0", "(I)I", binding.Func1(func(e *binding.Env, fd int32) (int32, error) {
 		return cmp.Or(endpointAt(peerOf(e, fd)).port, unknown), nil
@@ -52,11 +52,23 @@ func registerInherited(c binding.Binder) {
 	c.Bind("unixPeerAddress0", "(I)[B", binding.Func1(func(e *binding.Env, fd int32) (object.Object, error) { return newPath(e, peerOf(e, fd)) }))
 }
 
-// classify numbers the known values of an option from 1, as the JDK does.
-func classify(option int, known ...int) func(*binding.Env, int32) (int32, error) {
-	return func(e *binding.Env, fd int32) (int32, error) {
-		value, _ := e.Host.Sockets.Option(host.FD(fd), unix.SOL_SOCKET, option) // no socket gives no known value
-		return int32(cmp.Or(slices.Index(known, value)+1, unknown)), nil
+// socketType and addressFamily number their answers from 1, as the JDK does.
+func socketType(e *binding.Env, fd int32) (int32, error) {
+	value, _ := e.Host.Sockets.Option(host.FD(fd), unix.SOL_SOCKET, unix.SO_TYPE) // no socket gives no known value
+	return int32(cmp.Or(slices.Index([]int{unix.SOCK_STREAM, unix.SOCK_DGRAM}, value)+1, unknown)), nil
+}
+
+func addressFamily(e *binding.Env, fd int32) (int32, error) {
+	address, _ := e.Host.Sockets.LocalAddress(host.FD(fd)) // likewise
+	switch address.(type) {
+	case *unix.SockaddrInet4:
+		return 1, nil
+	case *unix.SockaddrInet6:
+		return 2, nil
+	case *unix.SockaddrUnix:
+		return 3, nil
+	default:
+		return unknown, nil
 	}
 }
 

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package javanet implements the natives of sockets, their options, name lookup and network interfaces.
 //
@@ -13,7 +13,6 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
-	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 const (
@@ -29,7 +28,7 @@ func Register(r *binding.Registry) {
 	registerSockets(r.Class(netClass))
 	registerOptions(r.Class(netClass))
 	registerMulticast(r.Class(netClass))
-	registerExtendedOptions(r.Class("jdk/net/LinuxSocketOptions"))
+	registerExtendedOptions(r.Class(extendedOptions))
 	registerDatagrams(r.Class("sun/nio/ch/DatagramChannelImpl"))
 	registerUnixSockets(r.Class("sun/nio/ch/UnixDomainSockets"))
 	registerInherited(r.Class("sun/nio/ch/InheritedChannel"))
@@ -41,20 +40,10 @@ func Register(r *binding.Registry) {
 	}))
 	// The desktop's proxy settings are only in GNOME's libraries; the JDK answers the same where they are missing.
 	r.Class("sun/net/spi/DefaultProxySelector").Bind("init", "()Z", oscall.Constant(false))
-	registerSCTP(r)
+	registerOwn(r)
 	c := r.Class("sun/net/PortConfig")
 	c.Bind("getLower0", "()I", ephemeralPort(0))
 	c.Bind("getUpper0", "()I", ephemeralPort(1))
-}
-
-// registerSCTP answers as the JDK does on a system without libsctp. No channel is ever made, so nothing else is called.
-func registerSCTP(r *binding.Registry) {
-	r.Class("sun/nio/ch/sctp/SctpChannelImpl").Setup("initIDs")
-	c := r.Class("sun/nio/ch/sctp/SctpNet")
-	c.Setup("init")
-	c.Bind("socket0", "(Z)I", binding.Func1(func(*binding.Env, bool) (int32, error) {
-		return 0, throw.New(throw.UnsupportedOperation, "Bromo does not support SCTP")
-	}))
 }
 
 // ephemeralPort gives one end of the range that the system picks ports from, or -1.

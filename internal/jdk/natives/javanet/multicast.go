@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package javanet
 
@@ -15,7 +15,7 @@ import (
 
 func registerMulticast(c binding.Binder) {
 	c.Bind("canIPv6SocketJoinIPv4Group0", "()Z", oscall.Constant(true))
-	c.Bind("canJoin6WithIPv4Group0", "()Z", oscall.Constant(false))
+	c.Bind("canJoin6WithIPv4Group0", "()Z", oscall.Constant(!setsBothVersions))
 	c.Bind("joinOrDrop4", "(Z"+fileDescriptor+"III)I", binding.Func5(membership4))
 	c.Bind("blockOrUnblock4", "(Z"+fileDescriptor+"III)I", binding.Func5(filter4))
 	c.Bind("joinOrDrop6", "(Z"+fileDescriptor+"[BI[B)I", binding.Func5(membership6))
@@ -38,8 +38,11 @@ func registerMulticast(c binding.Binder) {
 // A groupChange is a pair of options, of which one undoes the other.
 type groupChange struct{ level, do, undo int }
 
-// apply sets one of the options to a structure without padding.
+// apply sets one of the options to a structure without padding, which is nil if the system has none.
 func (g groupChange) apply(e *binding.Env, socket object.Handle, do bool, request any) (int32, error) {
+	if request == nil {
+		return oscall.Unavailable, nil
+	}
 	name := g.undo
 	if do {
 		name = g.do
@@ -54,26 +57,6 @@ func (g groupChange) apply(e *binding.Env, socket object.Handle, do bool, reques
 		return oscall.Unavailable, nil
 	}
 	return 0, socketFailure(err)
-}
-
-// sourceRequest4 is struct ip_mreq_source.
-func sourceRequest4(group, local, source int32) [3][4]byte {
-	return [...][4]byte{ipv4(group), ipv4(local), ipv4(source)}
-}
-
-// sourceRequest6 is struct group_source_req.
-func sourceRequest6(group object.Handle, index int32, source object.Handle) any {
-	type storage struct {
-		Address unix.RawSockaddrInet6
-		_       [128 - unix.SizeofSockaddrInet6]byte
-	}
-	of := func(address object.Handle) storage {
-		return storage{Address: unix.RawSockaddrInet6{Family: unix.AF_INET6, Addr: ipIn(address.Get()).As16()}}
-	}
-	return struct {
-		Index, _      int32
-		Group, Source storage
-	}{Index: index, Group: of(group), Source: of(source)}
 }
 
 func membership4(e *binding.Env, join bool, socket object.Handle, group, local, source int32) (int32, error) {

@@ -1,9 +1,10 @@
-//go:build linux
+//go:build linux || darwin
 
 package javanet
 
 import (
 	"errors"
+	"runtime"
 
 	"golang.org/x/sys/unix"
 
@@ -15,13 +16,13 @@ import (
 )
 
 func registerOptions(c binding.Binder) {
-	c.Bind("shouldSetBothIPv4AndIPv6Options0", "()Z", oscall.Constant(true))
+	c.Bind("shouldSetBothIPv4AndIPv6Options0", "()Z", oscall.Constant(setsBothVersions))
 	c.Bind("canUseIPv6OptionsWithIPv4LocalAddress0", "()Z", oscall.Constant(true))
 	c.Bind("getIntOption0", "("+fileDescriptor+"ZII)I", binding.Func4(getOption))
 	c.Bind("setIntOption0", "("+fileDescriptor+"ZIIIZ)V", binding.Proc6(setOption))
 }
 
-// getOption and setOption convert, if asked, between what Linux keeps and what Java promises.
+// getOption and setOption convert, if asked, between what the system keeps and what Java promises.
 func getOption(e *binding.Env, socket object.Handle, convert bool, level, name int32) (int32, error) {
 	fd := oscall.FD(socket.Get())
 	if level == unix.SOL_SOCKET && name == unix.SO_LINGER {
@@ -29,7 +30,7 @@ func getOption(e *binding.Env, socket object.Handle, convert bool, level, name i
 		return int32(seconds), plainFailure(err)
 	}
 	value, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.Option(fd, int(level), int(name)) })
-	if convert && level == unix.SOL_SOCKET && (name == unix.SO_SNDBUF || name == unix.SO_RCVBUF) {
+	if convert && runtime.GOOS == "linux" && level == unix.SOL_SOCKET && (name == unix.SO_SNDBUF || name == unix.SO_RCVBUF) {
 		value /= 2 // Linux doubles the size that it is given
 	}
 	return int32(value), plainFailure(err)
@@ -52,26 +53,15 @@ func setOption(e *binding.Env, socket object.Handle, convert bool, level, name, 
 type extendedOption struct{ level, name int }
 
 func registerExtendedOptions(c binding.Binder) {
-	for _, feature := range [...]string{"keepAliveOptions", "quickAck", "incomingNapiId"} {
-		c.Bind(feature+"Supported0", "()Z", oscall.Constant(true))
-	}
+	c.Bind("keepAliveOptionsSupported0", "()Z", oscall.Constant(true))
 	number := func(property string, o extendedOption) {
 		c.Bind("get"+property+"0", "(I)I", binding.Func1(o.get))
 		c.Bind("set"+property+"0", "(II)V", binding.Proc2(o.set))
 	}
-	number("TcpKeepAliveProbes", extendedOption{unix.SOL_TCP, unix.TCP_KEEPCNT})
-	number("TcpKeepAliveTime", extendedOption{unix.SOL_TCP, unix.TCP_KEEPIDLE})
-	number("TcpKeepAliveIntvl", extendedOption{unix.SOL_TCP, unix.TCP_KEEPINTVL})
-	c.Bind("getIncomingNapiId0", "(I)I", binding.Func1(extendedOption{unix.SOL_SOCKET, unix.SO_INCOMING_NAPI_ID}.get))
-
-	quickAck := extendedOption{unix.SOL_TCP, unix.TCP_QUICKACK}
-	c.Bind("getQuickAck0", "(I)Z", binding.Func1(func(e *binding.Env, fd int32) (bool, error) {
-		value, err := quickAck.get(e, fd)
-		return value != 0, err
-	}))
-	c.Bind("setQuickAck0", "(IZ)V", binding.Proc2(func(e *binding.Env, fd int32, on bool) error {
-		return quickAck.set(e, fd, object.Bool(on).Int())
-	}))
+	number("TcpKeepAliveProbes", extendedOption{unix.IPPROTO_TCP, unix.TCP_KEEPCNT})
+	number("TcpKeepAliveTime", extendedOption{unix.IPPROTO_TCP, keepAliveTime})
+	number("TcpKeepAliveIntvl", extendedOption{unix.IPPROTO_TCP, unix.TCP_KEEPINTVL})
+	registerOwnOptions(c)
 	c.Bind("getIpDontFragment0", "(IZ)Z", binding.Func2(getDontFragment))
 	c.Bind("setIpDontFragment0", "(IZZ)V", binding.Proc3(setDontFragment))
 	c.Bind("getSoPeerCred0", "(I)J", binding.Func1(peerCredentials))
@@ -93,37 +83,23 @@ func (o extendedOption) set(e *binding.Env, fd, value int32) error {
 	return extendedFailure(oscall.Do(e, func() error { return e.Host.Sockets.SetOption(host.FD(fd), o.level, o.name, int(value)) }))
 }
 
-// The two IP versions number the values of this option alike.
-func pathDiscovery(ipv6 bool) extendedOption {
-	if ipv6 {
-		return extendedOption{unix.IPPROTO_IPV6, unix.IPV6_MTU_DISCOVER}
-	}
-	return extendedOption{unix.IPPROTO_IP, unix.IP_MTU_DISCOVER}
-}
-
 func getDontFragment(e *binding.Env, fd int32, ipv6 bool) (bool, error) {
 	value, err := pathDiscovery(ipv6).get(e, fd)
-	return value == unix.IP_PMTUDISC_DO, err
+	return value == dontFragment, err
 }
 
 func setDontFragment(e *binding.Env, fd int32, on, ipv6 bool) error {
-	value := int32(unix.IP_PMTUDISC_DONT)
+	value := int32(mayFragment)
 	if on {
-		value = unix.IP_PMTUDISC_DO
+		value = dontFragment
 	}
-	if err := pathDiscovery(ipv6).set(e, fd, value); err != nil || !ipv6 {
+	if err := pathDiscovery(ipv6).set(e, fd, value); err != nil || !ipv6 || !setsBothVersions {
 		return err
 	}
 	return pathDiscovery(false).set(e, fd, value) // an IPv6 socket also sends IPv4
 }
 
 func peerCredentials(e *binding.Env, fd int32) (int64, error) {
-	peer, err := e.Host.Sockets.PeerCredentials(host.FD(fd))
-	if err == nil && int32(peer.Uid) == -1 {
-		err = unix.ENOTCONN
-	}
-	if err != nil {
-		return 0, extendedFailure(err)
-	}
-	return int64(peer.Uid)<<32 | int64(peer.Gid), nil
+	user, group, err := e.Host.Sockets.PeerCredentials(host.FD(fd))
+	return int64(user)<<32 | int64(group), extendedFailure(err)
 }

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package javanet
 
@@ -48,8 +48,9 @@ func registerSockets(c binding.Binder) {
 	c.Bind("remoteInetAddress", "("+fileDescriptor+")"+inetAddress, binding.Func1(peer.address))
 }
 
+type option struct{ level, name, value int }
+
 func newSocket(e *binding.Env, ipv6, stream, reuse, _ bool) (int32, error) {
-	type option struct{ level, name, value int }
 	var options []option
 	domain, socketType := unix.AF_INET, unix.SOCK_STREAM
 	if ipv6 {
@@ -58,11 +59,8 @@ func newSocket(e *binding.Env, ipv6, stream, reuse, _ bool) (int32, error) {
 	if reuse {
 		options = append(options, option{unix.SOL_SOCKET, unix.SO_REUSEADDR, 1})
 	}
-	if !stream { // Java's sockets receive only from the groups that they joined themselves
-		socketType, options = unix.SOCK_DGRAM, append(options, option{unix.IPPROTO_IP, unix.IP_MULTICAST_ALL, 0})
-		if ipv6 {
-			options = append(options, option{unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_ALL, 0}, option{unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_HOPS, 1})
-		}
+	if !stream {
+		socketType, options = unix.SOCK_DGRAM, append(options, datagramOptions(ipv6)...)
 	}
 	fd, err := oscall.Call(e, func() (host.FD, error) {
 		fd, err := e.Host.Sockets.Open(domain, socketType, 0)

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package management implements the natives behind the platform's management beans.
 //

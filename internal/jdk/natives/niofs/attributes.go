@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package niofs
 
@@ -120,7 +120,7 @@ func statStore(e *binding.Env, path int64, into object.Handle) error {
 	if err != nil {
 		return exception(e, err)
 	}
-	object.SetField(into.Get(), known.UnixFileStoreAttributesFFrsize, int64(s.Frsize)) //nolint:unconvert // it is narrower on some platforms
+	object.SetField(into.Get(), known.UnixFileStoreAttributesFFrsize, files.BlockSize(&s))
 	object.SetField(into.Get(), known.UnixFileStoreAttributesFBlocks, int64(s.Blocks))
 	object.SetField(into.Get(), known.UnixFileStoreAttributesFBfree, int64(s.Bfree))
 	object.SetField(into.Get(), known.UnixFileStoreAttributesFBavail, int64(s.Bavail))

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package niofs
 
@@ -17,27 +17,17 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// The table of mounts, which the JDK reads through the C library's getmntent. Here the FILE* is a table in off-heap
+// The table of mounts, which the JDK reads through the C library. Here the handle is a table in off-heap
 // memory, read whole when it is opened:
 //
 //	| length (8 bytes) | position (8 bytes) | text |
-
-const linuxDispatcher = "sun/nio/fs/LinuxNativeDispatcher"
 
 type mountTable struct{ length, position int64 }
 
 const mountTableSize = int64(unsafe.Sizeof(mountTable{}))
 
 func registerMounts(r *binding.Registry) {
-	c := r.Class(linuxDispatcher)
-	c.Setup("init")
-	c.Bind("setmntent0", "(JJ)J", binding.Func2(openMounts))
-	c.Bind("getmntent0", "(JLsun/nio/fs/UnixMountEntry;JI)I", binding.Func4(nextMount))
-	c.Bind("endmntent", "(J)V", binding.Proc1(func(e *binding.Env, table int64) error {
-		e.Host.Memory.Free(host.Address(table))
-		return nil
-	}))
-	c = r.Class(dispatcher)
+	c := r.Class(dispatcher)
 	c.Bind("rewind", "(J)V", binding.Proc1(func(e *binding.Env, table int64) error {
 		mountTableAt(e, table).position = 0
 		return nil
@@ -51,8 +41,14 @@ func mountTableAt(e *binding.Env, table int64) *mountTable {
 	return (*mountTable)(unsafe.Pointer(&oscall.Memory(e, table, int32(mountTableSize))[0]))
 }
 
-func openMounts(e *binding.Env, path, _ int64) (int64, error) {
-	text, err := oscall.Call(e, func() ([]byte, error) { return e.Host.Files.ReadFile(cString(e, path)) })
+func closeMounts(e *binding.Env, table int64) error {
+	e.Host.Memory.Free(host.Address(table))
+	return nil
+}
+
+// openMounts makes a table from text in the format of fstab.
+func openMounts(e *binding.Env, read func() ([]byte, error)) (int64, error) {
+	text, err := oscall.Call(e, read)
 	if err != nil {
 		return 0, exception(e, err)
 	}
@@ -75,7 +71,7 @@ func nextLine(e *binding.Env, table int64) string {
 	return ""
 }
 
-func nextMount(e *binding.Env, table int64, entry object.Handle, _ int64, _ int32) (int32, error) {
+func nextMount(e *binding.Env, table int64, entry object.Handle) (int32, error) {
 	columns := [...]known.Field{known.UnixMountEntryName, known.UnixMountEntryDir, known.UnixMountEntryFstype, known.UnixMountEntryOpts}
 	var words []string
 	for len(words) < len(columns) || strings.HasPrefix(words[0], "#") {

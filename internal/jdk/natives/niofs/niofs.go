@@ -1,6 +1,6 @@
-//go:build linux
+//go:build linux || darwin
 
-// Package niofs implements the natives of sun.nio.fs, which is java.nio.file on Linux.
+// Package niofs implements the natives of sun.nio.fs, which is java.nio.file on Linux and macOS.
 //
 // They are thin: paths arrive as C strings in off-heap memory, and a failure is a UnixException with the error number,
 // which the JDK turns into the public exception. Where the JDK expects a DIR*, it gets a descriptor.
@@ -32,8 +32,8 @@ func Register(r *binding.Registry) {
 	registerAttributes(c)
 	registerAccounts(c)
 	registerMounts(r)
-	registerCopying(r)
-	registerWatching(r)
+	registerOwn(r)
+	r.Class("sun/nio/fs/UnixFileSystem").Bind("bufferedCopy0", "(IIJIJ)V", binding.Proc5(copyThroughBuffer))
 }
 
 func capabilities(e *binding.Env) (int32, error) {

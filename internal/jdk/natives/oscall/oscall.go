@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package oscall holds what the natives that reach the operating system share.
 //
@@ -67,7 +67,7 @@ func Succeeded(err error) (bool, error) {
 	return err == nil, nil
 }
 
-// Constant is a static native without parameters whose answer is a fact about Linux.
+// Constant is a static native without parameters whose answer is a fact about the system.
 func Constant[T object.Primitive](value T) binding.Function {
 	return binding.Func0(func(*binding.Env) (T, error) { return value, nil })
 }

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package platform implements the natives that tell Java about the machine and its user.
 //
@@ -19,18 +19,7 @@ func Register(r *binding.Registry) {
 	r.Class("com/sun/security/auth/module/UnixSystem").Bind("getUnixInfo", "()V", binding.Proc1(describeAccount))
 	registerTimeZone(r)
 	registerPreferences(r)
-
-	c := r.Class("jdk/internal/platform/CgroupMetrics")
-	c.Bind("isUseContainerSupport", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Settings.Flags.IsOn("UseContainerSupport"), nil }))
-	c.Bind("isContainerized0", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Host.Machine.Limits() != machine.Limits{}, nil }))
-	c.Bind("getTotalMemorySize0", "()J", binding.Func0(func(e *binding.Env) (int64, error) {
-		memory, _ := e.Host.Machine.TotalMemory()
-		return memory, nil
-	}))
-	c.Bind("getTotalSwapSize0", "()J", binding.Func0(func(e *binding.Env) (int64, error) {
-		_, swap := e.Host.Machine.TotalMemory()
-		return swap, nil
-	}))
+	registerContainers(r)
 }
 
 func describeAccount(e *binding.Env, this object.Handle) error {

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package platform
 
@@ -50,20 +50,20 @@ func Properties(h *host.Host) map[string]string {
 	}
 	display, format := locales(h.Getenv, h.Machine.LocaleEncoding)
 	return map[string]string{
-		"os_name":                 "Linux",
-		"os_arch":                 strings.Replace(runtime.GOARCH, "arm64", "aarch64", 1),
-		"os_version":              h.Machine.KernelRelease(),
+		"os_name":                 systemName,
+		"os_arch":                 strings.NewReplacer("arm64", "aarch64", "amd64", nameOfAMD64).Replace(runtime.GOARCH),
+		"os_version":              h.Machine.Release(),
 		"sun_arch_data_model":     "64",
 		"sun_cpu_endian":          "little",
 		"sun_io_unicode_encoding": "UnicodeLittle",
 		"file_separator":          "/",
 		"path_separator":          ":",
 		"line_separator":          "\n",
-		"java_io_tmpdir":          "/tmp",
+		"java_io_tmpdir":          h.Machine.TempDir(),
 		"user_dir":                h.Files.Dir(),
 		"user_name":               name,
 		"user_home":               home,
-		"native_encoding":         format.encoding,
+		"native_encoding":         cmp.Or(fixedEncoding, format.encoding),
 		"sun_jnu_encoding":        "UTF-8", // names of files and arguments are UTF-8 in any locale, as they are in Go
 		"display_language":        display.language,
 		"display_script":          display.script,

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package process implements the natives behind ProcessBuilder, ProcessHandle and System.getenv.
 //

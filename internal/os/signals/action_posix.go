@@ -1,9 +1,10 @@
+//go:build linux || darwin
+
 package signals
 
 import (
 	"os"
 	"os/signal"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -46,34 +47,6 @@ func intercept(handler uintptr, previous *FaultHandlers, signals ...unix.Signal)
 		}
 	}
 	return nil
-}
-
-// action is the kernel's struct sigaction.
-type action struct {
-	handler         uintptr
-	flags, restorer uintptr
-	mask            uint64
-}
-
-// exchange reads a signal's action into a, and replaces it unless next is nil.
-func (a *action) exchange(signal unix.Signal, next *action) error {
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(a)), unsafe.Sizeof(a.mask), 0, 0)
-	if errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-// swallowedByGo are the signals that should end a process, and that Go's runtime ignores or reports as a crash of its
-// own. SIGPIPE, SIGXFSZ and SIGUSR2 are not among them, since java ignores those too.
-func swallowedByGo() []unix.Signal {
-	const firstFreeRealTime, lastRealTime = 35, 64 // C libraries keep the three below
-	all := []unix.Signal{unix.SIGQUIT, unix.SIGABRT, unix.SIGUSR1, unix.SIGALRM, unix.SIGSTKFLT, unix.SIGXCPU, unix.SIGVTALRM,
-		unix.SIGIO, unix.SIGPWR, unix.SIGSYS}
-	for sig := unix.Signal(firstFreeRealTime); sig <= lastRealTime; sig++ {
-		all = append(all, sig)
-	}
-	return all
 }
 
 // restoreDefault does what signal.Reset does not: that leaves Go's handler in place.

@@ -22,3 +22,13 @@ func allowedProcessors() int {
 	}
 	return allowed.Count()
 }
+
+// Release returns the version of the system.
+func (*Machine) Release() string {
+	var name unix.Utsname
+	_ = unix.Uname(&name) // fails only for a bad address
+	return unix.ByteSliceToString(name.Release[:])
+}
+
+// TempDir returns where Java keeps temporary files.
+func (*Machine) TempDir() string { return "/tmp" }

@@ -1,0 +1,5 @@
+//go:build !applerules
+
+package apple
+
+const rehearsed = false

@@ -1,0 +1,8 @@
+//go:build !linux && !darwin
+
+package kernel
+
+import "time"
+
+// ThreadTime is not known on this system, where no VM starts.
+func ThreadTime() time.Duration { return 0 }
