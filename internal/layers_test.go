@@ -99,7 +99,7 @@ var preparers = []string{"testkit/", "tools/", "startup/", "jdk/javahome/", "vm/
 // The natives of Linux's class library pass on the system's constants and structures, and so may name those.
 func TestOnlyTheSystemLayerMakesSystemCalls(t *testing.T) {
 	reaches := regexp.MustCompile(`^(os\.[A-Z]|exec\.|signal\.|user\.|net\.(Dial|Listen|Lookup|Interface)|zip\.OpenReader|filepath\.(Abs|Eval|Glob|Walk))`)
-	harmless := []string{"unix.Errno", "os.Getpagesize"}
+	harmless := []string{"unix.Errno", "unix.ByteSliceToString", "os.Getpagesize"}
 	eachFile(t, func(file string) {
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
 		if err != nil {

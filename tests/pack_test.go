@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -238,5 +239,39 @@ func TestPackRefuses(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(folder); len(left) > 0 {
 		t.Errorf("failures left %v", left)
+	}
+}
+
+func TestPackForAnotherPlatform(t *testing.T) {
+	folder, app := t.TempDir(), packedApp(t)
+	cpu := map[string]string{"amd64": "arm64", "arm64": "amd64"}[runtime.GOARCH]
+	other, own, file := "linux/"+cpu, runtime.GOOS+"/"+runtime.GOARCH, filepath.Join(folder, "app.bundle")
+	pack := func(flags ...string) javatest.Result {
+		return javatest.Command{Args: slices.Concat(bromoctl(t, "pack"), flags, []string{"--", "-jar", app})}.Run(t)
+	}
+	// Packing runs no class of the JDK, so one that only says that it is for the other platform will do.
+	jdk := filepath.Join(folder, "jdk")
+	check(t, os.MkdirAll(filepath.Join(jdk, "lib"), 0o755))
+	for _, part := range []string{"lib/modules", "legal"} {
+		check(t, os.Symlink(filepath.Join(javatest.Home(t), part), filepath.Join(jdk, part)))
+	}
+	check(t, os.WriteFile(filepath.Join(jdk, "release"), []byte("JAVA_VERSION=25\nOS_NAME=Linux\nOS_ARCH="+cpu+"\n"), 0o644))
+
+	if result := pack("--platform", other, "--jdk", jdk, "--bundle", file); result.Status != 0 {
+		t.Fatal(result.Stderr)
+	}
+	bundle, err := bundles.Open(file)
+	check(t, err)
+	if _, err := bundle.Files(folder); err == nil || !strings.Contains(err.Error(), "made for "+other+", and this is "+own) {
+		t.Errorf("using the bundle here: %v", err)
+	}
+	for want, flags := range map[string][]string{
+		"no VM runs on plan9/amd64":  {"--platform", "plan9/amd64", "--bundle", file},
+		"was built for Linux " + cpu: {"--platform", own, "--jdk", jdk, "--bundle", file},
+		"is no program for " + other: {"--platform", other, "--jdk", jdk, "-o", filepath.Join(folder, "app")},
+	} {
+		if result := pack(flags...); result.Status == 0 || !strings.Contains(result.Stderr, want) {
+			t.Errorf("%v: status %d, %s", flags, result.Status, result.Stderr)
+		}
 	}
 }

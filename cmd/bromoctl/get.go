@@ -18,6 +18,7 @@ import (
 func newGet() *cobra.Command {
 	var libraries repositories
 	var r get.Request
+	var to target
 	c := &cobra.Command{
 		Use:     "get -o folder group:artifact:version[:classifier]...",
 		Short:   "Make a Go package of Java libraries, with typed bindings and all that they need to run",
@@ -34,8 +35,21 @@ func newGet() *cobra.Command {
 			r.Libraries, r.Package, r.Pack.Progress = coordinates, cmp.Or(r.Package, packageName(dir)), libraries.status.show
 			r.Arguments = repeat(r)
 			r.Open = func(javaVersion string) (*maven.Resolver, error) { return libraries.open(c, javaVersion) }
-			r.JDKs = func() []string { return localJDKs(bundlePlatform) }
-			r.Install = func(release string) (string, error) { return installNeeded(c, bundlePlatform, release) }
+			if _, err := to.choose(); err != nil {
+				return err
+			}
+			if r.Target, r.Pack.Platform = goTarget(), to.platform; to.jdk != "" {
+				r.Pack.Platform = cmp.Or(to.platform, r.Target) // for which it was checked
+			}
+			r.JDKs = func(platform string) []string {
+				if to.jdk != "" {
+					return []string{to.jdk}
+				}
+				return localJDKs(platformNamed(platform))
+			}
+			r.Install = func(platform, release string) (string, error) {
+				return installNeeded(c, platformNamed(platform), release)
+			}
 			ctx, stop := interruptible(c)
 			defer stop()
 			s, err := get.Run(ctx, r)
@@ -53,6 +67,7 @@ func newGet() *cobra.Command {
 	flags.BoolVar(&r.Only, "only", false, onlyUsage)
 	flags.BoolVar(&r.Update, "update", false, "resolve the libraries and choose the JDK anew, whatever "+get.LockName+" says")
 	addModuleFlags(c, &r.Pack)
+	to.addFlags(c)
 	libraries.addFlags(c)
 	return c
 }
@@ -90,8 +105,8 @@ func relativeTo(dir, path string) string {
 
 func printSummary(c *cobra.Command, r get.Request, s *get.Summary) {
 	out := c.OutOrStdout()
-	fmt.Fprintf(out, "Package %s binds %d classes. Its bundle has %d jars and %d modules, in %.1f MB.\n",
-		r.Package, s.Classes, s.Jars, len(s.Modules), float64(s.BundleSize)/1e6)
+	fmt.Fprintf(out, "Package %s binds %d classes. Its bundle for %s has %d jars and %d modules, in %.1f MB.\n",
+		r.Package, s.Classes, s.Platform, s.Jars, len(s.Modules), float64(s.BundleSize)/1e6)
 	fmt.Fprintf(out, "Licences, with how many parts each covers (%s has the parts):\n", filepath.Join(r.Dir, get.LicensesName))
 	for _, name := range slices.Sorted(maps.Keys(s.Licenses)) {
 		fmt.Fprintf(out, "%4d  %s\n", len(s.Licenses[name]), name)

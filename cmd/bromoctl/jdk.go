@@ -1,21 +1,63 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/tools/adoptium"
 )
 
-// bundlePlatform is where bundles run, wherever they are made.
-var bundlePlatform = adoptium.Platform{OS: "linux", Arch: "amd64"}
+// target is the choice of a bundle's platform, and of its class library.
+type target struct{ platform, jdk string }
+
+func (t *target) addFlags(c *cobra.Command) {
+	c.Flags().StringVar(&t.platform, "platform", "", "the system and CPU to run on, such as linux/arm64 (default the one that Go builds for)")
+	c.Flags().StringVar(&t.jdk, "jdk", "", "a JDK for that platform (default one that is found or installed)")
+}
+
+// platforms are those on which a VM runs.
+func platforms() []string {
+	return []string{bundle.FirstPlatform, "linux/arm64", "darwin/arm64", "darwin/amd64"}
+}
+
+// goTarget is the platform that Go builds for, if a VM runs there.
+func goTarget() string {
+	if p := cmp.Or(os.Getenv("GOOS"), runtime.GOOS) + "/" + cmp.Or(os.Getenv("GOARCH"), runtime.GOARCH); slices.Contains(platforms(), p) {
+		return p
+	}
+	return bundle.FirstPlatform
+}
+
+// choose checks the flags.
+func (t *target) choose() (adoptium.Platform, error) {
+	name := cmp.Or(t.platform, goTarget())
+	if !slices.Contains(platforms(), name) {
+		return adoptium.Platform{}, fmt.Errorf("no VM runs on %s: the platforms are %s", name, strings.Join(platforms(), ", "))
+	}
+	p := platformNamed(name)
+	if t.jdk != "" {
+		if _, err := javahome.CheckFor(t.jdk, p.OS, p.Arch); err != nil {
+			return p, fmt.Errorf("--jdk %s %w", t.jdk, err)
+		}
+	}
+	return p, nil
+}
+
+func platformNamed(name string) adoptium.Platform {
+	p, _ := adoptium.ParsePlatform(name) // it is one of platforms
+	return p
+}
 
 // interruptible lets Ctrl-C end a download in order, so that it leaves no half of a file.
 func interruptible(c *cobra.Command) (context.Context, context.CancelFunc) {

@@ -17,6 +17,7 @@ func newPack() *cobra.Command {
 	var native bool
 	var libraries repositories
 	var request pack.Request
+	var to target
 	c := &cobra.Command{
 		Use:   "pack [-o executable] [--bundle file] [coordinate...] -- java-arguments...",
 		Short: "Pack an application with the modules of the JDK that it needs",
@@ -30,12 +31,16 @@ func newPack() *cobra.Command {
 			if native && executable == "" {
 				return errors.New("--native is for an executable; a program that opens a bundle sets Config.Native")
 			}
-			if native {
+			if request.Native = native; native && request.Launcher == "" {
 				if request.Launcher, err = findLauncher(); err != nil {
 					return err
 				}
 			}
-			if request.JavaHome, err = findJDK(c, bundlePlatform); err != nil {
+			platform, err := to.choose()
+			if request.Platform, request.JavaHome = platform.String(), to.jdk; err == nil && to.jdk == "" {
+				request.JavaHome, err = findJDK(c, platform)
+			}
+			if err != nil {
 				return err
 			}
 			if args, err = libraries.commandLine(c, args); err != nil {
@@ -62,7 +67,9 @@ func newPack() *cobra.Command {
 	flags.BoolVar(&native, "native", false, "let the executable load native code; it is then not static, and needs glibc")
 	flags.StringVar(&bundle, "bundle", "", "the bundle to write, for go:embed and bromo.OpenBundle")
 	flags.StringArrayVar(&request.Include, "include", nil, "a folder that a manifest names, to pack too; may be repeated")
+	flags.StringVar(&request.Launcher, "launcher", "", "the bromo command that the executable is a copy of; one for another CPU needs this")
 	addModuleFlags(c, &request)
+	to.addFlags(c)
 	libraries.addFlags(c)
 	return c
 }

@@ -4,7 +4,9 @@ package known
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/format/jimage"
 )
@@ -50,6 +52,9 @@ var (
 	FileKeyStIno = field("sun/nio/ch/FileKey", "st_ino", "J")
 )
 
+// HasX11 says whether the system's class library draws through X11 and fontconfig.
+const HasX11 = runtime.GOOS != "darwin"
+
 type profile struct {
 	// added are the fields that the JDK leaves to its VM. Bromo adds them to their classes, and then uses them as ever.
 	added []Field
@@ -58,7 +63,8 @@ type profile struct {
 }
 
 func (p profile) has(f Field) bool {
-	return !slices.Contains(p.added, f) && !slices.Contains(p.absent, f)
+	isOfX11 := strings.HasPrefix(f.Declaration().Class, "sun/font/FontConfigManager")
+	return !slices.Contains(p.added, f) && !slices.Contains(p.absent, f) && (!isOfX11 || HasX11)
 }
 
 var profiles = map[JDK]profile{

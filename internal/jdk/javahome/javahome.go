@@ -127,7 +127,10 @@ func newestUsable(homes iter.Seq[string]) (string, error) {
 
 // check returns the real path of home, or an error that continues a sentence
 // whose subject is the folder.
-func check(home string) (string, error) {
+func check(home string) (string, error) { return CheckFor(home, runtime.GOOS, runtime.GOARCH) }
+
+// CheckFor is check for a JDK of any platform, as Go names it.
+func CheckFor(home, system, cpu string) (string, error) {
 	path, err := filepath.Abs(home)
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)
@@ -155,19 +158,19 @@ func check(home string) (string, error) {
 	if _, err := os.Stat(filepath.Join(path, "lib", "modules")); err != nil {
 		return "", fmt.Errorf("has no class library: %w", err)
 	}
-	return path, checkFlavor(release)
+	return path, checkFlavor(release, system, cpu)
 }
 
 // checkFlavor refuses a class library that was written for another VM, or built for another platform: its classes hold
 // that system's natives and constants.
-func checkFlavor(release map[string]string) error {
+func checkFlavor(release map[string]string, system, cpu string) error {
 	if strings.EqualFold(release["JVM_VARIANT"], "OpenJ9") || strings.Contains(release["MODULES"], "openj9.") {
 		return errors.New("holds OpenJ9's class library, and Bromo needs OpenJDK's")
 	}
 	aliases := strings.NewReplacer("x86_64", "amd64", "aarch64", "arm64", "macos", "darwin")
-	for key, own := range map[string]string{"OS_NAME": runtime.GOOS, "OS_ARCH": runtime.GOARCH} {
+	for key, own := range map[string]string{"OS_NAME": system, "OS_ARCH": cpu} {
 		if built := aliases.Replace(strings.ToLower(release[key])); built != "" && built != own {
-			return fmt.Errorf("was built for %s, and this is %s", strings.TrimSpace(release["OS_NAME"]+" "+release["OS_ARCH"]), runtime.GOOS+"/"+runtime.GOARCH)
+			return fmt.Errorf("was built for %s, and the platform is %s", strings.TrimSpace(release["OS_NAME"]+" "+release["OS_ARCH"]), system+"/"+cpu)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/bromovm/bromo/internal/os/private"
 )
@@ -113,4 +114,12 @@ func NewMemoryFile(name string, content []byte) (MemoryFile, error) {
 		return MemoryFile{}, errors.Join(err, file.Close())
 	}
 	return MemoryFile{file, name}, nil
+}
+
+// Suffix ends the name of a library's file.
+func Suffix() string {
+	if runtime.GOOS == "darwin" {
+		return ".dylib"
+	}
+	return ".so"
 }

@@ -15,7 +15,7 @@ func restoreDefault(sig syscall.Signal) { signal.Reset(sig) }
 // FaultHandlers is not used on this platform.
 type FaultHandlers [1]uintptr
 
-// InterceptCrashes fails: only Linux is supported.
+// InterceptCrashes fails: this system is not supported.
 func InterceptCrashes(uintptr, *FaultHandlers) error { return errors.ErrUnsupported }
 
 // Name describes a signal.

@@ -31,8 +31,8 @@ func Name(number int) string { return unix.SignalName(unix.Signal(number)) }
 func Abort(report string) {
 	_, _ = os.Stderr.WriteString(report) // there is nobody else to tell
 	restoreDefault(unix.SIGABRT)
-	_ = unix.Tgkill(unix.Getpid(), unix.Gettid(), unix.SIGABRT) // a process may always signal itself
-	unix.Exit(128 + int(unix.SIGABRT))                          // the first process of a container ignores it
+	_ = raise(unix.SIGABRT)            // a process may always signal itself
+	unix.Exit(128 + int(unix.SIGABRT)) // the first process of a container ignores it
 }
 
 func intercept(handler uintptr, previous *FaultHandlers, signals ...unix.Signal) error {

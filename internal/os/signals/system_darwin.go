@@ -24,3 +24,5 @@ func (a *action) exchange(signal unix.Signal, next *action) error {
 func swallowedByGo() []unix.Signal {
 	return []unix.Signal{unix.SIGQUIT, unix.SIGABRT, unix.SIGUSR1, unix.SIGALRM, unix.SIGXCPU, unix.SIGVTALRM, unix.SIGEMT, unix.SIGSYS}
 }
+
+func raise(signal unix.Signal) error { return unix.Kill(unix.Getpid(), signal) }

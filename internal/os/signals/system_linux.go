@@ -33,3 +33,6 @@ func swallowedByGo() []unix.Signal {
 	}
 	return all
 }
+
+// raise sends a signal that takes effect before it returns.
+func raise(signal unix.Signal) error { return unix.Tgkill(unix.Getpid(), unix.Gettid(), signal) }

@@ -13,6 +13,7 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -46,8 +48,10 @@ const JavaHome = root + "jdk"
 
 // Manifest says how to run what a bundle holds.
 type Manifest struct {
-	Format  int      `json:"format"`
-	Modules []string `json:"modules"`
+	Format int `json:"format"`
+	// Platform is that of the JDK's classes, such as linux/arm64. Without one, it is FirstPlatform.
+	Platform string   `json:"platform,omitempty"`
+	Modules  []string `json:"modules"`
 	// Locales, if set, are the only languages that the JDK has data for.
 	Locales   []string `json:"locales,omitempty"`
 	ClassPath []string `json:"classPath"` // names of entries
@@ -92,6 +96,17 @@ func (b *Bundle) Jars() (paths []string) {
 		paths = append(paths, root+name)
 	}
 	return paths
+}
+
+// FirstPlatform is that of every bundle and lock file from before there was another.
+const FirstPlatform = "linux/amd64"
+
+// checkPlatform refuses classes that hold another system's natives and constants.
+func (b *Bundle) checkPlatform() error {
+	if made, own := cmp.Or(b.Platform, FirstPlatform), runtime.GOOS+"/"+runtime.GOARCH; made != own {
+		return fmt.Errorf("the bundle was made for %s, and this is %s: make it again with --platform %[2]s", made, own)
+	}
+	return nil
 }
 
 // ErrNotBundle says that a file is something else.
@@ -187,8 +202,8 @@ func Open(path string) (*Bundle, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	if b.Format == 1 {
-		b.files[root+ImageName].Backing = file
+	if image := b.files[root+ImageName]; b.Format == 1 && image.Offset%int64(vmem.SystemPageSize()) == 0 { // or else it is copied
+		image.Backing = file
 	}
 	return b, nil
 }

@@ -33,6 +33,9 @@ const (
 
 // Files returns the bundle's content as a VM sees it. The first call unpacks it, and may use a cache folder, which may be "".
 func (b *Bundle) Files(cacheDir string) (host.Files, error) {
+	if err := b.checkPlatform(); err != nil {
+		return nil, err
+	}
 	b.unpack.Do(func() { b.unpackErr = b.layOut().unpack(cacheDir) })
 	return b.files, b.unpackErr
 }

@@ -2,6 +2,7 @@
 package get
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/os/whole"
+	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/tools/adoptium"
 	"github.com/bromovm/bromo/internal/tools/bind"
 	"github.com/bromovm/bromo/internal/tools/pack"
@@ -32,20 +34,24 @@ type Request struct {
 	Pack pack.Request
 	// Arguments are those of a command that repeats the request in Dir.
 	Arguments []string
+	// Target is the platform that Go builds for. Unless Pack names one, the bundle is for that, or else for
+	// bundle.FirstPlatform if the lock file knows that one and not the Target.
+	Target string
 	// Update passes over the lock file.
 	Update bool
 
 	// Open reaches the repositories, for a version of Java.
 	Open func(javaVersion string) (*maven.Resolver, error)
-	// JDKs lists those that are there for the bundle's platform, and Install gets one: a release, or else any.
-	JDKs    func() []string
-	Install func(release string) (string, error)
+	// JDKs lists those that are there for a platform, and Install gets one: a release, or else any.
+	JDKs    func(platform string) []string
+	Install func(platform, release string) (string, error)
 }
 
 // Summary says what was made.
 type Summary struct {
 	Jars, Classes int
 	Modules       []string
+	Platform      string
 	BundleSize    int64
 	// Licenses lists the artifacts under each.
 	Licenses map[string][]string
@@ -54,7 +60,8 @@ type Summary struct {
 type getter struct {
 	Request
 	lock     lock
-	isLocked bool // the lock is for these libraries
+	locked   lockedJDK // for the bundle's platform
+	isLocked bool      // the lock is for these libraries
 	maven    *maven.Resolver
 	jars     []string // of the lock's artifacts
 }
@@ -69,10 +76,16 @@ func Run(ctx context.Context, r Request) (*Summary, error) {
 		}
 	}
 	g.isLocked = slices.Equal(g.lock.Libraries, r.Libraries)
+	if g.lock.JDK.SHA256 != "" && g.lock.jdkFor(r.Target).SHA256 == "" {
+		r.Target = bundle.FirstPlatform
+	}
+	g.Pack.Platform = cmp.Or(r.Pack.Platform, r.Target)
+	g.locked = g.lock.jdkFor(g.Pack.Platform)
 	if g.Pack.JavaHome, err = g.jdk(); err != nil {
 		return nil, err
 	}
-	if g.maven, err = r.Open(g.lock.JDK.Version); err != nil {
+	g.lock.setJDK(g.Pack.Platform, g.locked)
+	if g.maven, err = r.Open(g.locked.Version); err != nil {
 		return nil, err
 	}
 	if err := g.resolve(ctx); err != nil {
@@ -87,16 +100,16 @@ func Run(ctx context.Context, r Request) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := pack.Gather(g.Pack)
+	packed, err := pack.Gather(g.Pack)
 	if err != nil {
 		return nil, err
 	}
-	return g.write(bindings, bundle)
+	return g.write(bindings, packed)
 }
 
 func (g *getter) jdk() (string, error) {
-	locked := &g.lock.JDK
-	for _, home := range g.JDKs() {
+	locked := &g.locked
+	for _, home := range g.JDKs(g.Pack.Platform) {
 		if sum, err := sumOf(imageOf(home)); err == nil && (sum == locked.SHA256 || locked.SHA256 == "") {
 			return home, locked.describe(home)
 		}
@@ -105,7 +118,7 @@ func (g *getter) jdk() (string, error) {
 		return "", fmt.Errorf("%s pins a build of JDK %s that is not on this machine, and is not Adoptium's: "+
 			"set JAVA_HOME to it, or take another with --update", LockName, locked.Version)
 	}
-	home, err := g.Install(locked.Release)
+	home, err := g.Install(g.Pack.Platform, cmp.Or(locked.Release, g.lock.JDK.Release))
 	if err != nil {
 		return "", err
 	}
@@ -199,8 +212,8 @@ func (g *getter) bind(ctx context.Context) (*bind.Package, error) {
 	return bind.Generate(o)
 }
 
-func (g *getter) write(bindings *bind.Package, bundle *pack.Pack) (*Summary, error) {
-	s := &Summary{Jars: len(g.jars), Classes: bindings.Classes, Modules: bundle.Modules, Licenses: map[string][]string{}}
+func (g *getter) write(bindings *bind.Package, packed *pack.Pack) (*Summary, error) {
+	s := &Summary{Jars: len(g.jars), Classes: bindings.Classes, Modules: packed.Modules, Platform: packed.Platform, Licenses: map[string][]string{}}
 	for _, a := range g.lock.Artifacts {
 		names := a.Licenses
 		if len(names) == 0 {
@@ -210,7 +223,7 @@ func (g *getter) write(bindings *bind.Package, bundle *pack.Pack) (*Summary, err
 			s.Licenses[name] = append(s.Licenses[name], a.Coordinate)
 		}
 	}
-	s.Licenses["GPL-2.0 with the Classpath Exception, and those in the bundle's jdk/legal"] = []string{"OpenJDK " + g.lock.JDK.Version}
+	s.Licenses["GPL-2.0 with the Classpath Exception, and those in the bundle's jdk/legal"] = []string{"OpenJDK " + g.locked.Version}
 
 	bundleName := g.Package + ".bundle"
 	bindings.Files[constructorFile] = constructor(g.Package, bundleName, g.Arguments)
@@ -218,7 +231,7 @@ func (g *getter) write(bindings *bind.Package, bundle *pack.Pack) (*Summary, err
 	if err := bindings.Write(g.Dir); err != nil {
 		return nil, err
 	}
-	if err := bundle.WriteBundle(filepath.Join(g.Dir, bundleName)); err != nil {
+	if err := packed.WriteBundle(filepath.Join(g.Dir, bundleName)); err != nil {
 		return nil, err
 	}
 	info, err := os.Stat(filepath.Join(g.Dir, bundleName))

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/bromovm/bromo/internal/startup/bundle"
 )
 
 // LockName is the file that pins what a package was made from.
@@ -22,10 +24,12 @@ const lockFormat = 1
 
 // lock is the content of that file. People commit it, so every later version must read this format.
 type lock struct {
-	Format    int              `json:"format"`
-	Libraries []string         `json:"libraries"` // as they were asked for
-	JDK       lockedJDK        `json:"jdk"`
-	Artifacts []lockedArtifact `json:"artifacts"` // in the order of the class path
+	Format    int       `json:"format"`
+	Libraries []string  `json:"libraries"`    // as they were asked for
+	JDK       lockedJDK `json:"jdk,omitzero"` // for bundle.FirstPlatform
+	// OtherJDKs are by platform.
+	OtherJDKs map[string]lockedJDK `json:"otherJDKs,omitempty"`
+	Artifacts []lockedArtifact     `json:"artifacts"` // in the order of the class path
 }
 
 type lockedJDK struct {
@@ -33,6 +37,24 @@ type lockedJDK struct {
 	// Release is Adoptium's name for it, if it is theirs.
 	Release string `json:"release,omitempty"`
 	SHA256  string `json:"sha256"` // of lib/modules
+}
+
+func (l *lock) jdkFor(platform string) lockedJDK {
+	if platform == bundle.FirstPlatform {
+		return l.JDK
+	}
+	return l.OtherJDKs[platform]
+}
+
+func (l *lock) setJDK(platform string, jdk lockedJDK) {
+	switch {
+	case platform == bundle.FirstPlatform:
+		l.JDK = jdk
+	case l.OtherJDKs == nil:
+		l.OtherJDKs = map[string]lockedJDK{platform: jdk}
+	default:
+		l.OtherJDKs[platform] = jdk
+	}
 }
 
 type lockedArtifact struct {

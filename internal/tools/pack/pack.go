@@ -25,8 +25,8 @@ import (
 // Request says what to pack.
 type Request struct {
 	Java *cmdline.Options
-	// JavaHome is a JDK for the platform that the bundle is to run on.
-	JavaHome string
+	// Platform is where the bundle is to run, such as linux/arm64, and JavaHome is a JDK for that.
+	Platform, JavaHome string
 	// Include lists folders that manifests name, and that are to be packed.
 	Include                 []string
 	AddModules, OmitModules []string
@@ -34,8 +34,9 @@ type Request struct {
 	Fonts []string
 	// Locales, if set, are the languages to keep data for. English is always kept.
 	Locales []string
-	// Launcher, if set, is a bromo command that loads native code. An executable is then a copy of that.
+	// Launcher, if set, is the bromo command that an executable is a copy of. Native says that it is to load native code.
 	Launcher string
+	Native   bool
 	// Progress hears of each step.
 	Progress func(step string)
 }
@@ -49,6 +50,7 @@ type Pack struct {
 	WithNativeCode []string
 	entries        []bundle.Entry
 	launcher       string
+	native         bool
 }
 
 // Gather reads all that a bundle is to hold.
@@ -61,7 +63,7 @@ func Gather(r Request) (*Pack, error) {
 	case o.Action != cmdline.Run && o.Action != cmdline.Usage:
 		return nil, errors.New("the command line must name a program or a class path")
 	}
-	p := &Pack{Manifest: bundle.Manifest{Format: bundle.Format, Options: o.VMArguments, MainJar: o.Mode == cmdline.ModeJar, Args: o.Args}}
+	p := &Pack{Manifest: bundle.Manifest{Format: bundle.Format, Platform: r.Platform, Options: o.VMArguments, MainJar: o.Mode == cmdline.ModeJar, Args: o.Args}}
 	if o.Mode == cmdline.ModeClass {
 		p.MainClass = o.What
 	}
@@ -76,7 +78,7 @@ func Gather(r Request) (*Pack, error) {
 	if err := checkMain(o, g.jars); err != nil {
 		return nil, errors.New(strings.Join(append([]string{err.Error()}, g.leftOut...), "\n  left out: "))
 	}
-	p.LeftOut, p.Locales, p.launcher = g.leftOut, r.Locales, r.Launcher
+	p.LeftOut, p.Locales, p.launcher, p.native = g.leftOut, r.Locales, r.Launcher, r.Native
 	for i, j := range g.jars {
 		name := fmt.Sprintf("app/%d/%s", i, j.name) // two may have one name
 		p.ClassPath, p.Sources = append(p.ClassPath, name), append(p.Sources, j.source)
@@ -160,6 +162,10 @@ func (p *Pack) WriteExecutable(path string) error {
 	if p.MainClass == "" && !p.MainJar {
 		return errors.New("an executable needs a program to run: give -jar, or a main class")
 	}
+	system, cpu, _ := strings.Cut(cmp.Or(p.Platform, bundle.FirstPlatform), "/")
+	if system != "linux" {
+		return fmt.Errorf("only an executable for Linux can be packed: for %s, write a bundle and embed it in a Go program", p.Platform)
+	}
 	own, err := bundle.Executable()
 	if err != nil {
 		return err
@@ -170,14 +176,14 @@ func (p *Pack) WriteExecutable(path string) error {
 		return err
 	}
 	program, err := elf.NewFile(bytes.NewReader(self))
-	if err != nil {
-		return fmt.Errorf("%s: %w", own, err)
+	if err != nil || program.Machine != map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}[cpu] {
+		return fmt.Errorf("%s is no program for %s/%s: name a bromo command that was built for that, with --launcher", own, system, cpu)
 	}
 	switch isDynamic := slices.ContainsFunc(program.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }); {
-	case !isDynamic && p.launcher != "":
+	case !isDynamic && p.native:
 		return fmt.Errorf("%s loads no native code: build it without the tag bromo_static", own)
-	case isDynamic && p.launcher == "":
-		return fmt.Errorf("%s needs shared libraries, and so would the result: build it with CGO_ENABLED=0", own)
+	case isDynamic && !p.native:
+		return fmt.Errorf("%s needs shared libraries, and so would the result: build it with CGO_ENABLED=0 and the tag bromo_static", own)
 	}
 	bundle.MarkExecutable(self)
 	return whole.Write(path, 0o777, func(file *os.File) error {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc241087de300ecc3
+const sourceSum = 0x003f3f259a522d6b

@@ -33,7 +33,9 @@ func Register(r *binding.Registry) {
 	new(writers).register(r)
 	new(scalers).register(r)
 	new(faces).register(r)
-	registerFontFiles(r)
+	if known.HasX11 {
+		registerFontFiles(r)
+	}
 	observeImageCache(r)
 }
 

@@ -29,9 +29,11 @@ func registerHeadless(r *binding.Registry) {
 		r.Class("java/awt/" + class).Of(known.JDK21).Setup("initIDs")
 	}
 	r.Class("sun/awt/SunToolkit").Setup("closeSplashScreen")
-	r.Class("sun/awt/X11GraphicsEnvironment").Bind("initDisplay", "(Z)V", binding.Proc1(func(*env, bool) error {
-		return throw.New("java/awt/HeadlessException", "Bromo opens no windows: run with -Djava.awt.headless=true")
-	}))
+	if known.HasX11 {
+		r.Class("sun/awt/X11GraphicsEnvironment").Bind("initDisplay", "(Z)V", binding.Proc1(func(*env, bool) error {
+			return throw.New("java/awt/HeadlessException", "Bromo opens no windows: run with -Djava.awt.headless=true")
+		}))
+	}
 	// This is also what the JDK says on a machine without the CUPS library. It then looks for printers with lpstat.
 	r.Class("sun/print/CUPSPrinter").Bind("initIDs", "()Z", constant(false))
 }

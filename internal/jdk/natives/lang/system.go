@@ -5,6 +5,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
+	"github.com/bromovm/bromo/internal/os/clib"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -23,7 +24,7 @@ func registerSystem(r *binding.Registry) {
 		if name.IsNull() {
 			return object.Object{}, throw.Bare(throw.NullPointer)
 		}
-		return e.NewString("lib" + name.Text() + ".so")
+		return e.NewString("lib" + name.Text() + clib.Suffix())
 	}))
 
 	c = r.Class("java/lang/Runtime")

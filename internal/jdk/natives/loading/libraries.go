@@ -35,7 +35,7 @@ type libraries struct{ bridge *ffi.Bridge }
 func (l libraries) register(r *binding.Registry) {
 	c := r.Class("jdk/internal/loader/NativeLibraries")
 	c.Bind("findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", binding.Func1(func(e *binding.Env, file object.Handle) (object.Object, error) {
-		if name := strings.TrimSuffix(strings.TrimPrefix(file.Text(), "lib"), ".so"); name == systemLookup {
+		if name := strings.TrimSuffix(strings.TrimPrefix(file.Text(), "lib"), clib.Suffix()); name == systemLookup {
 			return e.NewString(name)
 		} else if isBuiltIn(name) {
 			if !isAskedByBootLoader(e) { // the JDK refuses a second loader a library, and a snapshot has loaded several

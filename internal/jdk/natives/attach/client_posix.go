@@ -1,7 +1,10 @@
+//go:build linux || darwin
+
 package attach
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -21,7 +24,9 @@ import (
 func Register(r *binding.Registry) {
 	const aString, aBuffer = "Ljava/lang/String;", "Ljava/nio/ByteBuffer;"
 	c := r.Class("sun/tools/attach/VirtualMachineImpl")
-	c.Bind("sendQuitTo", "(I)V", binding.Proc1(askToListen))
+	if runtime.GOOS == "linux" { // the tools of macOS ask in another way, which Bromo lacks
+		c.Bind("sendQuitTo", "(I)V", binding.Proc1(askToListen))
+	}
 	c.Bind("checkPermissions", "("+aString+")V", binding.Proc1(checkPermissions))
 	c.Bind("socket", "()I", binding.Func0(func(e *binding.Env) (int32, error) {
 		fd, err := e.Host.Sockets.Open(unix.AF_UNIX, unix.SOCK_STREAM, 0)
