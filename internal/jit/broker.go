@@ -81,6 +81,8 @@ type record struct {
 	loops map[int]*unit
 	// hoistFailures counts the compilations whose checks before a loop failed.
 	hoistFailures int
+	// earlyReports counts how often the method was found hot, for as long as its class is being initialized.
+	earlyReports int
 	// size is that of the method's code at the first stage. Later stages inline more, which says nothing of the method.
 	size int
 }

@@ -50,15 +50,23 @@ func (b *Broker) callLater(u *unit) {
 	u.method.CallLimit = uint32(min(uint64(u.method.Calls)+uint64(u.backOff(b.Threshold)), math.MaxUint32))
 }
 
-// isReady reports whether a method's class is initialized. Until then its instructions stay unresolved.
-func isReady(m *object.Method) bool { return m.Class().State() == object.Initialized }
+// isReady reports whether a method is worth compiling now. Code for a class that is being initialized must be made again
+// afterwards, so that waits until the initializer has turned out to run long.
+func (b *Broker) isReady(u *unit) bool {
+	const patience = 4
+	if u.method.Class().State() == object.Initialized {
+		return true
+	}
+	u.record.earlyReports++
+	return u.record.earlyReports > patience
+}
 
 // HotMethod hears that a method has passed its call limit, and reports whether it has compiled code now.
 func (b *Broker) HotMethod(t *thread.Thread, m *object.Method) bool {
 	b.lock()
 	u := b.unitOf(m, compiled.NoLoop)
 	m.CallLimit = math.MaxUint32
-	if !isReady(m) {
+	if !b.isReady(u) {
 		b.callLater(u)
 	} else if u.code == nil {
 		b.enqueue(u)
@@ -72,15 +80,16 @@ func (b *Broker) HotMethod(t *thread.Thread, m *object.Method) bool {
 func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 	m, header := f.Method(), b.interpreter.Site(f.Method(), f.Word())
 	header.SetCountdown(b.iterations())
-	if !isReady(m) {
-		return 0
-	}
 	locks := 0
 	if m.Is(object.TakesLocks) {
 		locks = int((t.LockTop - f.LockTop()) / thread.LockEntrySize)
 	}
 	b.lock()
 	whole, loop := b.unitOf(m, compiled.NoLoop), b.unitOf(m, f.BCI())
+	if !b.isReady(loop) {
+		b.mu.Unlock()
+		return 0
+	}
 	queued := len(b.queue)
 	if whole.code == nil && m.Calls > 1 {
 		whole.heat += uint32(b.Threshold)

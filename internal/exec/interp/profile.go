@@ -145,14 +145,17 @@ func (s Site) Word() int { return s.at }
 
 func (s Site) load(i int) uint32 { return atomic.LoadUint32(s.word(i)) }
 
-func (s Site) op() Op { return s.in.unfused(s.load(0)) }
-
-// HasRun reports whether an instruction that needs resolving has been resolved for good.
-func (s Site) HasRun() bool {
-	op := s.op()
-	isEarly := opEarlyField <= op && op <= opEarlyNew
-	return op >= opLoop && !isEarly || op == Op(bc.Newarray)
+// op is the quick operation of an instruction whose class was being initialized when it last ran.
+func (s Site) op() Op {
+	word := s.load(0)
+	if op := s.in.unfused(word); op < opEarlyField || op > opEarlyNew {
+		return op
+	}
+	return Op(word >> 16)
 }
+
+// HasRun reports whether an instruction that needs resolving has been resolved. Its class may not be initialized yet.
+func (s Site) HasRun() bool { return s.op() >= opLoop || s.op() == Op(bc.Newarray) }
 
 // Operand is a word of what an instruction resolved to: a cell, a class or the bits of a constant.
 func (s Site) Operand(i int) uint32 { return s.load(1 + i) }

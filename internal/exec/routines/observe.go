@@ -22,7 +22,7 @@ type Debugger interface {
 // IsWalkableIn reports whether a thread may look at its stack as a routine starts. A poll starts in the safe state,
 // compiled code has no site for WakeContender, and a leaf has no anchor.
 func IsWalkableIn(routine masm.Routine) bool {
-	return routine != stubs.Poll && routine != stubs.WakeContender && routine != stubs.FloatRemainder && routine != stubs.DoubleRemainder
+	return routine != stubs.Poll && routine != stubs.WakeContender && routine < stubs.FloatRemainder
 }
 
 // runObserved is run for a thread that owes a sample, or has a debugger.

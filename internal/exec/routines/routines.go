@@ -8,6 +8,7 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/classes/loader"
@@ -311,6 +312,10 @@ func (r *Runtime) ServeLeaf(routine int) {
 		r.Result = object.Float(float32(remainder(float64(x.Float()), float64(y.Float())))).Bits
 	case stubs.DoubleRemainder:
 		r.Result = object.Double(remainder(x.Double(), y.Double())).Bits
+	case stubs.NanoTime:
+		r.Result = uint64(r.Settings.NanoTime())
+	case stubs.WallTime:
+		r.Result = uint64(time.Now().UnixMilli())
 	}
 }
 

@@ -19,7 +19,7 @@ var routineNames = [...]string{
 	ThrowNullPointer: "thrownullpointer", ThrowIndex: "throwindex", ThrowArrayStore: "throwarraystore",
 	ThrowClassCast: "throwclasscast", ThrowDivideByZero: "throwdividebyzero", ThrowAbstractMethod: "throwabstractmethod",
 	SelectInherited: "selectinherited", CheckStack: "checkstack", ThrowWrongReceiver: "throwwrongreceiver", ThrowFault: "throwfault",
-	FloatRemainder: "frem", DoubleRemainder: "drem",
+	FloatRemainder: "frem", DoubleRemainder: "drem", NanoTime: "nanotime", WallTime: "walltime",
 }
 
 // Routines yields every routine.

@@ -80,4 +80,7 @@ const (
 	FloatRemainder
 	// DoubleRemainder (x, y) is a leaf.
 	DoubleRemainder
+	// NanoTime and WallTime are leaves, for System's two clocks.
+	NanoTime
+	WallTime
 )

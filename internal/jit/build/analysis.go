@@ -13,6 +13,7 @@ import (
 const (
 	maxBytecodes = 16000
 	maxLocals    = 512
+	largestGraph = 40000 // in values
 )
 
 // localSet has a bit for each local variable. A long or double is named by its first slot.
@@ -61,6 +62,8 @@ type plan struct {
 	handlers []int
 	// changes is, for a loop's header, the locals that the loop writes, and else nil.
 	changes []localSet
+	// bypassed lists the headers of the loops that can also be entered in the middle.
+	bypassed []int
 }
 
 func (a *analysis) liveAt(bci int) localSet { return a.live[bci*a.words:][:a.words] }
@@ -97,7 +100,7 @@ func analyze(m *object.Method) *analysis {
 	}
 	a.findBlocks(code, starts)
 	a.findLiveness(code)
-	a.plan, a.err = a.planFrom(0, nil)
+	a.plan = a.planFrom(0, nil)
 	return a
 }
 
@@ -177,7 +180,7 @@ func (a *analysis) successors(b int, handlers []int) []int {
 	return succs
 }
 
-func (a *analysis) planFrom(entry int, handlers []int) (plan, error) {
+func (a *analysis) planFrom(entry int, handlers []int) plan {
 	p := plan{handlers: handlers, changes: make([]localSet, len(a.blocks))}
 	const open, closed = 1, 2
 	seen, preds := make([]uint8, len(a.blocks)), make([][]int, len(a.blocks))
@@ -209,14 +212,14 @@ func (a *analysis) planFrom(entry int, handlers []int) (plan, error) {
 		for work := []int{edge[0]}; len(work) > 0; work = work[1:] {
 			if b := work[0]; seen[b] == 0 {
 				if b == entry {
-					return p, errors.New("has a loop with two entries")
+					p.bypassed = append(p.bypassed, header)
 				}
 				seen[b], work = closed, append(work, preds[b]...)
 				p.changes[header].union(a.blocks[b].stores)
 			}
 		}
 	}
-	return p, nil
+	return p
 }
 
 // kindOfLocal tells how a local that is live at a bytecode will be read.

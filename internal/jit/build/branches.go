@@ -123,7 +123,7 @@ func (b *Builder) reopen(id ir.BlockID) {
 func (b *Builder) mayTestCounter(r relation) bool {
 	isCounter := func(v ir.ID) bool {
 		root, args := b.def(v)
-		return root.Op == ir.Phi && root.Type == ir.Int && root.Block == b.block && len(args) == 0
+		return root.Op == ir.Phi && root.Block == b.block && len(args) == 0
 	}
 	return r.cond > ir.NotEqual && (isCounter(r.x) || isCounter(r.y))
 }

@@ -264,10 +264,7 @@ func (b *Builder) startLoop() {
 	bci := b.request.LoopBCI
 	b.locks, b.bci = b.request.Locks, bci
 	if block := int(b.code.blockAt[bci]); !slices.Contains(b.plan.order, block) { // the loop is in a handler
-		var err error
-		if b.plan, err = b.code.planFrom(block, nil); err != nil {
-			panic(refusal{err})
-		}
+		b.plan = b.code.planFrom(block, nil)
 	}
 	references, err := frame.LiveReferences(b.method, bci)
 	if err != nil {
@@ -302,10 +299,20 @@ func (b *Builder) buildBlocks() {
 	}
 }
 
+// sweep builds some blocks in order. At a loop that can be entered in the middle, it first builds all the rest without the
+// header, which so collects the edges from those entries, and then builds the rest again from there.
 func (b *Builder) sweep(order []int) {
-	for _, index := range order {
+	for i, index := range order {
+		if i > 0 && slices.Contains(b.plan.bypassed, index) {
+			b.sweep(order[i+1:])
+			b.sweep(order[i:])
+			break
+		}
 		if len(b.pending[index]) == 0 {
 			continue
+		}
+		if len(b.g.Values) > largestGraph {
+			refuse("too large")
 		}
 		b.t.Yield()
 		block := &b.code.blocks[index]
@@ -328,12 +335,12 @@ func (b *Builder) sweep(order []int) {
 			b.goTo(block.end)
 		}
 	}
-	for _, l := range b.loops {
-		if l != nil {
+	for _, index := range order {
+		if l := b.loops[index]; l != nil {
 			b.closeLoop(l)
+			b.loops[index] = nil
 		}
 	}
-	clear(b.loops)
 }
 
 func (b *Builder) site() interp.Site { return b.Interpreter.SiteAt(b.method, b.bci) }

@@ -21,6 +21,9 @@ func (b *Builder) invoke(site interp.Site, op bc.Op, index classfile.Index) {
 	if kind == interp.CallVirtual {
 		m = link.Resolved[object.Method](b.method.Version(), index)
 	}
+	if op == bc.Invokestatic {
+		b.requireInitialized(m.Class())
+	}
 	args := b.newSlots(int(m.ArgCount))
 	count := len(args)
 	if appendix != 0 {

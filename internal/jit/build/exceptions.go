@@ -28,11 +28,10 @@ func (b *Builder) planFor(m *object.Method, code *analysis) plan {
 		return code.plan
 	}
 	if !slices.Equal(entered, code.entered) {
-		var err error
-		if code.catching, err = code.planFrom(0, entered); err != nil {
+		code.catching, code.entered = code.planFrom(0, entered), entered
+		if len(code.catching.bypassed) > len(code.plan.bypassed) { // no handler is worth a copy of the method
 			code.catching = code.plan
 		}
-		code.entered = entered
 	}
 	return code.catching
 }

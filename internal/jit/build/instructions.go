@@ -2,8 +2,10 @@ package build
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/bromovm/bromo/internal/classes/link"
+	"github.com/bromovm/bromo/internal/exec/stubs"
 	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
@@ -125,11 +127,28 @@ func (b *Builder) arithmetic(op bc.Op) ir.ID {
 	case op >= bc.Ishl:
 		return b.binary(ir.Shl+ir.Op(op-bc.Ishl)/2, x, y)
 	case op >= bc.Irem && isFloat:
-		return b.add(ir.Value{Op: ir.Remainder, Type: b.typeOf(x)}, b.reinterpret(x, bitsType(b.typeOf(x))), b.reinterpret(y, bitsType(b.typeOf(x))))
+		t, routine := b.typeOf(x), stubs.DoubleRemainder
+		if t == ir.Float {
+			routine = stubs.FloatRemainder
+		}
+		return b.add(ir.Value{Op: ir.Leaf, Type: t, Aux: int64(routine)}, b.reinterpret(x, bitsType(t)), b.reinterpret(y, bitsType(t)))
 	case op >= bc.Idiv && !isFloat:
 		return b.divide(ir.Div+ir.Op(op-bc.Idiv)/4, x, y)
 	default:
 		return b.binary(ir.Add+ir.Op(op-bc.Iadd)/4, x, y)
+	}
+}
+
+// requireInitialized lets only the thread that is initializing a class use it meanwhile. A frame that finds itself in
+// that thread stays so, since the initializer is among its callers.
+func (b *Builder) requireInitialized(c *object.Class) {
+	if c.State() == object.Initialized {
+		return
+	}
+	for half := uintptr(0); half < 8; half += 4 {
+		initializer := b.pure(ir.Value{Op: ir.Metadata, Type: ir.Int, Aux: int64(unsafe.Offsetof(c.Initializer) + half)}, b.classConstant(c))
+		self := b.pure(ir.Value{Op: ir.ThreadIdentity, Type: ir.Int, Aux: int64(half)})
+		b.guard(relation{ir.Equal, initializer, self}, compiled.Unexpected)
 	}
 }
 
@@ -152,6 +171,7 @@ func (b *Builder) resolved(in *bc.Instruction) {
 	case op <= bc.Invokedynamic:
 		b.invoke(site, op, index)
 	case op == bc.New:
+		b.requireInitialized(class())
 		b.push(b.newInstance(class()))
 	case op == bc.Newarray || op == bc.Anewarray:
 		b.push(b.newArray(b.classConstant(class()), class(), b.pop()))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/cpu/masm"
+	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -37,8 +38,13 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 			return b.charInBytes(args), true
 		}
 	case "java/lang/System":
-		if name == "identityHashCode" {
+		switch name {
+		case "identityHashCode":
 			result = b.identityHash(m, args)
+		case "nanoTime":
+			result = b.readClock(stubs.NanoTime)
+		case "currentTimeMillis":
+			result = b.readClock(stubs.WallTime)
 		}
 	case "java/lang/Thread", "java/lang/VirtualThread", "jdk/internal/vm/Continuation":
 		if m.IsNative() {
@@ -94,6 +100,10 @@ func (b *Builder) objectIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 	case "hashCode":
 		return b.identityHash(m, args), true
 	case "clone":
+		if c == nil || !c.IsArray() {
+			args = []ir.ID{b.guessClass(args[0])}
+			c = b.class(args[0])
+		}
 		if c != nil && c.IsArray() {
 			return b.cloneArray(args[0], c), true
 		}
@@ -107,6 +117,12 @@ func (b *Builder) objectIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 		}
 	}
 	return 0, false
+}
+
+// readClock orders loads as a call would, since programs wait by reading a clock in a loop.
+func (b *Builder) readClock(routine masm.Routine) ir.ID {
+	b.forgetMemory()
+	return b.effect(ir.Value{Op: ir.Leaf, Type: ir.Long, Aux: int64(routine), Flags: ir.Ordered})
 }
 
 func (b *Builder) identityHash(m *object.Method, args []ir.ID) ir.ID {
@@ -126,7 +142,7 @@ func (b *Builder) cloneArray(array ir.ID, c *object.Class) ir.ID {
 
 // clonedFields lists the instance fields of a small class whose clones need nothing from the runtime.
 func (b *Builder) clonedFields(c *object.Class) (fields []*object.Field, ok bool) {
-	const mostFields = 16
+	const mostFields = 32
 	if c == nil || c.State() != object.Initialized || c.Flags.Has(classfile.Abstract) || c.Shape != object.Instance || c.Is(object.Finalizable) ||
 		!c.IsSubtypeOf(b.t.Globals.Classes.Cloneable.Get()) {
 		return nil, false

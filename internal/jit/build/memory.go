@@ -95,17 +95,21 @@ func (b *Builder) fence(order masm.Ordering) {
 // isTrusted reports whether a final instance field can be relied on not to change.
 func isTrusted(f *object.Field) bool {
 	holder := f.Class()
+	if f.IsStatic() && holder.State() != object.Initialized {
+		return false
+	}
 	if !f.Flags.Has(classfile.Final) || !holder.DefiningLoader().IsBoot() {
 		return f.IsTrustedFinal()
 	}
 	switch name := holder.Name(); {
 	case name == "java/lang/System", name == "java/lang/invoke/CallSite", name == "jdk/internal/util/StaticProperty": // the VM writes these
 		return false
-	case name == "java/lang/String", name == "java/util/Optional", holder.Super.Get().Name() == "java/lang/Number" && holder.Package() == "java/lang":
+	case holder.Package() == "jdk/incubator/vector", name == "java/lang/String", name == "java/util/Optional", holder.Super.Get().Name() == "java/lang/Number" && holder.Package() == "java/lang":
 		return true
 	default:
-		return f.IsTrustedFinal() || strings.HasPrefix(name, "java/lang/invoke/") || strings.HasPrefix(name, "sun/invoke/") ||
-			strings.HasPrefix(name, "jdk/internal/reflect/") || strings.Contains(name, "FieldUpdater$")
+		closed := []string{"java/lang/invoke/", "sun/invoke/", "jdk/internal/reflect/", "jdk/internal/foreign/", "jdk/internal/vm/vector/"}
+		return f.IsTrustedFinal() || strings.Contains(name, "FieldUpdater$") ||
+			slices.ContainsFunc(closed, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	}
 }
 
@@ -126,6 +130,9 @@ func fieldAccess(op ir.Op, f *object.Field) ir.Value {
 
 func (b *Builder) field(op bc.Op, f *object.Field) {
 	var value, holder ir.ID
+	if f.IsStatic() {
+		b.requireInitialized(f.Class())
+	}
 	if op == bc.Putstatic || op == bc.Putfield {
 		value = b.pop()
 	}

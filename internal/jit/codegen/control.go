@@ -51,8 +51,8 @@ func (e *Emitter) control(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.request(stubs.NewMultiArrayOf, e.operand(args[0]), e.operand(args[1]))
 		e.callSharedStub(e.Stubs.CallVM)
 		e.markSite(in, compiled.NoTrap)
-	case ir.Remainder:
-		e.remainder(v.Type, args)
+	case ir.Leaf:
+		e.leaf(Routine(v.Aux), args)
 	case ir.Vectors:
 		e.vectors(&e.g.VectorLoops[v.Aux], args)
 	case ir.Lane:
@@ -164,15 +164,11 @@ func (e *Emitter) request(routine Routine, args ...Operand) {
 	e.macros.Request(routine)
 }
 
-func (e *Emitter) remainder(t ir.Type, args []regalloc.Operand) {
+func (e *Emitter) leaf(routine Routine, args []regalloc.Operand) {
 	for i, arg := range args {
 		e.move(e.typeOf(arg), inThread(unsafe.Offsetof(thread.Block{}.Arguments)+8*uintptr(i)), e.operand(arg))
 	}
-	if t == ir.Float {
-		e.request(-stubs.FloatRemainder)
-	} else {
-		e.request(-stubs.DoubleRemainder)
-	}
+	e.request(-routine)
 	e.callSharedStub(e.Stubs.CallVMLeaf)
 }
 

@@ -66,7 +66,7 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 		d.Early = true
 	case ir.Unlock, ir.Switch:
 		d.Temp = true
-	case ir.Call, ir.CallIndirect, ir.Remainder, ir.NewMultiArray:
+	case ir.Call, ir.CallIndirect, ir.Leaf, ir.NewMultiArray:
 		d.InPlace, d.Call, d.Result = math.MaxUint8, true, resultRegister(value.Type)
 	case ir.Vectors:
 		d.InPlace, d.Clobbers = math.MaxUint8, vectorClobbers(&g.VectorLoops[value.Aux])

@@ -26,6 +26,8 @@ func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {
 		e.macros.Move(S32, dst, stubs.Metadata(gpr(args[0]), int(v.Aux)))
 	case ir.CurrentThread:
 		e.macros.Move(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Current)))
+	case ir.ThreadIdentity:
+		e.macros.Move(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Identity)+uintptr(v.Aux)))
 	case ir.LoadThread:
 		e.macros.Move(S32, dst, inThread(uintptr(v.Aux)))
 	case ir.StoreThread:

@@ -74,6 +74,8 @@ const (
 	Selected
 	// Mirror (cell) is the object in a cell.
 	Mirror
+	// ThreadIdentity is the 32 bits at Aux bytes into the Identity of the thread's block.
+	ThreadIdentity
 	// CurrentThread is the java.lang.Thread, in a method that does not change it.
 	CurrentThread
 
@@ -126,8 +128,8 @@ const (
 	Caught
 	// NewMultiArray (class, lengths) takes an int array.
 	NewMultiArray
-	// Remainder (x, y) is floating-point %, of two values' bits.
-	Remainder
+	// Leaf (up to two words) calls the runtime's leaf routine Aux.
+	Leaf
 	// Vectors runs Graph.VectorLoops[Aux].
 	Vectors
 	// Lane is what the last Vectors left at Aux bytes into its results.

@@ -89,7 +89,7 @@ func hoistInvariants(g *ir.Graph, o *Options) {
 	}
 }
 
-// counter is a loop's int that moves one way, and is compared with a limit in the header.
+// counter is a loop's int or long that moves one way, and is compared with a limit in the header.
 type counter struct {
 	phi, first, limit ir.ID
 	// beyond is what to add to the limit to get the last value for which the body can run.
@@ -99,7 +99,7 @@ type counter struct {
 
 func (l loop) counter() (c counter, ok bool) {
 	end := l.End(l.header)
-	if l.At(end).Op != ir.If || l.At(l.Arg(end, 0)).Type != ir.Int {
+	if l.At(end).Op != ir.If || l.At(l.Arg(end, 0)).Type > ir.Long {
 		return c, false
 	}
 	cond, succs := l.At(end).Cond, l.Block(l.header).Succs
@@ -123,7 +123,7 @@ func (l loop) counter() (c counter, ok bool) {
 			return c, false
 		}
 		step, isConstant := l.Bits(l.Arg(next, 1))
-		if !isConstant || step > 0 != up || step == 0 {
+		if !isConstant || step > 0 != up || step == 0 || step != int64(int32(step)) {
 			return c, false
 		}
 		if step > c.step == up {
@@ -158,52 +158,23 @@ func (l loop) offsets(index, phi ir.ID) (terms []term, ok bool) {
 	return terms, true
 }
 
-// predicateRanges replaces the bounds checks that follow a counter with checks of its two ends before the loop.
-// Those are made in 64 bits, where nothing overflows.
-func predicateRanges(g *ir.Graph, o *Options) {
-	if !o.Hoist {
-		return
-	}
-	for l := range loops(g) {
-		c, ok := l.counter()
-		if !ok {
-			continue
-		}
-		var ends [2]ir.ID // the lowest and the highest
-		for _, b := range l.usualBlocks()[1:] {
-			for _, id := range g.Block(b).Values {
-				if v := g.At(id); v.Op != ir.Guard || v.Cond != ir.Below || g.At(g.Arg(id, 0)).Type != ir.Int || l.varies(g.Root(g.Arg(id, 1))) {
-					continue
-				}
-				terms, ok := l.offsets(g.Arg(id, 0), c.phi)
-				if !ok {
-					continue
-				}
-				if ends[0] == 0 {
-					ends = l.ends(c)
-				}
-				low, high := ends[0], ends[1]
-				for _, t := range terms {
-					offset := l.widen(t.value)
-					low, high = l.compute(t.op, low, offset), l.compute(t.op, high, offset)
-				}
-				l.require(ir.GreaterEqual, low, g.Const(ir.Long, 0))
-				g.Replace(id, l.require(ir.Less, high, l.widen(g.Arg(id, 1))))
-			}
-		}
-	}
-	g.Clean()
-}
-
+// ends returns the lowest and the highest value of a counter in the body, as longs.
 func (l loop) ends(c counter) [2]ir.ID {
+	if l.At(c.phi).Type == ir.Long { // nothing overflows then
+		const largest = 1 << 40
+		for _, end := range []ir.ID{c.first, c.limit} {
+			l.require(ir.Below, l.compute(ir.Add, l.Root(end), l.Const(ir.Long, largest)), l.Const(ir.Long, 2*largest))
+		}
+	}
 	first, last := l.widen(c.first), l.compute(ir.Add, l.widen(c.limit), l.Const(ir.Long, c.beyond))
+	mayWrap := l.At(c.phi).Type == ir.Int && c.beyond+c.step != 0
 	if c.step < 0 {
-		if c.beyond+c.step < 0 {
+		if mayWrap {
 			l.require(ir.GreaterEqual, last, l.Const(ir.Long, math.MinInt32-c.step))
 		}
 		return [2]ir.ID{last, first}
 	}
-	if c.beyond+c.step > 0 { // the counter could wrap around
+	if mayWrap {
 		l.require(ir.LessEqual, last, l.Const(ir.Long, math.MaxInt32-c.step))
 	}
 	return [2]ir.ID{first, last}
@@ -213,19 +184,20 @@ func (l loop) widen(v ir.ID) ir.ID {
 	if n, isConstant := l.Bits(v); isConstant {
 		return l.Const(ir.Long, n)
 	}
+	if l.At(v).Type == ir.Long {
+		return l.Root(v)
+	}
 	return l.hoist(l.NewValue(ir.Value{Op: ir.Convert, Type: ir.Long}, l.Root(v)))
 }
 
 func (l loop) compute(op ir.Op, x, y ir.ID) ir.ID {
 	a, isFirst := l.Bits(x)
 	b, isSecond := l.Bits(y)
-	switch {
-	case isSecond && b == 0:
-		return x
-	case isFirst && isSecond && op == ir.Add:
-		return l.Const(ir.Long, a+b)
+	switch folded, _ := op.Evaluate(ir.Long, a, b); {
 	case isFirst && isSecond:
-		return l.Const(ir.Long, a-b)
+		return l.Const(ir.Long, folded)
+	case isSecond && b == 0 && op != ir.Mul:
+		return x
 	default:
 		return l.hoist(l.NewValue(ir.Value{Op: op, Type: ir.Long}, x, y))
 	}
@@ -255,7 +227,7 @@ func unpollShortLoops(g *ir.Graph, o *Options) {
 		for _, b := range l.Body(l.header) {
 			for _, v := range g.Block(b).Values {
 				switch op := g.At(v).Op; {
-				case g.Block(b).Loop != l.header, op == ir.Call, op == ir.CallIndirect, op == ir.NewArray, op == ir.NewMultiArray, op == ir.Remainder:
+				case g.Block(b).Loop != l.header, op == ir.Call, op == ir.CallIndirect, op == ir.NewArray, op == ir.NewMultiArray, op == ir.Leaf:
 					ok = false
 				case op == ir.Poll:
 					polls = append(polls, v)

@@ -27,7 +27,7 @@ type simpleLoop struct {
 
 func (l loop) simple(largest int) (s simpleLoop, ok bool) {
 	header := l.Block(l.header)
-	if s.counter, ok = l.counter(); !ok || len(header.Preds) != 2 || len(header.Values) != len(l.Phis(l.header))+1 {
+	if s.counter, ok = l.counter(); !ok || l.At(s.phi).Type != ir.Int || len(header.Preds) != 2 || len(header.Values) != len(l.Phis(l.header))+1 {
 		return s, false
 	}
 	s.loop, s.phis, s.blocks = l, l.Phis(l.header), l.Body(l.header)[1:]

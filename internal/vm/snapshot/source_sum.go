@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x003f3f259a522d6b
+const sourceSum = 0xc4aa972dce79fb35

@@ -1,0 +1,110 @@
+package opt
+
+// A bounds check whose index is linear in a loop's counter is replaced with checks of the index at the counter's two
+// ends, before the loop. Those are made in 64 bits. An int index is exact there, and if that is in range, so is the same
+// value in 32 bits. A long index may wrap, but changes by too little to pass from one end's range to the other's.
+
+import (
+	"github.com/bromovm/bromo/internal/jit/ir"
+)
+
+// largestSlope keeps a counter's 41 bits, times the slope, well within 64.
+const largestSlope = 1 << 16
+
+func predicateRanges(g *ir.Graph, o *Options) {
+	if !o.Hoist {
+		return
+	}
+	for l := range loops(g) {
+		c, ok := l.counter()
+		if !ok {
+			continue
+		}
+		var ends [2]ir.ID // the lowest and the highest
+		for _, b := range l.usualBlocks()[1:] {
+			for _, id := range g.Block(b).Values {
+				if v := g.At(id); v.Op != ir.Guard || v.Cond != ir.Below || l.varies(g.Root(g.Arg(id, 1))) {
+					continue
+				}
+				index := g.Arg(id, 0)
+				slope := l.slope(index, c.phi)
+				if slope == 0 {
+					continue
+				}
+				if ends[0] == 0 {
+					ends = l.ends(c)
+				}
+				low, high := l.valueAt(index, c.phi, ends[0]), l.valueAt(index, c.phi, ends[1])
+				if slope < 0 {
+					low, high = high, low
+				}
+				l.require(ir.GreaterEqual, low, g.Const(ir.Long, 0))
+				if g.At(index).Type == ir.Long {
+					l.require(ir.Less, low, g.Const(ir.Long, 1<<62))
+				}
+				g.Replace(id, l.require(ir.Less, high, l.widen(g.Arg(id, 1))))
+			}
+		}
+	}
+	g.Clean()
+}
+
+// slope is how much a value grows with the counter, or zero if it is not linear in that.
+func (l loop) slope(v, phi ir.ID) int64 {
+	v = l.Root(v)
+	op := l.At(v).Op
+	switch {
+	case v == phi:
+		return 1
+	case op == ir.Convert && l.At(v).Type == ir.Long && l.Root(l.Arg(v, 0)) == phi: // any other int may have wrapped
+		return 1
+	case op != ir.Add && op != ir.Sub && op != ir.Mul && op != ir.Shl:
+		return 0
+	}
+	x, y := l.Root(l.Arg(v, 0)), l.Root(l.Arg(v, 1))
+	if factor, scales := l.factor(v); scales {
+		if slope := l.slope(x, phi) * factor; max(slope, -slope) <= largestSlope {
+			return slope
+		}
+		return 0
+	}
+	switch {
+	case op == ir.Mul || op == ir.Shl || l.varies(x) == l.varies(y):
+		return 0
+	case l.varies(x):
+		return l.slope(x, phi)
+	case op == ir.Add:
+		return l.slope(y, phi)
+	default:
+		return -l.slope(y, phi)
+	}
+}
+
+// factor is the small constant by which a Mul or a Shl multiplies.
+func (l loop) factor(v ir.ID) (factor int64, scales bool) {
+	n, isConstant := l.Bits(l.Arg(v, 1))
+	switch op := l.At(v).Op; {
+	case isConstant && op == ir.Mul && -largestSlope <= n && n <= largestSlope:
+		return n, true
+	case isConstant && op == ir.Shl && 0 <= n && n <= 16:
+		return 1 << n, true
+	default:
+		return 0, false
+	}
+}
+
+// valueAt computes a linear value before the loop, as a long, for one value of the counter.
+func (l loop) valueAt(v, phi, counter ir.ID) ir.ID {
+	v = l.Root(v)
+	switch {
+	case !l.varies(v):
+		return l.widen(v)
+	case v == phi || l.At(v).Op == ir.Convert:
+		return counter
+	}
+	x := l.valueAt(l.Arg(v, 0), phi, counter)
+	if factor, scales := l.factor(v); scales {
+		return l.compute(ir.Mul, x, l.Const(ir.Long, factor))
+	}
+	return l.compute(l.At(v).Op, x, l.valueAt(l.Arg(v, 1), phi, counter))
+}
