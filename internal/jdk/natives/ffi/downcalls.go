@@ -34,7 +34,7 @@ func (b *Bridge) registerDowncalls(r *binding.Registry) {
 	r.Class("jdk/internal/vm/ForeignLinkerSupport").Bind("isSupported0", "()Z", binding.Func0(func(e *binding.Env) (bool, error) {
 		return e.Settings.C != nil, nil
 	}))
-	r.Class(abi+"SharedUtils").Observe("nativeLinker", "", func(e *binding.Env, _ frame.Frame) error { return needsC(e) })
+	r.Class("java/lang/foreign/Linker").Observe("nativeLinker", "", func(e *binding.Env, _ frame.Frame) error { return needsC(e) })
 
 	const storages = "[L" + abi + "VMStorage;"
 	c := r.Class(abi + "NativeEntryPoint")
