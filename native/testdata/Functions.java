@@ -76,8 +76,13 @@ public class Functions {
     static native int count();
     static native int createdVMs();
     static synchronized native boolean isLocked();
+    static native double half(double n);
+    static native float halfOfFloat(float n);
+    static native Object same(Object o);
+    synchronized native long increment(long n);
 
     static boolean misuse;
+    long increments;
 
     static int climb(int depth) {
         if (depth % 50 == 0) System.gc();
@@ -99,6 +104,7 @@ public class Functions {
         misuse = args.length == 1;
         binding();
         members();
+        often();
         data();
         references();
         monitors();
@@ -135,6 +141,31 @@ public class Functions {
         for (Object member : List.of(Every.class.getDeclaredField("sj"), Base.class.getDeclaredMethod("who"), Every.class.getDeclaredConstructor()))
             System.out.println(reflect(member).equals(member));
         System.out.println(classes(Thread.currentThread()) + "; " + classes(Thread.ofVirtual().unstarted(() -> {})));
+    }
+
+    /** A thread that calls C often does so with no help from Go, so all kinds of call come again, among collections. */
+    static void often() throws Exception {
+        var shared = new Functions();
+        var sums = new ConcurrentLinkedQueue<Long>();
+        Runnable work = () -> {
+            long sum = 0;
+            for (int i = 0; i < 3000; i++) {
+                for (int n = 0; n < 4; n++) sum += dirtyByte(i + n) + dirtyChar(-i) + dirtyShort(i << 6) + (dirtyBoolean(i << 7) ? 1 : 0);
+                sum += (long) (half(i) + halfOfFloat(i)) + shared.increment(i) + (isLocked() ? 1 : 0);
+                Object fresh = i % 3 == 0 ? null : new int[i % 100];
+                sum += same(fresh) == fresh ? 0 : 1 << 20;
+                if (i % 50 == 0) run(() -> { for (int n = 0; n < 40; n++) same(same(shared)); });
+                if (i % 500 == 0) sum += locals().length();
+                try {
+                    if (i % 20 == 0) shared.increment(-1);
+                } catch (IllegalStateException e) {
+                    sum += Thread.holdsLock(shared) ? 1 << 20 : e.getStackTrace()[0].getMethodName().length();
+                }
+            }
+            sums.add(sum);
+        };
+        for (Thread t : List.of(Thread.ofPlatform().start(work), Thread.ofPlatform().start(work), Thread.ofVirtual().start(work))) t.join();
+        System.out.println("often " + sums + " " + shared.increments);
     }
 
     static void data() throws Exception {

@@ -67,6 +67,17 @@ NATIVE(jint, dirtyByte, jint bits) { return bits; }
 NATIVE(jint, dirtyChar, jint bits) { return bits; }
 NATIVE(jint, dirtyShort, jint bits) { return bits; }
 
+NATIVE(jdouble, half, jdouble n) { return n / 2; }
+NATIVE(jfloat, halfOfFloat, jfloat n) { return n / 2; }
+NATIVE(jobject, same, jobject o) { return o; }
+
+NATIVE(jlong, increment, jlong n) {
+    jfieldID field = JNI(GetFieldID, functions, "increments", "J");
+    JNI(SetLongField, self, field, JNI(GetLongField, self, field) + 1);
+    if (n < 0) JNI(ThrowNew, JNI(FindClass, "java/lang/IllegalStateException"), "negative");
+    return n << 32;
+}
+
 NATIVE(jint, over_1loaded___3I, jintArray values) { return JNI(GetArrayLength, values); }
 NATIVE(jint, over_1loaded__Ljava_lang_String_2, jstring text) { return JNI(GetStringLength, text); }
 NATIVE(jint, gr_000f6_000dfe) { return 5; }

@@ -141,6 +141,7 @@ func install(v *object.Version, file *classfile.Class) {
 	globals := object.GlobalsOf(arena.BaseOf(c))
 	for i, old := 0, c.Methods.Get(); i < len(old); i++ {
 		methods[i].VtableIndex, methods[i].Overridden, methods[i].Native = old[i].VtableIndex, old[i].Overridden, old[i].Native
+		methods[i].Wrapper = old[i].Wrapper
 		atomic.StoreUint32((*uint32)(&old[i].CompiledEntry), uint32(globals.Adapter))
 		old[i].SetEntry(globals.ObsoleteEntry)
 	}

@@ -110,7 +110,8 @@ func (d *Downcall) stackBytes() (size int32) {
 }
 
 // Invoke runs a downcall stub on the system thread's own stack, while Go's scheduler goes on without the goroutine.
-func Invoke(stub uintptr, c *Call) { cgocall(stub, unsafe.Pointer(c)) }
+// It returns the low half of an integer result.
+func Invoke(stub uintptr, c *Call) int32 { return cgocall(stub, unsafe.Pointer(c)) }
 
 // The runtime promises to keep this name.
 //

@@ -277,3 +277,25 @@ func EmitCall(a *Assembler, function uintptr, kept Register) {
 
 // EmitReturn ends a leaf.
 func EmitReturn(a *Assembler) { a.Return() }
+
+// EmitKeepingRegisters writes a whole C function, whose body may destroy every register but the stack pointer.
+func EmitKeepingRegisters(a *Assembler, body func()) {
+	kept := []Register{x86.RBP, x86.RBX, x86.R12, x86.R13, x86.R14, x86.R15, rdi} // the last aligns the stack
+	for _, r := range kept {
+		a.Push(r)
+	}
+	body()
+	for _, r := range slices.Backward(kept) {
+		a.Pop(r)
+	}
+	a.Return()
+}
+
+// EmitInvoke is Invoke for generated code that runs inside such a function. Two words say where that function's stack
+// pointer was, and where the Java stack's is.
+func EmitInvoke(a *Assembler, stub, call Register, systemSP, javaSP Address) {
+	a.Move(S64, rdi, call)
+	a.Move(S64, SP, systemSP)
+	a.CallTo(stub)
+	a.Move(S64, SP, javaSP)
+}

@@ -47,3 +47,9 @@ func EmitCall(*masm.Assembler, uintptr, masm.Register) {}
 
 // EmitReturn ends a leaf.
 func EmitReturn(*masm.Assembler) {}
+
+// EmitKeepingRegisters writes a whole C function, whose body may destroy every register but the stack pointer.
+func EmitKeepingRegisters(*masm.Assembler, func()) {}
+
+// EmitInvoke is Invoke for generated code that runs inside such a function.
+func EmitInvoke(_ *masm.Assembler, _, _ masm.Register, _, _ masm.Address) {}

@@ -129,7 +129,7 @@ func (p *cpuProfile) sample(t *thread.Thread, routine int, charged thread.Charge
 		if top.Kind() != frame.Interpreted {
 			mode = "compiled"
 		}
-	case stubs.CallNative:
+	case stubs.CallNative, stubs.FinishNative:
 		mode = "native"
 	default:
 		p.pushNote(stubs.RoutineName(r))

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -12,6 +13,9 @@ import (
 type Foreign interface {
 	// Find looks for a method's body in C, and links the method to it. If there is none it returns nil.
 	Find(*Env, *object.Method) (*Function, error)
+
+	// Finish is the routine FinishNative, for a thread that is running.
+	Finish(*Env, *object.Method) error
 
 	// VisitRoots and the next two are those of heap.World, for the references that C holds.
 	VisitRoots(heap.Visitor)
@@ -53,5 +57,9 @@ func (r *Registry) NewLink(f *Function) Link {
 // Linked is the function of a Link.
 func (r *Registry) Linked(l Link) *Function { return (*r.links.functions.Load())[l-firstLink] }
 
-// Give makes the function a method's body. The zero Link has the method looked up again.
-func (l Link) Give(m *object.Method) { atomic.StoreUint32(&m.Native, uint32(l)) }
+// Give makes the function a method's body, with a wrapper that does the same, or none. The zero Link has the method
+// looked up again.
+func (l Link) Give(m *object.Method, wrapper arena.Code) {
+	atomic.StoreUint32(&m.Native, uint32(l))
+	atomic.StoreUint32((*uint32)(&m.Wrapper), uint32(wrapper))
+}

@@ -81,9 +81,7 @@ func (g *generator) methodEntries() (e entries) {
 		g.Jump(g.Label(next))
 	}
 
-	e.Native = g.Start("entry: native")
-	g.CallWithArguments(stubs.CallNative)
-	g.returnToCaller()
+	e.Native = g.nativeEntry()
 
 	g.Globals.ObsoleteEntry = g.Start("entry: obsolete")
 	g.Move(S32, Method, methodField(unsafe.Offsetof(object.Method{}.Successor)))
@@ -96,6 +94,23 @@ func (g *generator) methodEntries() (e entries) {
 
 	e.Linkers, e.Intrinsics = g.linkers(), g.intrinsics(g.Label(e.Native))
 	return e
+}
+
+func (g *generator) nativeEntry() arena.Code {
+	at, throughGo, besideC := g.Start("entry: native"), g.NewLabel(), g.NewLabel()
+	g.EnterWithArguments()
+	g.Branch(NotEqual, S64, At(Thread, unsafe.Offsetof(thread.Block{}.JNIEnv)), Imm(0), besideC)
+	g.Bind(throughGo)
+	g.CallVM(stubs.CallNative)
+	g.returnToCaller()
+
+	g.Bind(besideC)
+	g.LoadAcquire(S32, T0, methodField(unsafe.Offsetof(object.Method{}.Wrapper)))
+	g.Branch(Equal, S32, T0, Imm(0), throughGo)
+	g.Compute(Add, S64, T0, Base)
+	g.CallTo(T0)
+	g.returnToCaller()
+	return at
 }
 
 // callBeforeEntry calls a routine about a method that has no frame yet, and keeps Method and the arguments.

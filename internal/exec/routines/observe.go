@@ -19,10 +19,10 @@ type Debugger interface {
 	InRoutine(*thread.Thread, masm.Routine) error
 }
 
-// IsWalkableIn reports whether a thread may look at its stack as a routine starts. A poll starts in the safe state,
+// IsWalkableIn reports whether a thread may look at its stack as a routine starts. Poll and FinishNative start in the safe state,
 // compiled code has no site for WakeContender, and a leaf has no anchor.
 func IsWalkableIn(routine masm.Routine) bool {
-	return routine != stubs.Poll && routine != stubs.WakeContender && routine < stubs.FloatRemainder
+	return routine != stubs.Poll && routine != stubs.FinishNative && routine != stubs.WakeContender && routine < stubs.FloatRemainder
 }
 
 // runObserved is run for a thread that owes a sample, or has a debugger.

@@ -150,6 +150,8 @@ func (r *Runtime) give(o object.Object, err error) error {
 func (r *Runtime) run(routine masm.Routine) error {
 	t, f := r.Thread, r.LastFrame()
 	switch routine {
+	case stubs.FinishNative:
+		return r.finishNative(f)
 	case stubs.CallNative:
 		if r.shaky {
 			r.shakeFrames()
@@ -350,6 +352,14 @@ func (r *Runtime) callNative(f frame.Frame) error {
 		}
 	}
 	return function.Call(&r.Env, first)
+}
+
+func (r *Runtime) finishNative(f frame.Frame) error {
+	r.LeaveSafe()
+	if f.Method().Flags.Has(classfile.Synchronized) {
+		r.UnlockTo(r.LockTop - thread.LockEntrySize)
+	}
+	return r.Natives.Foreign.Finish(&r.Env, f.Method())
 }
 
 // findForeign looks in the VM's libraries for a native that Go lacks.

@@ -98,10 +98,15 @@ func (g *Generator) JumpToMethod() {
 
 // CallWithArguments calls a routine from a new frame that holds only the method's arguments.
 func (g *Generator) CallWithArguments(r Routine, args ...Operand) {
+	g.EnterWithArguments()
+	g.CallVM(r, args...)
+}
+
+// EnterWithArguments builds that frame.
+func (g *Generator) EnterWithArguments() {
 	g.Enter()
 	g.Push(Method)
 	g.Push(Imm(0))
 	g.Push(Imm(0))
 	g.Move(S64, At(FP, frame.SPOffset), SP)
-	g.CallVM(r, args...)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var routineNames = [...]string{
-	Poll: "poll", Unwind: "unwind", Prepare: "prepare", CallNative: "native", Resolve: "resolve", SelectMethod: "selectmethod",
+	Poll: "poll", Unwind: "unwind", Prepare: "prepare", CallNative: "native", FinishNative: "finishnative", Resolve: "resolve", SelectMethod: "selectmethod",
 	Subroutine: "ret", Step: "step", Thaw: "thaw", HotMethod: "hotmethod", HotLoop: "hotloop", Deoptimize: "deoptimize",
 	NewInstance: "new", NewArray: "newarray", NewMultiArray: "multianewarray", NewMultiArrayOf: "multianewarray",
 	RegisterFinalizer: "registerfinalizer", Observe: "observe", MonitorEnter: "monitorenter", MonitorExit: "monitorexit",

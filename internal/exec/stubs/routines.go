@@ -12,6 +12,8 @@ const (
 	Prepare
 	// CallNative runs the frame's native method.
 	CallNative
+	// FinishNative (where the caller's local references start) ends a call of C for its wrapper, in the safe state.
+	FinishNative
 	// Resolve resolves the current instruction, and returns the operation to run in its place.
 	Resolve
 	// SelectMethod (receiver's class, method) returns the method that a call of an interface's method runs.

@@ -60,7 +60,7 @@ func Generate(a *arena.Arena) (*Stubs, error) {
 	g.adapter(s)
 	g.slowPaths(s)
 	g.isSubtype(s)
-	g.Globals.Adapter = s.Adapter
+	g.Globals.Adapter, g.Globals.CallVM = s.Adapter, s.CallVM
 	g.Globals.UnpreparedEntry, g.Globals.CallStubReturn = g.unpreparedEntry(), s.CallStubReturn
 	return s, g.Publish()
 }

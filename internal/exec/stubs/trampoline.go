@@ -74,7 +74,9 @@ func serve(t *thread.Thread, routine int) uintptr {
 	} else {
 		t.Runtime.ServeLeaf(-routine)
 	}
-	if t.RunsLong() {
+	if t.CreditForC > 0 {
+		routine = serveBesideC(t, routine)
+	} else if t.RunsLong() {
 		routine = serveAlone(t, routine)
 	}
 	t.Synchronize()

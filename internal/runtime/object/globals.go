@@ -25,6 +25,8 @@ type Globals struct {
 	ObsoleteEntry arena.Code
 	// Adapter is the CompiledEntry of a method that has no compiled code.
 	Adapter arena.Code
+	// CallVM is the stub, for code that is generated later.
+	CallVM arena.Code
 	// A frame is known by where it resumes: an entry frame, an adapter frame, a compiled frame that is to
 	// deoptimize, and, from FirstCompiled on, any other compiled frame.
 	CallStubReturn, AdapterReturn, Redirected, FirstCompiled arena.Code

@@ -101,6 +101,7 @@ type Method struct {
 	Signature   uint32            // a hash of name and descriptor
 	Successor   arena.Ptr[Method] // in the class's latest Version, if this is not
 	Native      uint32            // one more than the index of the Go function that implements the method
+	Wrapper     arena.Code        // if its body is in C, what can call that with no help from Go
 }
 
 // Handler is an entry of a method's exception table.

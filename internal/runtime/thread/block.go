@@ -59,6 +59,10 @@ type Block struct {
 	CallStub, Resume, ResumeLeaf uintptr
 	LeafSP                       uintptr
 
+	// JNIEnv is not zero while generated code runs beside C, and CreditForC decides when it does: see stubs/beside.go.
+	JNIEnv     uintptr
+	CreditForC int64
+
 	// Shake counts down to the next deoptimization under -XX:DeoptimizeAtRandom.
 	Shake int32
 	// UntilSample counts down the polls of compiled code whose heat the compiler wants to know.

@@ -14,6 +14,8 @@ import (
 type Tether interface {
 	// Cut must be called on the goroutine that was tied.
 	Cut()
+	// RunBesideC goes on with generated code, as if that were C, and returns its next request.
+	RunBesideC(resume uintptr) (routine int)
 }
 
 // Untether lets the thread move to another goroutine, or end.

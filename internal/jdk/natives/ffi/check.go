@@ -86,7 +86,7 @@ func (x *env) checkClassName(name string) {
 func (x *env) checkReference(letter byte, reference uint64) {
 	if reference != 0 {
 		kind := reference & kindMask
-		x.require(letter != 'l' || kind == localKind, "Invalid local JNI handle passed to DeleteLocalRef")
+		x.require(letter != 'l' || kind == localKind || kind == classKind, "Invalid local JNI handle passed to DeleteLocalRef")
 		x.require(letter != 'g' || kind == globalKind, "Invalid global JNI handle passed to DeleteGlobalRef")
 		x.require(letter != 'w' || kind == weakKind, "Invalid weak global JNI handle passed to DeleteWeakGlobalRef")
 		x.require(x.isReference(reference), "Bad global or local ref passed to JNI")

@@ -143,27 +143,23 @@ func (b *Bridge) newDowncall(e *binding.Env, d downcall) (*object.Method, error)
 	for _, source := range slotSources(d.descriptor, 0) {
 		inFrame, inBlock = append(inFrame, source), append(inBlock, cabi.Source{Form: source.Form, At: int32(len(inBlock)) * object.SlotSize})
 	}
+	m := e.Resolver.NewDowncall(e.Thread, d.descriptor)
+	if !d.critical {
+		_, err := b.bind(e, m, 0, d.plan(inFrame))
+		return m, err
+	}
 	stub, err := b.stubFor(e, d.plan(inFrame))
 	if err != nil {
 		return nil, err
 	}
-	m := e.Resolver.NewDowncall(e.Thread, d.descriptor)
-	result := m.Kind
 	e.Natives.NewLink(&binding.Function{Call: func(e *binding.Env, first frame.Address) error {
-		x := b.envOf(e)
-		c, visit := &x.system.call, x.begin()
+		c := &b.envOf(e).system.call
 		c.Slots, c.Base = uintptr(first), e.Base
-		if d.critical {
-			cabi.Invoke(stub, c)
-		} else {
-			e.EnterSafe()
-			cabi.Invoke(stub, c)
-			e.LeaveSafe()
-		}
-		e.Result = resultOf(c, result)
-		return x.end(visit)
-	}}).Give(m)
-	if d.critical && len(inBlock) <= thread.MaxCompiledArguments {
+		cabi.Invoke(stub, c)
+		e.Result = resultOf(c, m.Kind)
+		return nil
+	}}).Give(m, 0)
+	if len(inBlock) <= thread.MaxCompiledArguments {
 		m.CompiledEntry, err = publish(e, func(g *stubs.Generator) { emitCritical(g, m, d.plan(inBlock)) })
 	}
 	return m, err
@@ -199,6 +195,6 @@ func linkToNative(e *binding.Env, linker *object.Method) *binding.Function {
 		entryPoint := frame.At[object.Ref](first.Plus(last)).In(e.Range())
 		return e.Natives.Linked(binding.Link(link.Downcall(e.Thread, entryPoint).Native)).Call(e, first)
 	}}
-	e.Natives.NewLink(function).Give(linker)
+	e.Natives.NewLink(function).Give(linker, 0)
 	return function
 }

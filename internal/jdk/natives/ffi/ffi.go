@@ -1,8 +1,9 @@
 // Package ffi joins Java to C: JNI, and the natives under java.lang.foreign.
 //
 // Java reaches C through a native method like any other. Its Go half ties the thread to a system thread, makes it safe,
-// and invokes a generated stub, which passes the arguments on from the Java frame (methods.go, downcalls.go). C reaches
-// Java through doors, which all lead to one Go function and from there to JavaCalls (process.go).
+// and invokes a generated stub, which passes the arguments on from the Java frame (methods.go, downcalls.go). A thread
+// that does so often skips the Go half (wrappers.go). C reaches Java through doors, which all lead to one Go function and
+// from there to JavaCalls (process.go).
 //
 //	process       the doors and their tables, which outlive every VM because C may call at any time
 //	systemThread  one of the process's threads that has run C for Java, or has called Java from C
@@ -49,7 +50,7 @@ type Bridge struct {
 	mu        sync.Mutex // guards what follows, and is never held across a safepoint
 	envs      map[*env]bool
 	stubs     map[string]uintptr // by what they do
-	methods   map[methodKey]binding.Link
+	bodies    map[nativeCall]nativeBody
 	downcalls map[string]*object.Method
 }
 
@@ -75,7 +76,7 @@ func (b *Bridge) start(e *binding.Env, library string) (err error) {
 	if b.vm.Load() == nil {
 		b.services, b.firstLibrary, b.checked = e.Services, library, e.Settings.Flags.IsOn("CheckJNICalls")
 		b.envs, b.stubs = map[*env]bool{}, map[string]uintptr{}
-		b.methods, b.downcalls = map[methodKey]binding.Link{}, map[string]*object.Method{}
+		b.bodies, b.downcalls = map[nativeCall]nativeBody{}, map[string]*object.Method{}
 		e.Host.Descriptors.AdmitStrangers()
 		b.vm.Store(process.newJavaVM(b))
 	}

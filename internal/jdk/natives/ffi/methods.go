@@ -14,17 +14,29 @@ import (
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
-// methodKey is all that a call needs to know. Methods that agree in it share a link.
-type methodKey struct {
+// nativeCall is all that a call needs to know. Methods that agree in it share a body.
+type nativeCall struct {
 	function, stub uintptr
-	class          *object.Class // of a static method
+	mirror         object.Cell // of a static method's class
+	argumentBytes  uint32
 	result         classfile.Kind
+	synchronized   bool
 }
+
+// nativeBody makes the call in two ways.
+type nativeBody struct {
+	link    binding.Link
+	wrapper arena.Code
+}
+
+// creditPerCall is how many routines of a thread beside C cost as much as one call of C saves.
+const creditPerCall = 2
 
 // Find implements binding.Foreign.
 func (b *Bridge) Find(e *binding.Env, m *object.Method) (*binding.Function, error) {
@@ -42,7 +54,7 @@ func (b *Bridge) Find(e *binding.Env, m *object.Method) (*binding.Function, erro
 			return nil, err
 		}
 		if function != 0 {
-			return b.bind(e, m, function)
+			return b.bind(e, m, function, movesOf(m))
 		}
 	}
 	return nil, nil
@@ -87,23 +99,26 @@ func findNative(e *binding.Env, m *object.Method, symbol string) (uintptr, error
 }
 
 // bind makes a C function a method's body.
-func (b *Bridge) bind(e *binding.Env, m *object.Method, function uintptr) (_ *binding.Function, err error) {
-	key := methodKey{function: function, result: m.Kind}
+func (b *Bridge) bind(e *binding.Env, m *object.Method, function uintptr, moves *cabi.Downcall) (_ *binding.Function, err error) {
+	n := &nativeCall{function: function, argumentBytes: m.ArgBytes, result: m.Kind, synchronized: m.Flags.Has(classfile.Synchronized)}
 	if m.IsStatic() {
-		key.class = m.Class()
+		n.mirror = m.Class().MirrorCell
 	}
-	if key.stub, err = b.stubFor(e, wrapperOf(m)); err != nil {
+	if n.stub, err = b.stubFor(e, moves); err != nil {
 		return nil, err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	link, found := b.methods[key]
+	body, found := b.bodies[*n]
 	if !found {
-		link = e.Natives.NewLink(&binding.Function{Call: func(e *binding.Env, first frame.Address) error { return key.call(b.envOf(e), first) }})
-		b.methods[key] = link
+		if !b.checked {
+			body.wrapper, _ = publish(e, func(g *stubs.Generator) { wrapper{g, n}.emit() }) // with no room for one, Go makes every call
+		}
+		body.link = e.Natives.NewLink(&binding.Function{Call: func(e *binding.Env, first frame.Address) error { return n.call(b.envOf(e), first) }})
+		b.bodies[*n] = body
 	}
-	link.Give(m)
-	return e.Natives.Linked(link), nil
+	body.link.Give(m, body.wrapper)
+	return e.Natives.Linked(body.link), nil
 }
 
 // slotSources finds each parameter of a descriptor in an interpreted frame, from the slot at some offset down.
@@ -130,8 +145,8 @@ func formOf(kind classfile.Kind) cabi.Form {
 	}
 }
 
-// wrapperOf describes the stub that passes the JNIEnv, the receiver or the class, and the arguments.
-func wrapperOf(m *object.Method) *cabi.Downcall {
+// movesOf describes the stub that passes the JNIEnv, the receiver or the class, and the arguments.
+func movesOf(m *object.Method) *cabi.Downcall {
 	var d cabi.Downcall
 	var next cabi.Assigner
 	pass := func(kind classfile.Kind, from cabi.Source) {
@@ -166,26 +181,35 @@ func (b *Bridge) stubFor(e *binding.Env, d *cabi.Downcall) (uintptr, error) {
 	return b.stubs[key], nil
 }
 
-func (k *methodKey) call(x *env, first frame.Address) error {
+func (n *nativeCall) call(x *env, first frame.Address) error {
 	t, c, visit := x.Thread, &x.system.call, x.begin()
-	c.Function, c.Slots, c.Words[0] = k.function, uintptr(first), addressOf(x)
-	if k.class != nil {
-		c.Words[1] = uintptr(x.local(k.class.Mirror().Get()))
-	}
+	c.Function, c.Slots = n.function, uintptr(first)
+	c.Words[0], c.Words[1] = addressOf(x), t.Base+uintptr(n.mirror)|classKind
+	t.CreditForC += creditPerCall
 	t.EnterSafe()
-	cabi.Invoke(k.stub, c)
+	cabi.Invoke(n.stub, c)
 	t.LeaveSafe()
-	switch {
+	return x.finish(visit, n.result)
+}
+
+// Finish implements binding.Foreign.
+func (b *Bridge) Finish(e *binding.Env, m *object.Method) error {
+	return b.envOf(e).finish(visit{locals: localFrame{start: int(e.Arguments[0])}}, m.Kind)
+}
+
+// finish gives Java the outcome of a call.
+func (x *env) finish(v visit, result classfile.Kind) error {
+	switch c := &x.system.call; {
 	case x.pending != 0:
-	case k.result == classfile.Reference:
+	case result == classfile.Reference:
 		if x.bridge.checked {
 			x.checkReference('r', c.Integer)
 		}
-		t.VMResult = x.object(c.Integer).Ref()
+		x.VMResult = x.object(c.Integer).Ref()
 	default:
-		t.Result = resultOf(c, k.result)
+		x.Result = resultOf(c, result)
 	}
-	return x.end(visit)
+	return x.end(v)
 }
 
 func resultOf(c *cabi.Call, kind classfile.Kind) uint64 {
@@ -212,10 +236,10 @@ func registerNatives(x *env, f *cabi.Frame) (uint64, error) {
 		case !m.IsNative():
 			return 0, throw.New(throw.NoSuchMethod, "Method '%s' is not declared as native", m)
 		case given.function == 0:
-			binding.Link(0).Give(m)
+			binding.Link(0).Give(m, 0)
 			continue
 		}
-		if _, err := x.bridge.bind(x.Env, m, given.function); err != nil {
+		if _, err := x.bridge.bind(x.Env, m, given.function, movesOf(m)); err != nil {
 			return 0, err
 		}
 	}
@@ -238,7 +262,7 @@ func unregisterNatives(x *env, f *cabi.Frame) (uint64, error) {
 	methods := c.Methods.Get()
 	for i := range methods {
 		if methods[i].IsNative() {
-			binding.Link(0).Give(&methods[i])
+			binding.Link(0).Give(&methods[i], 0)
 		}
 	}
 	return 0, nil

@@ -47,6 +47,7 @@ type processState struct {
 	c libc
 	// plainCall is a downcall stub that passes Call.Words.
 	plainCall uintptr
+	resume    uintptr // see emitResume
 	// selfKey leads from a thread to its systemThread. So does endKey, which has a destructor, if C has attached it.
 	selfKey, endKey uint32
 	goroutineKey    uint32
@@ -95,7 +96,7 @@ func (p *processState) build(c *clib.Runtime) (err error) {
 		return err
 	}
 	p.threads, p.owners, p.upcallsByEntry = map[*systemThread]bool{}, map[Library]*javaVM{}, map[uintptr]*upcallSlot{}
-	p.plainCall = p.emit(plainCall().Emit)
+	p.plainCall, p.resume = p.emit(plainCall().Emit), p.emit(emitResume)
 	if err := p.createKey(&p.selfKey, 0); err != nil {
 		return err
 	}

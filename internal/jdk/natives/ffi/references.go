@@ -10,16 +10,19 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/cpu/cabi"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
-// The kinds, each one less than its jobjectRefType.
+// The kinds. The first three are each one less than their jobjectRefType.
 const (
 	localKind = iota
 	globalKind
 	weakKind
+	// classKind is the local reference to a static method's class. It is the class's own cell, so deleting it does nothing.
+	classKind
 	kindMask = 3
 )
 
@@ -66,6 +69,8 @@ type localTable struct {
 	localFrame
 	pushed []localFrame // the frames below those of PushLocalFrame
 	free   []*object.Ref
+	// irregular is false if start is all that there is to a frame, so that a wrapper can enter and leave one.
+	irregular bool
 }
 
 type localFrame struct {
@@ -86,11 +91,12 @@ func (t *localTable) leave(outer localFrame) {
 	for t.pop() { //nolint:revive // pop does the work
 	}
 	t.used, t.localFrame, t.free = t.start, outer, t.free[:0]
+	t.irregular = t.searchAt > 0 || len(t.pushed) > 0
 }
 
 func (t *localTable) push() {
 	t.pushed = append(t.pushed, t.localFrame)
-	t.start, t.searchAt, t.free = t.used, 0, t.free[:0]
+	t.start, t.searchAt, t.free, t.irregular = t.used, 0, t.free[:0], true
 }
 
 // pop reports false if the native method has pushed no frame.
@@ -111,7 +117,7 @@ func (t *localTable) add(r object.Ref) (slot *object.Ref) {
 				t.free = append(t.free, t.at(i))
 			}
 		}
-		t.searchAt = 2 * (size - len(t.free))
+		t.searchAt, t.irregular = max(2*(size-len(t.free)), firstSearch), true
 	}
 	if last := len(t.free) - 1; last >= 0 {
 		slot, t.free = t.free[last], t.free[:last]
@@ -274,7 +280,7 @@ func isSameObject(x *env, f *cabi.Frame) (uint64, error) {
 
 func getObjectRefType(x *env, f *cabi.Frame) (uint64, error) {
 	if reference := f.Integers[1]; reference != 0 && x.isReference(reference) {
-		return reference&kindMask + 1, nil
+		return reference&kindMask%classKind + 1, nil
 	}
 	return 0, nil
 }
@@ -290,6 +296,6 @@ func (x *env) isReference(reference uint64) bool {
 	case weakKind:
 		return x.bridge.weak.holds(slot)
 	default:
-		return false
+		return addressOf(slot)-x.Base < arena.CardsStart
 	}
 }

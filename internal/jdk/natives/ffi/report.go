@@ -63,8 +63,8 @@ func (s *systemThread) reportCrash(signal int, pc, address uintptr) {
 func (b *Bridge) functionOf(m *object.Method) uintptr {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for key, link := range b.methods {
-		if link == binding.Link(m.Native) {
+	for key, body := range b.bodies {
+		if body.link == binding.Link(m.Native) {
 			return key.function
 		}
 	}

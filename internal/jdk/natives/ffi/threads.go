@@ -21,7 +21,7 @@ import (
 
 // systemThread is used by its thread alone.
 type systemThread struct {
-	call   cabi.Call // first, where the crash handler looks
+	call   cabi.Call // first, where generated code looks
 	envs   []*env
 	ending bool
 }
@@ -100,7 +100,7 @@ func (s *systemThread) end() {
 	delete(process.threads, s)
 }
 
-// env is a JNIEnv. Generated code reads its first three fields.
+// env is a JNIEnv. Generated code uses it too.
 type env struct {
 	table uintptr
 	// block is that of the Java thread while quick functions may use it, and else zero.
