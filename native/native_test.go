@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -228,12 +229,17 @@ func TestAForcedUnwindReturnsThroughC(t *testing.T) {
 		check(t, try(t, vm, "load", library))
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		started, ended, closed := make(chan struct{}), make(chan error, 1), make(chan error, 1)
+		ended, closed := make(chan error, 1), make(chan error, 1)
 		go func() {
-			_, err := vm.CallStatic(ctx, "Guest", "spinInside", m.report[1], m.gate[0], func() { close(started) })
+			_, err := vm.CallStatic(ctx, "Guest", "spinInside", m.report[1], m.gate[0])
 			ended <- err
 		}()
-		if <-started; closes {
+		for spinning := any(false); spinning != true; time.Sleep(time.Millisecond) {
+			var err error
+			spinning, err = vm.StaticField(t.Context(), "Guest", "spinning")
+			check(t, err)
+		}
+		if closes {
 			go func() { closed <- vm.Close() }()
 		} else {
 			cancel()

@@ -155,6 +155,7 @@ public class Functions {
                 Object fresh = i % 3 == 0 ? null : new int[i % 100];
                 sum += same(fresh) == fresh ? 0 : 1 << 20;
                 if (i % 50 == 0) run(() -> { for (int n = 0; n < 40; n++) same(same(shared)); });
+                if (i % 10 == 0) sum += Arrays.deepToString(arrays()).hashCode();
                 if (i % 500 == 0) sum += locals().length();
                 try {
                     if (i % 20 == 0) shared.increment(-1);

@@ -17,12 +17,13 @@ public class Guest {
     public static native void misuse(int which);
     public static native void print();
 
-    public static void spinInside(int report, int gate, Runnable started) {
+    public static volatile boolean spinning;
+
+    public static void spinInside(int report, int gate) {
         around(() -> {
-            started.run();
             while (true) {
                 try {
-                    while (true) Thread.onSpinWait();
+                    while (true) spinning = true;
                 } catch (Throwable ignored) { // only a forced unwind ends this
                 }
             }

@@ -156,11 +156,11 @@ type Variadic struct {
 	stack             uintptr
 }
 
-// Variadic starts after some fixed arguments, which are integers.
-func (f *Frame) Variadic(fixed int) Variadic {
+// StartAfter starts with a frame, after some fixed arguments that are integers.
+func (v *Variadic) StartAfter(f *Frame, fixed int) {
 	integers, vectors := uintptr(unsafe.Pointer(&f.Integers)), uintptr(unsafe.Pointer(&f.Vectors))
-	return Variadic{run{integers + uintptr(fixed)*wordSize, integers + integerArguments*wordSize, wordSize},
-		run{vectors, vectors + vectorArguments*wordSize, wordSize}, f.Stack}
+	v.integers = run{integers + uintptr(fixed)*wordSize, integers + integerArguments*wordSize, wordSize}
+	v.vectors, v.stack = run{vectors, vectors + vectorArguments*wordSize, wordSize}, f.Stack
 }
 
 // Next reads one.

@@ -54,15 +54,15 @@ func RegisterSize(c Class) int32 {
 	return wordSize
 }
 
-// VariadicAt reads a va_list that was passed as an argument.
-func VariadicAt(address uintptr) Variadic {
+// StartAt starts with a va_list that was passed as an argument.
+func (v *Variadic) StartAt(address uintptr) {
 	const vectorsAt, vectorSize = integerArguments * wordSize, 16
 	list := *(**struct {
 		integer, vector uint32
 		stack, saved    uintptr
 	})(unsafe.Pointer(&address))
-	return Variadic{run{list.saved + uintptr(list.integer), list.saved + vectorsAt, wordSize},
-		run{list.saved + uintptr(list.vector), list.saved + vectorsAt + vectorArguments*vectorSize, vectorSize}, list.stack}
+	v.integers, v.stack = run{list.saved + uintptr(list.integer), list.saved + vectorsAt, wordSize}, list.stack
+	v.vectors = run{list.saved + uintptr(list.vector), list.saved + vectorsAt + vectorArguments*vectorSize, vectorSize}
 }
 
 func (l Location) register() Operand {

@@ -21,8 +21,8 @@ func StorageLocation(int8, int32) (_ Location, ok bool) { return Location{}, fal
 // RegisterSize is the room that a result takes in a buffer.
 func RegisterSize(Class) int32 { return 0 }
 
-// VariadicAt reads a va_list that was passed as an argument.
-func VariadicAt(uintptr) Variadic { return Variadic{} }
+// StartAt starts with a va_list that was passed as an argument.
+func (*Variadic) StartAt(uintptr) {}
 
 // Emit writes a stub for Invoke.
 func (*Downcall) Emit(*masm.Assembler) {}

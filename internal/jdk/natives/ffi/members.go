@@ -4,6 +4,7 @@ package ffi
 
 import (
 	"math"
+	"strings"
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/cpu/cabi"
@@ -229,13 +230,18 @@ func (x *env) readArguments(arguments []object.Value, m *object.Method, form arg
 	var list cabi.Variadic
 	switch form {
 	case inRegisters:
-		list = f.Variadic(position)
+		list.StartAfter(f, position)
 	case inList:
-		list = cabi.VariadicAt(uintptr(f.Integers[position]))
+		list.StartAt(uintptr(f.Integers[position]))
 	}
-	for parameter := range classfile.Parameters(descriptor) {
+	for rest := descriptor[1:]; rest[0] != ')'; rest = rest[1:] { // classfile.Parameters would take a tenth of the call
 		var bits uint64
-		kind := classfile.KindOf(parameter)
+		kind := classfile.KindOf(rest)
+		if kind == classfile.Reference {
+			if rest = rest[classfile.Dimensions(rest):]; rest[0] == 'L' {
+				rest = rest[strings.IndexByte(rest, ';'):]
+			}
+		}
 		if form == inArray {
 			bits, array = *at[uint64](array), array+8
 		} else if bits = list.Next(isFloat(kind)); kind == classfile.Float {

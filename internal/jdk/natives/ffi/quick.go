@@ -1,7 +1,7 @@
 package ffi
 
-// Entering Go from C takes ten times as long as reading a field. So the functions that libraries call most, and that
-// neither allocate nor throw, have a quick form in generated code. It makes the thread running by the protocol of
+// Entering Go from C takes ten times as long as reading a field. So the functions that libraries call most have a
+// quick form in generated code. It makes the thread running by the protocol of
 // thread.LeaveSafe, and leaves anything unusual to the function's door: a request, a null, a bad index, -Xcheck:jni.
 
 import (
@@ -11,6 +11,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/cabi"
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
@@ -39,6 +40,8 @@ func emitQuick(a *Assembler, write func(*quick), door uintptr) {
 
 func (q *quick) state() Address    { return At(q.Temp, unsafe.Offsetof(thread.Block{}.State)) }
 func (q *quick) critical() Address { return At(q.Temp, unsafe.Offsetof(thread.Block{}.Critical)) }
+
+func (q *quick) locals(offset uintptr) Address { return At(q.Arguments[0], offset) }
 
 func (q *quick) enter() {
 	running := q.NewLabel()
@@ -79,6 +82,17 @@ func (q *quick) deleteLocalRef() {
 	q.BranchBits(NotEqual, S32, reference, kindMask, q.door)
 	q.enter()
 	q.Move(S32, At(reference, 0), Imm(0))
+
+	// The frame's last slot is given back, so that a loop which makes and deletes one reference stays quick.
+	done, used, end := q.NewLabel(), q.Result, q.Other
+	q.Move(S64, used, q.locals(usedOffset))
+	q.Branch(BelowEqual, S64, used, q.locals(startOffset), done)
+	q.Branch(NotEqual, S8, q.locals(irregularOffset), Imm(0), done)
+	q.Move(S64, end, q.locals(firstOffset))
+	q.LoadAddress(S64, end, Indexed(end, used, object.RefSize, -object.RefSize))
+	q.Branch(NotEqual, S64, end, reference, done)
+	q.Compute(Sub, S64, q.locals(usedOffset), Imm(1))
+	q.Bind(done)
 	q.leave()
 }
 
@@ -169,5 +183,40 @@ func quickArrayRegion(d direction) func(classfile.Kind) func(*quick) {
 			cabi.EmitCall(q.Assembler, process.c.memcpy, q.Temp)
 			q.leave()
 		}
+	}
+}
+
+// quickNewArray takes the array from the thread's buffer, and its reference from the first few of all.
+func quickNewArray(kind classfile.Kind) func(*quick) {
+	return func(q *quick) {
+		var b thread.Block
+		length, used, array, end := q.Arguments[1], q.Arguments[2], q.Arguments[3], q.Arguments[4]
+		buffer := unsafe.Offsetof(b.Buffer)
+		top := At(q.Temp, buffer+unsafe.Offsetof(b.Buffer.Top))
+		q.Move(S64, used, q.locals(usedOffset))
+		q.Move(S64, q.Result, q.locals(firstOffset))
+		q.Branch(AboveEqual, S64, used, Imm(firstSearch), q.door)
+		q.Branch(Equal, S64, q.Result, Imm(0), q.door)
+		q.Move(S32, length, length) // a negative number becomes too large
+		q.enter()
+		q.Move(S64, array, top)
+		q.LoadAddress(S64, end, Indexed(array, length, uint8(kind.Size()), object.ElementsOffset+7))
+		q.Compute(And, S64, end, Imm(^7))
+		q.Branch(Above, S64, end, At(q.Temp, buffer+unsafe.Offsetof(b.Buffer.End)), q.giveUp)
+		q.Move(S64, top, end)
+
+		base, class := q.Other, end
+		q.Move(S64, base, At(q.Temp, unsafe.Offsetof(b.Base)))
+		primitives := arena.GlobalsStart + unsafe.Offsetof(object.Globals{}.Classes) + unsafe.Offsetof(object.KnownClasses{}.Primitives)
+		q.Move(S32, class, At(base, primitives+unsafe.Sizeof(arena.Ptr[object.Class](0))*uintptr(kind-'A')))
+		q.Move(S32, class, Indexed(base, class, 1, unsafe.Offsetof(object.Class{}.ArrayClass)))
+		q.Move(S32, Indexed(base, array, 1, object.ClassOffset), class)
+		q.Move(S32, Indexed(base, array, 1, object.LengthOffset), length)
+
+		q.Compute(Ushr, S64, array, Imm(object.RefShift))
+		q.LoadAddress(S64, q.Result, Indexed(q.Result, used, object.RefSize, 0))
+		q.Move(S32, At(q.Result, 0), array)
+		q.Compute(Add, S64, q.locals(usedOffset), Imm(1))
+		q.leave()
 	}
 }

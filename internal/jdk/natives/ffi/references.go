@@ -28,9 +28,13 @@ const (
 
 const slotsPerBlock = 256
 
+// firstSearch is the size from which a frame is searched for slots that are free.
+const firstSearch = 32
+
 // slots are kept in blocks, so that none ever moves.
 type slots struct {
 	blocks []*[slotsPerBlock]object.Ref
+	first  *[slotsPerBlock]object.Ref // of those, for generated code
 	used   int
 }
 
@@ -39,6 +43,7 @@ func (s *slots) at(i int) *object.Ref { return &s.blocks[uint(i)/slotsPerBlock][
 func (s *slots) add() *object.Ref {
 	if s.used == len(s.blocks)*slotsPerBlock {
 		s.blocks = append(s.blocks, new([slotsPerBlock]object.Ref))
+		s.first = s.blocks[0]
 	}
 	s.used++
 	return s.at(s.used - 1)
@@ -79,6 +84,14 @@ type localFrame struct {
 	depth    int // how many of pushed belong to outer native methods
 }
 
+// Where generated code finds an env's localTable.
+const (
+	usedOffset      = unsafe.Offsetof(env{}.locals) + unsafe.Offsetof(localTable{}.used)
+	firstOffset     = unsafe.Offsetof(env{}.locals) + unsafe.Offsetof(localTable{}.first)
+	startOffset     = unsafe.Offsetof(env{}.locals) + unsafe.Offsetof(localTable{}.start)
+	irregularOffset = unsafe.Offsetof(env{}.locals) + unsafe.Offsetof(localTable{}.irregular)
+)
+
 // enter starts the frame of a native method, and returns the one before.
 func (t *localTable) enter() localFrame {
 	outer := t.localFrame
@@ -110,7 +123,6 @@ func (t *localTable) pop() bool {
 }
 
 func (t *localTable) add(r object.Ref) (slot *object.Ref) {
-	const firstSearch = 32
 	if size := t.used - t.start; len(t.free) == 0 && size >= max(t.searchAt, firstSearch) {
 		for i := t.start; i < t.used; i++ {
 			if *t.at(i) == 0 {

@@ -126,7 +126,7 @@ func envFunctions() [envFunctionCount]function {
 	t.add("NewObjectArray", "-cr", newObjectArray)
 	t.add("GetObjectArrayElement", "A", getObjectArrayElement)
 	t.add("SetObjectArrayElement", "A-r", setObjectArrayElement)
-	t.family("New*Array", elementKinds, "", newArray, nil)
+	t.family("New*Array", elementKinds, "", newArray, quickNewArray)
 	t.family("Get*ArrayElements", elementKinds, "p", getArrayElements, nil)
 	t.family("Release*ArrayElements", elementKinds, "p", releaseArrayElements, nil)
 	t.family("Get*ArrayRegion", elementKinds, "p", arrayRegion(outOfJava), quickArrayRegion(outOfJava))

@@ -60,21 +60,16 @@ type wrapper struct {
 
 const theEnv, theCall = T4, T5
 
-func inBlock(offset uintptr) Address  { return At(Thread, offset) }
-func inEnv(offset uintptr) Address    { return At(theEnv, offset) }
-func inLocals(offset uintptr) Address { return inEnv(unsafe.Offsetof(env{}.locals) + offset) }
-func inCall(offset uintptr) Address   { return At(theCall, offset) }
-func kept(i int) Address              { return At(SP, -(i+2)*object.SlotSize) }
-func keptEnv() Address                { return kept(0) }
-func keptStart() Address              { return kept(1) }
-func localsStart() Address {
-	return inLocals(unsafe.Offsetof(localTable{}.localFrame) + unsafe.Offsetof(localFrame{}.start))
-}
-func localsUsed() Address {
-	return inLocals(unsafe.Offsetof(localTable{}.slots) + unsafe.Offsetof(slots{}.used))
-}
-func threadState() Address { return inBlock(unsafe.Offsetof(thread.Block{}.State)) }
-func threadEnv() Address   { return inBlock(unsafe.Offsetof(thread.Block{}.JNIEnv)) }
+func inBlock(offset uintptr) Address { return At(Thread, offset) }
+func inEnv(offset uintptr) Address   { return At(theEnv, offset) }
+func inCall(offset uintptr) Address  { return At(theCall, offset) }
+func kept(i int) Address             { return At(SP, -(i+2)*object.SlotSize) }
+func keptEnv() Address               { return kept(0) }
+func keptStart() Address             { return kept(1) }
+func localsStart() Address           { return inEnv(startOffset) }
+func localsUsed() Address            { return inEnv(usedOffset) }
+func threadState() Address           { return inBlock(unsafe.Offsetof(thread.Block{}.State)) }
+func threadEnv() Address             { return inBlock(unsafe.Offsetof(thread.Block{}.JNIEnv)) }
 
 // goSide are the words of the block that lead back to Go.
 func goSide() []Address {
@@ -138,7 +133,7 @@ func (w wrapper) copyWord(to, from Address) {
 
 func (w wrapper) branchIfUnusual(target Label) {
 	w.Branch(NotEqual, S32, inEnv(unsafe.Offsetof(env{}.pending)), Imm(0), target)
-	w.Branch(NotEqual, S8, inLocals(unsafe.Offsetof(localTable{}.irregular)), Imm(0), target)
+	w.Branch(NotEqual, S8, inEnv(irregularOffset), Imm(0), target)
 }
 
 func (w wrapper) firstArgument() Address {
