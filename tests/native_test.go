@@ -37,6 +37,8 @@ func TestNativeCodeAndTheProcess(t *testing.T) {
 		{checked, "7", killed, []string{"Wrong object class or methodID"}},
 		{checked, "8", 0, []string{"JNI call made with exception pending", inMisuse}},
 		{checked, "9", 0, []string{"without checking exceptions when required to from CallIntMethod"}},
+		{checked, "10", killed, []string{"not allocated by GetStringUTFChars"}},
+		{checked, "11", killed, []string{"release array failed bounds check"}},
 	} {
 		command := bromo(t, slices.Concat(strings.Fields(c.option), []string{"-cp", classPath, "Guest", library, c.action})...)
 		got := javatest.Command{Args: append([]string{"sh", "-c", `ulimit -c 0 && exec "$@"`, "sh"}, command...)}.Run(t)

@@ -63,6 +63,8 @@ func (c Config) whyNoC() string {
 		return "Bromo cannot call native code on this platform"
 	case c.Options.NoNativeCode:
 		return "native code is turned off by -XX:-UseNativeCode"
+	case c.C == nil && c.RealAddresses:
+		return "a warm-up loads no native code, since a snapshot cannot hold it"
 	case c.C == nil && c.Host.OwnsProcess:
 		return "this static executable loads no native code: use the bromo command as it is built by default, or bromoctl pack --native"
 	case c.C == nil:

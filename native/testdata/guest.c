@@ -54,7 +54,7 @@ static int descriptors[2];
 static void *stay(void *unused) {
     JNIEnv *env;
     meet(descriptors[0], (*vm)->AttachCurrentThread(vm, (void **) &env, NULL) ? '?' : 'a', descriptors[1]);
-    int refused = !JNI(FindClass, "Guest") && (*vm)->DetachCurrentThread(vm) == JNI_OK && (*vm)->AttachCurrentThread(vm, (void **) &env, NULL) < 0;
+    int refused = !JNI(FindClass, "Guest") && (*vm)->DetachCurrentThread(vm) < 0 && (*vm)->AttachCurrentThread(vm, (void **) &env, NULL) < 0;
     meet(descriptors[0], refused ? 'r' : '?', descriptors[1]);
     return NULL;
 }
@@ -86,5 +86,12 @@ NATIVE(void, misuse, jint which) {
     case 7: JNI(CallIntMethod, self, JNI(GetMethodID, JNI(GetObjectClass, text), "length", "()I")); break;
     case 8: JNI(FindClass, "Absent"); JNI(FindClass, "Guest"); JNI(ExceptionClear); break;
     case 9: JNI(CallIntMethod, text, JNI(GetMethodID, JNI(GetObjectClass, text), "length", "()I")); JNI(GetVersion); break;
+    case 10: JNI(ReleaseStringUTFChars, text, (char *) JNI(GetStringChars, text, NULL)); break;
+    case 11: {
+        jintArray array = JNI(NewIntArray, 2);
+        jint *elements = JNI(GetIntArrayElements, array, NULL);
+        elements[2] = 0;
+        JNI(ReleaseIntArrayElements, array, elements, 0);
+    }
     }
 }

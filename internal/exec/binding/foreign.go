@@ -26,8 +26,8 @@ type Foreign interface {
 	FirstLibrary() string
 	// Close ends the threads that C has attached, as soon as each is out of Java. The VM has stopped.
 	Close()
-	// Exit ends the process as C expects, if the VM has loaded any: exit handlers run, and buffers are written.
-	Exit(status int)
+	// Exit ends the process of a VM that has a FirstLibrary, as C expects: exit handlers run, and buffers are written.
+	Exit(status int, wasHalted bool)
 }
 
 // Link numbers a function that was made while the VM ran, so that methods can be given it. No snapshot holds one.

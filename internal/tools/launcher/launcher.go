@@ -132,7 +132,7 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 		fmt.Fprintln(os.Stderr, failure)
 	}
 	if machine.Natives.Foreign.FirstLibrary() != "" {
-		machine.Natives.Foreign.Exit(Status(err))
+		machine.Natives.Foreign.Exit(Status(err), errors.As(err, new(*vm.Exit)))
 	}
 	return err
 }

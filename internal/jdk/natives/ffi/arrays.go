@@ -4,6 +4,7 @@ package ffi
 
 import (
 	"bytes"
+	"math"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -15,9 +16,15 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
+// The modes in which C releases a copy of an array, but for zero, which copies it back and frees it.
+const commitMode, abortMode = 1, 2
+
+// longestUTF leaves room for a zero byte.
+const longestUTF = math.MaxInt32 - 1
+
 // copyForC copies some bytes, ends them with a zero character, and says so through a pointer that may be null.
 func copyForC(data []byte, isCopy uint64) (uint64, error) {
-	const terminator = 2
+	const terminator = 8 // with room for a loan's guard
 	copied := uint64(callC(process.c.malloc, uintptr(len(data)+terminator)))
 	if copied == 0 {
 		return 0, throw.New(throw.OutOfMemory, "C heap space")
@@ -107,13 +114,12 @@ func getArrayElements(classfile.Kind) body {
 }
 
 func releaseArrayElements(classfile.Kind) body {
-	const commit, abort = 1, 2
 	return func(x *env, f *cabi.Frame) (uint64, error) {
 		array, elements, mode := x.object(f.Integers[1]), f.Integers[2], int32(f.Integers[3])
-		if mode != abort && !array.IsNull() && elements != 0 {
+		if mode != abortMode && !array.IsNull() && elements != 0 {
 			copy(array.Bytes(), sliceAt[byte](elements, len(array.Bytes())))
 		}
-		if mode != commit {
+		if mode != commitMode {
 			callC(process.c.free, uintptr(elements))
 		}
 		return 0, nil
@@ -229,8 +235,12 @@ func onString(run func(s object.Object, f *cabi.Frame) (uint64, error)) body {
 func getStringLength(s object.Object, _ *cabi.Frame) (uint64, error) { return uint64(lengthOf(s)), nil }
 
 func getStringUTFLength(most uint64) body {
-	return onString(func(s object.Object, _ *cabi.Frame) (uint64, error) {
-		return min(uint64(len(utf(s, 0, lengthOf(s)))), most), nil
+	return onString(func(s object.Object, _ *cabi.Frame) (length uint64, _ error) {
+		const piece = 1 << 16 // so that a long string needs no copy of its size
+		for start := 0; start < lengthOf(s); start += piece {
+			length += uint64(len(utf(s, start, min(piece, lengthOf(s)-start))))
+		}
+		return min(length, most), nil
 	})
 }
 

@@ -11,6 +11,7 @@ package ffi
 //	w  a weak one          T  its class
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/cpu/cabi"
@@ -67,12 +68,20 @@ func (x *env) check(function *function, f *cabi.Frame) {
 			}
 		}
 	}
+	if lends(name) && strings.HasPrefix(name, "Release") {
+		x.takeBack(function, f)
+	}
 }
 
-// noteCall follows each function. Only a call of Java has no result by which to tell of an exception.
-func (x *env) noteCall(function *function) {
-	if strings.HasPrefix(function.name, "Call") {
-		x.unchecked = function.name
+// noteCall follows each function.
+func (x *env) noteCall(function *function, f *cabi.Frame, result uint64) {
+	switch name := function.name; {
+	case strings.HasPrefix(name, "Call"): // no other lacks a result by which to tell of an exception
+		x.unchecked = name
+	case lends(name) && strings.HasPrefix(name, "Get") && result != 0:
+		x.lend(function, f, result)
+	case name == "GetStringUTFLength" && result == longestUTF:
+		x.tell(fmt.Sprintf("WARNING: large String with modified UTF-8 length over %d is reporting a reduced length of %[1]d - use GetStringUTFLengthAsLong instead", result))
 	}
 }
 

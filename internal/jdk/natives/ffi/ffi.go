@@ -52,6 +52,7 @@ type Bridge struct {
 	stubs     map[string]uintptr // by what they do
 	bodies    map[nativeCall]nativeBody
 	downcalls map[string]*object.Method
+	loans     map[uint64]loan // by their addresses, under -Xcheck:jni
 }
 
 // NewBridge gives a VM its Bridge, and binds the natives of java.lang.foreign.
@@ -75,7 +76,7 @@ func (b *Bridge) start(e *binding.Env, library string) (err error) {
 	defer b.mu.Unlock()
 	if b.vm.Load() == nil {
 		b.services, b.firstLibrary, b.checked = e.Services, library, e.Settings.Flags.IsOn("CheckJNICalls")
-		b.envs, b.stubs = map[*env]bool{}, map[string]uintptr{}
+		b.envs, b.stubs, b.loans = map[*env]bool{}, map[string]uintptr{}, map[uint64]loan{}
 		b.bodies, b.downcalls = map[nativeCall]nativeBody{}, map[string]*object.Method{}
 		e.Host.Descriptors.AdmitStrangers()
 		b.vm.Store(process.newJavaVM(b))
@@ -120,6 +121,7 @@ func (b *Bridge) Close() {
 	if vm == nil {
 		return
 	}
+	vm.isDestroyed.Store(true)
 	vm.bridge.Store(nil)
 	b.mu.Lock()
 	envs := slices.Collect(maps.Keys(b.envs))
@@ -130,10 +132,8 @@ func (b *Bridge) Close() {
 }
 
 // Exit implements binding.Foreign.
-func (b *Bridge) Exit(status int) {
-	if b.vm.Load() == nil {
-		return
-	}
+func (b *Bridge) Exit(status int, wasHalted bool) {
+	b.vm.Load().isDestroyed.Store(!wasHalted)
 	b.closed.Store(true)
 	b.services.Machine.Exit(status) // no Java thread may start on a library that is being taken apart
 	runtime.LockOSThread()

@@ -27,6 +27,8 @@ const (
 type javaVM struct {
 	table  uintptr
 	bridge atomic.Pointer[Bridge] // nil once the VM is closed
+	// isDestroyed says that it is, or that its program has come to an end.
+	isDestroyed atomic.Bool
 }
 
 func (p *processState) newJavaVM(b *Bridge) *javaVM {
@@ -54,8 +56,17 @@ func serveJavaVM(f *cabi.Frame) status {
 	switch f.Door {
 	case doorGetCreatedJavaVMs:
 		return createdJavaVMs(s, f.Integers[0], int32(f.Integers[1]), at[int32](f.Integers[2]))
-	case doorCreateJavaVM:
+	case doorCreateJavaVM: // only Go makes one
+		var count int32
+		if createdJavaVMs(s, 0, 0, &count); count == 0 {
+			return statusError
+		}
 		return statusExists
+	case doorGetDefaultArguments: // there are none, so it only checks the version
+		if version := *at[int32](f.Integers[0]); !isVersion(version) || version == versions(known.JDK25)[0] {
+			return statusError
+		}
+		return statusOK
 	case doorDestroyJavaVM: // a VM is ended by whoever made it
 		return statusError
 	}
@@ -64,7 +75,7 @@ func serveJavaVM(f *cabi.Frame) status {
 	isAttached := x != nil && x.attachment.Load() != evicted && vm.bridge.Load() != nil && x.Env != nil
 	switch {
 	case f.Door == doorDetach:
-		if x != nil && !x.detach() {
+		if b := vm.bridge.Load(); x != nil && !x.detach() || !isAttached && (b == nil || b.closed.Load()) {
 			return statusError
 		}
 		return statusOK
@@ -116,7 +127,7 @@ func createdJavaVMs(s *systemThread, buffer uint64, room int32, count *int32) st
 	defer process.mu.Unlock()
 	var all []uintptr
 	for _, vm := range process.vms {
-		if vm.bridge.Load() == nil {
+		if vm.isDestroyed.Load() {
 			continue
 		}
 		if x := s.find(vm); x != nil && x.Env != nil {
@@ -137,7 +148,8 @@ func createdJavaVMs(s *systemThread, buffer uint64, room int32, count *int32) st
 // standInForHotSpot loads a library that passes for libjvm.so. If it cannot, the loader names what a library then lacks.
 func (p *processState) standInForHotSpot() {
 	image := clib.StandIn(cabi.Machine, "libjvm.so", "SUNWprivate_1.1", map[string]uintptr{
-		"JNI_GetCreatedJavaVMs": p.doors[doorGetCreatedJavaVMs], "JNI_CreateJavaVM": p.doors[doorCreateJavaVM]})
+		"JNI_GetCreatedJavaVMs": p.doors[doorGetCreatedJavaVMs], "JNI_CreateJavaVM": p.doors[doorCreateJavaVM],
+		"JNI_GetDefaultJavaVMInitArgs": p.doors[doorGetDefaultArguments]})
 	if file, err := clib.NewMemoryFile("libjvm.so", image); err == nil {
 		p.files = append(p.files, file)
 		withCString(file.Path(), func(path uintptr) uintptr { return callC(p.c.dlopen, path, bindLazily|bindGlobally) })

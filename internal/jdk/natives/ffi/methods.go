@@ -239,11 +239,23 @@ func registerNatives(x *env, f *cabi.Frame) (uint64, error) {
 			binding.Link(0).Give(m, 0)
 			continue
 		}
+		x.warnIfOfJDK(m)
 		if _, err := x.bridge.bind(x.Env, m, given.function, movesOf(m)); err != nil {
 			return 0, err
 		}
 	}
 	return 0, nil
+}
+
+// warnIfOfJDK tells of an application that replaces one of the JDK's natives.
+func (x *env) warnIfOfJDK(m *object.Method) {
+	if !m.Class().Is(object.Trusted) || !m.Class().Module.Get().IsNamed() {
+		return
+	}
+	if caller, _ := x.callersLoader(); caller != m.Class().DefiningLoader() {
+		fmt.Fprintf(x.Host.Stdout(), "[warning][jni,resolve] Re-registering of platform native method: %s.%s%s from code in a different classloader\n",
+			m.Class(), m.Name(), m.Descriptor())
+	}
 }
 
 // describeMethod copes with a descriptor that is malformed.

@@ -25,6 +25,7 @@ const (
 	doorAttachAsDaemon
 	doorGetCreatedJavaVMs
 	doorCreateJavaVM
+	doorGetDefaultArguments
 	doorThreadEnds
 	doorCrash
 	firstUpcall

@@ -118,7 +118,7 @@ func envFunctions() [envFunctionCount]function {
 	t.add("GetStringChars", "s", onString(getStringChars))
 	t.add("ReleaseStringChars", "s", releaseString).quick = (*quick).releaseString
 	t.add("NewStringUTF", "", newStringUTF)
-	t.add("GetStringUTFLength", "s", getStringUTFLength(math.MaxInt32))
+	t.add("GetStringUTFLength", "s", getStringUTFLength(longestUTF))
 	t.add("GetStringUTFChars", "s", onString(getStringUTFChars))
 	t.add("ReleaseStringUTFChars", "s", releaseString).quick = (*quick).releaseString
 

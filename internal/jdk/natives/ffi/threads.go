@@ -356,7 +356,7 @@ func (x *env) serve(f *cabi.Frame) {
 		result = function.failure
 	}
 	if x.bridge.checked {
-		x.noteCall(function)
+		x.noteCall(function, f, result)
 	}
 	f.Return(result)
 	x.ReleaseHandles(height)

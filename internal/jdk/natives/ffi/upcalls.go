@@ -13,6 +13,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
@@ -131,7 +132,11 @@ func (s *upcallSlot) serve(f *cabi.Frame) {
 
 // enter is env.enter. A thread of C's becomes a daemon, until it ends.
 func (u *upcall) enter(s *systemThread) *env {
-	if x := s.find(u.vm); x != nil && x.enter() {
+	x := s.find(u.vm)
+	if x != nil && x.block != 0 && x.Critical == 0 && x.State.Load() == thread.Running {
+		fatal(x, "wrong thread state for upcall: a critical function must not call Java")
+	}
+	if x != nil && x.enter() {
 		return x
 	}
 	if b := u.vm.bridge.Load(); b != nil {
