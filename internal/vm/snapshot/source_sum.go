@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc4aa972dce79fb35
+const sourceSum = 0x2bf5aa377254f932

@@ -12,6 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -23,9 +24,13 @@ type upcallSlot struct {
 	upcall atomic.Pointer[upcall]
 }
 
+// upcallShare is what a stub takes of its VM's code cache, so that the limit of that holds. The door itself lies outside.
+const upcallShare = 256
+
 type upcall struct {
 	vm                 *javaVM
-	target             uint64 // a global reference
+	target             uint64     // a global reference
+	share              arena.Code // of the VM's code cache
 	kinds              []classfile.Kind
 	arguments, results []cabi.Location
 }
@@ -36,10 +41,10 @@ func (b *Bridge) registerUpcalls(r *binding.Registry) {
 	c.Bind("makeUpcallStub", "(Ljava/lang/invoke/MethodHandle;L"+abi+"ABIDescriptor;L"+abi+"UpcallLinker$CallRegs;ZJ)J", binding.Func5(b.makeUpcallStub))
 	c = r.Class(abi + "UpcallStubs")
 	c.Setup("registerNatives")
-	c.Bind("freeUpcallStub0", "(J)Z", binding.Func1(func(_ *binding.Env, entry int64) (bool, error) {
+	c.Bind("freeUpcallStub0", "(J)Z", binding.Func1(func(e *binding.Env, entry int64) (bool, error) {
 		u := process.freeUpcall(uintptr(entry))
 		if u != nil {
-			b.strong.remove(u.target, globalKind)
+			b.release(e, u)
 		}
 		return u != nil, nil
 	}))
@@ -66,12 +71,20 @@ func (b *Bridge) makeUpcallStub(e *binding.Env, target, _, registers object.Hand
 	for kind := range slotSources(entryOf(e, target.Get()).Descriptor(), 0) {
 		u.kinds = append(u.kinds, kind)
 	}
+	if u.share, err = e.Heap().Arena().ReserveCode(upcallShare); err != nil {
+		return 0, nil //nolint:nilerr // the JDK throws
+	}
 	u.kinds, u.target = u.kinds[1:], b.strong.add(target.Get(), globalKind)
 	entry := process.newUpcall(u)
 	if entry == 0 {
-		b.strong.remove(u.target, globalKind)
+		b.release(e, u)
 	}
 	return int64(entry), nil
+}
+
+func (b *Bridge) release(e *binding.Env, u *upcall) {
+	b.strong.remove(u.target, globalKind)
+	e.Heap().Arena().FreeCode(u.share, upcallShare)
 }
 
 func (p *processState) newUpcall(u *upcall) (entry uintptr) {
