@@ -326,7 +326,7 @@ var (
 	VMManagementImplThreadAllocatedMemorySupport      = field("sun/management/VMManagementImpl", "threadAllocatedMemorySupport", "Z")
 	VMManagementImplVmArgs                            = field("sun/management/VMManagementImpl", "vmArgs", "Ljava/util/List;")
 
-	DefaultFileSystemProviderInstance = field("sun/nio/fs/DefaultFileSystemProvider", "INSTANCE", "Lsun/nio/fs/LinuxFileSystemProvider;")
+	DefaultFileSystemProviderInstance = field("sun/nio/fs/DefaultFileSystemProvider", "INSTANCE", "Lsun/nio/fs/"+systemName()+"FileSystemProvider;")
 
 	UnixFileAttributesBirthtimeAvailable = field("sun/nio/fs/UnixFileAttributes", "birthtime_available", "Z")
 	UnixFileAttributesStAtimeNsec        = field("sun/nio/fs/UnixFileAttributes", "st_atime_nsec", "J")

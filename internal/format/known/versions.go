@@ -55,6 +55,14 @@ var (
 // HasX11 says whether the system's class library draws through X11 and fontconfig.
 const HasX11 = runtime.GOOS != "darwin"
 
+// systemName starts the names of the classes that are the system's own.
+func systemName() string {
+	if runtime.GOOS == "darwin" {
+		return "MacOSX"
+	}
+	return "Linux"
+}
+
 type profile struct {
 	// added are the fields that the JDK leaves to its VM. Bromo adds them to their classes, and then uses them as ever.
 	added []Field

@@ -1,6 +1,7 @@
 package javatest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -85,7 +86,7 @@ func compileBatch(t testing.TB, cache string, options []string, batch []Program)
 
 	compilerHome, err := findUsualHome()
 	check(t, err)
-	args := slices.Concat([]string{filepath.Join(compilerHome, "bin", "javac"), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", work}, options)
+	args := slices.Concat([]string{cmp.Or(os.Getenv("BROMO_TEST_JAVAC"), filepath.Join(compilerHome, "bin", "javac")), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", work}, options)
 	for _, p := range batch {
 		args = append(args, p.Source)
 	}
