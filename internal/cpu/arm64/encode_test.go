@@ -50,6 +50,7 @@ func TestIntegers(t *testing.T) {
 		"sub w1, w2, #0x1":             func(a *Assembler) { a.Add(S32, X1, X2, Imm(math.MaxUint32)) },
 		"adds x1, x2, x3":              func(a *Assembler) { a.Adds(S64, X1, X2, X3) },
 		"adc x1, x2, xzr":              func(a *Assembler) { a.Adc(S64, X1, X2, ZR) },
+		"mov x1, sp; mov sp, x2":       func(a *Assembler) { a.GetSP(X1); a.SetSP(X2) },
 		"sub x1, x2, x3, lsl #3":       func(a *Assembler) { a.Sub(S64, X1, X2, Left(X3, 3)) },
 		"subs w1, w2, #0x5":            func(a *Assembler) { a.Subs(S32, X1, X2, Imm(5)) },
 		"cmp x1, x2":                   func(a *Assembler) { a.Cmp(S64, X1, X2) },

@@ -65,6 +65,12 @@ func (a *Assembler) arithmetic(op uint32, size Size, d, n Register, m Operand) {
 // Add sets d to n + m.
 func (a *Assembler) Add(size Size, d, n Register, m Operand) { a.arithmetic(0, size, d, n, m) }
 
+// GetSP copies the CPU's stack pointer, which has ZR's number.
+func (a *Assembler) GetSP(d Register) { a.emit(0x91000000 | fields(d, ZR, none)) }
+
+// SetSP changes it.
+func (a *Assembler) SetSP(n Register) { a.emit(0x91000000 | fields(ZR, n, none)) }
+
 // Adds is Add, and sets the flags.
 func (a *Assembler) Adds(size Size, d, n Register, m Operand) { a.arithmetic(setsFlags, size, d, n, m) }
 

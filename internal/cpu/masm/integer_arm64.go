@@ -62,7 +62,7 @@ func (a *Assembler) carried(size Size, y Operand, fits func(Size, Imm) bool) Ope
 	if i, isConstant := y.(Imm); isConstant && fits(size, i) {
 		return y
 	}
-	return a.inRegister(size, y, constantTemp)
+	return a.inRegister(size, y, a.constantTemp())
 }
 
 func fitsArithmetic(size Size, i Imm) bool { return arm64.FitsArithmetic(i.Signed(size)) }
@@ -77,9 +77,9 @@ func (a *Assembler) ComputeInto(op Operator, size Size, dst, x Register, y Opera
 	case Mul:
 		a.multiply(size, dst, x, y)
 	case Div:
-		a.cpu.Sdiv(size, dst, x, a.inRegister(size, y, constantTemp))
+		a.cpu.Sdiv(size, dst, x, a.inRegister(size, y, a.constantTemp()))
 	case Rem:
-		divisor := a.inRegister(size, y, constantTemp)
+		divisor := a.inRegister(size, y, a.constantTemp())
 		a.cpu.Sdiv(size, addressTemp, x, divisor)
 		a.cpu.Msub(size, dst, addressTemp, divisor, x)
 	case And:
@@ -103,10 +103,10 @@ func (a *Assembler) multiply(size Size, dst, x Register, y Operand) {
 	if log, ok := powerOfTwo(i.Signed(size) - 1); ok {
 		a.cpu.Add(size, dst, x, arm64.Left(x, log))
 	} else if log, ok := powerOfTwo(i.Signed(size) + 1); ok && log > 1 {
-		a.cpu.Shift(arm64.LSL, size, constantTemp, x, Imm(log))
-		a.cpu.Sub(size, dst, constantTemp, x)
+		a.cpu.Shift(arm64.LSL, size, a.constantTemp(), x, Imm(log))
+		a.cpu.Sub(size, dst, a.constantTemp(), x)
 	} else {
-		a.cpu.Mul(size, dst, x, a.inRegister(size, y, constantTemp))
+		a.cpu.Mul(size, dst, x, a.inRegister(size, y, a.constantTemp()))
 	}
 }
 

@@ -51,6 +51,7 @@ type Routine int
 // ThreadLayout gives the offsets, from the Thread register, of the words that the transitions use.
 type ThreadLayout struct {
 	AnchorSP, AnchorFP, Arguments uintptr
+	Base                          uintptr
 	GoSP, GoBP, Landing, Limit    uintptr
 }
 
@@ -62,6 +63,8 @@ type Assembler struct {
 	CallVMStub, CallVMLeafStub Label
 	// Baseline keeps to the instructions that every CPU of the kind has.
 	Baseline bool
+	// CalledByC keeps the operations' own temporaries to registers that a C function may destroy.
+	CalledByC bool
 }
 
 // New starts code that will lie at an offset in the range.

@@ -9,11 +9,14 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/arm64"
 )
 
-const (
-	addressTemp  = arm64.X16
-	valueTemp    = arm64.X17
-	constantTemp = arm64.X27
-)
+const addressTemp, valueTemp = arm64.X16, arm64.X17
+
+func (a *Assembler) constantTemp() Register {
+	if a.CalledByC {
+		return arm64.X15
+	}
+	return arm64.X27
+}
 
 func scaled(at Address) arm64.Shifted {
 	return arm64.Left(at.Index, uint8(bits.TrailingZeros8(at.Scale)))
@@ -29,8 +32,8 @@ func (a *Assembler) addConstant(size Size, dst, src Register, i Imm) {
 		a.cpu.Add(size, dst, src, i-i%(1<<12))
 		a.cpu.Add(size, dst, dst, i%(1<<12))
 	default:
-		a.cpu.Mov(size, constantTemp, i)
-		a.cpu.Add(size, dst, src, constantTemp)
+		a.cpu.Mov(size, a.constantTemp(), i)
+		a.cpu.Add(size, dst, src, a.constantTemp())
 	}
 }
 

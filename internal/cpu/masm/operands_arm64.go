@@ -52,3 +52,6 @@ func newEncoder(origin uint32) *encoder { return arm64.New(origin) }
 func Over(cpu *arm64.Assembler, thread ThreadLayout) *Assembler {
 	return &Assembler{cpu: cpu, thread: thread}
 }
+
+// CPU is the opposite of Over.
+func (a *Assembler) CPU() *arm64.Assembler { return a.cpu }

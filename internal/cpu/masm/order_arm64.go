@@ -40,8 +40,8 @@ func (a *Assembler) hasAtomics() bool { return cpu.ARM64.HasATOMICS && !a.Baseli
 func (a *Assembler) exclusively(size Size, pointer, old Register, update func() Register) {
 	again := a.Here()
 	a.cpu.Access(arm64.Ldaxr, size, old, pointer)
-	a.cpu.Atomic(arm64.Stlxr, size, constantTemp, update(), pointer)
-	a.cpu.Cbnz(S32, constantTemp, again)
+	a.cpu.Atomic(arm64.Stlxr, size, a.constantTemp(), update(), pointer)
+	a.cpu.Cbnz(S32, a.constantTemp(), again)
 }
 
 // CompareAndExchange stores value if memory equals expected, with Full. old, which is neither, gets what memory held.

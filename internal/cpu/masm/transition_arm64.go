@@ -6,6 +6,13 @@ import "github.com/bromovm/bromo/internal/cpu/arm64"
 // point, is in the link register. The CPU's stack pointer never leaves the trampoline's frame. For a runtime call,
 // generated code restores Go's frame pointer and jumps to the landing point, as if the call had returned.
 
+// SetThread does what the trampoline does for the registers that generated code never sets.
+func (a *Assembler) SetThread(block Operand) {
+	a.Move(S64, Thread, block)
+	a.Move(S64, Elements, At(Thread, a.thread.Base))
+	a.Compute(Add, S64, Elements, Imm(ElementsOffset))
+}
+
 // TakeLanding remembers the trampoline's return address.
 func (a *Assembler) TakeLanding() { a.Move(S64, At(Thread, a.thread.Landing), arm64.LR) }
 

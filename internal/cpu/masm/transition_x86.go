@@ -6,6 +6,9 @@ package masm
 // point, is on top of the goroutine's stack. Generated code takes it off, and runs on the Java stack. For a runtime
 // call it jumps to the landing point on the goroutine's stack, which then looks as if the call had returned.
 
+// SetThread does what the trampoline does for the registers that generated code never sets.
+func (a *Assembler) SetThread(block Operand) { a.Move(S64, Thread, block) }
+
 // TakeLanding removes the trampoline's return address from the goroutine's stack, and remembers it.
 func (a *Assembler) TakeLanding() { a.cpu.Pop(At(Thread, a.thread.Landing)) }
 

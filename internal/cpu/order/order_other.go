@@ -8,7 +8,4 @@ import "sync/atomic"
 func StoreRelease(word *atomic.Uint32, v uint32) { word.Store(v) }
 
 // Release keeps earlier writes ahead of later ones.
-func Release() {
-	var word atomic.Uint32
-	word.Swap(1)
-}
+func Release() { Full() }

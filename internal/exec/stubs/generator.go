@@ -31,7 +31,7 @@ func BlockLayout() ThreadLayout {
 	anchor := unsafe.Offsetof(b.Anchor)
 	return ThreadLayout{
 		AnchorSP: anchor + unsafe.Offsetof(b.Anchor.SP), AnchorFP: anchor + unsafe.Offsetof(b.Anchor.FP),
-		Arguments: unsafe.Offsetof(b.Arguments), Limit: unsafe.Offsetof(b.Limit),
+		Arguments: unsafe.Offsetof(b.Arguments), Limit: unsafe.Offsetof(b.Limit), Base: unsafe.Offsetof(b.Base),
 		GoSP: unsafe.Offsetof(b.GoSP), GoBP: unsafe.Offsetof(b.GoBP), Landing: unsafe.Offsetof(b.Landing),
 	}
 }

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x2bf5aa377254f932
+const sourceSum = 0x62a5bb8f139cbfb5

@@ -129,6 +129,7 @@ func plainCall() *cabi.Downcall {
 // emit adds code, and returns its address. The caller has p.mu, or is building p.
 func (p *processState) emit(write func(*masm.Assembler)) uintptr {
 	a := masm.New(p.codeUsed, stubs.BlockLayout())
+	a.CalledByC = true
 	write(a)
 	a.Align(cabi.DoorSize)
 	address := uintptr(p.code.Start) + uintptr(p.codeUsed)

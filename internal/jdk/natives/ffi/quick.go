@@ -49,6 +49,7 @@ func (q *quick) enter() {
 	q.Move(S32, q.state(), Imm(thread.Running))
 	q.Fence(Full)
 	q.Branch(NotEqual, S32, At(q.Temp, unsafe.Offsetof(thread.Block{}.Requests)), Imm(0), q.giveUp)
+	q.Fence(Acquire)
 	q.Bind(running)
 }
 

@@ -41,7 +41,7 @@ func emitResume(a *Assembler) {
 		return At(r.Arguments[0], unsafe.Offsetof(cabi.Call{}.Words)+i*object.SlotSize)
 	}
 	cabi.EmitKeepingRegisters(a, func() {
-		a.Move(S64, Thread, word(0))
+		a.SetThread(word(0))
 		a.Move(S64, Goroutine, word(2))
 		a.Move(S64, r.Temp, word(1))
 		a.CallLinked(takeLanding)
@@ -90,6 +90,7 @@ func (w wrapper) emit() {
 	w.Move(S32, threadState(), Imm(thread.Running))
 	w.Fence(Full)
 	w.Branch(NotEqual, S32, inBlock(unsafe.Offsetof(thread.Block{}.Requests)), Imm(0), finish)
+	w.Fence(Acquire)
 	w.Branch(NotEqual, S32, inBlock(unsafe.Offsetof(thread.Block{}.Critical)), Imm(0), finish)
 	w.branchIfUnusual(finish)
 	w.Move(S64, inBlock(unsafe.Offsetof(thread.Block{}.Anchor)+unsafe.Offsetof(frame.Anchor{}.SP)), Imm(0))

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/cpu/order"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -41,15 +42,9 @@ func bindAccess(c binding.Binder) {
 	c.Bind("compareAndExchangeReference", operands+anyObject, binding.Func5(exchangeReference))
 	c.Bind("compareAndSetReference", operands+"Z", binding.Func5(setReference))
 	c.Bind("fullFence", "()V", binding.Proc1(func(*binding.Env, object.Handle) error {
-		fence()
+		order.Full()
 		return nil
 	}))
-}
-
-// fence orders all accesses before it with all after it, as any atomic update does in Go.
-func fence() {
-	var word atomic.Uint32
-	word.Add(1)
 }
 
 // bindPrimitive makes volatile accesses of fences, because Go has no atomics of one or two bytes.
@@ -63,14 +58,15 @@ func bindPrimitive[T object.Primitive](c binding.Binder, name, descriptor string
 		return nil
 	}))
 	c.Bind("get"+name+"Volatile", getter, binding.Func3(func(e *binding.Env, _, o object.Handle, offset int64) (T, error) {
+		order.Full()
 		v := *at[T](e, o, offset)
-		fence()
+		order.Full()
 		return v, nil
 	}))
 	c.Bind("put"+name+"Volatile", setter, binding.Proc4(func(e *binding.Env, _, o object.Handle, offset int64, v T) error {
-		fence()
+		order.Full()
 		*at[T](e, o, offset) = v
-		fence()
+		order.Full()
 		return nil
 	}))
 }
