@@ -86,3 +86,20 @@ func TestAttach(t *testing.T) {
 		return javatest.Command{Args: slices.Concat(vm, tool, vm, target), Dir: folderWithAgent(t, "Agent-Class: Attaching", "Can-Retransform-Classes: true")}
 	}, "")
 }
+
+func TestDebugger(t *testing.T) {
+	t.Parallel()
+	classes := toolClasses(t, "Debugging")
+	debugger := []string{javatest.Tool(t, "java"), "-XX:TieredStopAtLevel=1", "-cp", classes, "Debugging"}
+	target := []string{"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0", "-cp", classes, "Debugging$Target"}
+	likeHotSpot(t, func(vm []string) javatest.Command { return javatest.Command{Args: slices.Concat(debugger, vm, target)} },
+		"-Xbatch -XX:+VerifyIR", "-Xint -XX:GCStress=5000 -XX:+VerifyHeap")
+}
+
+func TestFlightRecorder(t *testing.T) {
+	t.Parallel()
+	classes := toolClasses(t, "Recording")
+	likeHotSpot(t, func(vm []string) javatest.Command {
+		return javatest.Command{Args: append(vm, "-cp", classes, "Recording"), Dir: t.TempDir()}
+	}, "")
+}

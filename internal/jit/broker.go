@@ -47,9 +47,11 @@ type Config struct {
 type Broker struct {
 	Config
 	// StopsAt, if set before anything is compiled, says where the code of a watched method is to trap.
-	StopsAt    func(frame.Activation) bool
-	statistics atomic.Pointer[Statistics]
-	atWork     atomic.Pointer[thread.Thread]
+	StopsAt func(frame.Activation) bool
+	// KeepsLocals, likewise, lets a debugger read any local of a compiled frame.
+	KeepsLocals bool
+	statistics  atomic.Pointer[Statistics]
+	atWork      atomic.Pointer[thread.Thread]
 
 	target      backend.Target
 	interpreter *interp.Interpreter

@@ -35,6 +35,7 @@ func (b *Broker) newPipeline() *pipeline {
 			FindingsOf:   b.findingsOf,
 			IsOverridden: b.isOverridden,
 			StopsAt:      b.StopsAt,
+			KeepsLocals:  b.KeepsLocals,
 		}),
 		allocator: regalloc.Allocator{Machine: b.target},
 		emitter:   b.target.NewEmitter(b.World.Heap.Arena(), b.Stubs, b.DeoptimizeAtRandom > 0),

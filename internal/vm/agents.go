@@ -32,6 +32,13 @@ func (vm *VM) startTools(e *binding.Env) error {
 	if err := vm.appear(); err != nil {
 		return err
 	}
+	if vm.debugger != nil {
+		if err := vm.debugger.Start(e); throw.IsUnwind(err) {
+			return err
+		} else if err != nil {
+			return fmt.Errorf("%w\n%s", ErrBoot, err.Error())
+		}
+	}
 	for _, jar := range vm.premains {
 		if err := vm.tools.Agents.Premain(e, jar); throw.IsUnwind(err) {
 			return err

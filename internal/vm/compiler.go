@@ -50,11 +50,17 @@ func (v collectorView) VisitWeakRoots(visitor heap.Visitor, youngOnly bool) {
 	if broker := v.vm.code.Broker; broker != nil {
 		broker.VisitWeakRoots(visitor, youngOnly)
 	}
+	if v.vm.debugger != nil {
+		v.vm.debugger.VisitWeakRoots(visitor)
+	}
 }
 
 func (v collectorView) Sweep(alive func(object.Ref) bool) {
 	v.vm.Natives.Foreign.Sweep(alive)
 	if broker := v.vm.code.Broker; broker != nil {
 		broker.Sweep(alive)
+	}
+	if v.vm.debugger != nil {
+		v.vm.debugger.Sweep(alive)
 	}
 }

@@ -139,8 +139,8 @@ func checkConfinable(config *Config, mayBeUnsafe bool) error {
 	if mayBeUnsafe {
 		return nil
 	}
-	if o.Agents != nil {
-		return errors.New("an agent needs a sandbox that may be unsafe")
+	if o.Agents != nil || o.Debugger != nil {
+		return errors.New("an agent or a debugger needs a sandbox that may be unsafe")
 	}
 	properties := o.Properties
 	if saved := config.Snapshot; saved != nil {

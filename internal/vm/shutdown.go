@@ -21,6 +21,7 @@ func (vm *VM) Shutdown() error {
 func (vm *VM) runAtExit(class, method string) error {
 	return vm.run("DestroyJavaVM", false, func(e *binding.Env) error {
 		_, err := e.CallStatic(class, method, "()V")
+		e.Announce(&vm.Events().Dying)
 		return err
 	})
 }

@@ -145,6 +145,7 @@ func exit(e *binding.Env) {
 	_, _ = e.Calls.CallSpecial(e.Thread, e.Globals.Classes.Thread.Get(), "exit", "()V", e.Self().Value()) // its exception is dropped too
 
 	e.ReleaseLooseLocks()
+	e.Announce(&e.World.Events.Ending)
 	defer e.UnlockTo(e.LockTop)
 	if e.Lock(e.Self()) == nil {
 		e.SetStatus(thread.Terminated)
@@ -219,6 +220,7 @@ func (vm *VM) StartThread(e *binding.Env, javaThread object.Handle) (err error) 
 	}
 	go func() {
 		_ = vm.live(child, daemon, func() error { // nobody waits for the outcome
+			child.Announce(&vm.Events().Started)
 			_, err := vm.Calls.CallVirtual(child.Thread, child.Globals.Classes.Thread.Get(), "run", "()V", child.Self().Value())
 			return err
 		})
@@ -246,6 +248,7 @@ func makeThreadObject(e *binding.Env, name string, daemon bool) error {
 	if err == nil {
 		object.SetField(e.Self().Get().Object(e.Globals.Offsets.ThreadHolder), known.FieldHolderDaemon, daemon)
 		e.SetStatus(thread.Runnable)
+		e.Announce(&e.World.Events.Started)
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/cpu/masm"
+	"github.com/bromovm/bromo/internal/diag/jdwp"
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/interp"
@@ -97,6 +98,7 @@ type VM struct {
 	premains []*instrument.Jar
 	booted   func(*VM, *binding.Env) error
 
+	debugger    *jdwp.Agent // usually nil
 	presence    presence
 	ownsProcess bool
 
@@ -211,6 +213,9 @@ func New(config Config) (_ *VM, err error) {
 	if err := vm.startDiagnostics(config.Options.Diagnostics); err != nil {
 		return nil, err
 	}
+	if err := vm.makeDebugger(); err != nil {
+		return nil, err
+	}
 	vm.enforceQuotas()
 	return vm, nil
 }
@@ -317,6 +322,7 @@ func (vm *VM) Events() *thread.Events { return &vm.world.Events }
 
 // Halt implements binding.Machine.
 func (vm *VM) Halt(e *binding.Env, status int) error {
+	e.Announce(&vm.Events().Dying)
 	e.Blocking(func() { vm.Stop(&Exit{status}) })
 	return e.Aborted()
 }
@@ -369,6 +375,9 @@ func (v collectorView) VisitRoots(visitor heap.Visitor) {
 	v.World.VisitRoots(visitor)
 	v.vm.Roots.Visit(visitor)
 	v.vm.Natives.Foreign.VisitRoots(visitor)
+	if v.vm.debugger != nil {
+		v.vm.debugger.VisitRoots(visitor)
+	}
 }
 
 func (v collectorView) ReferencesPending() {

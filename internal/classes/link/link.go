@@ -57,9 +57,15 @@ func (r *Resolver) Link(t *thread.Thread, c *object.Class) error {
 		return err
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if c.State() == object.Loaded {
+	isFirst := c.State() == object.Loaded
+	if isFirst {
 		c.SetState(object.Linked)
+	}
+	r.mu.Unlock()
+	if isFirst {
+		for _, hear := range t.World.Events.Linked.All() {
+			hear(t, c)
+		}
 	}
 	return nil
 }

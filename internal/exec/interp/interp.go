@@ -89,6 +89,6 @@ func Generate(a *arena.Arena, s *stubs.Stubs, thresholds Thresholds) (*Interpret
 func (in *Interpreter) Attach(t *thread.Thread) {
 	t.Dispatch = uintptr(unsafe.Pointer(in.dispatch))
 	if in.detours != nil {
-		t.Dispatch = uintptr(unsafe.Pointer(&in.detours.watching.own))
+		in.SetMode(t, in.detours.first)
 	}
 }

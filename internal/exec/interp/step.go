@@ -1,7 +1,7 @@
 package interp
 
-// Breakpoints and stepping change no template and no threaded code. A thread is given other dispatch tables, in which
-// every operation of a state leads to one stub:
+// Breakpoints and stepping change no template and no threaded code. A thread is given other dispatch tables. Unless they
+// are the plain ones, every operation of a state leads to one stub:
 //
 //	watching   goes on to the template, unless the frame's method is marked as watched
 //	stepping   always puts the top of the stack in memory, and calls the routine Step
@@ -26,7 +26,21 @@ import (
 // detour is a thread's dispatch tables, with the ordinary ones at a fixed distance for the stubs to go on through.
 type detour struct{ ordinary, own [states][maxOps]uintptr }
 
-type detours struct{ watching, stepping detour }
+type detours struct {
+	tables [modes]detour
+	first  Mode // that a new thread has
+}
+
+// Mode is which bytecodes a thread reports.
+type Mode int
+
+// The modes.
+const (
+	Watching Mode = iota
+	Stepping      // it also enters no compiled code from the interpreter
+	Plain
+	modes
+)
 
 // dispatchPastStubs jumps to an operation's template itself.
 func (g *generator) dispatchPastStubs(s state, op Register) {
@@ -38,7 +52,10 @@ func (g *generator) dispatchPastStubs(s state, op Register) {
 }
 
 func (g *generator) detours(base arena.Base, ordinary *[states][maxOps]uintptr) *detours {
-	d := &detours{detour{ordinary: *ordinary}, detour{ordinary: *ordinary}}
+	d := new(detours)
+	for mode := range d.tables {
+		d.tables[mode] = detour{*ordinary, *ordinary}
+	}
 	g.at = 0
 	for s := range states {
 		watched := g.NewLabel()
@@ -53,17 +70,22 @@ func (g *generator) detours(base arena.Base, ordinary *[states][maxOps]uintptr) 
 		g.callVM(stubs.Step)
 		g.dispatchPastStubs(void, Tos)
 		for op := range maxOps {
-			d.watching.own[s][op], d.stepping.own[s][op] = watch.Address(base), step.Address(base)
+			d.tables[Watching].own[s][op], d.tables[Stepping].own[s][op] = watch.Address(base), step.Address(base)
 		}
 	}
 	return d
 }
 
-// StartStepping makes a thread call Step before each operation, and enter no compiled code from the interpreter.
-func (in *Interpreter) StartStepping(t *thread.Thread) {
-	t.Dispatch = uintptr(unsafe.Pointer(&in.detours.stepping.own))
-	t.EntryCell = uint32(unsafe.Offsetof(object.Method{}.InterpreterEntry) - unsafe.Offsetof(object.Method{}.Entry))
+// SetMode is for the thread itself, or a stopped world.
+func (in *Interpreter) SetMode(t *thread.Thread, mode Mode) {
+	t.Dispatch, t.EntryCell = uintptr(unsafe.Pointer(&in.detours.tables[mode].own)), 0
+	if mode == Stepping {
+		t.EntryCell = uint32(unsafe.Offsetof(object.Method{}.InterpreterEntry) - unsafe.Offsetof(object.Method{}.Entry))
+	}
 }
+
+// SetFirstMode sets the mode of new threads, which is Watching otherwise. There must be none yet.
+func (in *Interpreter) SetFirstMode(mode Mode) { in.detours.first = mode }
 
 // Op is the instruction's own operation, whatever it has been fused with.
 func (s Site) Op() Op { return s.op() }

@@ -102,7 +102,7 @@ func (r *Runtime) shakeFrames() {
 // rebuild returns the new top frame, which will go on at resume. After an error the old frame is as it was.
 func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (frame.Frame, error) {
 	site := f.Site()
-	objects, err := r.materialize(f)
+	objects, err := r.materialize(func() frame.Frame { return f })
 	if err != nil {
 		return f, err
 	}
@@ -129,6 +129,7 @@ func (r *Runtime) rebuild(f frame.Frame, resume arena.Code, throwing bool) (fram
 	if !r.CanLock(elidedLocks) {
 		return f, throw.Bare(throw.StackOverflow)
 	}
+	r.applyAmendment(f)
 	if throwing && site.Resumption == compiled.Locking {
 		// The exception belongs to the monitorenter just before, or to the method's entry.
 		top := &r.scopes[0]
@@ -173,10 +174,17 @@ func read(f frame.Frame, l compiled.Location, objects []object.Handle) (bits uin
 }
 
 // materialize makes the objects that the compiler removed: all of them first, since that may move the others.
-func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, err error) {
-	site := f.Site()
+// A debugger may have made them already, or may show a copy of the frame, which must be found anew after a collection.
+func (r *Runtime) materialize(find func() frame.Frame) (objects []object.Handle, err error) {
+	if f := find(); f.Tag() != 0 {
+		for _, root := range r.amendmentOf(f).objects {
+			objects = append(objects, r.Handle(root.Get(r.Range())))
+		}
+		return objects, nil
+	}
+	site := find().Site()
 	for o, fields := range site.Objects {
-		made := realObject(f, fields).In(r.Range())
+		made := realObject(find(), fields).In(r.Range())
 		if class := o.Class.Get(); class.IsArray() {
 			made, err = r.NewArray(class, int32(o.Length))
 		} else if made.IsNull() {
@@ -187,7 +195,7 @@ func (r *Runtime) materialize(f frame.Frame) (objects []object.Handle, err error
 		}
 		objects = append(objects, r.Handle(made))
 	}
-	i := 0
+	f, i := find(), 0
 	for _, fields := range site.Objects {
 		if o := objects[i].Get(); realObject(f, fields) == 0 {
 			for _, l := range fields {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/bromovm/bromo/internal/classes/link"
@@ -35,6 +36,9 @@ type Code struct {
 	// ShakeRate is -XX:DeoptimizeAtRandom.
 	ShakeRate int
 	Debugger  Debugger // usually nil
+	// Controller is the Debugger, if it is one.
+	Controller Controller
+	Amendments Amendments
 }
 
 // Compiler hears of code that is hot, or that traps.
@@ -57,6 +61,9 @@ type Runtime struct {
 	shaky bool // -XX:DeoptimizeAtRandom
 	// leftBreakpoint says that the debugger has heard of the next bytecode already, from compiled code.
 	leftBreakpoint bool
+	// While there is a debugger: the innermost routine that is under way, and what it has done to the frames.
+	routine atomic.Int32
+	move    move
 
 	// Deoptimization's, kept for their capacity.
 	scopes []scope

@@ -24,12 +24,20 @@ func (r *Runtime) unwind(f frame.Frame) {
 		exception = r.Handle(r.Pending.In(r.Range()))
 	}
 	r.Pending = 0
+	isNews := r.code.Controller != nil && !exception.IsNull()
 	for ; !f.IsEntry(); f = f.Caller() {
 		r.Anchor = frame.Anchor{SP: f.Resume, FP: f.FP}
+		if isNews && r.CanReturn() {
+			if exception, isNews = r.tellThrowing(exception), false; r.HasMoved() {
+				return
+			}
+			f = r.LastFrame()
+		}
 		switch f.Kind() {
 		case frame.Compiled:
 			site := f.Site()
 			if !hasWorkFor(site, exception) {
+				r.forgetAmendment(f)
 				continue
 			}
 			if exception.IsNull() || site.Resumption == compiled.Entering {

@@ -123,8 +123,15 @@ var (
 	ThreadThreadLocalRandomProbe = field("java/lang/Thread", "threadLocalRandomProbe", "I")
 	ThreadThreadLocalRandomSeed  = field("java/lang/Thread", "threadLocalRandomSeed", "J")
 
-	FieldHolderDaemon       = field("java/lang/Thread$FieldHolder", "daemon", "Z")
+	ThreadConstantsVirtualGroup = field("java/lang/Thread$Constants", "VTHREAD_GROUP", "Ljava/lang/ThreadGroup;")
+
+	ThreadGroupGroups = field("java/lang/ThreadGroup", "groups", "[Ljava/lang/ThreadGroup;")
+	ThreadGroupName   = field("java/lang/ThreadGroup", "name", "Ljava/lang/String;")
+	ThreadGroupParent = field("java/lang/ThreadGroup", "parent", "Ljava/lang/ThreadGroup;")
+	ThreadGroupWeaks  = field("java/lang/ThreadGroup", "weaks", "[Ljava/lang/ref/WeakReference;")
+
 	FieldHolderGroup        = field("java/lang/Thread$FieldHolder", "group", "Ljava/lang/ThreadGroup;")
+	FieldHolderDaemon       = field("java/lang/Thread$FieldHolder", "daemon", "Z")
 	FieldHolderPriority     = field("java/lang/Thread$FieldHolder", "priority", "I")
 	FieldHolderStackSize    = field("java/lang/Thread$FieldHolder", "stackSize", "J")
 	FieldHolderThreadStatus = field("java/lang/Thread$FieldHolder", "threadStatus", "I")

@@ -52,6 +52,7 @@ type analysis struct {
 	// catching is the plan for the handlers that had been entered when last asked.
 	catching plan
 	entered  []int
+	held     []heldKinds // by bytecode index, if locals are kept for a debugger
 	err      error
 }
 
@@ -224,6 +225,9 @@ func (a *analysis) planFrom(entry int, handlers []int) plan {
 
 // kindOfLocal tells how a local that is live at a bytecode will be read.
 func (a *analysis) kindOfLocal(local, bci int) classfile.Kind {
+	if a.held != nil && a.held[bci][local] != 0 {
+		return a.held[bci][local]
+	}
 	seen := make([]bool, len(a.Bytes)+1)
 	for work := []int{bci}; len(work) > 0; work = work[1:] {
 		at := work[0]

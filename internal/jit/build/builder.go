@@ -45,6 +45,8 @@ type Config struct {
 	IsOverridden func(*object.Method) bool
 	// StopsAt, which may be nil, says where a debugger has a breakpoint.
 	StopsAt func(frame.Activation) bool
+	// KeepsLocals keeps in frame states the locals that only a debugger will read.
+	KeepsLocals bool
 	// Without turns off "inline", "fold", "number", "loads", "thread" or "catch".
 	Without func(optimization string) bool
 }
@@ -148,7 +150,9 @@ func (b *Builder) analysis(m *object.Method) *analysis {
 		if len(b.analyses) >= mostKept {
 			b.Forget()
 		}
-		a = analyze(m)
+		if a = analyze(m); b.KeepsLocals && a.err == nil {
+			a.keepHeldLocals(m)
+		}
 		b.analyses[m] = a
 	}
 	return a

@@ -39,7 +39,7 @@ func RegisterOffset(register int) int { return -(register + 1) * object.SlotSize
 func (f Frame) Site() *compiled.Site {
 	pc := *At[Address](f.Resume)
 	if f.IsRedirected() {
-		pc = *At[Address](f.FP.Plus(OriginalPCOffset))
+		pc = Address(At[arena.Code](f.FP.Plus(OriginalPCOffset)).Address(f.base))
 	}
 	return arena.Ptr[compiled.Site](masm.WordAfterCall(unsafe.Pointer(At[byte](pc)))).In(f.base)
 }
@@ -53,6 +53,31 @@ func (f Frame) Redirect() {
 		*At[uintptr](f.FP.Plus(OriginalPCOffset)) = *At[uintptr](f.Resume)
 		*At[uintptr](f.Resume) = object.GlobalsOf(f.base).Redirected.Address(f.base)
 	}
+}
+
+// tagOffset is the top of a redirected frame's original pc, which no address needs.
+const tagOffset = OriginalPCOffset + 6
+
+// Tag is what SetTag gave a compiled frame, or zero.
+func (f Frame) Tag() uint16 {
+	if !f.IsRedirected() {
+		return 0
+	}
+	return *At[uint16](f.FP.Plus(tagOffset))
+}
+
+// SetTag gives a redirected frame a number, which goes wherever the frame goes.
+func (f Frame) SetTag(tag uint16) { *At[uint16](f.FP.Plus(tagOffset)) = tag }
+
+// Reopen puts the operands of an interpreted frame's call back on its stack, to go on at resume. Its callee must be gone.
+func (f Frame) Reopen(operands []uint64, resume arena.Code) Anchor {
+	b := Builder{sp: *At[Address](f.FP.Plus(SPOffset))}
+	for _, word := range operands {
+		b.push(word)
+	}
+	*At[Address](f.FP.Plus(SPOffset)) = b.sp
+	b.push(uint64(resume.Address(f.base)))
+	return Anchor{SP: b.sp, FP: f.FP}
 }
 
 // Locate is the address of a register's or a slot's value.

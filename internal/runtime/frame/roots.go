@@ -36,7 +36,7 @@ func (m *Maps) VisitFrame(f Frame, v heap.Visitor) {
 		v.Class(f.Method().Class())
 		// A map describes the frame before its instruction, which may have popped some operands by now.
 		size := f.LocalCount() + f.Depth()
-		for _, i := range m.references(f) {
+		for _, i := range m.References(f) {
 			if i < size {
 				v.Slot(At[object.Ref](f.slot(i)))
 			}
@@ -58,7 +58,8 @@ func (f Frame) slot(i int) Address {
 	return f.Local(i)
 }
 
-func (m *Maps) references(f Frame) []int {
+// References lists the locals and operands of an interpreted frame that the collector keeps up to date.
+func (m *Maps) References(f Frame) []int {
 	const beforeStart = -1
 	at := Activation{f.Method(), beforeStart}
 	if f.HasStarted() {

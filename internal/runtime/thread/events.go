@@ -20,6 +20,8 @@ type Events struct {
 	Defining Listeners[func(*Thread, *object.Class)]
 	// Loaded follows it, with where the class came from.
 	Loaded Listeners[func(c *object.Class, source string)]
+	// Linked follows the linking of a class.
+	Linked Listeners[func(*Thread, *object.Class)]
 	// Unloading precedes the freeing of a loader's classes. The world is stopped.
 	Unloading Listeners[func(*object.Loader)]
 	// Compiled follows the installing of code.
@@ -31,6 +33,12 @@ type Events struct {
 	Marking Listeners[func(lastResort bool)]
 	// Collected follows a collection. The world is still stopped.
 	Collected Listeners[func(heap.Collection)]
+	// Started and Ending are the first and the last that a platform thread does as a java.lang.Thread.
+	Started, Ending Listeners[func(*Thread)]
+	// Pausing and Paused surround a wait that keeps its thread. The first is heard only if the second has a listener.
+	Pausing, Paused Listeners[func(*Thread, Pause)]
+	// Dying follows the shutdown hooks, or precedes a halt.
+	Dying Listeners[func(*Thread)]
 	// OutOfMemory precedes an OutOfMemoryError of the VM's own. An error takes its place.
 	OutOfMemory Listeners[func(t *Thread, message string) error]
 	// Exiting says that the program asks to exit, before any shutdown hook runs. An error is thrown instead.

@@ -75,6 +75,7 @@ func (t *Thread) TryLock(o object.Object) (locked bool, err error) {
 // LockContended is the rest of Lock, after TryLock has failed.
 func (t *Thread) LockContended(h object.Handle) error {
 	t.usage.blocks++
+	defer t.endPause(t.beginPause(AtMonitor, h, Forever), false)
 	t.World.monitors.enqueueIfLocked(t, h.Get())
 	if err := t.acquire(h, true); err != nil {
 		return err
@@ -186,6 +187,7 @@ func errNotOwner() error { return throw.New(throw.IllegalMonitorState, "current 
 // Wait is Object.wait. The lock stack keeps its entries meanwhile, so the count of nested locks needs no saving.
 func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
 	monitors := &t.World.monitors
+	var pause *Pause
 	if !t.Suspending { // else it comes from a snapshot, and has been waiting
 		if !t.HoldsLock(h.Get()) {
 			return errNotOwner()
@@ -193,6 +195,7 @@ func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
 		if err := t.takeInterrupt(""); err != nil {
 			return err
 		}
+		pause = t.beginPause(InWait, h, timeout)
 		t.setWaiting(Waiting, TimedWaiting, timeout)
 		monitors.enterWaitSet(t, h.Get())
 		t.release(h.Get())
@@ -204,7 +207,7 @@ func (t *Thread) Wait(h object.Handle, timeout time.Duration) error {
 		t.looseLocks = slices.DeleteFunc(t.looseLocks, func(r object.Ref) bool { return r == h.Get().Ref() })
 		return err
 	}
-	if notified {
+	if t.endPause(pause, !notified && !t.IsInterrupted()); notified {
 		return nil
 	}
 	return t.takeInterrupt("")

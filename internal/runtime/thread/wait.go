@@ -144,7 +144,9 @@ func (t *Thread) Sleep(d time.Duration) error {
 
 // Park is LockSupport.park.
 func (t *Thread) Park(timeout time.Duration) error {
+	pause := t.beginPause(InPark, object.Handle{}, timeout)
 	err := t.awaitOrSuspend(Parked, TimedParked, timeout, func() bool { return t.permit.Swap(false) || t.endsWait() })
+	t.endPause(pause, false)
 	if err != nil || t.Suspending {
 		return err
 	}

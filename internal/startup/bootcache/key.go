@@ -31,6 +31,8 @@ func needsColdBoot(o *cmdline.Options) error {
 		return errors.New("options for the compiler need a cold boot")
 	case o.Agents != nil: // a transformer must see the JDK's classes load, as it does on HotSpot
 		return errors.New("-javaagent needs a cold boot")
+	case o.Debugger != nil: // it needs another interpreter, and other compiled code
+		return errors.New("a debugger needs a cold boot")
 	case len(o.BootClassPath)+len(o.Patches) > 0:
 		return errors.New(cmdline.BootPaths + " needs a cold boot")
 	}

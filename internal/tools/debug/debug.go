@@ -168,7 +168,7 @@ func (s *Session) record(t *thread.Thread, at frame.Activation, what string, atB
 		t.Blocking(func() { s.machine.Stop(ErrDone) })
 		return t.Aborted()
 	case taken == 0:
-		s.interpreter.StartStepping(t)
+		s.interpreter.SetMode(t, interp.Stepping)
 		for f := range frame.Walk(t.Range(), t.Anchor) {
 			if f.Kind() == frame.Compiled {
 				f.Redirect()

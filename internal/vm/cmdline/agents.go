@@ -1,6 +1,10 @@
 package cmdline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/bromovm/bromo/internal/diag/jdwp"
+)
 
 // agent applies one of the options that name an agent.
 func (p *vmParser) agent(name, value, typed string) error {
@@ -10,9 +14,24 @@ func (p *vmParser) agent(name, value, typed string) error {
 		p.Agents = append(p.Agents, value)
 	case name == "-agentlib" && library == "instrument":
 		p.Agents = append(p.Agents, options)
+	case name == "-agentlib" && library == "jdwp":
+		return p.debugger(options)
+	case name == "-Xrunjdwp":
+		return p.debugger(value)
 	default:
 		return vmError("Bromo has no JVMTI, and so loads no native agent: %s", typed)
 	}
+	return nil
+}
+
+func (p *vmParser) debugger(text string) (err error) {
+	if p.Debugger != nil {
+		return initializationError("Cannot load this JVM TI agent twice, check your java command line for duplicate jdwp options.")
+	}
+	if p.Debugger, err = jdwp.ParseOptions(text); err != nil {
+		return Error("ERROR: JDWP " + err.Error())
+	}
+	p.Diagnostics.Steppable = true
 	return nil
 }
 

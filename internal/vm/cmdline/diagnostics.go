@@ -9,7 +9,7 @@ type Diagnostics struct {
 	CPUProfile, AllocationProfile string // files, or empty
 	PerfMap                       bool
 	Logs                          vmlog.Config
-	// Steppable has no flag: bromoctl sets it.
+	// Steppable is set by a debugger's option, and by bromoctl.
 	Steppable bool
 }
 

@@ -7,6 +7,7 @@
 package cmdline
 
 import (
+	"github.com/bromovm/bromo/internal/diag/jdwp"
 	"github.com/bromovm/bromo/internal/jit/tuning"
 	"github.com/bromovm/bromo/internal/vm/sandbox"
 )
@@ -59,6 +60,8 @@ type Options struct {
 
 	// Agents holds what follows each -javaagent.
 	Agents []string
+	// Debugger is nil without -agentlib:jdwp.
+	Debugger *jdwp.Options
 	// RemoteJMX says that the properties may ask for a JMX port.
 	RemoteJMX bool
 
