@@ -42,10 +42,11 @@ type Agent struct {
 	Config
 
 	listener net.Listener // nil unless a server
-	arrivals chan *link
+	arrivals chan net.Conn
+	// vacancy holds a token while no debugger is attached.
+	vacancy chan struct{}
 	// attached is closed once the first debugger has a session, and started once its commands may be read.
 	attached, started, closed chan struct{}
-	isTaken                   atomic.Bool // by a debugger
 	hasDied                   atomic.Bool
 	link                      atomic.Pointer[link]
 	server                    atomic.Pointer[thread.Thread]
@@ -69,7 +70,7 @@ type Agent struct {
 
 // New makes the agent of a VM that has not booted.
 func New(config Config) *Agent {
-	a := &Agent{Config: config, arrivals: make(chan *link), attached: make(chan struct{}), started: make(chan struct{}), closed: make(chan struct{}),
+	a := &Agent{Config: config, arrivals: make(chan net.Conn, 1), vacancy: make(chan struct{}, 1), attached: make(chan struct{}), started: make(chan struct{}), closed: make(chan struct{}),
 		debuggees: map[threadID]*debuggee{}}
 	a.Interpreter.SetFirstMode(interp.Plain)
 	a.listen(&a.World.Events)
@@ -90,16 +91,17 @@ func (a *Agent) open() (err error) {
 			return err
 		}
 		a.announceAddress()
+		a.vacancy <- struct{}{}
 		go a.accept()
 	} else {
 		c, err := rendezvous.DialDebugger(a.Host.Guard, a.HostName, a.Port, a.Timeout)
 		if err != nil {
 			return err
 		}
-		if err := shakeHands(c, a.Timeout); err != nil {
+		if err := shakeHands(c, a.Timeout, func() error { return nil }); err != nil {
 			return errors.Join(err, c.Close())
 		}
-		go a.admit(c)
+		a.arrivals <- c
 	}
 	go a.serve()
 	if a.Server && !a.Suspend {
@@ -139,10 +141,10 @@ func (a *Agent) accept() {
 		go func() {
 			err := a.checkPeer(c)
 			if err == nil {
-				err = shakeHands(c, patience)
+				err = shakeHands(c, patience, a.awaitVacancy)
 			}
 			if err == nil {
-				a.admit(c)
+				a.arrivals <- c
 			} else {
 				fmt.Fprintf(a.Host.Stderr(), "Debugger failed to attach: %v\n", errors.Join(err, c.Close()))
 			}
@@ -150,29 +152,22 @@ func (a *Agent) accept() {
 	}
 }
 
-var errTaken = errors.New("another debugger is attached")
-
 func (a *Agent) checkPeer(c net.Conn) error {
 	peer := c.RemoteAddr().(*net.TCPAddr).AddrPort().Addr().Unmap()
 	if a.Allowed != nil && !slices.ContainsFunc(a.Allowed, func(p netip.Prefix) bool { return p.Contains(peer) }) {
 		return fmt.Errorf("peer %s is not allowed to connect", peer)
 	}
-	if a.isTaken.Load() {
-		return errTaken
-	}
 	return nil
 }
 
-func (a *Agent) admit(c net.Conn) {
-	l := newLink(c)
-	if !a.isTaken.CompareAndSwap(false, true) {
-		l.close()
-		return
-	}
+// awaitVacancy gives a debugger that has just left the time to be forgotten.
+func (a *Agent) awaitVacancy() error {
+	const patience = 3 * time.Second
 	select {
-	case a.arrivals <- l:
-	case <-a.closed:
-		l.close()
+	case <-a.vacancy:
+		return nil
+	case <-time.After(patience):
+		return errors.New("another debugger is attached")
 	}
 }
 
@@ -183,7 +178,8 @@ func (a *Agent) serve() {
 	for {
 		var l *link
 		select {
-		case l = <-a.arrivals:
+		case c := <-a.arrivals:
+			l = newLink(c)
 		case <-a.closed:
 			return
 		}
@@ -192,14 +188,15 @@ func (a *Agent) serve() {
 			a.link.Store(l)
 			attached()
 			a.converse(e, l)
+			e.Blocking(l.close) // first, since the program may end as soon as it goes on
 			a.forgetDebugger(e.Thread)
 			return e.Aborted()
 		})
-		a.isTaken.Store(false) // before the debugger can see the end, and come back
 		if l.close(); err != nil || !a.Server || a.hasDied.Load() {
 			return
 		}
 		a.announceAddress()
+		a.vacancy <- struct{}{}
 	}
 }
 

@@ -3,7 +3,6 @@ package jdwp
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -42,7 +41,8 @@ type link struct {
 	lastID   uint32
 }
 
-func shakeHands(c net.Conn, patience time.Duration) error {
+// shakeHands answers a debugger's greeting, if admit agrees.
+func shakeHands(c net.Conn, patience time.Duration, admit func() error) error {
 	const greeting = "JDWP-Handshake"
 	if patience > 0 {
 		_ = c.SetReadDeadline(time.Now().Add(patience)) // the read fails too
@@ -54,8 +54,12 @@ func shakeHands(c net.Conn, patience time.Duration) error {
 	if string(got) != greeting {
 		return fmt.Errorf("handshake failed - received %q", got)
 	}
-	_, err := c.Write(got)
-	return errors.Join(err, c.SetReadDeadline(time.Time{}))
+	if err := admit(); err != nil {
+		return err
+	}
+	_, _ = c.Write(got) // if the debugger has gone, its session ends at once
+	_ = c.SetReadDeadline(time.Time{})
+	return nil
 }
 
 func newLink(c net.Conn) *link {
