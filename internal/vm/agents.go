@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/instrument"
+	"github.com/bromovm/bromo/internal/jdk/natives/recorder"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
@@ -29,6 +31,7 @@ func (vm *VM) readAgents() (bootPath []string, _ error) {
 
 // startTools starts what the options ask for, on the main thread of a VM that has booted.
 func (vm *VM) startTools(e *binding.Env) error {
+	vm.tools.Recorder.Ended = vm.ended
 	if err := vm.appear(); err != nil {
 		return err
 	}
@@ -46,5 +49,32 @@ func (vm *VM) startTools(e *binding.Env) error {
 			return fmt.Errorf("%w\nprocessing of -javaagent failed: %s", ErrBoot, describe(e, err))
 		}
 	}
-	return nil
+	return vm.startRecordings(e)
+}
+
+// startRecordings acts on -XX:FlightRecorderOptions and -XX:StartFlightRecording.
+func (vm *VM) startRecordings(e *binding.Env) (err error) {
+	run := func(command, options string) {
+		var lines []string
+		if err == nil {
+			lines, err = recorder.Run(e, command, options, recorder.FromFlag())
+		}
+		e.Blocking(func() {
+			for _, line := range lines {
+				vm.log.Printf(vmlog.RecorderStart, "%s", line)
+			}
+		})
+	}
+	if options := vm.options.Flags["FlightRecorderOptions"]; options != "" {
+		run("Configure", options)
+	}
+	for _, options := range vm.options.Recordings {
+		run("Start", options)
+	}
+	if throw.Is(err, throw.UnsupportedOperation) { // as scripts for other JDKs should still start
+		fmt.Fprintf(vm.Host.Stderr(), "Bromo VM warning: %v\n", err)
+	} else if err != nil && !throw.IsUnwind(err) {
+		return fmt.Errorf("%w\nFailure when starting JFR: %s", ErrBoot, err.Error())
+	}
+	return e.Aborted()
 }

@@ -109,8 +109,8 @@ func (vm *VM) describe(s *state) error {
 	if len(o.BootClassPath)+len(o.Patches) > 0 {
 		return fmt.Errorf("the VM has %s", cmdline.BootPaths)
 	}
-	if vm.tools.Agents.Any() || vm.debugger != nil {
-		return errors.New("the VM has an agent or a debugger")
+	if vm.tools.Agents.Any() || vm.debugger != nil || vm.tools.Recorder.IsCreated() {
+		return errors.New("the VM has an agent, a debugger or a flight recorder")
 	}
 	s.JavaHome, s.Frozen, s.MaxHeap, s.StackSize = vm.Settings.JavaHome, o.Frozen(), o.MaxHeap, o.StackSize
 	s.HadSignals, s.Image, s.ImageSize = vm.Settings.Signals != nil, vm.Settings.Image, vm.Settings.ImageSize

@@ -214,6 +214,9 @@ func (vm *VM) StartThread(e *binding.Env, javaThread object.Handle) (err error) 
 	}
 	vm.noteThread(child.Thread, stackSize)
 	bind(child.Thread, javaThread.Get())
+	for _, hear := range vm.Events().Starting.All() {
+		hear(e.Thread, javaThread)
+	}
 	child.MaySuspend = true
 	if !daemon {
 		vm.inheritFamily(e.Thread, child.Thread)

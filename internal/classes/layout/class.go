@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/jfr"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -81,6 +82,9 @@ func (b Builder) Class(d Definition) (*object.Class, error) {
 	}
 	if b.Observers != nil && isOfJDK(c) {
 		b.Observers.MarkObserved(&c.First)
+	}
+	if d.Super != nil && d.Super.Is(object.IsEvent) || d.Name == jfr.EventClass && c.DefiningLoader().IsBoot() {
+		c.Traits |= object.IsEvent
 	}
 	c.Shape = shape(c)
 	b.fields(c, file)

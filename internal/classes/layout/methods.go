@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/format/jfr"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -28,6 +29,9 @@ func (b Builder) methods(d Definition) []object.Method {
 		}
 		if m.Name() == "<clinit>" { // old class files need not say so, and no other flag counts
 			m.Flags = classfile.Static
+		}
+		if d.Name == jfr.PublicEventClass { // the VM gives its subclasses overrides
+			m.Flags &^= classfile.Final
 		}
 		b.Describe(m)
 	}

@@ -75,6 +75,11 @@ func (r *Resolver) runInitialization(t *thread.Thread, c *object.Class) error {
 	if err == nil {
 		err = r.runInitializer(t, c)
 	}
+	for _, hear := range t.World.Events.Initialized.All() {
+		if err == nil {
+			err = hear(t, c)
+		}
+	}
 	if err == nil {
 		outcome = object.Initialized
 		return nil

@@ -69,6 +69,11 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 	if err := r.loadSupertypes(t, q, &d); err != nil {
 		return nil, err
 	}
+	if d.File, err = r.CompleteEvent(q.Loader, d.Super, file); err != nil {
+		return nil, err
+	} else if d.File != file && original == nil {
+		d.Original = q.Bytes
+	}
 	if known := r.Loaded(q.Loader, d.Name); known != nil && !q.Loader.IsBoot() {
 		return nil, duplicate(q.Loader, known)
 	}
@@ -82,7 +87,7 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		owner.Host = arena.PtrTo(q.Loader)
 		owner.ObjectCell = r.heap.NewCell(owner, q.Loader.Object().Get())
 	}
-	file.Pool.Data = arena.Copy(r.arena, &owner.Space, q.Bytes)
+	d.File.Pool.Data = arena.Copy(r.arena, &owner.Space, d.File.Pool.Data)
 	c, err := r.Builder(owner).Class(d)
 	if err != nil {
 		return nil, err

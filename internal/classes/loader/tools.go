@@ -26,6 +26,14 @@ func (r *Registry) appended() []Place {
 // Verifies reports whether the verifier is on.
 func (r *Registry) Verifies() bool { return !r.config.NoVerify }
 
+// IsExported reports whether a module exports a package to all.
+func (r *Registry) IsExported(m *object.Module, pkg string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	p := m.Loader.Get().Packages.Get(pkg).In(r.arena.Base())
+	return p == nil || m.Open || p.Exported
+}
+
 // Builder lays classes out among a loader's metadata.
 func (r *Registry) Builder(l *object.Loader) layout.Builder {
 	return layout.Builder{Arena: r.arena, Loader: l, Observers: r.config.Observers, PadAnyClass: r.config.PadAnyClass}

@@ -93,15 +93,16 @@ func prepare(t *thread.Thread, r *link.Resolver, d Definition) (change, error) {
 	}
 	read := thread.ClassFile{Loader: c.DefiningLoader(), Name: c.Name(), Redefined: c, Bytes: d.Bytes, IsRetransformed: d.Bytes == nil,
 		ProtectionDomain: t.Handle(c.Mirror().Get().Field(known.ClassProtectionDomain))}
-	if v := c.Version(); read.IsRetransformed {
-		if read.Bytes = v.Original.Get(); len(read.Bytes) == 0 {
-			read.Bytes = v.File.Get()
-		}
+	if read.IsRetransformed {
+		read.Bytes = c.Version().Untransformed()
 	}
 	if err := t.Transform(&read); err != nil {
 		return change{}, err
 	}
 	file, err := r.Loaders.Parse(loader.Request{Loader: read.Loader, Bytes: read.Bytes})
+	if err == nil {
+		file, err = r.Loaders.CompleteEvent(read.Loader, c.Super.Get(), file)
+	}
 	if err != nil {
 		return change{}, refusalFor(err)
 	}

@@ -17,6 +17,8 @@ type Topic string
 const (
 	GC        Topic = "gc"
 	ClassLoad Topic = "class,load"
+	// RecorderStart is on by default, for -XX:StartFlightRecording.
+	RecorderStart Topic = "jfr,startup"
 )
 
 // The outputs that are no files.
@@ -92,7 +94,7 @@ func (o *Output) choose(selection string) error {
 	}
 	tags, orMore := strings.CutSuffix(tags, "*")
 	named := strings.Split(tags, "+")
-	for _, topic := range []Topic{GC, ClassLoad} {
+	for _, topic := range []Topic{GC, ClassLoad, RecorderStart} {
 		own := strings.Split(string(topic), ",")
 		hasAll := !slices.ContainsFunc(named, func(tag string) bool { return !slices.Contains(own, tag) })
 		if tags == "all" || hasAll && (orMore || len(named) == len(own)) {

@@ -25,6 +25,21 @@ func (p Pool) Literal(i Index) []byte {
 	}
 }
 
+// AnnotationFlag finds a visible annotation by its descriptor, and gives its boolean element, which is true by default.
+func (p Pool) AnnotationFlag(at Attributes, descriptor string) (value, found bool) {
+	r, _ := p.find(at, Annotations, Java5)
+	for n := r.u2(); n > 0; n-- {
+		if p.UTF8(r.index()) == descriptor {
+			elements, _, tag := r.u2(), r.index(), r.u1()
+			return elements == 0 || tag != 'Z' || p.Bits32(r.index()) != 0, true
+		}
+		if !skipElements(&r, true, 0) {
+			break
+		}
+	}
+	return false, false
+}
+
 // Renumber replaces, in place, each pool index in the body of one of those attributes. It stops quietly at a fault.
 func Renumber(attribute string, body []byte, replace func(Index) Index) {
 	r := renumberer{reader{data: body}, replace}

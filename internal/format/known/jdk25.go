@@ -9,6 +9,17 @@ var (
 	UnixSystemUID      = field("com/sun/security/auth/module/UnixSystem", "uid", "J")
 	UnixSystemUsername = field("com/sun/security/auth/module/UnixSystem", "username", "Ljava/lang/String;")
 
+	LogTagLevel          = field("jdk/jfr/internal/LogTag", "tagSetLevel", "I")
+	StringPoolGeneration = field("jdk/jfr/internal/StringPool", "generation", "S")
+
+	EventWriterCurrentPosition  = field("jdk/jfr/internal/event/EventWriter", "currentPosition", "J")
+	EventWriterExcluded         = field("jdk/jfr/internal/event/EventWriter", "excluded", "Z")
+	EventWriterMaxPosition      = field("jdk/jfr/internal/event/EventWriter", "maxPosition", "J")
+	EventWriterPinVirtualThread = field("jdk/jfr/internal/event/EventWriter", "pinVirtualThread", "Z")
+	EventWriterStartPosition    = field("jdk/jfr/internal/event/EventWriter", "startPosition", "J")
+	EventWriterThreadID         = field("jdk/jfr/internal/event/EventWriter", "threadID", "J")
+	EventWriterValid            = field("jdk/jfr/internal/event/EventWriter", "valid", "Z")
+
 	ClassClassRedefinedCount = field("java/lang/Class", "classRedefinedCount", "I")
 
 	ClassDefinitionClass = field("java/lang/instrument/ClassDefinition", "mClass", "Ljava/lang/Class;")

@@ -83,7 +83,7 @@ var profiles = map[JDK]profile{
 			SunLayoutEngineUseFFM, ThreadLockDepth, ThreadLockObj, ThreadSnapshotBlockerObject, ThreadSnapshotBlockerTypeOrdinal,
 			ThreadSnapshotLocks, ThreadSnapshotName, ThreadSnapshotStackTrace, ThreadSnapshotThreadStatus, ThreadSnapshotCarrierThread,
 			VirtualThreadBlockPermit, VirtualThreadInterruptibleWait, VirtualThreadNext, VirtualThreadNotified, VirtualThreadOnWaitingList,
-			VirtualThreadTimeout},
+			VirtualThreadTimeout, StringPoolGeneration, EventWriterPinVirtualThread},
 	},
 	JDK25: {
 		added:  []Field{VirtualThreadInterruptibleWait},

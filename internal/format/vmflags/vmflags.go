@@ -129,3 +129,6 @@ func ParseSize(text string) (size uint64, ok bool) {
 	size, err := strconv.ParseUint(text, base, 64)
 	return size << shift, err == nil && size <= math.MaxUint64>>shift
 }
+
+// IsOff reports whether a switch has been turned off, rather than being so by default.
+func (v *Values) IsOff(name string) bool { return !v.IsOn(name) && v.Get(name).Origin != Default }

@@ -11,6 +11,7 @@ import (
 	"github.com/bromovm/bromo/internal/jdk/natives/late"
 	"github.com/bromovm/bromo/internal/jdk/natives/loading"
 	"github.com/bromovm/bromo/internal/jdk/natives/memory"
+	"github.com/bromovm/bromo/internal/jdk/natives/recorder"
 	"github.com/bromovm/bromo/internal/jdk/natives/reflection"
 	"github.com/bromovm/bromo/internal/jdk/natives/trace"
 	"github.com/bromovm/bromo/internal/jdk/natives/virtual"
@@ -18,7 +19,8 @@ import (
 
 // Tools are the natives that the VM itself also drives.
 type Tools struct {
-	Agents instrument.Agents
+	Agents   instrument.Agents
+	Recorder recorder.Recorder
 }
 
 // All binds every native for a new VM.
@@ -37,6 +39,7 @@ func AllWith(tools *Tools) *binding.Registry {
 	trace.Register(r)
 	desktop.Register(r)
 	tools.Agents.Register(r)
+	tools.Recorder.Register(r)
 	registerOS(r)
 	return r
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -155,3 +156,9 @@ type savedMapping struct {
 
 // AbsoluteDir makes a working directory absolute, without looking at it. Empty means the process's.
 func AbsoluteDir(dir string) (string, error) { return filepath.Abs(dir) }
+
+// Writer is a file that the VM writes for a program.
+type Writer interface {
+	io.WriterAt
+	io.Closer
+}

@@ -34,3 +34,6 @@ func (*Files) Check(Stamp) error { return errors.ErrUnsupported }
 func (*Files) OpenSection(string) (*io.SectionReader, func() error, error) {
 	return nil, nil, errors.ErrUnsupported
 }
+
+// Rewrite is documented for POSIX.
+func (*Files) Rewrite(string) (Writer, error) { return nil, errors.ErrUnsupported }

@@ -48,6 +48,7 @@ const (
 	HasDefaults         // declares a method that is neither abstract nor static
 	IsRecord            // extends Record and has a Record attribute
 	SkipVerifier        // comes from the boot loader
+	IsEvent             // is an event of Flight Recorder
 )
 
 // DisplayDepth is the number of superclasses that a subtype check finds with a single load.

@@ -16,7 +16,7 @@ type Version struct {
 	// Methods are in the order of the first Version, so that a method keeps its index.
 	Methods    arena.Span[Method]
 	Attributes classfile.Attributes
-	// Original is the file before the transformers that can retransform had changed it, or else empty.
+	// Original is the file before the VM, or the transformers that can retransform, had changed it, or else empty.
 	Original arena.Span[byte]
 }
 
@@ -26,6 +26,14 @@ func (v *Version) Class() *Class { return v.Holder.Get() }
 // Pool is the constant pool.
 func (v *Version) Pool() classfile.Pool {
 	return classfile.Pool{Data: v.File.Get(), Offsets: v.PoolOffsets.Get()}
+}
+
+// Untransformed is the Original, or else the File.
+func (v *Version) Untransformed() []byte {
+	if v.Original.Len > 0 {
+		return v.Original.Get()
+	}
+	return v.File.Get()
 }
 
 // BorrowedConstant is a constant of a later Version that reflection has appended to the first one's pool.

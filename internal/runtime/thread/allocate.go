@@ -19,7 +19,7 @@ const longestArray = math.MaxInt32 - 2
 
 // Allocate makes a zeroed object of any size. The caller must give it whatever Object.Size needs at once.
 func (t *Thread) Allocate(c *object.Class, size uint64) (object.Object, error) {
-	if t.sampling.hidden > 0 || t.World.Observers.Allocation.Load() != nil {
+	if t.sampling.hidden > 0 || t.World.Observers.watchAllocation() {
 		return t.allocateSampling(c, size)
 	}
 	return t.allocate(c, size)

@@ -22,6 +22,8 @@ type Events struct {
 	Loaded Listeners[func(c *object.Class, source string)]
 	// Linked follows the linking of a class.
 	Linked Listeners[func(*Thread, *object.Class)]
+	// Initialized follows a class's initializer, as if it were part of that.
+	Initialized Listeners[func(*Thread, *object.Class) error]
 	// Unloading precedes the freeing of a loader's classes. The world is stopped.
 	Unloading Listeners[func(*object.Loader)]
 	// Compiled follows the installing of code.
@@ -33,6 +35,10 @@ type Events struct {
 	Marking Listeners[func(lastResort bool)]
 	// Collected follows a collection. The world is still stopped.
 	Collected Listeners[func(heap.Collection)]
+	// Starting says that a thread starts another.
+	Starting Listeners[func(t *Thread, child object.Handle)]
+	// Sampled answers AskSample.
+	Sampled Listeners[func(*Thread)]
 	// Started and Ending are the first and the last that a platform thread does as a java.lang.Thread.
 	Started, Ending Listeners[func(*Thread)]
 	// Pausing and Paused surround a wait that keeps its thread. The first is heard only if the second has a listener.

@@ -14,8 +14,13 @@ import (
 
 // Observers are those who look at a world's threads. Each may be nil.
 type Observers struct {
-	CPU        atomic.Pointer[CPUObserver]
-	Allocation atomic.Pointer[AllocationObserver]
+	CPU atomic.Pointer[CPUObserver]
+	// A profile and a flight recording may both want allocations.
+	Allocation, RecordedAllocation atomic.Pointer[AllocationObserver]
+}
+
+func (o *Observers) watchAllocation() bool {
+	return o.Allocation.Load() != nil || o.RecordedAllocation.Load() != nil
 }
 
 // CPUObserver is told, on a running thread, of time that Charge put on it. The routine is the one that the thread
@@ -36,6 +41,7 @@ type Charges struct {
 
 type sampling struct {
 	charges Charges // guarded by Thread.mu
+	isAsked bool    // likewise
 	hidden  uint64  // the bytes of the allocation buffer from its sampled byte on
 }
 
@@ -71,6 +77,16 @@ func (t *Thread) Charge(d time.Duration) {
 	t.request(requestSample)
 }
 
+// AskSample has the thread announce Events.Sampled at its next poll. Any goroutine may call it.
+func (t *Thread) AskSample() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.Block != nil {
+		t.sampling.isAsked = true
+		t.request(requestSample)
+	}
+}
+
 // IsObserved reports whether Sample has anything to do.
 func (t *Thread) IsObserved() bool { return t.Requests.Load()&requestSample != 0 }
 
@@ -81,9 +97,12 @@ func (t *Thread) Sample(routine int) {
 	}
 	t.mu.Lock()
 	t.Requests.And(^uint32(requestSample))
-	charged := t.sampling.charges
-	t.sampling.charges = Charges{}
+	charged, wasAsked := t.sampling.charges, t.sampling.isAsked
+	t.sampling.charges, t.sampling.isAsked = Charges{}, false
 	t.mu.Unlock()
+	if wasAsked {
+		t.Announce(&t.World.Events.Sampled)
+	}
 	if observe := t.World.Observers.CPU.Load(); observe != nil {
 		(*observe)(t, routine, charged)
 	}
@@ -104,12 +123,14 @@ func (t *Thread) allocateSampling(c *object.Class, size uint64) (object.Object, 
 	t.sampling.hidden = 0
 	o, err := t.allocate(c, size)
 	b.Step = 0
-	observe := t.World.Observers.Allocation.Load()
-	if err != nil || observe == nil {
+	observers := &t.World.Observers
+	if err != nil || !observers.watchAllocation() {
 		return o, err
 	}
-	if sampled {
-		(*observe)(t, c, size)
+	for _, observe := range [...]*AllocationObserver{observers.Allocation.Load(), observers.RecordedAllocation.Load()} {
+		if sampled && observe != nil {
+			(*observe)(t, c, size)
+		}
 	}
 	if room, next := b.End-b.Top, distance(); next < room {
 		t.sampling.hidden = room - next

@@ -176,7 +176,7 @@ func (p *vmParser) applyValue(f vmflags.Flag, value *string, text string) error 
 	case "AllocationProfile":
 		p.Diagnostics.AllocationProfile = canonical
 	case "StartFlightRecording":
-		p.warn("Bromo has no Flight Recorder, so " + typed + " records nothing.")
+		p.Recordings = append(p.Recordings, canonical)
 	default:
 		return p.applyCompilerValue(f.Name, canonical, n, text)
 	}

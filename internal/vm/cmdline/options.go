@@ -60,6 +60,8 @@ type Options struct {
 
 	// Agents holds what follows each -javaagent.
 	Agents []string
+	// Recordings holds the options of each -XX:StartFlightRecording.
+	Recordings []string
 	// Debugger is nil without -agentlib:jdwp.
 	Debugger *jdwp.Options
 	// RemoteJMX says that the properties may ask for a JMX port.

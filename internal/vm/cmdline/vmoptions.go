@@ -69,6 +69,9 @@ func (c *command) parseVMOptions(ofImage string, getenv func(string) string) err
 		p.setProperty("java.class.path", ".")
 	}
 	p.setProperty("sun.java.launcher", "SUN_STANDARD")
+	if slices.ContainsFunc(all, func(option string) bool { return strings.HasPrefix(option, "-XX:StartFlightRecording") }) {
+		_ = p.log("jfr+startup") // it is valid, and any -Xlog overrides it
+	}
 	for _, option := range all {
 		if err := p.apply(option); err != nil {
 			return err

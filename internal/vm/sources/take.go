@@ -131,7 +131,7 @@ func (t *taker) addClass(c *object.Class) error {
 	f.MayVanish = !byJDK
 	switch {
 	case err != nil:
-	case f.Sum == sumOf(c.First.File.Get()):
+	case f.Sum == sumOf(c.First.Untransformed()):
 		t.Files = append(t.Files, f)
 	case byJDK:
 		return fmt.Errorf("%s has changed since it was loaded", f.Path)

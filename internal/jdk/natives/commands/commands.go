@@ -32,7 +32,7 @@ type arguments map[string]string
 func (a arguments) isOn(name string) bool { return strings.EqualFold(a[name], "true") }
 
 func all() []command {
-	list := slices.Concat(ofVM(), ofHeap(), ofThreads(), ofAgents())
+	list := slices.Concat(ofVM(), ofHeap(), ofThreads(), ofAgents(), ofRecorder())
 	list = append(list, command{name: "help", description: "Describe the commands.", parameters: []string{"-all", "command?"}, run: help, isPlain: true})
 	slices.SortFunc(list, func(a, b command) int { return cmp.Compare(a.name, b.name) })
 	return list

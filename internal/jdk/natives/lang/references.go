@@ -28,6 +28,6 @@ func registerReferences(r *binding.Registry) {
 
 	c = r.Class("java/lang/ref/Finalizer")
 	c.Bind("isFinalizationEnabled", "()Z", query(func(e *binding.Env) bool { return !e.Settings.DisableFinalization }))
-	// The report feeds only JFR, which Bromo does not have.
+	// The report feeds only JFR, and Bromo has no such event.
 	c.Bind("reportComplete", "(Ljava/lang/Object;)V", binding.Proc1(func(*binding.Env, object.Handle) error { return nil }))
 }

@@ -79,7 +79,7 @@ func bindThread(c binding.Binder) {
 	c.Bind("takeVirtualThreadListToUnblock", "()L"+threadClass+";", binding.Func0(func(e *binding.Env) (object.Object, error) {
 		return e.TakeWoken()
 	}))
-	// There is neither a JVMTI agent nor a flight recorder to tell.
+	// A debugger hears of these calls as it does of any native's, and the flight recorder hears of pinned waits.
 	c.Setup("registerNatives")
 	ignoreObject := binding.Proc1(func(*binding.Env, object.Handle) error { return nil })
 	c.Bind("notifyJvmtiStart", "()V", ignoreObject)
