@@ -3,6 +3,7 @@ package bromo
 import (
 	"fmt"
 	"io"
+	"net"
 	"sync"
 	"time"
 
@@ -67,6 +68,10 @@ func (vm *VM) DumpHeap(path string) error {
 	defer goroutine.Leave().Enter()
 	return vm.diagnosticError(vm.guest.Machine.DumpHeap(path, 0))
 }
+
+// DebuggerAddress is where the VM listens for a debugger, or nil. It listens only if [Config.Options] has, for example,
+// "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0". Whoever connects controls the process.
+func (vm *VM) DebuggerAddress() net.Addr { return vm.guest.Machine.DebuggerAddress() }
 
 // StartCPUProfile samples the running Java threads 100 times a second, until stop writes the profile to w in pprof's
 // format. A VM takes one CPU profile at a time. Calling stop again does nothing, and it works after [VM.Close] too.

@@ -3,12 +3,15 @@
 package bromo_test
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"io"
 	"io/fs"
 	"maps"
 	"math"
+	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -255,4 +258,41 @@ func TestDiagnosticsWhileJavaRunsAndTheVMCloses(t *testing.T) {
 			running.Wait()
 		})
 	})
+}
+
+func TestDebuggerOnlyIfAskedFor(t *testing.T) {
+	t.Parallel()
+	equal(t, start(t, bromo.Config{}).DebuggerAddress(), nil)
+	config := bromo.Config{Options: []string{"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0"}}
+	vm := start(t, config)
+	c, err := net.Dial("tcp", vm.DebuggerAddress().String())
+	check(t, err)
+	defer c.Close()
+	const greeting, askVersion = "JDWP-Handshake", "\x00\x00\x00\x0b\x00\x00\x00\x01\x00\x01\x01"
+	_, err = io.WriteString(c, greeting+askVersion)
+	check(t, err)
+	for answer := bufio.NewReader(c); ; {
+		line, err := answer.ReadString(')')
+		if check(t, err); strings.Contains(line, "Bromo") {
+			break
+		}
+	}
+	check(t, vm.Close())
+	_, err = io.ReadAll(c)
+	check(t, err)
+
+	config.Sandbox = &bromo.Sandbox{Listen: func(netip.AddrPort) bool { return true }}
+	failsWith(t, errOf(bromo.New(t.Context(), config)), "needs a sandbox that may be unsafe")
+	config.Sandbox = &bromo.Sandbox{Unsafe: true}
+	failsWith(t, errOf(bromo.New(t.Context(), config)), "failed to initialize")
+}
+
+func TestSandboxHasNoRecorder(t *testing.T) {
+	t.Parallel()
+	for vm, want := range map[*bromo.VM]bool{start(t, bromo.Config{}): true, start(t, bromo.Config{Sandbox: &bromo.Sandbox{}}): false} {
+		equal(t, static(t, vm, "jdk.jfr.FlightRecorder", "isAvailable"), want)
+	}
+	for _, option := range []string{"-XX:StartFlightRecording", "-XX:+StartAttachListener"} {
+		failsWith(t, errOf(bromo.New(t.Context(), bromo.Config{Options: []string{option}, Sandbox: &bromo.Sandbox{}})))
+	}
 }

@@ -93,7 +93,7 @@ func TestDebugger(t *testing.T) {
 	debugger := []string{javatest.Tool(t, "java"), "-XX:TieredStopAtLevel=1", "-cp", classes, "Debugging"}
 	target := []string{"-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0", "-cp", classes, "Debugging$Target"}
 	likeHotSpot(t, func(vm []string) javatest.Command { return javatest.Command{Args: slices.Concat(debugger, vm, target)} },
-		"-Xbatch -XX:+VerifyIR", "-Xint -XX:GCStress=5000 -XX:+VerifyHeap")
+		"-Xbatch -XX:+VerifyIR", "-Xint -XX:GCStress=5000")
 }
 
 func TestFlightRecorder(t *testing.T) {

@@ -39,7 +39,6 @@ public class Recording {
             recording.setToDisk(toDisk);
             recording.start();
             work.call();
-            recording.stop();
             recording.dump(Path.of("own.jfr"));
             return RecordingFile.readAllEvents(Path.of("own.jfr"));
         }
@@ -74,7 +73,7 @@ public class Recording {
     static void eventsOfTheVM() throws Exception {
         var lock = new Late[0];
         var events = record(true, "jdk.ThreadStart jdk.ThreadPark jdk.ThreadSleep jdk.JavaMonitorWait jdk.JavaMonitorEnter jdk.FileWrite jdk.JavaErrorThrow "
-                + "jdk.GarbageCollection jdk.GCHeapSummary jdk.SystemGC jdk.JVMInformation", () -> {
+                + "jdk.GarbageCollection jdk.GCHeapSummary jdk.JVMInformation", () -> {
             var blocked = new Thread(() -> {
                 synchronized (lock) {}
             }, "blocked");

@@ -40,7 +40,7 @@ func (x *exchange) newInstance() {
 func (x *exchange) invokeOnObject() {
 	receiver, javaThread := x.object(), x.thread()
 	m := x.classAndMethod()
-	need(receiver.Get().IsInstanceOf(m.Class()) && m.Name()[0] != '<', invalidMethod)
+	need(receiver.Get().IsInstanceOf(m.Class()) && m.Name()[0] != '<' && (!m.IsStatic() || !m.Class().IsInterface()), invalidMethod)
 	var first []value
 	if !m.IsStatic() {
 		first = append(first, value{receiver.Value(), classfile.Reference})

@@ -79,6 +79,12 @@ func New(config Config) *Agent {
 
 // Start opens the connection, on the main thread of a VM that has booted. It returns once the program may run.
 func (a *Agent) Start(e *binding.Env) (err error) {
+	// Debuggers look for these before any class has been loaded, since HotSpot always has them.
+	for _, name := range []string{"NullPointerException", "ClassCastException", "ArithmeticException", "IllegalArgumentException", "OutOfMemoryError", "StackOverflowError"} {
+		if _, err := e.Class("java/lang/" + name); err != nil {
+			return err
+		}
+	}
 	if e.Blocking(func() { err = a.open() }); err != nil {
 		return fmt.Errorf("JDWP Transport dt_socket failed to initialize: %w", err)
 	}

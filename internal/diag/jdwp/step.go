@@ -33,6 +33,7 @@ type step struct {
 
 func (x *exchange) readStep(r *request) {
 	x.stepped = x.thread()
+	need(statusOfThread(x.stepped.Get()) != thread.Terminated, invalidThread)
 	only, size, depth := x.debuggee(x.stepped), x.in.int(), x.in.int()
 	need((size == 0 || size == 1) && stepInto <= depth && depth <= stepOut, illegalArgument)
 	s := &step{request: r, depth: depth, byLine: size == 1}
@@ -53,7 +54,9 @@ func (x *exchange) beginStep(r *request) {
 }
 
 func (s *step) restart(at frame.Activation, height int) {
-	s.height, s.line, s.hasLeft = height, at.Method.Line(at.BCI), false
+	if s.height, s.line, s.hasLeft = height, at.Method.Line(at.BCI), false; hasOtherCode(at.Method) {
+		s.line = -1 // the debugger knows no lines of it
+	}
 }
 
 func (s *step) markCallers() {

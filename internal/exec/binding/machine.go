@@ -1,6 +1,7 @@
 package binding
 
 import (
+	"net"
 	"slices"
 	"time"
 
@@ -36,6 +37,8 @@ type Machine interface {
 	DumpHeap(path string, gzipLevel int) error
 	// AnswerTool starts to accept tools if one has asked to attach, and reports whether it does. It may block.
 	AnswerTool() bool
+	// DebuggerAddress is where the VM listens for a debugger, or nil.
+	DebuggerAddress() net.Addr
 	// IsVerbose and SetVerbose concern the log of collections, or else of class loads, on standard output.
 	IsVerbose(collections bool) bool
 	SetVerbose(collections, on bool)

@@ -47,7 +47,7 @@ func toolCommand(name string, args []string) []string {
 	if path := os.Getenv("CLASSPATH"); path != "" {
 		options = append(options, "-Denv.class.path="+cmdline.ExpandWildcards(path))
 	}
-	if name == "jshell" { // by default it runs snippets under a debugger's agent
+	if name == "jshell" { // by default it starts a second VM, and listens on a port
 		own = append(own, "--execution=local")
 		if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--execution") }) {
 			own = nil

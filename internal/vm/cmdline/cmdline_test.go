@@ -88,10 +88,10 @@ func TestOptions(t *testing.T) {
 			Action: Usage, Diagnostics: Diagnostics{CPUProfile: "c", AllocationProfile: "a"}},
 		"-XX:+BytecodeVerificationLocal -XX:TieredStopAtLevel=0": {Action: Usage, Verify: VerifyAll, Execution: Interpreted},
 		"-XX:CompileCommandFile=commands":                        {Action: Usage, Compiler: tuning.Flags{Exclude: []string{"a.B.c"}}},
-		"-XX:+UseSharedSpaces -XX:StartFlightRecording -XX:FlightRecorderOptions:stackdepth=9 -Djava.ext.dirs='\"\"'": {Action: Usage},
-		"-XX:-DisableExplicitGC -XX:Flags=settings":       {Action: Usage, ReduceSignalUsage: true},
-		"'--source 25 -Xint' script":                      {Mode: ModeSource, What: sourceLauncher, Args: []string{"script"}, Execution: Interpreted},
-		"-XX:+Odd -Xodd -XX:+IgnoreUnrecognizedVMOptions": {Action: Usage},
+		"-XX:+UseSharedSpaces -Djava.ext.dirs='\"\"'":            {Action: Usage},
+		"-XX:-DisableExplicitGC -XX:Flags=settings":              {Action: Usage, ReduceSignalUsage: true},
+		"'--source 25 -Xint' script":                             {Mode: ModeSource, What: sourceLauncher, Args: []string{"script"}, Execution: Interpreted},
+		"-XX:+Odd -Xodd -XX:+IgnoreUnrecognizedVMOptions":        {Action: Usage},
 	} {
 		got, err := parseLine(line, nil)
 		if err != nil {

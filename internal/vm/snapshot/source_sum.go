@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x62a5bb8f139cbfb5
+const sourceSum = 0xd643751e8af8babc

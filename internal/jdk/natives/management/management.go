@@ -6,6 +6,8 @@
 package management
 
 import (
+	"net"
+	"strconv"
 	"strings"
 	"time"
 
@@ -106,10 +108,14 @@ func declareSupport(e *binding.Env) error {
 }
 
 func agentProperties(e *binding.Env, properties object.Handle) (object.Object, error) {
-	for key, value := range map[string]string{
+	values := map[string]string{
 		"sun.java.command": e.Settings.Property("sun.java.command"),
 		"sun.jvm.args":     strings.Join(e.Settings.Arguments, " "),
-	} {
+	}
+	if address, ok := e.Machine.DebuggerAddress().(*net.TCPAddr); ok {
+		values["sun.jdwp.listenerAddress"] = "dt_socket:" + strconv.Itoa(address.Port)
+	}
+	for key, value := range values {
 		pair, err := e.NewStrings([]string{key, value})
 		if err == nil {
 			_, err = e.Call(properties, "setProperty", "("+aString+aString+")Ljava/lang/Object;",
