@@ -114,7 +114,10 @@ public class Redefining {
         }
     }
 
+    record Words(java.util.List<String> all) {}
+
     static void refusals() throws Exception {
+        attempt("component", Words.class, new String(bytesOf(Words.class), "ISO-8859-1").replace("<Ljava/lang/String;>", "<Ljava/lang/Object;>").getBytes("ISO-8859-1"));
         byte[] base = bytesOf(Base.class), future = base.clone();
         future[7] = 120;
         attempt("method", Base.class, edit(base, ClassTransform.endHandler(c -> c.withMethodBody("more", ConstantDescs.MTD_void, 0, CodeBuilder::return_))));

@@ -103,7 +103,12 @@ func sameRelations(a, b *classfile.Class) bool {
 	componentsOfB, isRecordB := b.Pool.RecordComponents(b.Attributes)
 	return a.Pool.ClassName(a.Pool.NestHost(a.Attributes)) == b.Pool.ClassName(b.Pool.NestHost(b.Attributes)) &&
 		sameClasses(a.Pool.NestMembers(a.Attributes), b.Pool.NestMembers(b.Attributes)) && sameClasses(permittedByA, permittedByB) &&
-		isRecordA == isRecordB && slices.Equal(describe(a.Pool, componentsOfA), describe(b.Pool, componentsOfB))
+		isRecordA == isRecordB && slices.Equal(describe(a.Pool, componentsOfA), describe(b.Pool, componentsOfB)) &&
+		slices.EqualFunc(componentsOfA, componentsOfB, func(inA, inB classfile.Member) bool {
+			signatureInA, _ := a.Pool.Signature(inA.Attributes)
+			signatureInB, _ := b.Pool.Signature(inB.Attributes)
+			return signatureInA == signatureInB
+		})
 }
 
 func matchMethods(c *object.Class, file *classfile.Class) error {

@@ -241,7 +241,7 @@ func (x *exchange) untagged(kind classfile.Kind) value {
 	case classfile.Short:
 		return value{object.Int(int32(int16(x.in.number(2)))), kind}
 	default:
-		return value{object.Value{Bits: x.in.number(int(kind.Size())), Wide: kind.Slots() == 2}, kind}
+		return value{object.Value{Bits: x.in.number(kind.Size()), Wide: kind.Slots() == 2}, kind}
 	}
 }
 

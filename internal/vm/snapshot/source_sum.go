@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xd643751e8af8babc
+const sourceSum = 0x0a50b2d30a7c6b30
