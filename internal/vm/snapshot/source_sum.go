@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x0a50b2d30a7c6b30
+const sourceSum = 0x41e0a4abb1ae672d

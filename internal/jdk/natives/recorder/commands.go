@@ -26,7 +26,7 @@ func FromTool() Source { return Source{"attach", ' '} }
 // newCommand makes one of the JDK's commands, such as Start.
 func newCommand(e *binding.Env, name string) (object.Handle, error) {
 	if !isAvailable(e) {
-		return object.Handle{}, throw.New(throw.UnsupportedOperation, "Flight Recorder is not available: it needs JDK 25, and a sandbox must allow control")
+		return object.Handle{}, throw.New(throw.UnsupportedOperation, "Flight Recorder is not available: it needs JDK 25, and no sandbox has it")
 	}
 	if err := e.LoadModule("jdk.jfr"); err != nil {
 		return object.Handle{}, err
