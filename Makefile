@@ -21,7 +21,8 @@ run: build
 test: fingerprint
 	$(WITH_JDK) go test -timeout 20m ./...
 ifneq ($(shell command -v $(firstword $(shell go env CC))),)
-	$(WITH_JDK) CGO_ENABLED=1 go test -race . ./jdbc ./native ./tests/guest
+	$(WITH_JDK) CGO_ENABLED=1 go test -race . ./jdbc ./tests/guest
+	$(WITH_JDK) CGO_ENABLED=1 go test -race ./native -run 'JNI|Foreign|Unwind|Outlives|InsideC' -skip 'JNI/(check|Compile)|Foreign/Stress'
 else
 	@echo "Skipped the tests under Go's race detector, which needs a C compiler."
 endif

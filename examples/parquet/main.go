@@ -42,7 +42,7 @@ func fetch(ctx context.Context) ([]string, error) {
 
 func run(ctx context.Context, cfg bromo.Config, name string, out io.Writer) error {
 	cfg.Native = native.Code()
-	cfg.Options = append(cfg.Options, "--enable-native-access=ALL-UNNAMED", "-Dslf4j.internal.verbosity=ERROR")
+	cfg.Options = append(cfg.Options, "--enable-native-access=ALL-UNNAMED")
 	vm, err := bromo.New(ctx, cfg)
 	if err != nil {
 		return err

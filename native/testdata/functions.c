@@ -235,6 +235,8 @@ NATIVE(jstring, strings, jstring text) {
     JNI(GetStringRegion, text, length, 1, &second);
     say(&r, " %d", JNI(ExceptionCheck));
     JNI(ExceptionClear);
+    jstring unborn = JNI(AllocObject, JNI(GetObjectClass, text));
+    say(&r, " %d %d", JNI(GetStringLength, unborn), JNI(GetStringUTFChars, unborn, NULL) == NULL);
     return JNI(NewStringUTF, r.text);
 }
 

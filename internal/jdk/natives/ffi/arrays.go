@@ -244,11 +244,20 @@ func getStringUTFLength(most uint64) body {
 	})
 }
 
+// isUnborn reports whether a string comes from AllocObject, and has no characters to give.
+func isUnborn(s object.Object) bool { return s.Object(object.GlobalsOf(arena.BaseOf(s.Class())).Offsets.StringValue).IsNull() }
+
 func getStringChars(s object.Object, f *cabi.Frame) (uint64, error) {
+	if isUnborn(s) {
+		return 0, nil
+	}
 	return copyForC(object.UnitBytes(units(s, 0, lengthOf(s))), f.Integers[2])
 }
 
 func getStringUTFChars(s object.Object, f *cabi.Frame) (uint64, error) {
+	if isUnborn(s) {
+		return 0, nil
+	}
 	return copyForC(utf(s, 0, lengthOf(s)), f.Integers[2])
 }
 
