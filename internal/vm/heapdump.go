@@ -21,7 +21,7 @@ func (vm *VM) DumpHeap(path string, gzipLevel int) error {
 				vm.diagnostics.dumping = true
 				t.Heap().Collect()
 				vm.diagnostics.dumping = false
-				err = hprof.Write(w, &vm.world, vm.Roots.Visit)
+				err = hprof.Write(w, &vm.world, vm.visitHeld)
 			})
 			return err
 		})
@@ -77,6 +77,6 @@ func (vm *VM) dumpAfterFullCollection() {
 	}
 	d.collectionDumps++
 	vm.dumpForFlag(func(path string, gzipLevel int) error {
-		return vm.writeDump(path, gzipLevel, func(w io.Writer) error { return hprof.Write(w, &vm.world, vm.Roots.Visit) })
+		return vm.writeDump(path, gzipLevel, func(w io.Writer) error { return hprof.Write(w, &vm.world, vm.visitHeld) })
 	})
 }

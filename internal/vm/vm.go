@@ -373,11 +373,16 @@ type collectorView struct {
 
 func (v collectorView) VisitRoots(visitor heap.Visitor) {
 	v.World.VisitRoots(visitor)
-	v.vm.Roots.Visit(visitor)
-	v.vm.Natives.Foreign.VisitRoots(visitor)
+	v.vm.visitHeld(visitor)
 	if v.vm.debugger != nil {
 		v.vm.debugger.VisitRoots(visitor)
 	}
+}
+
+// visitHeld shows the objects that the Go program and C hold.
+func (vm *VM) visitHeld(visitor heap.Visitor) {
+	vm.Roots.Visit(visitor)
+	vm.Natives.Foreign.VisitRoots(visitor)
 }
 
 func (v collectorView) ReferencesPending() {

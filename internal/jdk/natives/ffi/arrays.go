@@ -12,6 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/cabi"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/mutf8"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -245,7 +246,9 @@ func getStringUTFLength(most uint64) body {
 }
 
 // isUnborn reports whether a string comes from AllocObject, and has no characters to give.
-func isUnborn(s object.Object) bool { return s.Object(object.GlobalsOf(arena.BaseOf(s.Class())).Offsets.StringValue).IsNull() }
+func isUnborn(s object.Object) bool {
+	return s.Object(object.GlobalsOf(arena.BaseOf(s.Class())).Offsets.StringValue).IsNull()
+}
 
 func getStringChars(s object.Object, f *cabi.Frame) (uint64, error) {
 	if isUnborn(s) {
