@@ -30,7 +30,7 @@ func TestNativeCodeAndTheProcess(t *testing.T) {
 		{"-XX:-UseNativeCode", "0", 1, []string{"UnsatisfiedLinkError", "-XX:-UseNativeCode"}},
 		{"", "1", killed, []string{"SIGSEGV", "libc.so", "called through " + library, inMisuse}},
 		{"", "2", killed, []string{"SIGSEGV", "in " + library, inMisuse}},
-		{"", "3", killed, []string{"FATAL ERROR in native method: given up", inMisuse}},
+		{"-XX:-CreateCoredumpOnCrash", "3", 1, []string{"FATAL ERROR in native method: given up", inMisuse}},
 		{checked, "4", killed, []string{"Bad global or local ref", inMisuse}},
 		{checked, "5", killed, []string{"Non-array passed"}},
 		{checked, "6", killed, []string{"Field type (instance) mismatch"}},

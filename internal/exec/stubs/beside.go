@@ -6,12 +6,11 @@ import "github.com/bromovm/bromo/internal/runtime/thread"
 // once, and then runs its generated code too as if that were C. Meanwhile the wrappers of native methods call C directly,
 // and it is each routine that costs more. The thread earns credit for a call of C, and pays for a routine.
 
-const leastCredit, mostCredit = 8, 64
-
 // serveBesideC is like serveAlone. It returns at once unless the thread has earned enough.
 //
 //nolint:unused // the assembly calls it, through serve
 func serveBesideC(t *thread.Thread, routine int) int {
+	const leastCredit, mostCredit = 8, 64
 	landing := t.Landing
 	for needed := int64(leastCredit); t.CreditForC >= needed && t.Tether != nil; needed = 1 {
 		t.CreditForC = min(t.CreditForC, mostCredit) - 1

@@ -22,4 +22,4 @@ func InterceptCrashes(uintptr, *FaultHandlers) error { return errors.ErrUnsuppor
 func Name(number int) string { return syscall.Signal(number).String() }
 
 // Abort ends the process with a report.
-func Abort(report string) { panic(report) }
+func Abort(report string, _ bool) { panic(report) }

@@ -27,9 +27,12 @@ func InterceptCrashes(handler uintptr, previous *FaultHandlers) error {
 // Name is a signal's, such as SIGSEGV.
 func Name(number int) string { return unix.SignalName(unix.Signal(number)) }
 
-// Abort prints a report on standard error, and ends the process as C's abort does.
-func Abort(report string) {
+// Abort prints a report on standard error, and ends the process as C's abort does, or else with status 1.
+func Abort(report string, dumpsCore bool) {
 	_, _ = os.Stderr.WriteString(report) // there is nobody else to tell
+	if !dumpsCore {
+		unix.Exit(1)
+	}
 	restoreDefault(unix.SIGABRT)
 	_ = raise(unix.SIGABRT)            // a process may always signal itself
 	unix.Exit(128 + int(unix.SIGABRT)) // the first process of a container ignores it

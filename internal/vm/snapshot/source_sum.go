@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x41e0a4abb1ae672d
+const sourceSum = 0x29e6198ad523bea4

@@ -35,13 +35,16 @@ func (x *env) tell(message string) {
 func fatal(x *env, message string) {
 	message = "FATAL ERROR in native method: " + message
 	if x == nil {
-		signals.Abort(message + "\n")
+		signals.Abort(message+"\n", true)
 	}
 	x.tell(message)
-	signals.Abort("")
+	signals.Abort("", x.dumpsCore())
 }
 
+func (x *env) dumpsCore() bool { return x.Settings.Flags.IsOn("CreateCoredumpOnCrash") }
+
 func (s *systemThread) reportCrash(signal int, pc, address uintptr) {
+	dumpsCore := true
 	report := fmt.Sprintf("#\n# A fatal error has been detected in native code:\n#\n#  %s at pc=%#x, address %#x\n#  in %s\n",
 		signals.Name(signal), pc, address, describeCode(pc))
 	for _, x := range slices.Backward(s.envs) {
@@ -55,8 +58,9 @@ func (s *systemThread) reportCrash(signal int, pc, address uintptr) {
 			break
 		}
 		report += fmt.Sprintf("#\nJava frames of thread %q:\n%s", x.Name(), x.javaStack())
+		dumpsCore = dumpsCore && x.dumpsCore()
 	}
-	signals.Abort(report)
+	signals.Abort(report, dumpsCore)
 }
 
 // functionOf finds the C function that is a method's body, or returns zero.
