@@ -106,6 +106,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	u.brief(&request)
 	b.mu.Unlock()
 
+	options.Metadata = func(offset int64) int32 { return *(*int32)(t.Range().At(uint64(offset))) }
 	options.HasField = func(c arena.Ptr[object.Class], f arena.Ptr[object.Field]) bool {
 		return c.In(t.Range()).IsSubtypeOf(f.In(t.Range()).Class())
 	}

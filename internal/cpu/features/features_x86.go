@@ -15,3 +15,11 @@ func usedFeatures() []feature {
 		{"AVX", x.HasAVX}, {"AVX2", x.HasAVX2}, {"FMA", x.HasFMA}, {"BMI1", x.HasBMI1}, {"BMI2", x.HasBMI2}, {"ADX", x.HasADX},
 		{"AES", x.HasAES}, {"PCLMULQDQ", x.HasPCLMULQDQ}, {"SHA", x86.HasSHA()}, {"LZCNT", x86.HasLZCNT()}}
 }
+
+// VectorBytes is the size of the vectors on which compiled code runs the Vector API, or zero if it does not.
+func VectorBytes() int {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT {
+		return 32
+	}
+	return 0
+}

@@ -42,6 +42,19 @@ const (
 	Vpxor       = ymm66 | 0xef
 	Vpminsd     = ymm6638 | 0x39
 	Vpmaxsd     = ymm6638 | 0x3d
+	Vpminsb     = ymm6638 | 0x38
+	Vpminsw     = ymm66 | 0xea
+	Vpmaxsb     = ymm6638 | 0x3c
+	Vpmaxsw     = ymm66 | 0xee
+	Vminps      = ymmPS | 0x5d
+	Vminpd      = ymm66 | 0x5d
+	Vpcmpeqb    = ymm66 | 0x74
+	Vpcmpeqw    = ymm66 | 0x75
+	Vpcmpgtb    = ymm66 | 0x64
+	Vpcmpgtw    = ymm66 | 0x65
+	Vpackuswb   = ymm66 | 0x67
+	Vpackusdw   = ymm6638 | 0x2b
+	Vpblendd    = ymm663A | 0x02 // for VectorSelect
 	Vpcmpeqd    = ymm66 | 0x76
 	Vpcmpeqq    = ymm6638 | 0x29
 	Vpcmpgtd    = ymm66 | 0x66
@@ -67,12 +80,27 @@ const (
 	Vfmadd231pd = ymm6638 | vexW | 0xb8
 )
 
+// The shifts of all lanes by the first 64 bits of a second source.
+const (
+	VpsllwBy = ymm66 | 0xf1
+	VpslldBy = ymm66 | 0xf2
+	VpsllqBy = ymm66 | 0xf3
+	VpsrlwBy = ymm66 | 0xd1
+	VpsrldBy = ymm66 | 0xd2
+	VpsrlqBy = ymm66 | 0xd3
+	VpsrawBy = ymm66 | 0xe1
+	VpsradBy = ymm66 | 0xe2
+)
+
 // The instructions with one source, of which the result or the source has 256 bits.
 const (
 	Vmovdqu      = vex0F | vexF3 | vexL | 0x6f
 	Vpabsd       = ymm6638 | 0x1e
 	Vsqrtps      = ymmPS | 0x51
 	Vsqrtpd      = ymm66 | 0x51
+	Vpmovsxbw    = ymm6638 | 0x20
+	Vpmovsxbq    = ymm6638 | 0x22
+	Vpmovsxwq    = ymm6638 | 0x24
 	Vpmovsxbd    = ymm6638 | 0x21
 	Vpmovsxwd    = ymm6638 | 0x23
 	Vpmovsxdq    = ymm6638 | 0x25
@@ -122,13 +150,26 @@ func (a *Assembler) VectorImmediate(op AVX, dst, src XMM, immediate uint8) {
 // VectorCompare sets each lane to all ones if x equals y or, if asked, is greater.
 func (a *Assembler) VectorCompare(op AVX, dst, x, y XMM, orGreater bool) {
 	const equal, greaterOrEqual = 0, 0x1d
-	a.Vector(op, dst, x, y)
 	if orGreater {
-		a.bytes(greaterOrEqual)
+		a.VectorSelect(op, dst, x, y, greaterOrEqual)
 	} else {
-		a.bytes(equal)
+		a.VectorSelect(op, dst, x, y, equal)
 	}
 }
+
+// VectorSelect is Vector for an instruction that also takes a selector.
+func (a *Assembler) VectorSelect(op AVX, dst, x, y XMM, selector uint8) {
+	a.Vector(op, dst, x, y)
+	a.bytes(selector)
+}
+
+// VectorToGeneral copies the first 64 bits of src.
+func (a *Assembler) VectorToGeneral(dst Register, src XMM) {
+	a.vex(vectorMove(8)|fromVector, src.field(), 0, integerPlace(S64, dst))
+}
+
+// fromVector turns a move round.
+const fromVector = 0x10
 
 // VectorBlend takes each byte from yes if that byte of mask is negative, and else from no.
 func (a *Assembler) VectorBlend(dst, mask, yes, no XMM) {
@@ -143,8 +184,7 @@ func (a *Assembler) VectorLoad(bytes int, dst XMM, src Operand) {
 
 // VectorStore stores the first 4, 8, 16 or 32 bytes of src.
 func (a *Assembler) VectorStore(bytes int, dst Address, src XMM) {
-	const toMemory = 0x10
-	a.vex(vectorMove(bytes)|toMemory, src.field(), 0, dst.place())
+	a.vex(vectorMove(bytes)|fromVector, src.field(), 0, dst.place())
 }
 
 func vectorMove(bytes int) AVX {

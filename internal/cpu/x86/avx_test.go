@@ -11,6 +11,8 @@ func TestVectorsWithTwoSources(t *testing.T) {
 		"VPCMPEQQ": Vpcmpeqq, "VPCMPGTD": Vpcmpgtd, "VPCMPGTQ": Vpcmpgtq, "VPSLLVD": Vpsllvd, "VPSLLVQ": Vpsllvq,
 		"VPSRLVD": Vpsrlvd, "VPSRLVQ": Vpsrlvq, "VPSRAVD": Vpsravd, "VPACKSSDW": Vpackssdw, "VPACKSSWB": Vpacksswb,
 		"VADDPS": Vaddps, "VADDPD": Vaddpd, "VSUBPS": Vsubps, "VSUBPD": Vsubpd, "VMULPS": Vmulps, "VMULPD": Vmulpd,
+		"VPMINSB": Vpminsb, "VPMINSW": Vpminsw, "VPMAXSB": Vpmaxsb, "VPMAXSW": Vpmaxsw, "VMINPS": Vminps, "VMINPD": Vminpd,
+		"VPCMPEQB": Vpcmpeqb, "VPCMPEQW": Vpcmpeqw, "VPCMPGTB": Vpcmpgtb, "VPCMPGTW": Vpcmpgtw, "VPACKUSWB": Vpackuswb, "VPACKUSDW": Vpackusdw,
 		"VDIVPS": Vdivps, "VDIVPD": Vdivpd, "VFMADD231PS": Vfmadd231ps, "VFMADD231PD": Vfmadd231pd,
 	} {
 		for _, x := range xmms {
@@ -25,6 +27,13 @@ func TestVectorsWithTwoSources(t *testing.T) {
 		c.expect("VCMPPS", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(0)})
 		c.VectorCompare(Vcmppd, x, x^1, x^8, true)
 		c.expect("VCMPPD", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(0x1d)})
+		c.VectorSelect(Vpblendd, x, x^1, x^8, 3)
+		c.expect("VPBLENDD", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(3)})
+		for name, op := range map[string]AVX{"VPSLLW": VpsllwBy, "VPSLLD": VpslldBy, "VPSLLQ": VpsllqBy, "VPSRLW": VpsrlwBy,
+			"VPSRLD": VpsrldBy, "VPSRLQ": VpsrlqBy, "VPSRAW": VpsrawBy, "VPSRAD": VpsradBy} {
+			c.Vector(op, x, x^1, x^8)
+			c.expect(name, arg{32, x}, arg{32, x ^ 1}, arg{16, x ^ 8})
+		}
 		c.VectorBlend(x, x^1, x^8, 15-x)
 		c.expect("VPBLENDVB", arg{32, x}, arg{32, 15 - x}, arg{32, x ^ 8}, arg{32, x ^ 1})
 	}
@@ -38,6 +47,7 @@ func TestVectorsWithOneSource(t *testing.T) {
 		dst, src Size
 	}{
 		{"VMOVDQU", Vmovdqu, 32, 32}, {"VPABSD", Vpabsd, 32, 32}, {"VSQRTPS", Vsqrtps, 32, 32}, {"VSQRTPD", Vsqrtpd, 32, 32},
+		{"VPMOVSXBW", Vpmovsxbw, 32, 0}, {"VPMOVSXBQ", Vpmovsxbq, 32, 0}, {"VPMOVSXWQ", Vpmovsxwq, 32, 0},
 		{"VPMOVSXBD", Vpmovsxbd, 32, 0}, {"VPMOVSXWD", Vpmovsxwd, 32, 0}, {"VPMOVSXDQ", Vpmovsxdq, 32, 0},
 		{"VPMOVZXBD", Vpmovzxbd, 32, 0}, {"VPMOVZXWD", Vpmovzxwd, 32, 0}, {"VCVTDQ2PS", Vcvtdq2ps, 32, 32},
 		{"VCVTDQ2PD", Vcvtdq2pd, 32, 0}, {"VCVTPS2PD", Vcvtps2pd, 32, 0}, {"VCVTPD2PS", Vcvtpd2ps, 16, 32},

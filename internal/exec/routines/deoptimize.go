@@ -199,7 +199,7 @@ func (r *Runtime) materialize(find func() frame.Frame) (objects []object.Handle,
 	for _, fields := range site.Objects {
 		if o := objects[i].Get(); realObject(f, fields) == 0 {
 			for _, l := range fields {
-				r.fill(o, object.Offset(l.Slot()), read(f, l, objects))
+				r.fill(o, l, read(f, l, objects))
 			}
 		}
 		i++
@@ -217,11 +217,14 @@ func realObject(f frame.Frame, fields []compiled.Location) object.Ref {
 }
 
 // fill sets a field or an element of a new object.
-func (r *Runtime) fill(o object.Object, at object.Offset, bits uint64) {
+func (r *Runtime) fill(o object.Object, l compiled.Location, bits uint64) {
+	at := object.Offset(l.Slot())
 	var kind classfile.Kind
 	switch class := o.Class(); {
 	case at == compiled.RealObject:
 		return
+	case l.IsWide(): // or several lanes of a vector
+		kind = classfile.Long
 	case class.IsArray():
 		kind = class.Component.Get().Kind
 	default:

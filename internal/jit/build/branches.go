@@ -20,8 +20,13 @@ func (b *Builder) branchOn(in *bc.Instruction, isWhole bool) {
 	}
 	r := b.popRelation(in.Op)
 	taken, notTaken, scale := b.branchCounts(b.bci, in.Target, in.Next)
-	if _, _, known := b.simplify(r); !known && b.prune(in, r, taken, notTaken) {
+	r, _, known := b.simplify(r)
+	if !known && b.prune(in, r, taken, notTaken) {
 		return
+	}
+	goTo := b.goToCounted
+	if known && isWhole {
+		goTo = b.goTo
 	}
 	// The counts say how often a loop runs. Elsewhere only their ratio is trusted, since other callers share them.
 	total, frequency := taken+notTaken, b.frequency()
@@ -29,7 +34,7 @@ func (b *Builder) branchOn(in *bc.Instruction, isWhole bool) {
 		frequency = max(total, 1) * scale
 	}
 	share := (taken + 0.1) / (total + 0.2)
-	b.fork(r, [2]float32{frequency * share, frequency * (1 - share)}, func() { b.goToCounted(in.Target) }, func() { b.goToCounted(in.Next) })
+	b.fork(r, [2]float32{frequency * share, frequency * (1 - share)}, func() { goTo(in.Target) }, func() { goTo(in.Next) })
 }
 
 func (b *Builder) popRelation(op bc.Op) relation {
@@ -156,6 +161,10 @@ func (b *Builder) switchOn(in *bc.Instruction) {
 			cases = append(cases, switchCase{key: k, target: target})
 			keysOf[target]++
 		}
+	}
+	if isConstant {
+		b.goTo(append(cases, switchCase{target: in.Target})[0].target)
+		return
 	}
 	const unseen = 0.1
 	tally := b.surveyed()

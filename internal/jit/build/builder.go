@@ -106,7 +106,9 @@ type Builder struct {
 	checkpoint ir.StateID
 	numbering
 	// lowBits has, for a remainder by a power of two, a cheaper value that is zero when it is.
-	lowBits  map[ir.ID]ir.ID
+	lowBits map[ir.ID]ir.ID
+	// widened has, for a mask, the comparison that it was made from.
+	widened  map[widening]ir.ID
 	spare    []ir.ID // for the slots of frames
 	counters int     // the values that serve the survey
 }
@@ -134,7 +136,7 @@ type scope struct {
 
 // New makes a builder.
 func New(config Config) *Builder {
-	return &Builder{Config: config, analyses: map[*object.Method]*analysis{}, lowBits: map[ir.ID]ir.ID{},
+	return &Builder{Config: config, analyses: map[*object.Method]*analysis{}, lowBits: map[ir.ID]ir.ID{}, widened: map[widening]ir.ID{},
 		inlines: !config.Without("inline"),
 		folds:   !config.Without("fold"), numbers: !config.Without("number"), forward: !config.Without("loads"),
 		catches: !config.Without("catch"), threads: !config.Without("thread")}
@@ -182,6 +184,7 @@ func (b *Builder) Build(t *thread.Thread, g *ir.Graph, request Request) (_ Resul
 	}
 	b.resetNumbering()
 	clear(b.lowBits)
+	clear(b.widened)
 	b.enterBlock(b.newBlock(0, 1))
 	m := request.Method
 	if code := b.analysis(m); code.err != nil {

@@ -176,6 +176,7 @@ func (b *Builder) call(m *object.Method, args []ir.ID) ir.ID {
 		b.pending[0][0].checkpoint = before
 	}
 	b.buildBlocks()
+	b.dropEntryCount()
 	returns, throws := b.returns, b.throws
 	b.scope = b.caller
 	b.catchFromInlined(throws)

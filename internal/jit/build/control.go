@@ -3,7 +3,9 @@ package build
 import (
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // end finishes the current block with a value that has no successors.
@@ -51,6 +53,19 @@ func (b *Builder) fork(r relation, frequencies [2]float32, yes, no func()) {
 func (b *Builder) learn(r relation, proof ir.ID) {
 	if r.cond == ir.NotEqual && r.y == b.null() {
 		b.refine(r.x, proof, nonNull)
+	}
+	class, isConstant := b.g.Bits(r.y)
+	if x, args := b.def(r.x); r.cond == ir.Equal && x.Op == ir.ClassOf && isConstant && class != 0 {
+		b.learnClass(b.g.Root(args[0]), arena.Ptr[object.Class](class).In(b.t.Range()), proof)
+	}
+}
+
+// learnClass gives an object its exact class wherever the frame holds it.
+func (b *Builder) learnClass(root ir.ID, c *object.Class, proof ir.ID) {
+	for _, v := range b.slots[:b.top] {
+		if known := b.class(v); v != 0 && b.g.Root(v) == root && b.g.At(v).Flags&ir.Exact == 0 && (known == nil || c.IsSubtypeOf(known)) {
+			b.refine(v, proof, exactly(c))
+		}
 	}
 }
 

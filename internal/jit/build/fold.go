@@ -170,7 +170,7 @@ func (b *Builder) reinterpret(x ir.ID, to ir.Type) ir.ID {
 
 // narrow makes an int fit a kind. Any other value is returned as it is.
 func (b *Builder) narrow(x ir.ID, kind classfile.Kind) ir.ID {
-	if kind.Size() >= 4 || b.fits(x, kind) {
+	if b.typeOf(x) != ir.Int || kind.Size() >= 4 || b.fits(x, kind) {
 		return x
 	}
 	n, isConstant := b.constant(x)
@@ -224,6 +224,8 @@ func (b *Builder) simplify(r relation) (_ relation, holds, known bool) {
 		return r, r.cond.Holds(0, 0), true
 	case x.Op.IsConstant() && x.Type == ir.Ref, y.Op == ir.Const && y.Type == ir.Ref && b.g.At(r.x).Flags&ir.NonNull != 0:
 		return r, r.cond == ir.NotEqual, true
+	case x.Op == ir.Mirror && (y.Op == ir.Mirror || y.Op == ir.Object && y.Class == x.Class && !b.knownObject(r.y).IsNull()):
+		return b.simplify(relation{r.cond, b.mirrored(r.x), b.mirrored(r.y)})
 	case x.Op == ir.Const:
 		return r, r.cond.Holds(x.Aux, y.Aux), true
 	case y.Op != ir.Const:

@@ -15,7 +15,6 @@ const (
 	warmFrequency = 0.02
 	hotFrequency  = 0.2
 	longestChain  = 60
-	mostValues    = 9000
 )
 
 // budget is how far a compilation goes for a call.
@@ -40,6 +39,15 @@ func (b *Builder) budgetHere() budget {
 	}
 }
 
+// mostValues is where even forced inlining ends. An operation on vectors is a hundred values that mostly fold away, and
+// is very slow unless all of it is inlined.
+func (b *Builder) mostValues() int {
+	if len(b.g.Boxes) > 0 {
+		return 30000
+	}
+	return 9000
+}
+
 func (b *Builder) isAlwaysInlined(m *object.Method) bool {
 	return m.Is(object.ForceInline) || len(b.analysis(m).Bytes) <= trivialSize ||
 		m.Is(object.HiddenFrame) && strings.HasPrefix(m.Class().Name(), "java/lang/invoke/")
@@ -48,7 +56,7 @@ func (b *Builder) isAlwaysInlined(m *object.Method) bool {
 func (b *Builder) shouldInline(m *object.Method) bool {
 	if !b.inlines || !b.Interpreter.HasTranslated(m) || m.Is(object.DontInline) || !b.MayInline(m) ||
 		m.Is(object.ChangesCurrentThread) && !b.changesCurrentThread() ||
-		b.stackBytes+int(m.FrameBytes+m.ArgBytes) > thread.LargestUnchecked || b.size() > mostValues {
+		b.stackBytes+int(m.FrameBytes+m.ArgBytes) > thread.LargestUnchecked || b.size() > b.mostValues() {
 		return false
 	}
 	recursion, chain := 0, 0

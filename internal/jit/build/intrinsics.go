@@ -33,6 +33,8 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 		result = b.bitsIntrinsic(m, args)
 	case "jdk/internal/misc/Unsafe":
 		return b.unsafeIntrinsic(m, args[min(1, len(args)):])
+	case vectorSupport:
+		return b.vectorIntrinsic(name, args)
 	case "java/lang/StringUTF16":
 		if name == "getChar" || name == "putChar" {
 			return b.charInBytes(args), true
@@ -84,6 +86,10 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 			result = b.test(b.truth(!b.knownObject(args[0]).IsNull()))
 		case "profileBoolean":
 			result = args[0]
+		}
+	default:
+		if name == "sliceTemplate" && m.Class().Package() == "jdk/incubator/vector" {
+			result = b.sliceVector(args)
 		}
 	}
 	return result, result != 0

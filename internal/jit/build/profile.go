@@ -7,6 +7,8 @@ package build
 // Only the first is good enough to guess from, leaving out what the interpreter has seen happen.
 
 import (
+	"slices"
+
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/survey"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -36,6 +38,8 @@ type profile struct {
 	source
 	isOwn   bool
 	perCall float32 // from a count of the source's to a frequency
+	// entryCount is the value that counts the calls, for as long as nothing else in the scope is counted.
+	entryCount ir.ID
 }
 
 // profileFor serves a method that the current instruction calls, or the method that is compiled.
@@ -84,14 +88,30 @@ func (b *Builder) guess() compiled.Reason {
 }
 
 // count has a surveying compilation count an outcome. To count it twice does no harm, so it is no effect.
-func (b *Builder) count(at survey.Place, outcome int) {
-	if plan := b.result.Plan; plan != nil {
-		b.add(ir.Value{Op: ir.Count, Aux: int64(plan.Counter(at, survey.Outcome(outcome)))})
-		b.counters++
+func (b *Builder) count(at survey.Place, outcome int) ir.ID {
+	if b.result.Plan == nil {
+		return 0
 	}
+	return b.addCounter(ir.Value{Op: ir.Count, Aux: int64(b.result.Plan.Counter(at, survey.Outcome(outcome)))})
 }
 
-func (b *Builder) countEntry() { b.count(survey.Place{Context: b.context, BCI: survey.Entry}, 0) }
+func (b *Builder) addCounter(v ir.Value, args ...ir.ID) ir.ID {
+	b.counters++
+	b.entryCount = 0
+	return b.add(v, args...)
+}
+
+func (b *Builder) countEntry() {
+	b.entryCount = b.count(survey.Place{Context: b.context, BCI: survey.Entry}, 0)
+}
+
+// dropEntryCount spares an inlined method that has nothing to count, as most small ones have.
+func (b *Builder) dropEntryCount() {
+	if b.entryCount != 0 {
+		block := b.g.Block(b.g.At(b.entryCount).Block)
+		block.Values = slices.DeleteFunc(block.Values, func(v ir.ID) bool { return v == b.entryCount })
+	}
+}
 
 // goToCounted is goTo for a way of a branch or a switch.
 func (b *Builder) goToCounted(bci int) {
@@ -102,8 +122,7 @@ func (b *Builder) goToCounted(bci int) {
 // countClass has a surveying compilation note the class of an object.
 func (b *Builder) countClass(v ir.ID) {
 	if plan := b.result.Plan; plan != nil {
-		b.add(ir.Value{Op: ir.CountClass, Aux: int64(plan.Table(b.place()))}, b.classOf(v))
-		b.counters++
+		b.addCounter(ir.Value{Op: ir.CountClass, Aux: int64(plan.Table(b.place()))}, b.classOf(v))
 	}
 }
 

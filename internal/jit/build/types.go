@@ -65,7 +65,7 @@ func (b *Builder) metadata(record ir.ID, offset uintptr) ir.ID {
 	if at, isConstant := b.g.Bits(record); isConstant {
 		return b.integer(int64(*(*int32)(b.t.Range().At(uint64(at) + uint64(offset)))))
 	}
-	return b.pure(ir.Value{Op: ir.Metadata, Type: ir.Int, Aux: int64(offset)}, record)
+	return b.pure(ir.Value{Op: ir.Metadata, Type: ir.Int, Aux: int64(offset), Flags: ir.Immutable}, record)
 }
 
 func (b *Builder) truth(holds bool) relation {

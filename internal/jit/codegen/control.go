@@ -72,11 +72,14 @@ func (e *Emitter) control(in *regalloc.Instruction, args []regalloc.Operand) {
 		if len(args) > 0 {
 			e.load(resultRegister(e.typeOf(args[0])), args[0])
 		}
+		e.leaveVectors()
 		e.leaveFrame()
 	case ir.Trap:
+		e.saveVectors(in)
 		e.callStub(e.Stubs.Trap)
 		e.markSite(in, compiled.Reason(v.Aux))
 	case ir.Throw:
+		e.saveVectors(in)
 		e.move(ir.Ref, stubs.PendingException(), e.operand(args[0]))
 		e.request(stubs.Unwind)
 		e.callStub(e.Stubs.SaveAndCallVM)
@@ -97,6 +100,7 @@ type trap struct {
 func (e *Emitter) trapFor(in *regalloc.Instruction, reason compiled.Reason) Label {
 	if want := (trap{e.g.At(in.Value).State, in.Live, reason, e.lastTrap.label}); want != e.lastTrap || e.lastTrap.label == 0 {
 		want.label = e.later(func() {
+			e.saveVectors(in)
 			e.callStub(e.Stubs.Trap)
 			e.markSite(in, reason)
 		})
@@ -147,6 +151,7 @@ func (e *Emitter) call(in *regalloc.Instruction, args []regalloc.Operand) {
 		}
 	}
 	e.shuffle(moves)
+	e.leaveVectors()
 	if routine, ok := e.g.Routines[arena.Ptr[object.Method](v.Aux)]; ok {
 		e.callStub(routine)
 	} else {
@@ -175,6 +180,8 @@ func (e *Emitter) leaf(routine Routine, args []regalloc.Operand) {
 // slowly is a detour through the runtime that keeps every register but the instruction's result.
 func (e *Emitter) slowly(in *regalloc.Instruction, routine Routine, args ...Operand) (Label, func()) {
 	return e.detour(func() {
+		e.saveVectors(in)
+		defer e.restoreVectors(in)
 		if routine == stubs.Poll {
 			e.callStub(e.Stubs.SaveAndPoll)
 		} else {

@@ -239,6 +239,8 @@ func (e *Emitter) publish(entry uint32) error {
 func (e *Emitter) instruction(in *regalloc.Instruction, args []regalloc.Operand) {
 	switch v := e.g.At(in.Value); {
 	case v.Op == ir.Phi || v.Op == ir.Keep:
+	case v.Op.IsOnLanes():
+		e.onLanes(in, args)
 	case v.Op >= ir.Guard || v.Op <= ir.Incoming:
 		e.control(in, args)
 	case v.Op >= ir.ClassOf:

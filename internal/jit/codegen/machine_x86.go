@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/jit/ir"
@@ -26,6 +27,8 @@ func (m Machine) Has(op ir.Op) bool {
 		return !m.Baseline && cpu.X86.HasPOPCNT
 	case ir.Round:
 		return !m.Baseline && cpu.X86.HasSSE41
+	case ir.Lanewise:
+		return !m.Baseline && features.VectorBytes() == ir.VectorBytes
 	case ir.Fma:
 		return !m.Baseline && cpu.X86.HasFMA
 	default:
@@ -38,7 +41,7 @@ func (m Machine) countsZeros() bool { return !m.Baseline && HasLZCNT() && cpu.X8
 
 // Registers implements regalloc.Machine.
 func (Machine) Registers(t ir.Type) regalloc.RegSet {
-	if t.IsFloat() {
+	if !t.IsGeneral() {
 		return (1<<floatScratch - 1) << firstFloat
 	}
 	return 1<<RAX | 1<<RCX | 1<<RDX | 1<<RBX | 1<<RSI | 1<<RDI | 1<<R8 | 1<<R9 | 1<<R11 | 1<<R13
@@ -98,6 +101,8 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 		immediate(2)
 	case ir.Store:
 		immediate(1)
+	case ir.LoadVector, ir.StoreVector:
+		small(1, 1<<30)
 	case ir.RawLoad, ir.RawStore:
 		small(1, 1<<30)
 		immediate(2)

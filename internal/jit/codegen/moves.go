@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"iter"
 	"slices"
 
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
@@ -68,6 +69,30 @@ func (e *Emitter) moveThroughFloat(m transfer) {
 		e.macros.MoveBits(sizeOf(m.t), m.to, m.from)
 	} else {
 		e.move(m.t, m.to, m.from)
+	}
+}
+
+// eachVector yields the register and the home of each Vector that a slow path must save.
+func (e *Emitter) eachVector(in *regalloc.Instruction) iter.Seq2[Operand, Operand] {
+	return func(yield func(Operand, Operand) bool) {
+		for _, o := range e.program.Operands(in.Live) {
+			if e.typeOf(o) == ir.Vector && !yield(register(o.Reg), e.home(o.Value)) {
+				return
+			}
+		}
+	}
+}
+
+func (e *Emitter) saveVectors(in *regalloc.Instruction) {
+	for r, home := range e.eachVector(in) {
+		e.move(ir.Vector, home, r)
+	}
+	e.leaveVectors()
+}
+
+func (e *Emitter) restoreVectors(in *regalloc.Instruction) {
+	for r, home := range e.eachVector(in) {
+		e.move(ir.Vector, r, home)
 	}
 }
 

@@ -20,6 +20,8 @@ func (e *Emitter) move(t ir.Type, to, from Operand) {
 	constant, isConstant := from.(Imm)
 	switch {
 	case to == from:
+	case t == ir.Vector:
+		e.moveVector(to, from)
 	case toFloat && isConstant && constant == 0:
 		e.Xorps(to.(XMM), to)
 	case toFloat && isConstant:

@@ -100,6 +100,7 @@ type Graph struct {
 	Tables      [][]int32
 	Layouts     []Layout
 	VectorLoops []VectorLoop
+	Boxes       []Box
 	// Routines has the machine code that stands in for some methods.
 	Routines map[arena.Ptr[object.Method]]arena.Code
 	// IsSampled says that each Poll also counts down to the thread's next sample.
@@ -122,7 +123,7 @@ const Entry BlockID = 1
 func (g *Graph) Reset() {
 	g.Values, g.States = append(g.Values[:0], Value{}), append(g.States[:0], State{})
 	g.Blocks, g.Order, g.operands, g.Tables, g.Layouts = g.Blocks[:0], g.Order[:0], g.operands[:0], g.Tables[:0], g.Layouts[:0]
-	g.VectorLoops, g.IsSampled = nil, false
+	g.VectorLoops, g.Boxes, g.IsSampled = nil, nil, false
 	if g.constants == nil {
 		g.constants, g.Routines = map[constant]ID{}, map[arena.Ptr[object.Method]]arena.Code{}
 	}
@@ -248,6 +249,12 @@ func (g *Graph) Replace(v, with ID) {
 	g.SetArgs(v, with)
 }
 
+// Redefine makes a value another, with the arguments that it has.
+func (g *Graph) Redefine(v ID, as Value) {
+	as.args = g.Values[v].args
+	g.Values[v] = as
+}
+
 // Resolve follows Aliases.
 func (g *Graph) Resolve(v ID) ID {
 	for g.Values[v].Op == Alias {
@@ -297,6 +304,8 @@ func TypeOf(kind classfile.Kind) Type {
 		return Float
 	case classfile.Double:
 		return Double
+	case VectorKind:
+		return Vector
 	case classfile.Reference:
 		return Ref
 	default:

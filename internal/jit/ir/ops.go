@@ -62,11 +62,28 @@ const (
 	// Select (x, y, yes, no) is one of two integers or references, as Cond holds of two others or not.
 	Select
 
+	// Lanewise (vectors) applies the operation Aux to lanes of the Kind. A Test gives all ones, for Equal, Greater or a
+	// floating-point GreaterEqual, and a Select takes that first. A Mul of longs takes their low halves, unsigned. A
+	// floating-point Min gives the second if they are unordered or both zero. build/lanes.go knows what there is.
+	Lanewise
+	// ShiftLanes (vector, count) is the shift Aux of each lane, by the first long of another vector.
+	ShiftLanes
+	// Broadcast (bits) fills each lane of the Kind.
+	Broadcast
+	// Recast (vector) converts the first lanes to the Kind: see Recasting. A narrower integer has half the size, and fits.
+	Recast
+	// Window (vector) is some of its bytes, and then zeroes: see WindowOf.
+	Window
+	// FirstWord (vector) is a long, and SignBits (vector) an int with the top bit of each byte.
+	FirstWord
+	SignBits
+
 	// ClassOf (object) is the offset of its class, or zero for null.
 	ClassOf
 	// Length (array).
 	Length
-	// Metadata (offset) is the constant 32 bits at Aux bytes from an offset in the range.
+	// Metadata (offset) is the 32 bits at Aux bytes from an offset in the range. They are constant for as long as a frame
+	// lives, and for good if the value is Immutable.
 	Metadata
 	// IsSubtype (class, super) is 1 or 0. Class zero is a subtype of nothing.
 	IsSubtype
@@ -94,9 +111,12 @@ const (
 
 	Store
 	StoreElement
-	// RawLoad (object, offset) and the next four are Unsafe's accesses.
+	// RawLoad (object, offset) and those up to Exchange are Unsafe's accesses.
 	RawLoad
-	RawStore       // (object, offset, value); Aux is the only Place that it can change, or zero
+	RawStore // (object, offset, value); Aux is the only Place that it can change, or zero
+	// LoadVector (object, offset) and StoreVector (object, offset, vector) access Aux bytes, as Unsafe would.
+	LoadVector
+	StoreVector
 	CompareAndSwap // (object, offset, expected, value) returns what was there
 	FetchAndAdd    // (object, offset, value)
 	Exchange       // (object, offset, value)
@@ -156,6 +176,11 @@ func (op Op) IsConstant() bool { return op == Const || op == Object }
 // IsPure reports whether the result depends only on the arguments.
 func (op Op) IsPure() bool { return op == Pi || Add <= op && op <= CurrentThread }
 
+// IsOnLanes reports whether the operation takes or makes a Vector.
+func (op Op) IsOnLanes() bool {
+	return Lanewise <= op && op <= SignBits || op == LoadVector || op == StoreVector
+}
+
 // HasEffect reports whether a value must stay even if nothing uses it.
 func (op Op) HasEffect() bool { return op >= Store }
 
@@ -205,9 +230,13 @@ const (
 	Float
 	Double
 	Ref
+	Vector // see lanes.go
 )
 
-// IsFloat reports whether values of the type live in floating-point registers.
+// IsGeneral reports whether values of the type live in the general registers.
+func (t Type) IsGeneral() bool { return !t.IsFloat() && t != Vector }
+
+// IsFloat reports whether the type is Float or Double.
 func (t Type) IsFloat() bool { return t == Float || t == Double }
 
 // IsWide reports whether the type has 64 bits, and takes two slots in the interpreter.

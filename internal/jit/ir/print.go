@@ -35,7 +35,10 @@ func (g *Graph) Describe(v ID) string {
 	if op := value.Op; op == If || op == Guard || op == Test || op == Select {
 		text += " " + value.Cond.String()
 	}
-	if value.Kind != 0 {
+	if value.Op == Lanewise || value.Op == ShiftLanes {
+		text += " " + Op(value.Aux).String()
+	}
+	if value.Kind != 0 && value.Kind != VectorKind {
 		text += " " + value.Kind.String()
 	}
 	text += g.names(g.Args(v))

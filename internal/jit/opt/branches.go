@@ -45,7 +45,7 @@ func convertDiamonds(g *ir.Graph, _ *Options) {
 	changed := false
 	for _, b := range g.Order {
 		join, phis := g.Block(b), g.Phis(b)
-		if len(join.Preds) != 2 || len(phis) == 0 || len(phis) > mostPhis || slices.ContainsFunc(phis, func(v ir.ID) bool { return g.At(v).Type.IsFloat() }) {
+		if len(join.Preds) != 2 || len(phis) == 0 || len(phis) > mostPhis || slices.ContainsFunc(phis, func(v ir.ID) bool { return !g.At(v).Type.IsGeneral() }) {
 			continue
 		}
 		left, right := g.Block(join.Preds[0]), g.Block(join.Preds[1])

@@ -24,7 +24,9 @@ func foldConstants(g *ir.Graph, o *Options) {
 			continue
 		}
 		for _, v := range block.Values {
-			if with := fold(g, v); with != 0 {
+			if g.At(v).Op == ir.Metadata {
+				foldMetadata(g, v, o)
+			} else if with := fold(g, v); with != 0 {
 				g.Replace(v, with)
 			}
 		}
@@ -45,6 +47,13 @@ func foldConstants(g *ir.Graph, o *Options) {
 	}
 	removePhis(g, o)
 	removeDead(g, o)
+}
+
+// foldMetadata serves the type tests of a removed object.
+func foldMetadata(g *ir.Graph, v ir.ID, o *Options) {
+	if class, isConstant := g.Bits(g.Arg(v, 0)); isConstant && g.At(v).Flags&ir.Immutable != 0 {
+		g.Replace(v, g.Const(ir.Int, int64(o.Metadata(class+g.At(v).Aux))))
+	}
 }
 
 // disconnect removes the edge to a block's successor of that position.

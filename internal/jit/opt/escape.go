@@ -92,7 +92,7 @@ func (a *escapeAnalysis) keepsLocal(user ir.ID, position int) bool {
 	made := a.At(args[position]).Op
 	switch v.Op {
 	case ir.Load, ir.Store: // the header and a reference's referent are read with no field named
-		return position == 0 && v.Aux>>32 > 0 && (made == ir.New || made == ir.Phi && v.Op == ir.Load)
+		return position == 0 && v.Aux>>32 > 0 && !a.IsPayload(v) && (made == ir.New || made == ir.Phi && v.Op == ir.Load)
 	case ir.LoadElement, ir.StoreElement:
 		if position > 0 || made != ir.NewArray {
 			return false

@@ -59,7 +59,7 @@ func (l loop) writes() (places []int64, anything bool) {
 				places = append(places, v.Place())
 			case ir.RawStore:
 				places, anything = append(places, v.Place()), anything || v.Place() == 0
-			case ir.Call, ir.CallIndirect, ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange, ir.Fence, ir.Lock:
+			case ir.Call, ir.CallIndirect, ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange, ir.Fence, ir.Lock, ir.StoreVector:
 				anything = anything || v.Flags&ir.ReadOnly == 0
 			default:
 				anything = anything || v.Flags&ir.Ordered != 0

@@ -20,6 +20,8 @@ type Options struct {
 	CanRun func(*ir.VectorLoop) bool
 	// HasField reports whether the instances of a class have a field.
 	HasField func(arena.Ptr[object.Class], arena.Ptr[object.Field]) bool
+	// Metadata reads what an ir.Metadata would.
+	Metadata func(offset int64) int32
 	// Without reports whether an optional pass is switched off.
 	Without func(name string) bool
 	// After, if set, sees the graph after each pass, and can stop the compilation.
@@ -46,6 +48,7 @@ func passes() []pass {
 		{"dead", removeDead, true},   // so that only real uses make an object escape
 		{"escape", replaceScalars, false},
 		{"constants", foldConstants, false},
+		{"boxes", lowerBoxes, true},
 		{"select", convertDiamonds, false},
 		{"vectors", vectorize, false}, // after select, which straightens loops
 		{"unroll", unroll, false},

@@ -17,8 +17,8 @@ import (
 
 const (
 	escapeRounds  = 4
-	mostVariables = 200
-	mostReplaced  = 48
+	mostVariables = 400
+	mostReplaced  = 120
 )
 
 // variable is a field or an element of a local object, or the compiled.RealObject of a local phi.
@@ -249,7 +249,7 @@ func (r *replacer) access(id ir.ID, variable int) {
 	case v.Op == ir.Store || v.Op == ir.StoreElement:
 		r.current[variable], v.Op = r.Resolve(args[len(args)-1]), ir.Removed
 		r.changed()
-	case v.Kind.Size() >= 4 || v.Kind == classfile.Boolean:
+	case v.Type != ir.Int || v.Kind == classfile.Int || v.Kind == classfile.Boolean:
 		r.Replace(id, r.current[variable])
 	default:
 		v.Op, v.Aux, v.Flags = ir.Narrow, 0, 0

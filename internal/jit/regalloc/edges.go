@@ -82,7 +82,7 @@ func (a *Allocator) enterLoop(header ir.BlockID) {
 	var taken [2]int
 	candidates = slices.DeleteFunc(candidates, func(v ir.ID) bool {
 		registers, count := a.Machine.Registers(a.g.At(v).Type), &taken[0]
-		if a.g.At(v).Type.IsFloat() {
+		if !a.g.At(v).Type.IsGeneral() {
 			count = &taken[1]
 		}
 		if a.distance(v) > horizon || *count+spare >= registers.size() {
@@ -136,6 +136,9 @@ func (a *Allocator) connect(from, to ir.BlockID) {
 	}
 }
 
+// A Vector takes several slots. Its home is the last, which has the lowest address.
+const vectorSlots = ir.VectorBytes / 8
+
 // assignHomes gives each spilled value a slot that no other has between its first and last positions.
 func (a *Allocator) assignHomes() {
 	type life struct {
@@ -157,13 +160,19 @@ func (a *Allocator) assignHomes() {
 	}
 	slices.SortFunc(lives, func(x, y life) int { return cmp.Or(cmp.Compare(x.first, y.first), cmp.Compare(x.v, y.v)) })
 	a.Homes = resize(a.Homes, len(a.g.Values), NoHome)
-	var busyUntil []int32
-	for _, l := range lives {
-		slot := slices.IndexFunc(busyUntil, func(last int32) bool { return last < l.first })
-		if slot < 0 {
-			slot, busyUntil = len(busyUntil), append(busyUntil, 0)
+	a.Slots = 0
+	for _, width := range []int{1, vectorSlots} {
+		var busyUntil []int32
+		for _, l := range lives {
+			if isVector := a.g.At(l.v).Type == ir.Vector; isVector != (width == vectorSlots) {
+				continue
+			}
+			home := slices.IndexFunc(busyUntil, func(last int32) bool { return last < l.first })
+			if home < 0 {
+				home, busyUntil = len(busyUntil), append(busyUntil, 0)
+			}
+			a.Homes[l.v], busyUntil[home] = int32(a.Slots+(home+1)*width-1), l.last
 		}
-		a.Homes[l.v], busyUntil[slot] = int32(slot), l.last
+		a.Slots += len(busyUntil) * width
 	}
-	a.Slots = len(busyUntil)
 }

@@ -79,6 +79,7 @@ type Instruction struct {
 	Result, Temp Reg
 	Args         Span
 	// Live lists, for a value that has a state, the references that are live and the state's values in registers.
+	// It also lists each Vector in a register, which a slow path must put in its home: the stubs save only 64 bits.
 	// Instructions with the same state and the same Live can leave for the interpreter in the same way.
 	Live Span
 }
@@ -322,8 +323,9 @@ func (a *Allocator) allocateOperation(in *Instruction, dying []ir.ID) {
 			a.live.remove(dead)
 		}
 	}
-	if demand.Call {
-		for r := range a.used.each {
+	losesVectors := value.Op == ir.Unlock || value.Op == ir.Vectors // neither has a site to save them at
+	for r := range a.used.each {
+		if demand.Call || losesVectors && a.g.At(a.holds[r]).Type == ir.Vector {
 			a.evict(r)
 		}
 	}
@@ -369,6 +371,9 @@ func (a *Allocator) takeForResult(v ir.ID, args []Operand, demand Demand) Reg {
 	if len(args) > 0 {
 		first = args[0].Reg
 	}
+	if value := a.g.At(v); value.Op == ir.Lanewise && value.Aux == int64(ir.Fma) {
+		first = args[2].Reg
+	}
 	if len(args) > 1 && a.g.At(v).Op.Commutes() {
 		second = args[1].Reg
 	}
@@ -398,7 +403,7 @@ func (a *Allocator) describeLive(in *Instruction) {
 	}
 	from := len(a.operands)
 	for _, v := range a.stateValues(value.State) {
-		if isRef := a.g.At(v).Type == ir.Ref; isRef && leaves || !isRef && a.regOf[v] != NoReg {
+		if isRef := a.g.At(v).Type == ir.Ref; isRef && leaves || !isRef && a.regOf[v] != NoReg && a.g.At(v).Type != ir.Vector {
 			a.operands = append(a.operands, Operand{v, a.regOf[v]})
 		}
 	}
@@ -406,6 +411,12 @@ func (a *Allocator) describeLive(in *Instruction) {
 		for word := a.live[i] & a.references[i]; word != 0; word &= word - 1 {
 			v := ir.ID(i*64 + bits.TrailingZeros64(word))
 			a.operands = append(a.operands, Operand{v, a.regOf[v]})
+		}
+	}
+	for r := range a.used.each {
+		if v := a.holds[r]; a.g.At(v).Type == ir.Vector {
+			a.operands = append(a.operands, Operand{v, r})
+			a.spilled.add(v)
 		}
 	}
 	in.Live = a.span(from)

@@ -9,6 +9,7 @@ import (
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
+	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // SiteWriter writes down where an allocated program has its values, in the form that package compiled reads.
@@ -97,7 +98,12 @@ func (w *SiteWriter) values(values []ir.ID, offsets []int32) (count int) {
 			if offsets != nil {
 				i = int(offsets[i])
 			}
-			w.words = append(w.words, w.locate(v).Filling(i, value.Type.IsWide()))
+			if value.Type == ir.Vector { // a word of it
+				slot := int(w.program.Homes[v]) - (i-object.ElementsOffset)/8
+				w.words = append(w.words, compiled.At(compiled.InSlot, slot).Filling(i, true))
+			} else {
+				w.words = append(w.words, w.locate(v).Filling(i, value.Type.IsWide()))
+			}
 			w.tooBig = w.tooBig || i > compiled.MaxSlot
 			count++
 		}
