@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -30,6 +31,11 @@ func flagValues(o *cmdline.Options) *vmflags.Values {
 	settle(flags, "UseCompactObjectHeaders", object.HeaderSize == 8)
 	settle(flags, "ObjectAlignmentInBytes", 1<<object.RefShift)
 	settle(flags, "CompactStrings", true)
+	if bytes := features.VectorBytes(); bytes > 0 { // libraries choose their vector code by these
+		settle(flags, "MaxVectorSize", bytes)
+		settle(flags, "UseAVX", 2)
+		settle(flags, "UseFMA", true)
+	}
 	return flags
 }
 

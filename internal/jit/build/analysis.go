@@ -53,7 +53,9 @@ type analysis struct {
 	catching plan
 	entered  []int
 	held     []heldKinds // by bytecode index, if locals are kept for a debugger
-	err      error
+	// usesVectors says that it passes or gets objects of the Vector API.
+	usesVectors bool
+	err         error
 }
 
 // plan is the order in which to build the blocks that one block leads to.
@@ -89,6 +91,10 @@ func analyze(m *object.Method) *analysis {
 		if in.Op == bc.Jsr || in.Op == bc.Ret {
 			a.err = errors.New("has subroutines")
 			return a
+		}
+		if in.Op == bc.Invokevirtual || in.Op == bc.Invokestatic {
+			_, _, descriptor := m.Pool().Member(classfile.Index(in.Index))
+			a.usesVectors = a.usesVectors || mentionsVectors(descriptor)
 		}
 		for target := range in.Targets() {
 			starts[target] = true

@@ -3,6 +3,7 @@ package build
 // Which calls are inlined. Sizes are in bytes of bytecode, and frequencies are relative to the compiled method's entry.
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -49,8 +50,24 @@ func (b *Builder) mostValues() int {
 }
 
 func (b *Builder) isAlwaysInlined(m *object.Method) bool {
-	return m.Is(object.ForceInline) || len(b.analysis(m).Bytes) <= trivialSize ||
+	return m.Is(object.ForceInline) || len(b.analysis(m).Bytes) <= trivialSize || len(b.g.Boxes) > 0 && b.passesVectors(m) ||
 		m.Is(object.HiddenFrame) && strings.HasPrefix(m.Class().Name(), "java/lang/invoke/")
+}
+
+func mentionsVectors(descriptor string) bool {
+	return strings.Contains(descriptor, "Ljdk/incubator/vector/")
+}
+
+// passesVectors reports whether a program's method takes or returns vectors, which a call would have to box.
+func (b *Builder) passesVectors(m *object.Method) bool {
+	return b.analysis(m).usesVectors && !m.Class().DefiningLoader().IsBoot() && mentionsVectors(m.Descriptor())
+}
+
+// isVectorKernel reports whether a method loops over vectors of its own. It is left to a compilation of its own, where
+// no limit cuts its inlining short.
+func (b *Builder) isVectorKernel(m *object.Method) bool {
+	code := b.analysis(m)
+	return code.usesVectors && !mentionsVectors(m.Descriptor()) && slices.ContainsFunc(code.plan.changes, func(s localSet) bool { return s != nil })
 }
 
 func (b *Builder) shouldInline(m *object.Method) bool {
@@ -69,12 +86,12 @@ func (b *Builder) shouldInline(m *object.Method) bool {
 	size, most := len(m.Code().Bytes), b.budgetHere()
 	isSmall := size <= max(most.size, trivialSize)
 	switch {
-	case recursion > 1 || chain >= longestChain || !isSmall && !m.Is(object.ForceInline|object.HiddenFrame) || b.analysis(m).err != nil:
+	case recursion > 1 || chain >= longestChain || !isSmall && !m.Is(object.ForceInline|object.HiddenFrame) && len(b.g.Boxes) == 0 || b.analysis(m).err != nil:
 		return false
 	case b.isAlwaysInlined(m):
 		return true
 	default:
-		return isSmall && b.depth < most.depth && b.size() <= most.values && b.CodeSize(m) <= most.code
+		return isSmall && !b.isVectorKernel(m) && b.depth < most.depth && b.size() <= most.values && b.CodeSize(m) <= most.code
 	}
 }
 

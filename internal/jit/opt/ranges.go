@@ -32,7 +32,7 @@ func predicateRanges(g *ir.Graph, o *Options) {
 					continue
 				}
 				if ends[0] == 0 {
-					ends = l.ends(c)
+					ends = l.onStride(c, l.ends(c))
 				}
 				low, high := l.valueAt(index, c.phi, ends[0]), l.valueAt(index, c.phi, ends[1])
 				if slope < 0 {
@@ -47,6 +47,25 @@ func predicateRanges(g *ir.Graph, o *Options) {
 		}
 	}
 	g.Clean()
+}
+
+// onStride draws a counter's far end in to the last value that its steps can land on.
+func (l loop) onStride(c counter, ends [2]ir.ID) [2]ir.ID {
+	stride := max(c.step, -c.step)
+	if stride == 1 || len(l.Args(c.phi)) > 2 { // several back edges may have several steps
+		return ends
+	}
+	span, unit := l.compute(ir.Sub, ends[1], ends[0]), l.Const(ir.Long, stride)
+	if stride&(stride-1) == 0 {
+		span = l.compute(ir.And, span, l.Const(ir.Long, -stride))
+	} else { // one more stride keeps a loop that does not run from seeming to
+		strides := l.hoist(l.NewValue(ir.Value{Op: ir.Div, Type: ir.Long}, l.compute(ir.Add, span, unit), unit))
+		span = l.compute(ir.Sub, l.compute(ir.Mul, strides, unit), unit)
+	}
+	if c.step > 0 {
+		return [2]ir.ID{ends[0], l.compute(ir.Add, ends[0], span)}
+	}
+	return [2]ir.ID{l.compute(ir.Sub, ends[1], span), ends[1]}
 }
 
 // slope is how much a value grows with the counter, or zero if it is not linear in that.
