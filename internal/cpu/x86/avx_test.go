@@ -1,6 +1,9 @@
 package x86
 
-import "testing"
+import (
+	"encoding/hex"
+	"testing"
+)
 
 func TestVectorsWithTwoSources(t *testing.T) {
 	c := newChecker(t)
@@ -36,6 +39,25 @@ func TestVectorsWithTwoSources(t *testing.T) {
 		}
 		c.VectorBlend(x, x^1, x^8, 15-x)
 		c.expect("VPBLENDVB", arg{32, x}, arg{32, 15 - x}, arg{32, x ^ 8}, arg{32, x ^ 1})
+	}
+}
+
+func TestThreeOperands(t *testing.T) {
+	c := newChecker(t)
+	for _, x := range xmms {
+		c.Scalar(Vaddps, S32, x, x^1, x^8)
+		c.expect("VADDSS", arg{16, x}, arg{16, x ^ 1}, arg{16, x ^ 8})
+		c.Scalar(Vdivps, S64, x, x^1, x^8)
+		c.expect("VDIVSD", arg{16, x}, arg{16, x ^ 1}, arg{16, x ^ 8})
+	}
+	// Go's disassembler misreads BMI2. These bytes are the GNU assembler's.
+	a := New(0)
+	a.Shlx(S32, RAX, R9, RDX)
+	a.Sarx(S64, R13, RBX, R8)
+	a.Shrx(S64, RCX, RSI, RDI)
+	a.RotateRight(S32, R11, RDX, 7)
+	if got, want := hex.EncodeToString(a.Finish()), "c4c269f7c1c462baf7ebc4e2c3f7cec4637bf0da07"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -37,12 +37,45 @@ func (b *Builder) binary(op ir.Op, x, y ir.ID) ir.ID {
 	if _, isConstant := b.g.Bits(x); isConstant && op.Commutes() {
 		x, y = y, x
 	}
+	if rotated := b.rotation(op, x, y); rotated != 0 {
+		return rotated
+	}
 	if c, isConstant := b.constant(y); isConstant && !t.IsFloat() {
 		if folded := b.withConstant(op, t, x, c); folded != 0 {
 			return folded
 		}
 	}
 	return b.pure(ir.Value{Op: op, Type: t}, x, y)
+}
+
+// rotation recognizes x<<n | x>>>-n, which is how ciphers and hashes have always spelled it.
+func (b *Builder) rotation(op ir.Op, x, y ir.ID) ir.ID {
+	left, leftArgs := b.def(x)
+	right, rightArgs := b.def(y)
+	if left.Op == ir.Ushr {
+		left, leftArgs, right, rightArgs = right, rightArgs, left, leftArgs
+	}
+	if left.Op != ir.Shl || right.Op != ir.Ushr || !b.folds || b.g.Root(leftArgs[0]) != b.g.Root(rightArgs[0]) {
+		return 0
+	}
+	size := left.Type.Bits()
+	up, isUpConstant := b.constant(leftArgs[1])
+	down, isDownConstant := b.constant(rightArgs[1])
+	disjoint := isUpConstant && isDownConstant && (up+down)%size == 0 && up%size != 0 && (op == ir.Or || op == ir.Xor || op == ir.Add)
+	if disjoint || op == ir.Or && (b.negates(leftArgs[1], rightArgs[1], size) || b.negates(rightArgs[1], leftArgs[1], size)) {
+		return b.pure(ir.Value{Op: ir.RotateLeft, Type: left.Type}, leftArgs[0], leftArgs[1])
+	}
+	return 0
+}
+
+// negates reports whether x is -y, as the count of a shift of so many bits.
+func (b *Builder) negates(x, y ir.ID, size int64) bool {
+	v, args := b.def(x)
+	if v.Op == ir.Sub {
+		n, isConstant := b.constant(args[0])
+		return isConstant && n%size == 0 && b.g.Root(args[1]) == b.g.Root(y)
+	}
+	return v.Op == ir.Neg && b.g.Root(args[0]) == b.g.Root(y)
 }
 
 func (b *Builder) apply(op ir.Op, x ir.ID, c int64) ir.ID {
@@ -66,6 +99,8 @@ func (b *Builder) withConstant(op ir.Op, t ir.Type, x ir.ID, c int64) ir.ID {
 		return b.g.Const(t, 0)
 	case c == 0 && op < ir.Min, c == -1 && op == ir.And:
 		return x
+	case op == ir.And && (inner.Op == ir.Shr || inner.Op == ir.Ushr) && b.keepsAllShifted(args[1], t, c):
+		return b.binary(ir.Ushr, args[0], args[1])
 	case op == ir.Sub:
 		return b.apply(ir.Add, x, -c)
 	case op == ir.Mul && c > 0 && c&(c-1) == 0:
@@ -77,6 +112,13 @@ func (b *Builder) withConstant(op ir.Op, t ir.Type, x ir.ID, c int64) ir.ID {
 		}
 	}
 	return 0
+}
+
+// keepsAllShifted reports whether a mask is just the bits that a shift to the right leaves.
+func (b *Builder) keepsAllShifted(count ir.ID, t ir.Type, mask int64) bool {
+	n, isConstant := b.constant(count)
+	left, _ := ir.Ushr.Evaluate(t, -1, n)
+	return isConstant && mask == left
 }
 
 // divide is integer Div or Rem.

@@ -3,6 +3,8 @@
 package codegen
 
 import (
+	"math"
+
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
@@ -69,6 +71,12 @@ func (e *Emitter) binary(op ir.Op, size Size, dst, x Register, y Operand) {
 	constant, isConstant := y.(Imm)
 	other, isRegister := y.(Register)
 	switch {
+	case op == ir.Mul && (y == Imm(3) || y == Imm(5) || y == Imm(9)):
+		e.Lea(size, dst, Indexed(x, x, uint8(constant-1), 0))
+		return
+	case op == ir.And && y == Imm(math.MaxUint32):
+		e.Mov(S32, dst, x)
+		return
 	case op == ir.Mul && isConstant:
 		e.ImulImm(size, dst, x, int32(constant))
 		return
@@ -123,6 +131,9 @@ func (e *Emitter) divide(size Size, args []regalloc.Operand) {
 
 func (e *Emitter) shift(v *ir.Value, dst, x Register, count Operand) {
 	size := sizeOf(v.Type)
+	if e.hasThreeOperands() && e.shiftWithThree(v.Op, size, dst, x, count) {
+		return
+	}
 	if constant, isConstant := count.(Imm); isConstant {
 		count = constant & Imm(8*size-1)
 	} else {
@@ -140,6 +151,24 @@ func (e *Emitter) shift(v *ir.Value, dst, x Register, count Operand) {
 	default:
 		e.Rol(size, dst, count)
 	}
+}
+
+// shiftWithThree reports whether there is such a form.
+func (e *Emitter) shiftWithThree(op ir.Op, size Size, dst, x Register, count Operand) bool {
+	constant, isConstant := count.(Imm)
+	switch {
+	case isConstant != (op == ir.RotateLeft):
+		return false
+	case op == ir.RotateLeft:
+		e.RotateRight(size, dst, x, uint8(-constant)&uint8(8*size-1))
+	case op == ir.Shl:
+		e.Shlx(size, dst, x, count.(Register))
+	case op == ir.Shr:
+		e.Sarx(size, dst, x, count.(Register))
+	default:
+		e.Shrx(size, dst, x, count.(Register))
+	}
+	return true
 }
 
 // choose sets dst to yes if the flags meet a condition, and else to no.
@@ -250,6 +279,10 @@ func (e *Emitter) floating(v *ir.Value, dst XMM, args []regalloc.Operand) {
 }
 
 func (e *Emitter) floatBinary(v *ir.Value, dst, x XMM, y Operand) {
+	if e.hasThreeOperands() {
+		e.Scalar([...]AVX{Vaddps, Vsubps, Vmulps, Vdivps}[v.Op-ir.Add], sizeOf(v.Type), dst, x, y)
+		return
+	}
 	if y == dst && x != dst {
 		if v.Op.Commutes() {
 			x, y = dst, x

@@ -13,13 +13,15 @@ import (
 // Each operator is compiled with its second operand in a register and as each of some constants, since those choose
 // the instruction. The interpreter is the oracle, and is itself held to HotSpot by the Java programs.
 var operators = map[string][]string{
-	"int":    {"x + y", "x - y", "y - x", "x * y", "x / y", "x % y", "x & y", "x | y", "x ^ y", "x << y", "x >> y", "x >>> y", "Math.min(x, y)", "x < y ? x : -x", "Integer.rotateLeft(x, y)", "Integer.numberOfLeadingZeros(x & y)", "(byte) (x + y)"},
-	"long":   {"x + y", "y - x", "x * y", "x / y", "x % y", "x & y", "x ^ y", "x << y", "x >>> y", "Math.max(x, y)", "Math.multiplyHigh(x, y)", "Long.compare(x, y)", "Long.numberOfTrailingZeros(x | y)", "Math.abs(x - y)"},
+	"int": {"x + y", "x - y", "y - x", "x * y", "x / y", "x % y", "x & y", "x | y", "x ^ y", "x << y", "x >> y", "x >>> y", "Math.min(x, y)", "x < y ? x : -x", "Integer.rotateLeft(x, y)", "Integer.numberOfLeadingZeros(x & y)", "(byte) (x + y)",
+		"x << y | x >>> -y", "x >>> y | x << 32 - y", "x << y ^ x >>> 32 - y", "x >> 24 & y"},
+	"long": {"x + y", "y - x", "x * y", "x / y", "x % y", "x & y", "x ^ y", "x << y", "x >>> y", "Math.max(x, y)", "Math.multiplyHigh(x, y)", "Long.compare(x, y)", "Long.numberOfTrailingZeros(x | y)", "Math.abs(x - y)",
+		"x >> y", "(x << y) + (x >>> 64 - y)", "x >> 32 & y"},
 	"double": {"x + y", "y - x", "x * y", "y / x", "x % y", "Math.min(x, y)", "Math.max(x, y)", "x < y ? 1 : 0", "x >= y ? 1 : 0", "x == y ? 1 : 0", "(int) (x * y)", "(long) (x + y)", "(float) x - y", "Math.floor(x / y)"},
 }
 
 var constants = map[string][]string{
-	"int":    {"y", "1", "-1", "7", "255", "4096", "Integer.MIN_VALUE"},
+	"int":    {"y", "1", "-1", "5", "7", "32", "255", "4096", "Integer.MIN_VALUE"},
 	"long":   {"y", "-1L", "10L", "255L", "0xffffffffL", "Long.MIN_VALUE"},
 	"double": {"y", "0.0", "-2.5"},
 }

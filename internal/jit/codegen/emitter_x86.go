@@ -35,7 +35,8 @@ func (e *Emitter) beginBlock(ir.BlockID) { e.addressed = 0 }
 
 // emitted is called after each instruction, which may be a move.
 func (e *Emitter) emitted(in *regalloc.Instruction) {
-	if in.Value == 0 || !keepsScratch(e.g.At(in.Value)) {
+	isGeneralMove := in.Value == 0 && in.Result < firstFloat // a store to a home is one too
+	if !isGeneralMove && !keepsScratch(e.g.At(in.Value)) {
 		e.addressed = 0
 	}
 }
@@ -44,7 +45,7 @@ func (e *Emitter) emitted(in *regalloc.Instruction) {
 // safepoint from which it would come back.
 func keepsScratch(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.Narrow, ir.Guard, ir.Length, ir.Load, ir.LoadElement, ir.RawLoad:
+	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft, ir.Narrow, ir.Guard, ir.Length, ir.Load, ir.LoadElement, ir.RawLoad:
 		return true
 	case ir.StoreElement, ir.RawStore:
 		return v.Kind != classfile.Reference

@@ -10,6 +10,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/features"
 	"github.com/bromovm/bromo/internal/cpu/masm"
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 )
@@ -35,6 +36,9 @@ func (m Machine) Has(op ir.Op) bool {
 		return true
 	}
 }
+
+// hasThreeOperands reports whether there are BMI2's shifts and AVX's arithmetic.
+func (m Machine) hasThreeOperands() bool { return !m.Baseline && cpu.X86.HasBMI2 && cpu.X86.HasAVX }
 
 // countsZeros reports whether there are lzcnt, and BMI1's tzcnt.
 func (m Machine) countsZeros() bool { return !m.Baseline && HasLZCNT() && cpu.X86.HasBMI1 }
@@ -87,9 +91,16 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 		}
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
 		second(1)
+		if n, isConstant := g.Bits(args[1]); op == ir.And && isConstant && n == math.MaxUint32 {
+			d.InPlace = 2
+		}
 	case ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft:
 		d.InPlace = 2
-		if !isImmediate(g, args[1]) {
+		switch {
+		case isImmediate(g, args[1]):
+		case m.hasThreeOperands() && op != ir.RotateLeft:
+			d.InPlace = 0
+		default:
 			d.Clobbers = regalloc.SetOf(rcx)
 		}
 	case ir.If, ir.Guard, ir.Test, ir.Select:
@@ -99,6 +110,10 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 	case ir.LoadElement, ir.StoreElement:
 		small(1, 1<<24)
 		immediate(2)
+		// A table's address is worked out once for a run of accesses, and needs no register.
+		if g.At(args[0]).Op == ir.Object && d.InPlace&2 == 0 && (op == ir.LoadElement || value.Kind != classfile.Reference) {
+			d.InPlace |= 1
+		}
 	case ir.Store:
 		immediate(1)
 	case ir.LoadVector, ir.StoreVector:

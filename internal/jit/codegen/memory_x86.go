@@ -24,6 +24,10 @@ func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
 		return stubs.Field(holder, first+scale*int(e.g.At(args[1].Value).Aux))
 	}
 	if e.addressed != args[0].Value {
+		if args[0].Reg == regalloc.NoReg {
+			holder = scratch
+			e.move(ir.Ref, holder, e.operand(args[0]))
+		}
 		e.macros.LoadOrigin(scratch, holder)
 		e.addressed = args[0].Value
 	}

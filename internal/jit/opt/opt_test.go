@@ -177,6 +177,27 @@ func TestANullCheckGoesOnlyIfTheNextFailsForNull(t *testing.T) {
 	}
 }
 
+func TestNeighbouringBoundsChecksBecomeTwo(t *testing.T) {
+	s := newSketch()
+	i, length := s.op(ir.Param, ir.Int), s.op(ir.Length, ir.Int, s.op(ir.Param, ir.Ref))
+	for _, offset := range []int64{1, -2, 5, 3} {
+		check := s.guard(ir.Below, s.op(ir.Add, ir.Int, i, s.Const(ir.Int, offset)), length)
+		s.At(check).Aux = int64(compiled.RareCase)
+	}
+	s.op(ir.Return, ir.None)
+	s.run(t, "")
+	var checked []int64
+	for v := range each(&s.Graph) {
+		if s.At(v).Op == ir.Guard {
+			_, offset := splitIndex(&s.Graph, s.Arg(v, 0))
+			checked = append(checked, offset)
+		}
+	}
+	if !slices.Equal(checked, []int64{-2, 5}) {
+		t.Errorf("the offsets %v are checked:\n%s", checked, &s.Graph)
+	}
+}
+
 func TestALoadStaysInItsLoop(t *testing.T) {
 	for why, body := range map[string]func(s *sketch, holder, other, i ir.ID) ir.ID{
 		"a store may change it": func(s *sketch, holder, other, i ir.ID) ir.ID {

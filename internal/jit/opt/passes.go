@@ -45,7 +45,8 @@ func passes() []pass {
 		{"ranges", predicateRanges, false}, // after hoist, which makes lengths invariant
 		{"short", unpollShortLoops, false},
 		{"proofs", dropProofs, true}, // from here on nothing may move up
-		{"dead", removeDead, true},   // so that only real uses make an object escape
+		{"neighbours", mergeBoundsChecks, false},
+		{"dead", removeDead, true}, // so that only real uses make an object escape
 		{"escape", replaceScalars, false},
 		{"constants", foldConstants, false},
 		{"boxes", lowerBoxes, true},
