@@ -27,14 +27,16 @@ else
 	@echo "Skipped the tests under Go's race detector, which needs a C compiler."
 endif
 
-# Compares Bromo with HotSpot, in about five minutes. Leave the machine idle meanwhile.
+# Compares Bromo with HotSpot, in about ten minutes. Leave the machine idle meanwhile.
 bench: build
+	$(WITH_JDK) go -C benchmarks run ./applications
 	$(WITH_JDK) go -C benchmarks run ./peak
 	$(WITH_JDK) go -C benchmarks run ./startup
 	$(WITH_JDK) go -C benchmarks run ./pauses
 
 lint:
 	go vet ./...
+	go -C benchmarks vet $$(go -C benchmarks list -e ./... | grep -v /calls)
 	scripts/golangci-lint run
 
 clean:

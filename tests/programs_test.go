@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -70,7 +71,7 @@ func compare(t *testing.T, p javatest.Program, vm []string, sets []optionsFor) {
 		javatest.Installed(t, file)
 	}
 	args := append(p.Header("flags"), "-cp", p.ClassPath, p.Name)
-	want := javatest.Command{Args: slices.Concat([]string{javatest.Tool(t, "java"), "-Xint"}, args)}.Run(t)
+	want := onHotSpot(t, p, args)
 	// A program that breaks in the same way on both VMs must not pass.
 	if want.Stdout == "" || strconv.Itoa(want.Status) != header(p, "status", "0") {
 		t.Fatalf("the program is wrong: on HotSpot it ends with status %d\n%s%s", want.Status, want.Stdout, want.Stderr)
@@ -84,6 +85,18 @@ func compare(t *testing.T, p javatest.Program, vm []string, sets []optionsFor) {
 				strings.Join(command, " "), got.Status, want.Status, diff, got.Stderr)
 		}
 	}
+}
+
+// answers has HotSpot's result for each program's source, since several tests ask.
+var answers sync.Map
+
+func onHotSpot(t *testing.T, p javatest.Program, args []string) javatest.Result {
+	answer, isKnown := answers.Load(p.Source)
+	if !isKnown {
+		answer = javatest.Command{Args: slices.Concat([]string{javatest.Tool(t, "java"), "-Xint"}, args)}.Run(t)
+		answers.Store(p.Source, answer)
+	}
+	return answer.(javatest.Result)
 }
 
 func header(p javatest.Program, key, fallback string) string {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x29e6198ad523bea4
+const sourceSum = 0x3029254213147f99
