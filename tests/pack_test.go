@@ -244,10 +244,11 @@ func TestPackRefuses(t *testing.T) {
 
 func TestPackForAnotherPlatform(t *testing.T) {
 	folder, app := t.TempDir(), packedApp(t)
+	classes := filepath.Join(filepath.Dir(app), "the classes")
 	cpu := map[string]string{"amd64": "arm64", "arm64": "amd64"}[runtime.GOARCH]
 	other, own, file := "linux/"+cpu, runtime.GOOS+"/"+runtime.GOARCH, filepath.Join(folder, "app.bundle")
 	pack := func(flags ...string) javatest.Result {
-		return javatest.Command{Args: slices.Concat(bromoctl(t, "pack"), flags, []string{"--", "-jar", app})}.Run(t)
+		return javatest.Command{Args: slices.Concat(bromoctl(t, "pack", "--include", classes), flags, []string{"--", "-jar", app})}.Run(t)
 	}
 	// Packing runs no class of the JDK, so one that only says that it is for the other platform will do.
 	jdk := filepath.Join(folder, "jdk")
