@@ -20,9 +20,8 @@ const (
 type caller func(t *thread.Thread, args []object.Value, options int) (object.Value, error)
 
 func (x *exchange) invokeStatic() {
-	x.class()
-	javaThread, m := x.thread(), x.method()
-	need(m.IsStatic() && m.Name() != "<clinit>", invalidMethod)
+	c, javaThread, m := x.class(), x.thread(), x.method()
+	need(m.IsStatic() && m.Name() != "<clinit>" && (m.Class() == c || !m.Class().IsInterface()), invalidMethod)
 	x.invoke(javaThread, m, nil, m.Kind, func(t *thread.Thread, args []object.Value, _ int) (object.Value, error) {
 		return x.Calls.Invoke(t, m, args...)
 	})

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x3029254213147f99
+const sourceSum = 0x813785d5074f1d6c
