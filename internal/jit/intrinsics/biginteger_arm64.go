@@ -3,10 +3,8 @@ package intrinsics
 import (
 	"github.com/bromovm/bromo/internal/cpu/masm"
 
-	. "github.com/bromovm/bromo/internal/cpu/arm64"
+	. "github.com/bromovm/bromo/internal/cpu/arm64" //nolint:staticcheck // the notation of generated code
 )
-
-//nolint:staticcheck // the notation of generated code
 
 func (g *generator) swapInts(r Register) { g.Shift(ROR, S64, r, r, Imm(32)) }
 

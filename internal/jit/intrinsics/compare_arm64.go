@@ -4,10 +4,8 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/runtime/object"
 
-	. "github.com/bromovm/bromo/internal/cpu/arm64"
+	. "github.com/bromovm/bromo/internal/cpu/arm64" //nolint:staticcheck // the notation of generated code
 )
-
-//nolint:staticcheck // the notation of generated code
 
 // differences sets spare0 and spare1 to the bits in which the 16 bytes at two addresses differ.
 func (g *generator) differences(x, y Address) {

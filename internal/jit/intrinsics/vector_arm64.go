@@ -3,10 +3,8 @@ package intrinsics
 import (
 	"golang.org/x/sys/cpu"
 
-	. "github.com/bromovm/bromo/internal/cpu/arm64"
+	. "github.com/bromovm/bromo/internal/cpu/arm64" //nolint:staticcheck // the notation of generated code
 )
-
-//nolint:staticcheck // the notation of generated code
 
 type encoder = Assembler
 

@@ -2,15 +2,13 @@
 
 package intrinsics
 
+// Operations on vectors of the CPU's full width, so that each loop is written once for SSE2 and AVX2.
+
 import (
 	"golang.org/x/sys/cpu"
 
-	// Operations on vectors of the CPU's full width, so that each loop is written once for SSE2 and AVX2.
-
-	. "github.com/bromovm/bromo/internal/cpu/x86"
+	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 )
-
-//nolint:staticcheck // the notation of generated code
 
 type encoder = Assembler
 

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x813785d5074f1d6c
+const sourceSum = 0xc762778034389c1f
