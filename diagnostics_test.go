@@ -296,3 +296,11 @@ func TestSandboxHasNoRecorder(t *testing.T) {
 		failsWith(t, errOf(bromo.New(t.Context(), bromo.Config{Options: []string{option}, Sandbox: &bromo.Sandbox{}})))
 	}
 }
+
+// It is not parallel, because a process has one socket for tools.
+func TestToolThatJavaStartsLeavesTheHostAlive(t *testing.T) {
+	jcmd := javatest.Tool(t, "jcmd")
+	vm := start(t, bromo.Config{})
+	builder := construct(t, vm, "java.lang.ProcessBuilder", jcmd, strconv.Itoa(os.Getpid()), "VM.version")
+	equal(t, call(t, call(t, builder, "start"), "waitFor"), int32(0))
+}

@@ -1,8 +1,8 @@
 package vm
 
 // How the JDK's tools find a VM. The launcher's VM can always be found, and an embedded one only if its options say
-// -XX:+StartAttachListener. The counters appear once a VM has lived for a moment, and the socket when a tool asks for
-// it, so a short run makes no file.
+// -XX:+StartAttachListener or its own code wants a tool. The counters appear once a VM has lived for a moment, and the
+// socket when a tool asks for it, so a short run makes no file.
 
 import (
 	"errors"
@@ -57,8 +57,14 @@ func (vm *VM) appear() error {
 
 // AnswerTool implements binding.Machine.
 func (vm *VM) AnswerTool() bool {
-	mayListen := vm.ownsProcess || vm.Settings.Flags.IsOn("StartAttachListener")
-	return mayListen && rendezvous.IsRequested(vm.Host.Files.Dir()) && vm.isAttachable() && vm.listen() == nil
+	return rendezvous.IsRequested(vm.Host.Files.Dir()) && vm.isAttachable() && vm.listen() == nil
+}
+
+// ExpectTool implements binding.Machine. A tool that finds no socket asks for one with SIGQUIT, which would end a Go host.
+func (vm *VM) ExpectTool() {
+	if !vm.ownsProcess && vm.isAttachable() {
+		_ = vm.listen() // the child may be no tool, and must start all the same
+	}
 }
 
 func (vm *VM) listen() (err error) {

@@ -37,6 +37,8 @@ type Machine interface {
 	DumpHeap(path string, gzipLevel int) error
 	// AnswerTool starts to accept tools if one has asked to attach, and reports whether it does. It may block.
 	AnswerTool() bool
+	// ExpectTool starts to accept tools, for one that the program itself is about to start. It may block.
+	ExpectTool()
 	// DebuggerAddress is where the VM listens for a debugger, or nil.
 	DebuggerAddress() net.Addr
 	// IsVerbose and SetVerbose concern the log of collections, or else of class loads, on standard output.

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc762778034389c1f
+const sourceSum = 0x899008bee114b072

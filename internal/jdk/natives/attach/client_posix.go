@@ -54,7 +54,7 @@ func askToListen(e *binding.Env, pid int32) error {
 	}
 	var listens bool
 	if e.Blocking(func() { listens = e.Machine.AnswerTool() }); !listens {
-		return throw.New(throw.IO, "this VM accepts no tool; an embedded one needs -XX:+StartAttachListener")
+		return throw.New(throw.IO, "this VM accepts no tool")
 	}
 	return nil
 }

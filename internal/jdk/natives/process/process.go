@@ -7,6 +7,7 @@ package process
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
@@ -56,6 +57,9 @@ func start(e *binding.Env, _ object.Handle, _ int32, _, program, args object.Han
 	}
 	for i, fd := range object.Elements[int32](streams.Get()) {
 		cmd.Streams[i] = host.FD(fd)
+	}
+	if slices.Contains(cmd.Args, strconv.Itoa(int(processes.Self()))) { // as Mockito starts the tool that loads its agent
+		e.Blocking(e.Machine.ExpectTool)
 	}
 	var pipes [3]host.FD
 	pid, err := oscall.Call(e, func() (pid processes.PID, err error) {
