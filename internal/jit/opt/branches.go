@@ -6,28 +6,6 @@ import (
 	"github.com/bromovm/bromo/internal/jit/ir"
 )
 
-// countUses counts the arguments and state slots that name each value.
-func countUses(g *ir.Graph) []int32 {
-	uses, seen := make([]int32, len(g.Values)), make([]bool, len(g.States))
-	var count func(values []ir.ID)
-	count = func(values []ir.ID) {
-		for _, v := range values {
-			uses[v]++
-			if g.At(v).Op == ir.Virtual {
-				count(g.Args(v))
-			}
-		}
-	}
-	for v := range each(g) {
-		count(g.Args(v))
-		for s := g.At(v).State; s != 0 && !seen[s]; s = g.States[s].Caller {
-			seen[s] = true
-			count(g.Slots(s))
-		}
-	}
-	return uses
-}
-
 // isCheap reports whether a block's work can be done whether or not it is needed: it is little, and cannot fail.
 func isCheap(g *ir.Graph, block *ir.Block) bool {
 	const mostValues = 2

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x899008bee114b072
+const sourceSum = 0x7916be4d4c9be867
