@@ -31,10 +31,10 @@ func flagValues(o *cmdline.Options) *vmflags.Values {
 	settle(flags, "UseCompactObjectHeaders", object.HeaderSize == 8)
 	settle(flags, "ObjectAlignmentInBytes", 1<<object.RefShift)
 	settle(flags, "CompactStrings", true)
-	if bytes := features.VectorBytes(); bytes > 0 { // libraries choose their vector code by these
-		settle(flags, "MaxVectorSize", bytes)
-		settle(flags, "UseAVX", 2)
-		settle(flags, "UseFMA", true)
+	if bytes := features.VectorBytes(); bytes > 0 { // libraries choose their vector code by these, which HotSpot calls defaults
+		flags.Set("MaxVectorSize", fmt.Sprint(bytes), vmflags.Default)
+		flags.Set("UseAVX", "2", vmflags.Default)
+		flags.Set("UseFMA", "true", vmflags.Default)
 	}
 	return flags
 }
