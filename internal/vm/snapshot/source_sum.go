@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x7916be4d4c9be867
+const sourceSum = 0xe97eccee4943aec5

@@ -27,10 +27,14 @@ const sourceSum = %#016x
 
 func main() {
 	sum, err := checksum(os.DirFS(sources))
-	if err == nil {
-		err = os.WriteFile(output, fmt.Appendf(nil, template, sum), 0o644)
-	}
 	if err != nil {
+		log.Fatal(err)
+	}
+	text := fmt.Sprintf(template, sum)
+	if old, err := os.ReadFile(output); err == nil && string(old) == text {
+		return // another build may be reading it
+	}
+	if err := os.WriteFile(output, []byte(text), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }
