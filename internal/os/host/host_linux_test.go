@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/bromovm/bromo/internal/os/apple"
 	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/offheap"
@@ -361,8 +362,14 @@ func TestTheWorkingDirectoryMayBeRenamedOrRemoved(t *testing.T) {
 	check(os.Rename(h.Files.Dir(), moved))
 	check(h.Processes.Shell("pwd -P"))
 	check(os.Remove(moved))
-	check(h.Processes.Shell("echo ran"))
-	if want := must(filepath.EvalSymlinks(filepath.Dir(moved))) + "/moved\nran\n"; out.String() != want {
+	want, wantErr := must(filepath.EvalSymlinks(filepath.Dir(moved)))+"/moved\n", error(unix.ENOENT)
+	if !apple.Rules { // where a child's folder must have a name
+		want, wantErr = want+"ran\n", nil
+	}
+	if err := h.Processes.Shell("echo ran"); !errors.Is(err, wantErr) {
+		t.Errorf("in a removed folder got %v, want %v", err, wantErr)
+	}
+	if out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 }
