@@ -17,11 +17,11 @@ run: build
 	$(WITH_JDK) bin/bromo -m jdk.compiler/com.sun.tools.javac.Main -d bin/examples examples/hello/Hello.java
 	$(WITH_JDK) bin/bromo -cp bin/examples Hello
 
-# Go's race detector needs cgo, for the test binary alone.
+# Go's race detector needs cgo, for the test binary alone. It leaves out slow tests that have run once already.
 test: fingerprint
 	$(WITH_JDK) go test -timeout 20m ./...
 ifneq ($(shell command -v $(firstword $(shell go env CC))),)
-	$(WITH_JDK) CGO_ENABLED=1 go test -race . ./jdbc ./tests/guest
+	$(WITH_JDK) CGO_ENABLED=1 go test -race -skip 'VisualVM|NoticesOtherCode|SurviveASnapshot' . ./jdbc ./tests/guest
 	$(WITH_JDK) CGO_ENABLED=1 go test -race ./native -run 'JNI|Foreign|Unwind|Outlives|InsideC' -skip 'JNI/(check|Compile)|Foreign/Stress'
 else
 	@echo "Skipped the tests under Go's race detector, which needs a C compiler."

@@ -15,8 +15,8 @@ func TestChartIsDrawnFromTheTable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !strings.Contains(string(chart), ">javac<") {
-		t.Error("the chart has no bar for javac")
+	if !strings.Contains(string(chart), ">gson<") {
+		t.Error("the chart has no bar for gson")
 	}
 	if draw(string(page)) != string(chart) {
 		t.Error("the chart is out of date: go -C benchmarks run ./chart")

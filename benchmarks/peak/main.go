@@ -53,6 +53,6 @@ func measure(bromo []string, runs int, names []string) error {
 			return err
 		}
 	}
-	fmt.Printf("| **Own kernels** | **%.2f** | **%.2f** |\n", meanTime, meanMemory)
+	fmt.Printf("| **Kernels** | **%.2f** | **%.2f** |\n", meanTime, meanMemory)
 	return nil
 }
