@@ -99,7 +99,7 @@ var preparers = []string{"testkit/", "tools/", "startup/", "jdk/javahome/", "vm/
 // The natives of Linux's class library pass on the system's constants and structures, and so may name those.
 func TestOnlyTheSystemLayerMakesSystemCalls(t *testing.T) {
 	reaches := regexp.MustCompile(`^(os\.[A-Z]|exec\.|signal\.|user\.|net\.(Dial|Listen|Lookup|Interface)|zip\.OpenReader|filepath\.(Abs|Eval|Glob|Walk))`)
-	harmless := []string{"unix.Errno", "unix.ByteSliceToString", "os.Getpagesize"}
+	harmless := []string{"unix.Errno", "posix.Errno", "unix.ByteSliceToString", "os.Getpagesize"}
 	eachFile(t, func(file string) {
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, 0)
 		if err != nil {
@@ -107,7 +107,7 @@ func TestOnlyTheSystemLayerMakesSystemCalls(t *testing.T) {
 		}
 		isPreparer := slices.ContainsFunc(preparers, func(start string) bool { return strings.HasPrefix(file, start) })
 		for _, call := range importedCalls(parsed) {
-			isRaw := strings.HasPrefix(call, "unix.") || strings.HasPrefix(call, "syscall.") || strings.HasPrefix(call, "windows.")
+			isRaw := strings.HasPrefix(call, "unix.") || strings.HasPrefix(call, "syscall.") || strings.HasPrefix(call, "windows.") || strings.HasPrefix(call, "posix.")
 			if (isRaw || reaches.MatchString(call) && !isPreparer) && !strings.HasPrefix(file, "os/") && !slices.Contains(harmless, call) {
 				t.Errorf("%s calls %s", file, call)
 			}

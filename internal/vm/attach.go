@@ -49,7 +49,7 @@ func (vm *VM) appear() error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if flags.IsOn("UsePerfData") && !flags.IsOn("PerfDisableSharedMem") && !p.isClosed {
+	if rendezvous.Supported && flags.IsOn("UsePerfData") && !flags.IsOn("PerfDisableSharedMem") && !p.isClosed {
 		p.timer = time.AfterFunc(countersDelay, vm.publishCounters)
 	}
 	return nil

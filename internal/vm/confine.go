@@ -56,6 +56,9 @@ func (vm *VM) confine(config *Config, home string) (err error) {
 	case rights == nil:
 		rights = vm.sandboxOfFlags(config)
 	}
+	if runtime.GOOS == "windows" {
+		return fmt.Errorf("a sandbox cannot confine a VM on Windows: %w", errors.ErrUnsupported)
+	}
 	if err := checkConfinable(config, rights.Unsafe || rights.Native); err != nil {
 		return err
 	}

@@ -10,15 +10,12 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
-// isMounted reports whether a path lies among the Host's own Files.
-func isMounted(path string) bool { return strings.HasPrefix(path, host.MountPoint+"/") }
-
 // observeManifests empties the Class-Path of a jar that the program carries with it. All that was packed is on the class
 // path already, and an absolute entry would reach whatever the machine has there. Editing the jar would break its signature.
 func observeManifests(r *binding.Registry) {
 	r.Class("jdk/internal/loader/URLClassPath$JarLoader").Observe("parseClassPath", "", func(e *binding.Env, call frame.Frame) error {
 		jar := call.Handle(call.Local(0)).Get().Field(known.URLPath)
-		if !isMounted(jar.Text()) {
+		if path := jar.Text(); !host.IsMounted(path) && !host.IsMounted(strings.TrimPrefix(path, "/")) { // a URL has a slash before a drive
 			return nil
 		}
 		none, err := e.NewString("")

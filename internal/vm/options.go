@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/internal/os/clib"
+	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -59,17 +62,13 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 	for _, d := range o.Assertions.Packages {
 		s.Assertions = append(s.Assertions, binding.Assertion{Name: d.Name, Package: true, Enabled: d.Enabled})
 	}
-	libraryPath := "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
-	if inherited := h.Getenv("LD_LIBRARY_PATH"); inherited != "" {
-		libraryPath = inherited + ":" + libraryPath
-	}
 	text, _ := h.Files.ReadFile(home + "/release") // whoever chose the JDK has read it
 	release := javahome.ParseRelease(text)
 	s.Properties = []binding.Property{
-		{Key: "java.home", Value: home},
+		{Key: "java.home", Value: filepath.FromSlash(home)},
 		{Key: "java.class.path", Value: ""},
-		{Key: "java.library.path", Value: libraryPath},
-		{Key: "sun.boot.library.path", Value: home + "/lib"},
+		{Key: "java.library.path", Value: h.LibraryPath(home)},
+		{Key: "sun.boot.library.path", Value: filepath.Join(home, clib.JDKFolder())},
 		{Key: "java.vm.specification.name", Value: "Java Virtual Machine Specification"},
 		{Key: "java.vm.specification.vendor", Value: "Oracle Corporation"},
 		{Key: "java.vm.specification.version", Value: strconv.Itoa(javahome.Feature(release))},
@@ -82,7 +81,7 @@ func settings(config Config, home string, start time.Time, h *host.Host) *bindin
 	if o.Execution != cmdline.Interpreted { // the JDK has a CompilationMXBean only if this is set
 		s.Properties = append(s.Properties, binding.Property{Key: "sun.management.compiler", Value: "Bromo JIT"})
 	}
-	if h.Getenv("DISPLAY") != "" { // without a display, the JDK is headless anyway
+	if h.Getenv("DISPLAY") != "" || runtime.GOOS == "windows" { // without a display, the JDK is headless anyway
 		s.Properties = append(s.Properties, binding.Property{Key: "java.awt.headless", Value: "true"})
 	}
 	for _, p := range o.Properties {
@@ -134,10 +133,7 @@ func absoluteClassPath(o *cmdline.Options, dir string) []string {
 
 func absolutePaths(path, dir string) (entries []string) {
 	for entry := range strings.SplitSeq(path, string(filepath.ListSeparator)) {
-		if !filepath.IsAbs(entry) {
-			entry = filepath.Join(dir, entry)
-		}
-		entries = append(entries, filepath.Clean(entry))
+		entries = append(entries, filepath.Clean(files.Resolve(dir, entry)))
 	}
 	return entries
 }

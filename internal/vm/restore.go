@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,11 +91,11 @@ func (vm *VM) checkInputs(saved *state) error {
 		return nil
 	}
 	if _, given := vm.options.Property(renew.ClassPath); given && !slices.Equal(vm.classPath, saved.ClassPath) {
-		return fmt.Errorf("it was taken with the class path %s", strings.Join(saved.ClassPath, ":"))
+		return fmt.Errorf("it was taken with the class path %s", strings.Join(saved.ClassPath, string(filepath.ListSeparator)))
 	}
 	vm.classPath, vm.modulePath = saved.ClassPath, absoluteModulePath(saved.Frozen.Modules, vm.Host.Files.Dir())
 	if !slices.Equal(vm.modulePath, saved.ModulePath) {
-		return fmt.Errorf("it was taken with the module path %s", strings.Join(saved.ModulePath, ":"))
+		return fmt.Errorf("it was taken with the module path %s", strings.Join(saved.ModulePath, string(filepath.ListSeparator)))
 	}
 	for _, stamp := range saved.Stamps {
 		if err := vm.Host.Files.Check(stamp); err != nil {

@@ -201,7 +201,7 @@ func (vm *VM) restingThreads(self *thread.Thread) (others []*thread.Thread, err 
 // stampMounted describes the entries of the class path that are the Host's own Files.
 func (vm *VM) stampMounted() (stamps []host.Stamp) {
 	for _, entry := range vm.classPath {
-		if stamp, err := vm.Host.Files.Stamp(entry); err == nil && isMounted(entry) {
+		if stamp, err := vm.Host.Files.Stamp(entry); err == nil && host.IsMounted(entry) {
 			stamps = append(stamps, stamp)
 		}
 	}

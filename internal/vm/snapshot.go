@@ -122,7 +122,7 @@ func (s *Snapshot) JavaHome() string { return s.state.JavaHome }
 // CheckInputs fails if a file on the disk that the snapshot needs has changed. Starting a VM checks that too.
 func (s *Snapshot) CheckInputs() error {
 	for _, stamp := range s.state.Host.Stamps() {
-		if !isMounted(stamp.Path) {
+		if !host.IsMounted(stamp.Path) {
 			if err := stamp.CheckOnDisk(); err != nil {
 				return Unusable(s.Name(), err)
 			}

@@ -125,8 +125,8 @@ type VM struct {
 
 // New makes a VM that has its code but has run nothing: see Boot.
 func New(config Config) (_ *VM, err error) {
-	if runtime.GOOS != "linux" && runtime.GOOS != "darwin" || !stubs.Supported {
-		return nil, fmt.Errorf("this is %s/%s, and Bromo runs only on Linux and macOS, on amd64 and arm64", runtime.GOOS, runtime.GOARCH)
+	if runtime.GOOS != "linux" && runtime.GOOS != "darwin" && runtime.GOOS+"/"+runtime.GOARCH != "windows/amd64" || !stubs.Supported {
+		return nil, fmt.Errorf("this is %s/%s, and Bromo runs only on Linux and macOS, on amd64 and arm64, and on windows/amd64", runtime.GOOS, runtime.GOARCH)
 	}
 	if err := masm.CheckGoRuntime(); err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func New(config Config) (_ *VM, err error) {
 		}
 	}
 	home := config.JavaHome
-	if !isMounted(home) {
+	if !host.IsMounted(home) {
 		if home, err = javahome.Find(home); err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/os/clib"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -116,4 +117,4 @@ func (s *Settings) Property(key string) string {
 }
 
 // NanoTime is the monotonic clock that Java sees.
-func (s *Settings) NanoTime() int64 { return s.Clock + int64(time.Since(s.Start)) }
+func (s *Settings) NanoTime() int64 { return s.Clock + int64(kernel.Since(s.Start)) }

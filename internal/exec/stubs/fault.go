@@ -1,4 +1,4 @@
-//go:build (linux || darwin) && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package stubs
 
@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/bromovm/bromo/internal/os/signals"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
@@ -28,10 +27,8 @@ const (
 var (
 	// guarded is nonzero for the upper half of each address that lies in a VM's code.
 	guarded [rangeCount]atomic.Uint32
-	// previousHandlers get every other fault.
-	previousHandlers signals.FaultHandlers
 
-	installHandler = sync.OnceValue(func() error { return signals.InterceptFaults(faultHandlerAddress(), &previousHandlers) })
+	installHandler = sync.OnceValue(interceptFaults)
 )
 
 func faultHandlerAddress() uintptr

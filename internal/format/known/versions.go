@@ -53,14 +53,25 @@ var (
 )
 
 // HasX11 says whether the system's class library draws through X11 and fontconfig.
-const HasX11 = runtime.GOOS != "darwin"
+const HasX11 = runtime.GOOS != "darwin" && runtime.GOOS != "windows"
 
 // systemName starts the names of the classes that are the system's own.
 func systemName() string {
-	if runtime.GOOS == "darwin" {
+	switch runtime.GOOS {
+	case "darwin":
 		return "MacOSX"
+	case "windows":
+		return "Windows"
+	default:
+		return "Linux"
 	}
-	return "Linux"
+}
+
+// isOfOtherSystem reports whether a field is one that the class library of this system lacks.
+func isOfOtherSystem(f Field) bool {
+	class := f.Declaration().Class
+	isOfUnix := strings.Contains(class, "/Unix") || class == "sun/nio/ch/FileKey" || f == RandomIOBuffered || f == ProcessEnvironmentTheEnvironment
+	return strings.HasPrefix(class, "sun/font/FontConfigManager") && !HasX11 || isOfUnix && runtime.GOOS == "windows"
 }
 
 type profile struct {
@@ -71,8 +82,7 @@ type profile struct {
 }
 
 func (p profile) has(f Field) bool {
-	isOfX11 := strings.HasPrefix(f.Declaration().Class, "sun/font/FontConfigManager")
-	return !slices.Contains(p.added, f) && !slices.Contains(p.absent, f) && (!isOfX11 || HasX11)
+	return !slices.Contains(p.added, f) && !slices.Contains(p.absent, f) && !isOfOtherSystem(f)
 }
 
 var profiles = map[JDK]profile{

@@ -33,6 +33,16 @@ func gaps() []gap {
 		all = append(all, gap{"it needs one of Apple's frameworks", []string{
 			"apple/security/KeychainStore.", "sun/util/locale/provider/HostLocaleProviderAdapterImpl.", "sun/nio/fs/MacOSXNativeDispatcher.normalizepath("}})
 	}
+	if runtime.GOOS == "windows" {
+		all = append(all,
+			gap{"the HOST locale provider is not supported", []string{"sun/util/locale/provider/HostLocaleProviderAdapterImpl."}},
+			gap{"the user is not logged in to web servers by NTLM", []string{"sun/net/www/protocol/http/ntlm/NTLMAuthSequence.",
+				"sun/net/www/protocol/http/ntlm/NTLMAuthentication.isTrustedSite0("}},
+			gap{"only the default provider of selectors is supported", []string{"sun/nio/ch/WindowsSelectorImpl"}},
+			gap{"the class library of Windows never calls it", []string{"sun/nio/ch/IOUtil.makePipe(", "sun/nio/fs/WindowsNativeDispatcher.GetTokenInformation("}},
+			gap{"tools cannot attach on Windows", []string{"jdk/internal/perf/Perf.attach0(", "jdk/internal/perf/Perf.detach(",
+				"jdk/internal/vm/VMSupport.getVMTemporaryDirectory("}})
+	}
 	return all
 }
 

@@ -90,8 +90,8 @@ func IsOfJDK(path string) bool {
 	if filepath.Base(folder) == "server" {
 		folder = filepath.Dir(folder)
 	}
-	image, err := os.Stat(filepath.Join(folder, "modules"))
-	return err == nil && image.Mode().IsRegular() && filepath.Base(folder) == "lib"
+	image, err := os.Stat(filepath.Join(folder, "..", "lib", "modules"))
+	return err == nil && image.Mode().IsRegular() && filepath.Base(folder) == JDKFolder()
 }
 
 // MemoryFile is a library that lies on no disk. The loader knows it by a path that holds its descriptor's number, so it
@@ -118,8 +118,28 @@ func NewMemoryFile(name string, content []byte) (MemoryFile, error) {
 
 // Suffix ends the name of a library's file.
 func Suffix() string {
-	if runtime.GOOS == "darwin" {
+	switch runtime.GOOS {
+	case "darwin":
 		return ".dylib"
+	case "windows":
+		return ".dll"
+	default:
+		return ".so"
 	}
-	return ".so"
+}
+
+// Prefix starts it.
+func Prefix() string {
+	if runtime.GOOS == "windows" {
+		return ""
+	}
+	return "lib"
+}
+
+// JDKFolder is where a JDK has its own libraries.
+func JDKFolder() string {
+	if runtime.GOOS == "windows" {
+		return "bin"
+	}
+	return "lib"
 }

@@ -29,7 +29,7 @@ type Config struct {
 }
 
 // MountPoint is the folder in which a VM sees its Builtin files. It need not exist.
-const MountPoint = "/.bromo"
+const MountPoint = mountVolume + "/.bromo"
 
 // MountedTime is when each Builtin file was last modified, in seconds since 1970. It never changes, and is not zero,
 // which to Java means that there is no such file. Tools for reproducible jars give their entries the same day.
@@ -57,6 +57,7 @@ type Status struct {
 	Size                         int64
 	Accessed, Modified, Changed  time.Time
 	Born                         time.Time // zero if unknown
+	Attributes                   uint32    // Windows's
 }
 
 // The types of file in a Mode.

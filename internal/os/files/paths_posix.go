@@ -5,7 +5,6 @@ package files
 // Calls that name a file. A relative path starts at the given directory, or else at the VM's working directory.
 
 import (
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"time"
@@ -72,18 +71,6 @@ func (f *Files) ReadFile(name string) ([]byte, error) {
 		}
 		all = all[:len(all)+n]
 	}
-}
-
-// openNow opens a file for the VM's own reading, with a system descriptor and no number.
-func (f *Files) openNow(name string) (*fdtable.Descriptor, Status, error) {
-	d, status, err := f.open(fdtable.Caller{}, WorkingDir, name, unix.O_RDONLY, 0)
-	if err == nil && d.Unopened != nil {
-		err = d.Unopened()
-	}
-	if err != nil {
-		return nil, status, &fs.PathError{Op: "open", Path: name, Err: err}
-	}
-	return d, status, nil
 }
 
 // Stat describes a file, or with follow what a link leads to.

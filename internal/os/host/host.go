@@ -11,6 +11,8 @@ package host
 import (
 	"errors"
 	"io"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +23,7 @@ import (
 	"github.com/bromovm/bromo/internal/os/machine"
 	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/os/policy"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/os/sockets"
 )
@@ -43,6 +46,9 @@ type (
 
 // MountPoint is the folder in which a VM sees its Files.
 const MountPoint = files.MountPoint
+
+// IsMounted reports whether a path lies under MountPoint.
+func IsMounted(path string) bool { return strings.HasPrefix(filepath.ToSlash(path), MountPoint+"/") }
 
 // Config describes what a VM sees of its surroundings. Nil streams, an empty Dir and a nil Env mean the process's own.
 type Config struct {
@@ -93,19 +99,18 @@ func (h *Host) Environ() []string { return slices.Clone(h.env) }
 // Getenv returns a variable of the VM's environment, or "". As in os/exec, the last of several entries counts.
 func (h *Host) Getenv(name string) string {
 	for _, entry := range slices.Backward(h.env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
+		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
 			return value
 		}
 	}
 	return ""
 }
 
-// Message words an error as the C library does, which is what the JDK's exceptions quote.
+// Message words an error as the JDK's exceptions quote it.
 func Message(err error) string {
 	errno, ok := errors.AsType[syscall.Errno](err)
 	if !ok {
 		return err.Error()
 	}
-	text := errno.Error()
-	return strings.ToUpper(text[:1]) + text[1:]
+	return posix.Describe(errno)
 }

@@ -5,7 +5,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+
+	"github.com/bromovm/bromo/internal/os/files"
+	"github.com/bromovm/bromo/internal/os/private"
 )
 
 // Output reaches the files that the VM writes for itself: logs, profiles, reports and heap dumps. Flags and the Go
@@ -16,10 +18,7 @@ type Output struct{ dir string }
 func (h *Host) Output() Output { return Output{cmp.Or(h.outputDir, ".")} }
 
 func (o Output) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return o.dir + string(filepath.Separator) + name
+	return files.Resolve(o.dir, name)
 }
 
 // Create makes a file, or empties the one that is there.
@@ -29,7 +28,7 @@ func (o Output) Create(name string) (io.WriteCloser, error) {
 
 // CreatePrivate makes a file that only the user can read. It refuses whatever is there, such as a planted link.
 func (o Output) CreatePrivate(name string) (io.WriteCloser, error) {
-	return os.OpenFile(o.path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return private.Create(o.path(name), 0o600)
 }
 
 // Stat describes a file, or a link itself unless it leads to a folder.

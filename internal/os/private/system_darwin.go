@@ -8,7 +8,7 @@ import (
 )
 
 // Touched is documented for Linux.
-func Touched(info fs.FileInfo) int64 {
+func Touched(_ string, info fs.FileInfo) int64 {
 	stat := info.Sys().(*syscall.Stat_t)
 	return stat.Ctimespec.Nano() ^ int64(stat.Ino)
 }

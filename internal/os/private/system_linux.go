@@ -13,7 +13,7 @@ import (
 
 // Touched tells one file from any that later takes its place, and changes with its content. Unlike the time of
 // modification, no program can set it; but copying the file changes it too.
-func Touched(info fs.FileInfo) int64 {
+func Touched(_ string, info fs.FileInfo) int64 {
 	stat := info.Sys().(*syscall.Stat_t)
 	return stat.Ctim.Nano() ^ int64(stat.Ino)
 }

@@ -1,4 +1,4 @@
-//go:build !linux && !darwin
+//go:build !linux && !darwin && !windows
 
 package private
 
@@ -11,4 +11,4 @@ import (
 func createInMemory() (*os.File, error) { return nil, errors.ErrUnsupported }
 
 // Touched can only go by the time of modification.
-func Touched(info fs.FileInfo) int64 { return info.ModTime().UnixNano() }
+func Touched(_ string, info fs.FileInfo) int64 { return info.ModTime().UnixNano() }

@@ -12,7 +12,7 @@ type Folder string
 
 // NewFolder makes one inside another, or with "" inside the system's.
 func NewFolder(parent string) (Folder, error) {
-	dir, err := os.MkdirTemp(parent, "bromo-")
+	dir, err := makeTemporaryFolder(parent)
 	return Folder(dir), err
 }
 

@@ -16,14 +16,6 @@ import (
 	"github.com/bromovm/bromo/internal/os/policy"
 )
 
-// Config says what children get.
-type Config struct {
-	Env  []string
-	Path string // where programs are looked for
-	// Keep lets children outlive Close.
-	Keep bool
-}
-
 // Processes is one VM's children, and its view of other processes. Its methods may be called from any goroutine.
 type Processes struct {
 	table *fdtable.Table

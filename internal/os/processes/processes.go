@@ -26,6 +26,14 @@ type Command struct {
 	MergeStderr bool // standard error goes where standard output does
 }
 
+// Config says what children get.
+type Config struct {
+	Env  []string
+	Path string // where programs are looked for
+	// Keep lets children outlive Close.
+	Keep bool
+}
+
 // Status is the cheap part of what is known about a process.
 type Status struct {
 	Parent  PID
@@ -37,5 +45,6 @@ type Status struct {
 type Origin struct {
 	Executable string
 	Args       []string
-	User       int // -1 if unknown
+	User       int    // -1 if unknown
+	UserName   string // where users have no numbers
 }

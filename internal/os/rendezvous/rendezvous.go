@@ -9,11 +9,15 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"sync"
 
 	"github.com/bromovm/bromo/internal/os/private"
 )
+
+// Supported is false on Windows, whose tools reach a VM by starting a thread inside HotSpot's library.
+const Supported = runtime.GOOS != "windows"
 
 // TempDir is where every tool looks, whatever the environment says.
 const TempDir = "/tmp"
@@ -54,6 +58,9 @@ func RemoveStaleSocket() error {
 
 // Listen makes the socket. It has its permissions before it has the name that tools wait for.
 func Listen() (*Socket, error) {
+	if !Supported {
+		return nil, fmt.Errorf("attaching on %s: %w", runtime.GOOS, errors.ErrUnsupported)
+	}
 	if err := RemoveStaleSocket(); err != nil {
 		return nil, err
 	}

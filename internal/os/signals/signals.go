@@ -54,10 +54,4 @@ func (o *Owner) Ignore(number int) {
 }
 
 // Raise sends the process a signal.
-func (*Owner) Raise(number int) error {
-	self, err := os.FindProcess(os.Getpid())
-	if err != nil {
-		return err
-	}
-	return self.Signal(syscall.Signal(number))
-}
+func (o *Owner) Raise(number int) error { return o.raise(syscall.Signal(number)) }

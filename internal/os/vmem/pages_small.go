@@ -1,4 +1,4 @@
-//go:build !arm64 && !applerules
+//go:build !arm64 && !applerules && !windows
 
 package vmem
 

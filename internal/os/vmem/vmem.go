@@ -2,11 +2,15 @@
 package vmem
 
 import (
+	"errors"
 	"os"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/os/apple"
 )
+
+// ErrOccupied says that the system cannot put a file among reserved pages, because some near them are in use.
+var ErrOccupied = errors.New("the addresses cannot be freed for a file")
 
 // Mapping is a run of pages.
 type Mapping struct {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+
+	"github.com/bromovm/bromo/internal/os/private"
 )
 
 // PartialSuffix ends the name of a file that is being written.
@@ -18,7 +20,7 @@ func Write(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s exists, and is not a plain file", path)
 	}
-	file, err := os.OpenFile(path+"."+rand.Text()+PartialSuffix, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	file, err := private.Create(path+"."+rand.Text()+PartialSuffix, mode)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}

@@ -50,13 +50,7 @@ func (f folder) pathOf(key string) string {
 }
 
 // tryLock makes the caller the folder's only writer, until it closes the result.
-func (f folder) tryLock() (io.Closer, error) {
-	dir, err := os.Open(string(f))
-	if err == nil && !private.TryLock(dir) {
-		return nil, errors.Join(fmt.Errorf("another VM is writing in %s", f), dir.Close())
-	}
-	return dir, err
-}
+func (f folder) tryLock() (io.Closer, error) { return private.LockFolder(string(f)) }
 
 // makeRoom removes what writers that were killed left, expired seals, and the oldest snapshots. It checks that one more fits on the
 // disk, so that a full one does not cost each run a warm-up. The caller has the lock.

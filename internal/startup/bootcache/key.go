@@ -74,7 +74,7 @@ func keyOf(o *cmdline.Options, s *binding.Services) (string, error) {
 	platform := natives.PlatformProperties(s.Host)
 	delete(platform, "user_dir")
 	return fmt.Sprintf("%x %s %x %v %d %q %q %t %t %v %q %x", snapshot.Fingerprint(), program, features.OfThisCPU(), image, s.Settings.Processors, platform,
-		s.Host.Getenv("LD_LIBRARY_PATH"), s.Host.Getenv("DISPLAY") != "", s.Settings.Flags.IsOn("VMContinuations"), o.Frozen(), bootProperties(o), s.Host.Memory.Bias), nil
+		s.Host.LibraryPath(s.Settings.JavaHome), s.Host.Getenv("DISPLAY") != "", s.Settings.Flags.IsOn("VMContinuations"), o.Frozen(), bootProperties(o), s.Host.Memory.Bias), nil
 }
 
 // programStamp tells executables apart. The fingerprint is only as recent as the last make, and a cache that nobody

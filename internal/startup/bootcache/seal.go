@@ -33,10 +33,9 @@ func (f folder) open(path string) (*vm.Snapshot, error) {
 }
 
 func (f folder) checkSealed(saved *vm.Snapshot, path string) error {
-	info, err := saved.Stat()
-	if err != nil || f == "" {
+	if f == "" {
 		return saved.Verify()
 	}
 	whole, _ := filepath.Abs(path) // two files with one seal only cost time
-	return private.CheckSealed(f.pathOf(whole)+sealSuffix, info, saved.Verify)
+	return private.CheckSealed(f.pathOf(whole)+sealSuffix, saved.File.File, saved.Verify)
 }

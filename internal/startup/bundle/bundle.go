@@ -29,6 +29,7 @@ import (
 	"sync"
 
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/offheap"
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/os/vmem"
 )
@@ -202,7 +203,7 @@ func Open(path string) (*Bundle, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	if image := b.files[root+ImageName]; b.Format == 1 && image.Offset%int64(vmem.SystemPageSize()) == 0 { // or else it is copied
+	if image := b.files[root+ImageName]; b.Format == 1 && image.Offset%int64(offheap.Granularity()) == 0 { // or else it is copied
 		image.Backing = file
 	}
 	return b, nil

@@ -113,10 +113,10 @@ func (l *layout) openCached(path string) error {
 	}
 	return l.adopt(file, func(data []byte) error {
 		info, err := file.Stat()
-		if err != nil || !private.IsTrusted(info) || info.Size() != l.size {
+		if err != nil || !private.IsTrusted(file) || info.Size() != l.size {
 			return errors.New("the file is not as it was left")
 		}
-		return private.CheckSealed(path+sealSuffix, info, func() error { return l.verify(data) })
+		return private.CheckSealed(path+sealSuffix, file, func() error { return l.verify(data) })
 	})
 }
 

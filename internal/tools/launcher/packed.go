@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func runBundle(b *bundle.Bundle, args []string, c *clib.Runtime) error {
 	if main == "" {
 		return errors.New("the bundle names no program to run")
 	}
-	options, err := cmdline.Parse(slices.Concat(b.VMOptions(), []string{"-cp", strings.Join(jars, ":"), main}, b.Args, args), os.Getenv, os.Stderr)
+	options, err := cmdline.Parse(slices.Concat(b.VMOptions(), []string{"-cp", strings.Join(jars, string(filepath.ListSeparator)), main}, b.Args, args), os.Getenv, os.Stderr)
 	if err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ func runBundle(b *bundle.Bundle, args []string, c *clib.Runtime) error {
 
 // RunClassPath runs a class as the bromo command would, for a program that is not that command. It returns the exit status.
 func RunClassPath(jars []string, main string, args []string) int {
-	options, err := cmdline.Parse(slices.Concat([]string{"-cp", strings.Join(jars, ":"), main}, args), os.Getenv, os.Stderr)
+	options, err := cmdline.Parse(slices.Concat([]string{"-cp", strings.Join(jars, string(filepath.ListSeparator)), main}, args), os.Getenv, os.Stderr)
 	if err != nil {
 		return Status(err)
 	}

@@ -6,8 +6,6 @@
 package renew
 
 import (
-	"strings"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -109,19 +107,6 @@ func (r *renewer) temporaryFolder(path object.Handle) {
 	}
 }
 
-func (r *renewer) workingDirectory() {
-	dir := r.Host.Files.Dir()
-	r.property("user.dir", dir)
-	text, bytes := r.text(dir), r.bytes(dir)
-	if files := r.static(known.FileFS).get(); !files.IsNull() {
-		files.Get().SetField(known.UnixFileSystemUserDir, text.Get())
-	}
-	if provider := r.static(known.DefaultFileSystemProviderInstance).get(); !provider.IsNull() {
-		files := provider.Get().Field(known.UnixFileSystemProviderTheFileSystem)
-		files.SetField(known.UnixFileSystemDefaultDirectory, bytes.Get())
-	}
-}
-
 func (r *renewer) classPath() {
 	path := r.getProperty(ClassPath)
 	if path.Text() == "" && !r.getProperty("jdk.module.main").IsNull() {
@@ -130,24 +115,6 @@ func (r *renewer) classPath() {
 	const searchPath = "jdk/internal/loader/URLClassPath"
 	search := r.new(searchPath, "("+aString+"Z)V", path.Value(), object.Bool(false))
 	r.call(r.static(known.ClassLoadersAppLoader).get(), "setClassPath", "(L"+searchPath+";)V", search.Value())
-}
-
-// environment changes the JDK's map in place, because System.getenv has handed out views of it.
-func (r *renewer) environment() {
-	const class = processEnvironment
-	variables := r.static(known.ProcessEnvironmentTheEnvironment).get()
-	if variables.IsNull() {
-		return
-	}
-	r.call(variables, "clear", "()V")
-	part := func(kind, text string) object.Value {
-		return r.callStatic(class+kind, "valueOf", "([B)L"+class+kind+";", r.bytes(text).Value())
-	}
-	for _, entry := range r.Host.Environ() {
-		if name, value, ok := strings.Cut(entry, "="); ok {
-			r.call(variables, "put", put, part("$Variable", name), part("$Value", value))
-		}
-	}
 }
 
 // directMemory follows the heap's limit, unless an option has set it.
@@ -161,7 +128,5 @@ func (r *renewer) directMemory() {
 		object.Set(isSet.mirror.Get(), isSet.offset, false)
 	}
 }
-
-const processEnvironment = "java/lang/ProcessEnvironment"
 
 const maxDirectMemory = "sun.nio.MaxDirectMemorySize"

@@ -15,14 +15,18 @@ import (
 // heap has just been collected, and the world must stay stopped until then.
 func HideEnvironment(e *binding.Env) (restore func()) {
 	defer e.ReleaseHandles(e.Handles())
-	variables := (&renewer{Env: e}).static(known.ProcessEnvironmentTheEnvironment).get().Get()
-	if variables.IsNull() {
+	private, maps := objectSet{}, objectSet{}
+	for kept, content := range environmentMaps() {
+		if variables := (&renewer{Env: e}).static(kept).get().Get(); !variables.IsNull() {
+			maps[variables] = true
+			private.add(variables.Field(content))
+		}
+	}
+	if len(maps) == 0 {
 		return func() {}
 	}
-	private := objectSet{}
-	private.add(variables.Field(known.HashMapTable))
 	for o := range e.Heap().Objects() {
-		if o != variables && !private[o] {
+		if !maps[o] && !private[o] {
 			eachReference(o, private.remove)
 		}
 	}

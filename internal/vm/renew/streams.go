@@ -40,7 +40,7 @@ func (r *renewer) streams() {
 		if object.GetField[int32](descriptor.Get(), known.FileDescriptorFD) >= 0 {
 			continue
 		}
-		object.SetField(descriptor.Get(), known.FileDescriptorFD, int32(fd))
+		setNumber(descriptor.Get(), fd)
 		object.SetField(descriptor.Get(), known.FileDescriptorClosed, false)
 		if fd == 0 {
 			r.remake(input, "(Ljava/io/InputStream;)V", r.new("java/io/FileInputStream", aDescriptor, descriptor.Value()).Value())

@@ -1,6 +1,7 @@
 package renew
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -40,7 +41,7 @@ func (r *renewer) systemProperties() map[string]string {
 		all[key] = platform[strings.ReplaceAll(key, ".", "_")]
 	}
 	for _, stream := range []string{"native", "stdin", "stdout", "stderr"} {
-		all[stream+".encoding"] = platform["native_encoding"]
+		all[stream+".encoding"] = cmp.Or(platform[stream+"_encoding"], platform["native_encoding"])
 	}
 	for _, part := range []string{"language", "script", "country", "variant"} {
 		display, format := platform["display_"+part], platform["format_"+part]

@@ -110,8 +110,8 @@ func Read(file *os.File, state any) (*File, error) {
 		return nil, errors.New("it is cut short")
 	case lacking != 0:
 		return nil, fmt.Errorf("its code needs %s, which this CPU lacks", strings.Join(lacking.Names(), ", "))
-	case !private.IsTrusted(info):
-		return nil, errors.New("it holds machine code, and other users can change it: it must belong to you or to root, with mode go-w")
+	case !private.IsTrusted(file):
+		return nil, errors.New("it holds machine code, and other users can change it: " + private.TrustRule)
 	}
 	encoded := make([]byte, h.StateSize)
 	if _, err := file.ReadAt(encoded, h.stateOffset()); err != nil {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xe97eccee4943aec5
+const sourceSum = 0xa0df40b7a86d5069

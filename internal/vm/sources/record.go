@@ -80,7 +80,7 @@ func (f File) check() error {
 		return fmt.Errorf("it needs %s: %w", f.Path, errors.Unwrap(err))
 	}
 	same := info.Size() == f.Size && info.ModTime().UnixNano() == f.Modified
-	if same && private.Touched(info) != f.Touched {
+	if same && private.Touched(f.Path, info) != f.Touched {
 		sum, err := sumOfFile(f.Path)
 		same = err == nil && sum == f.Sum
 	}
@@ -96,7 +96,7 @@ func describe(path string) (File, error) {
 		return File{}, err
 	}
 	sum, err := sumOfFile(path)
-	return File{Path: path, Size: info.Size(), Modified: info.ModTime().UnixNano(), Touched: private.Touched(info), Sum: sum}, err
+	return File{Path: path, Size: info.Size(), Modified: info.ModTime().UnixNano(), Touched: private.Touched(path, info), Sum: sum}, err
 }
 
 func sumOfFile(path string) (uint64, error) {

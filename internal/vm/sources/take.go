@@ -50,7 +50,7 @@ func Take(loaders *loader.Registry, classPath, modulePath []string) (Record, err
 
 // isNew reports whether a path on the disk is met for the first time.
 func (t *taker) isNew(path string) bool {
-	isNew := !t.seen[path] && !strings.HasPrefix(path, host.MountPoint+"/")
+	isNew := !t.seen[path] && !host.IsMounted(path)
 	t.seen[path] = true
 	return isNew
 }

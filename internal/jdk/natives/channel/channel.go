@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 // Package channel implements the natives of sun.nio.ch that know no socket address: reading and writing, file
 // channels, mappings, pipes and selectors.
@@ -14,12 +14,10 @@ import (
 	"errors"
 	"math"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
-	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -30,28 +28,10 @@ func Register(r *binding.Registry) {
 	registerTransfers(r)
 	registerFiles(r)
 	registerMappings(r)
-	registerSelectors(r)
-
-	c := r.Class("sun/nio/ch/NativeThread")
-	c.Setup("init")
-	c.Bind("supportPendingSignals0", "()Z", oscall.Constant(false))
-	c.Bind("current0", "()J", binding.Func0(func(e *binding.Env) (int64, error) { return int64(e.Caller().Thread), nil }))
-	c.Bind("signal0", "(J)V", binding.Proc1(func(e *binding.Env, thread int64) error {
-		e.Host.Descriptors.Interrupt(fdtable.ThreadID(thread))
-		return nil
-	}))
-
-	c = r.Class("sun/nio/ch/UnixDispatcher")
-	c.Setup("init")
-	c.Bind("close0", "("+fileDescriptor+")V", binding.Proc1(func(e *binding.Env, descriptor object.Handle) error {
-		return closeFD(e, int32(oscall.FD(descriptor.Get())))
-	}))
-	c.Bind("preClose0", "("+fileDescriptor+")V", binding.Proc1(func(e *binding.Env, descriptor object.Handle) error {
-		return oscall.IOException(e.Host.Descriptors.PreClose(oscall.FD(descriptor.Get())))
-	}))
+	registerOwn(r)
 
 	const mostBuffers = 1024 // IOV_MAX
-	c = r.Class("sun/nio/ch/IOUtil")
+	c := r.Class("sun/nio/ch/IOUtil")
 	c.Setup("initIDs")
 	c.Bind("iovMax", "()I", oscall.Constant[int32](mostBuffers))
 	c.Bind("writevMax", "()J", oscall.Constant[int64](math.MaxInt32))
@@ -64,7 +44,6 @@ func Register(r *binding.Registry) {
 		return nil
 	}))
 	c.Bind("configureBlocking", "("+fileDescriptor+"Z)V", binding.Proc2(configureBlocking))
-	c.Bind("makePipe", "(Z)J", binding.Func1(makePipe))
 	c.Bind("write1", "(IB)I", binding.Func2(func(e *binding.Env, fd int32, b int8) (int32, error) { return post(e, fd, []byte{byte(b)}) }))
 	c.Bind("drain", "(I)Z", binding.Func1(drain))
 	c.Bind("drain1", "(I)I", binding.Func1(func(e *binding.Env, fd int32) (int32, error) { return take(e, fd, make([]byte, 1)) }))
@@ -90,14 +69,6 @@ func configureBlocking(e *binding.Env, descriptor object.Handle, blocking bool) 
 	return oscall.IOException(e.Host.Descriptors.SetBlocking(oscall.FD(descriptor.Get()), blocking))
 }
 
-func makePipe(e *binding.Env, blocking bool) (int64, error) {
-	read, write, err := e.Host.Descriptors.Pipe()
-	if err == nil {
-		err = errors.Join(e.Host.Descriptors.SetBlocking(read, blocking), e.Host.Descriptors.SetBlocking(write, blocking))
-	}
-	return int64(read)<<32 | int64(write), oscall.IOException(err)
-}
-
 // post writes to a descriptor whose purpose is to wake a selector.
 func post(e *binding.Env, fd int32, p []byte) (int32, error) {
 	caller := e.Caller()
@@ -109,7 +80,7 @@ func post(e *binding.Env, fd int32, p []byte) (int32, error) {
 func take(e *binding.Env, fd int32, p []byte) (int32, error) {
 	caller := e.Caller()
 	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Read(caller, host.FD(fd), p) })
-	if errors.Is(err, unix.EAGAIN) {
+	if errors.Is(err, posix.EAGAIN) {
 		return 0, nil
 	}
 	return oscall.Status[int32](n, err, oscall.IOException)

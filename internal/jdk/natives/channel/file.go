@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package channel
 
@@ -6,16 +6,12 @@ import (
 	"io"
 	"math"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
-	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
-
-const fileDispatcher = "sun/nio/ch/UnixFileDispatcherImpl"
 
 func registerFiles(r *binding.Registry) {
 	c := r.Class(fileDispatcher)
@@ -29,20 +25,6 @@ func registerFiles(r *binding.Registry) {
 	c.Bind("isOther0", "("+fileDescriptor+")Z", binding.Func1(isSpecial))
 	c.Bind("lock0", "("+fileDescriptor+"ZJJZ)I", binding.Func5(lock))
 	c.Bind("release0", "("+fileDescriptor+"JJ)V", binding.Proc3(unlock))
-	c.Bind("setDirect0", "("+fileDescriptor+")I", binding.Func1(bypassCache))
-	c.Bind("closeIntFD", "(I)V", binding.Proc1(closeFD))
-
-	registerOwnFiles(r.Class("sun/nio/ch/FileDispatcherImpl"))
-
-	r.Class("sun/nio/ch/FileKey").Bind("init", "("+fileDescriptor+"[J)V", binding.Proc2(identify))
-	key := r.Class("sun/nio/ch/FileKey").Of(known.JDK21)
-	key.Setup("initIDs")
-	key.Bind("init", "("+fileDescriptor+")V", binding.Proc2(func(e *binding.Env, this, descriptor object.Handle) error {
-		stat, err := ask(e, descriptor, e.Host.Files.Fstat)
-		object.SetField(this.Get(), known.FileKeyStDev, int64(stat.Device))
-		object.SetField(this.Get(), known.FileKeyStIno, int64(stat.Inode))
-		return err
-	}))
 }
 
 // ask runs a call of the host on a java.io.FileDescriptor.
@@ -95,12 +77,6 @@ func isSpecial(e *binding.Env, descriptor object.Handle) (bool, error) {
 	return !stat.IsRegular() && !stat.IsDir() && !stat.IsLink(), err
 }
 
-func identify(e *binding.Env, descriptor, into object.Handle) error {
-	stat, err := ask(e, descriptor, e.Host.Files.Fstat)
-	copy(object.Elements[int64](into.Get()), []int64{int64(stat.Device), int64(stat.Inode)})
-	return err
-}
-
 func changeLock(e *binding.Env, descriptor object.Handle, lockType int16, start, length int64, wait bool) error {
 	if length == math.MaxInt64 {
 		length = 0
@@ -111,25 +87,23 @@ func changeLock(e *binding.Env, descriptor object.Handle, lockType int16, start,
 
 func lock(e *binding.Env, descriptor object.Handle, wait bool, start, length int64, shared bool) (int32, error) {
 	const refused, locked, interrupted = -1, 0, 2
-	lockType := int16(unix.F_WRLCK)
-	if shared {
-		lockType = unix.F_RDLCK
-	}
-	switch err := changeLock(e, descriptor, lockType, start, length, wait); host.Errno(err) {
-	case unix.EAGAIN:
+	switch err := changeLock(e, descriptor, lockType(shared), start, length, wait); host.Errno(err) {
+	case posix.EAGAIN:
 		return refused, nil
-	case unix.EINTR:
+	case posix.EINTR:
 		return interrupted, nil
 	default:
 		return locked, oscall.IOException(err)
 	}
 }
 
-func unlock(e *binding.Env, descriptor object.Handle, start, length int64) error {
-	return oscall.IOException(changeLock(e, descriptor, unix.F_UNLCK, start, length, false))
+func lockType(shared bool) int16 {
+	if shared {
+		return posix.F_RDLCK
+	}
+	return posix.F_WRLCK
 }
 
-func bypassCache(e *binding.Env, descriptor object.Handle) (int32, error) {
-	alignment, err := ask(e, descriptor, e.Host.Files.BypassCache)
-	return int32(alignment), err
+func unlock(e *binding.Env, descriptor object.Handle, start, length int64) error {
+	return oscall.IOException(changeLock(e, descriptor, posix.F_UNLCK, start, length, false))
 }

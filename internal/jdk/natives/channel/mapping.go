@@ -1,32 +1,30 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package channel
 
 import (
 	"errors"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/offheap"
-	"github.com/bromovm/bromo/internal/os/vmem"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 func registerMappings(r *binding.Registry) {
 	c := r.Class(fileDispatcher)
-	c.Bind("allocationGranularity0", "()J", oscall.Constant(int64(vmem.SystemPageSize())))
+	c.Bind("allocationGranularity0", "()J", oscall.Constant(int64(offheap.Granularity())))
 	c.Bind("map0", "("+fileDescriptor+"IJJZ)J", binding.Func5(mapFile))
 	c.Bind("unmap0", "(JJ)I", binding.Func2(unmap))
 
 	c = r.Class("java/nio/MappedMemoryUtils")
 	c.Setup("registerNatives")
 	c.Bind("isLoaded0", "(JJJ)Z", binding.Func3(isLoaded))
-	c.Bind("load0", "(JJ)V", binding.Proc2(advise(unix.MADV_WILLNEED)))
-	c.Bind("unload0", "(JJ)V", binding.Proc2(advise(unix.MADV_DONTNEED)))
+	c.Bind("load0", "(JJ)V", binding.Proc2(advise(posix.MADV_WILLNEED)))
+	c.Bind("unload0", "(JJ)V", binding.Proc2(advise(posix.MADV_DONTNEED)))
 	c.Bind("force0", "("+fileDescriptor+"JJ)V", binding.Proc3(forcePages))
 }
 
@@ -41,9 +39,9 @@ func mapFile(e *binding.Env, descriptor object.Handle, mode int32, position, len
 	fd := oscall.FD(descriptor.Get())
 	address, err := oscall.Call(e, func() (host.Address, error) { return e.Host.Files.Map(fd, x, flags) })
 	switch {
-	case errors.Is(err, unix.ENOMEM): // the JDK collects garbage and tries again
+	case errors.Is(err, posix.ENOMEM): // the JDK collects garbage and tries again
 		return 0, throw.New(throw.OutOfMemory, "Map failed")
-	case synchronous && errors.Is(err, unix.EOPNOTSUPP):
+	case synchronous && errors.Is(err, posix.EOPNOTSUPP):
 		return 0, throw.New(throw.IO, "map with mode MAP_SYNC unsupported")
 	}
 	return int64(address), oscall.IOException(err)
@@ -64,6 +62,10 @@ func advise(advice int) func(e *binding.Env, address, length int64) error {
 	}
 }
 
-func forcePages(e *binding.Env, _ object.Handle, address, length int64) error {
-	return oscall.IOException(oscall.Do(e, func() error { return e.Host.Memory.SyncPages(host.Address(address), length) }))
+func forcePages(e *binding.Env, descriptor object.Handle, address, length int64) error {
+	err := oscall.IOException(oscall.Do(e, func() error { return e.Host.Memory.SyncPages(host.Address(address), length) }))
+	if err == nil && mappingNeedsFile {
+		_, err = force(e, descriptor, false)
+	}
+	return err
 }

@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package channel
 
@@ -6,12 +6,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-
-	"golang.org/x/sys/unix"
+	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -20,31 +20,30 @@ import (
 type dispatcher struct{ readFailure, writeFailure func(error) error }
 
 func registerTransfers(r *binding.Registry) {
-	dispatcher{oscall.IOException, oscall.IOException}.register(r.Class(fileDispatcher))
 	dispatcher{socketReadFailure, oscall.IOException}.register(r.Class("sun/nio/ch/SocketDispatcher"))
-	c := r.Class("sun/nio/ch/DatagramDispatcher")
-	dispatcher{datagramFailure, datagramFailure}.register(c)
-	c.Bind("dup0", "("+fileDescriptor+fileDescriptor+")V", binding.Proc2(func(e *binding.Env, from, to object.Handle) error {
-		return oscall.IOException(e.Host.Descriptors.Dup2(oscall.FD(from.Get()), oscall.FD(to.Get())))
-	}))
+	dispatcher{datagramFailure, datagramFailure}.register(r.Class("sun/nio/ch/DatagramDispatcher"))
+}
+
+func (d dispatcher) registerReads(c binding.Binder) {
+	c.Bind("read0", "("+fileDescriptor+"JI)I", binding.Func3(d.read))
+	c.Bind("readv0", "("+fileDescriptor+"JI)J", binding.Func3(d.scatter))
 }
 
 func (d dispatcher) register(c binding.Binder) {
-	c.Bind("read0", "("+fileDescriptor+"JI)I", binding.Func3(d.read))
-	c.Bind("readv0", "("+fileDescriptor+"JI)J", binding.Func3(d.scatter))
+	d.registerReads(c)
 	c.Bind("write0", "("+fileDescriptor+"JI)I", binding.Func3(d.write))
 	c.Bind("writev0", "("+fileDescriptor+"JI)J", binding.Func3(d.gather))
 }
 
 func socketReadFailure(err error) error {
-	if errors.Is(err, unix.ECONNRESET) {
+	if errors.Is(err, posix.ECONNRESET) {
 		return throw.New("sun/net/ConnectionResetException", "Connection reset")
 	}
 	return oscall.IOException(err)
 }
 
 func datagramFailure(err error) error {
-	if errors.Is(err, unix.ECONNREFUSED) {
+	if errors.Is(err, posix.ECONNREFUSED) {
 		return throw.Bare("java/net/PortUnreachableException")
 	}
 	return oscall.IOException(err)
@@ -90,4 +89,9 @@ func (d dispatcher) gather(e *binding.Env, descriptor object.Handle, array int64
 	fd, caller := oscall.FD(descriptor.Get()), e.Caller()
 	n, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Writev(caller, fd, buffers(e, array, count)) })
 	return oscall.Status[int64](n, err, d.writeFailure)
+}
+
+// arrayAt views structures in off-heap memory.
+func arrayAt[T any](e *binding.Env, address int64, count int32) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(oscall.Memory(e, address, 1)))), count)
 }

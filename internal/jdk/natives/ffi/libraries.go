@@ -43,7 +43,7 @@ func (b *Bridge) Open(e *binding.Env, name string) (Library, error) {
 	if !path.IsAbs(name) {
 		name = path.Join(e.Host.Files.Dir(), name)
 	}
-	if e.Host.Guard.IsActive() || strings.HasPrefix(name, host.MountPoint+"/") { // the system does not know the file by that path
+	if e.Host.Guard.IsActive() || host.IsMounted(name) { // the system does not know the file by that path
 		return b.openTwin(e, name)
 	}
 	return b.open(e, name, name)

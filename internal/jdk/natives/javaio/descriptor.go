@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javaio
 
@@ -21,7 +21,7 @@ func registerDescriptors(r *binding.Registry) {
 	r.Class("java/io/FileCleanable").Bind("cleanupClose0", "(IJ)V", binding.Proc2(closeAbandoned))
 }
 
-func windowsHandle(*binding.Env, int32) (int64, error) { return -1, nil }
+func windowsHandle(_ *binding.Env, fd int32) (int64, error) { return oscall.HandleOf(host.FD(fd)), nil }
 
 func isAppending(e *binding.Env, fd int32) (bool, error) {
 	return e.Host.Files.IsAppending(host.FD(fd)), nil
@@ -41,13 +41,17 @@ func closeDescriptor(e *binding.Env, this object.Handle) error {
 		return nil
 	}
 	oscall.SetFD(this.Get(), -1)
+	oscall.SetFile(this.Get(), -1)
 	if fd > fdtable.Stderr {
 		return oscall.IOException(oscall.Close(e, fd))
 	}
 	return oscall.IOException(oscall.Do(e, func() error { return e.Host.Descriptors.CloseStream(fd) }))
 }
 
-func closeAbandoned(e *binding.Env, fd int32, _ int64) error {
+func closeAbandoned(e *binding.Env, fd int32, handle int64) error {
+	if handle != -1 {
+		fd = int32(handle)
+	}
 	if fd == -1 {
 		return nil
 	}

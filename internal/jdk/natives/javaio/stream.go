@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javaio
 
@@ -7,13 +7,12 @@ import (
 	"io"
 	"math"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -75,7 +74,7 @@ func use[T any](e *binding.Env, s stream, this object.Handle, f func(host.FD) (T
 		if fd == -1 {
 			return result, throw.New(throw.IO, "Stream Closed")
 		}
-		if result, err = oscall.Call(e, func() (T, error) { return f(fd) }); !errors.Is(err, unix.EINTR) {
+		if result, err = oscall.Call(e, func() (T, error) { return f(fd) }); !errors.Is(err, posix.EINTR) {
 			return result, oscall.IOException(err)
 		}
 	}
@@ -89,7 +88,7 @@ func (s stream) open(e *binding.Env, this, name object.Handle, flags int) error 
 	fd, err := oscall.Call(e, func() (host.FD, error) {
 		fd, stat, err := e.Host.Files.Open(caller, host.WorkingDir, path, flags, 0o666)
 		if err == nil && stat.IsDir() {
-			err = errors.Join(unix.EISDIR, e.Host.Descriptors.Close(fd))
+			err = errors.Join(posix.EISDIR, e.Host.Descriptors.Close(fd))
 		}
 		return fd, err
 	})
@@ -100,33 +99,33 @@ func (s stream) open(e *binding.Env, this, name object.Handle, flags int) error 
 		return throw.New("java/io/FileNotFoundException", "%s (%s)", path, host.Message(err))
 	}
 	descriptor := s.descriptor(this)
-	oscall.SetFD(descriptor, fd)
-	object.SetField(descriptor, known.FileDescriptorAppend, flags&unix.O_APPEND != 0)
+	oscall.SetFile(descriptor, fd)
+	object.SetField(descriptor, known.FileDescriptorAppend, flags&posix.O_APPEND != 0)
 	return nil
 }
 
 func openInput(e *binding.Env, this, name object.Handle) error {
-	return input.open(e, this, name, unix.O_RDONLY)
+	return input.open(e, this, name, posix.O_RDONLY)
 }
 
 func openOutput(e *binding.Env, this, name object.Handle, appending bool) error {
 	if appending {
-		return output.open(e, this, name, unix.O_WRONLY|unix.O_CREAT|unix.O_APPEND)
+		return output.open(e, this, name, posix.O_WRONLY|posix.O_CREAT|posix.O_APPEND)
 	}
-	return output.open(e, this, name, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+	return output.open(e, this, name, posix.O_WRONLY|posix.O_CREAT|posix.O_TRUNC)
 }
 
 func openRandomAccess(e *binding.Env, this, name object.Handle, mode int32) error {
 	const readWrite, syncAll, syncData = 2, 4, 8
-	flags := unix.O_RDONLY
+	flags := posix.O_RDONLY
 	if mode&readWrite != 0 {
-		flags = unix.O_RDWR | unix.O_CREAT
+		flags = posix.O_RDWR | posix.O_CREAT
 	}
 	if mode&syncAll != 0 {
-		flags |= unix.O_SYNC
+		flags |= posix.O_SYNC
 	}
 	if mode&syncData != 0 {
-		flags |= unix.O_DSYNC
+		flags |= posix.O_DSYNC
 	}
 	return randomAccess.open(e, this, name, flags)
 }

@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
@@ -8,11 +8,10 @@ import (
 	"net/netip"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -28,15 +27,15 @@ func registerAddresses(r *binding.Registry) {
 	r.Class("java/net/Inet6Address").Setup("init")
 	c := r.Class("java/net/InetAddress")
 	c.Setup("init")
-	c.Bind("isIPv4Available", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Host.Sockets.HasProtocol(unix.AF_INET), nil }))
+	c.Bind("isIPv4Available", "()Z", binding.Func0(func(e *binding.Env) (bool, error) { return e.Host.Sockets.HasProtocol(posix.AF_INET), nil }))
 	c.Bind("isIPv6Supported", "()Z", binding.Func0(usesIPv6))
 
-	var v4 unix.RawSockaddrInet4
-	var v6 unix.RawSockaddrInet6
+	var v4 posix.RawSockaddrInet4
+	var v6 posix.RawSockaddrInet6
 	c = r.Class("sun/nio/ch/NativeSocketAddress")
 	layout := func(name string, value uintptr) { c.Bind(name, "()I", oscall.Constant(int32(value))) }
-	layout("AFINET", unix.AF_INET)
-	layout("AFINET6", unix.AF_INET6)
+	layout("AFINET", posix.AF_INET)
+	layout("AFINET6", posix.AF_INET6)
 	layout("sizeofSockAddr4", unsafe.Sizeof(v4))
 	layout("sizeofSockAddr6", unsafe.Sizeof(v6))
 	layout("sizeofFamily", unsafe.Sizeof(v4.Family))
@@ -55,7 +54,7 @@ func usesIPv6(e *binding.Env) (bool, error) {
 		return false, err
 	}
 	onlyIPv4, err := e.CallStatic("java/lang/Boolean", "getBoolean", "("+javaString+")Z", key.Value())
-	return err == nil && !onlyIPv4.Bool() && e.Host.Sockets.HasProtocol(unix.AF_INET6), err
+	return err == nil && !onlyIPv4.Bool() && e.Host.Sockets.HasProtocol(posix.AF_INET6), err
 }
 
 // ipv4 converts the int in which Java keeps an IPv4 address.
@@ -101,25 +100,25 @@ func endpointOf(address object.Handle, port int32) endpoint {
 }
 
 // endpointAt gives the zero endpoint for an address of another family.
-func endpointAt(address unix.Sockaddr) endpoint {
+func endpointAt(address posix.Sockaddr) endpoint {
 	switch a := address.(type) {
-	case *unix.SockaddrInet4:
+	case *posix.SockaddrInet4:
 		return endpoint{ip: netip.AddrFrom4(a.Addr), port: int32(a.Port)}
-	case *unix.SockaddrInet6:
+	case *posix.SockaddrInet6:
 		return endpoint{ip: netip.AddrFrom16(a.Addr).Unmap(), scope: int32(a.ZoneId), port: int32(a.Port)}
 	}
 	return endpoint{}
 }
 
 // sockaddr gives the address for a socket of one IP version. An IPv6 socket serves both.
-func (p endpoint) sockaddr(ipv6 bool) (unix.Sockaddr, error) {
+func (p endpoint) sockaddr(ipv6 bool) (posix.Sockaddr, error) {
 	switch {
 	case ipv6 && p.ip.IsUnspecified():
-		return &unix.SockaddrInet6{Port: int(p.port)}, nil
+		return &posix.SockaddrInet6{Port: int(p.port)}, nil
 	case ipv6:
-		return &unix.SockaddrInet6{Addr: p.ip.As16(), ZoneId: uint32(max(p.scope, 0)), Port: int(p.port)}, nil
+		return &posix.SockaddrInet6{Addr: p.ip.As16(), ZoneId: uint32(max(p.scope, 0)), Port: int(p.port)}, nil
 	case p.ip.Is4():
-		return &unix.SockaddrInet4{Addr: p.ip.As4(), Port: int(p.port)}, nil
+		return &posix.SockaddrInet4{Addr: p.ip.As4(), Port: int(p.port)}, nil
 	}
 	return nil, throw.New(oscall.SocketException, "IPv6 protocol family unavailable")
 }

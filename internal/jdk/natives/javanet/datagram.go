@@ -1,14 +1,13 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
 import (
 	"errors"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -23,7 +22,7 @@ func registerDatagrams(c binding.Binder) {
 }
 
 func datagramFailure(err error) error {
-	if errors.Is(err, unix.ECONNREFUSED) {
+	if errors.Is(err, posix.ECONNREFUSED) {
 		return throw.Bare("java/net/PortUnreachableException")
 	}
 	return socketFailure(err)
@@ -31,10 +30,10 @@ func datagramFailure(err error) error {
 
 func receive(e *binding.Env, socket object.Handle, address int64, length int32, sender int64, connected bool) (int32, error) {
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
-	p, from := oscall.Memory(e, address, length), oscall.Memory(e, sender, unix.SizeofSockaddrInet6)
+	p, from := oscall.Memory(e, address, length), oscall.Memory(e, sender, posix.SizeofSockaddrInet6)
 	for {
 		n, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.ReceiveFrom(caller, fd, p, from) })
-		if connected || !errors.Is(err, unix.ECONNREFUSED) { // a refusal left over from an earlier peer is of no interest
+		if connected || !errors.Is(err, posix.ECONNREFUSED) { // a refusal left over from an earlier peer is of no interest
 			return oscall.Status[int32](n, err, datagramFailure)
 		}
 	}

@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 // Package javanet implements the natives of sockets, their options, name lookup and network interfaces.
 //
@@ -6,13 +6,12 @@
 package javanet
 
 import (
-	"fmt"
-
-	"golang.org/x/sys/unix"
+	"runtime"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 )
 
 const (
@@ -20,6 +19,8 @@ const (
 	inetAddress    = "Ljava/net/InetAddress;"
 	javaString     = "Ljava/lang/String;"
 	netClass       = "sun/nio/ch/Net"
+
+	isWinsock = runtime.GOOS == "windows"
 )
 
 // Register binds the package's natives.
@@ -31,42 +32,26 @@ func Register(r *binding.Registry) {
 	registerExtendedOptions(r.Class(extendedOptions))
 	registerDatagrams(r.Class("sun/nio/ch/DatagramChannelImpl"))
 	registerUnixSockets(r.Class("sun/nio/ch/UnixDomainSockets"))
-	registerInherited(r.Class("sun/nio/ch/InheritedChannel"))
 	registerNames(r)
 	registerInterfaces(r.Class(networkInterface))
 
-	r.Class("sun/nio/ch/UnixAsynchronousSocketChannelImpl").Bind("checkConnect", "(I)V", binding.Proc1(func(e *binding.Env, fd int32) error {
-		return socketFailure(e.Host.Sockets.PendingError(host.FD(fd)))
-	}))
 	// The desktop's proxy settings are only in GNOME's libraries; the JDK answers the same where they are missing.
 	r.Class("sun/net/spi/DefaultProxySelector").Bind("init", "()Z", oscall.Constant(false))
+	registerFamily(r)
 	registerOwn(r)
-	c := r.Class("sun/net/PortConfig")
-	c.Bind("getLower0", "()I", ephemeralPort(0))
-	c.Bind("getUpper0", "()I", ephemeralPort(1))
-}
-
-// ephemeralPort gives one end of the range that the system picks ports from, or -1.
-func ephemeralPort(end int) binding.Function {
-	return binding.Func0(func(e *binding.Env) (int32, error) {
-		text, _ := oscall.Call(e, func() ([]byte, error) { return e.Host.Files.ReadFile("/proc/sys/net/ipv4/ip_local_port_range") })
-		ends := [2]int32{-1, -1}
-		_, _ = fmt.Sscan(string(text), &ends[0], &ends[1]) // what cannot be read stays -1
-		return ends[end], nil
-	})
 }
 
 // socketFailure picks the subclass of SocketException that an error calls for.
 func socketFailure(err error) error {
 	class := oscall.SocketException
 	switch host.Errno(err) {
-	case unix.EPROTO:
+	case posix.EPROTO:
 		class = "java/net/ProtocolException"
-	case unix.ECONNREFUSED, unix.ETIMEDOUT, unix.ENOTCONN:
+	case posix.ECONNREFUSED, posix.ETIMEDOUT, posix.ENOTCONN:
 		class = "java/net/ConnectException"
-	case unix.EHOSTUNREACH:
+	case posix.EHOSTUNREACH:
 		class = "java/net/NoRouteToHostException"
-	case unix.EADDRINUSE, unix.EADDRNOTAVAIL, unix.EACCES:
+	case posix.EADDRINUSE, posix.EADDRNOTAVAIL, posix.EACCES:
 		class = "java/net/BindException"
 	}
 	return oscall.Exception(class, err)

@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
@@ -6,10 +6,9 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -28,10 +27,10 @@ func registerMulticast(c binding.Binder) {
 		return ipv4Bits(address), socketFailure(err)
 	}))
 	c.Bind("setInterface6", "("+fileDescriptor+"I)V", binding.Proc2(func(e *binding.Env, socket object.Handle, index int32) error {
-		return setOption(e, socket, false, unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_IF, index, true)
+		return setOption(e, socket, false, posix.IPPROTO_IPV6, posix.IPV6_MULTICAST_IF, index, true)
 	}))
 	c.Bind("getInterface6", "("+fileDescriptor+")I", binding.Func1(func(e *binding.Env, socket object.Handle) (int32, error) {
-		return getOption(e, socket, false, unix.IPPROTO_IPV6, unix.IPV6_MULTICAST_IF)
+		return getOption(e, socket, false, posix.IPPROTO_IPV6, posix.IPV6_MULTICAST_IF)
 	}))
 }
 
@@ -53,7 +52,7 @@ func (g groupChange) apply(e *binding.Env, socket object.Handle, do bool, reques
 	}
 	fd := oscall.FD(socket.Get())
 	err = oscall.Do(e, func() error { return e.Host.Sockets.ChangeGroups(fd, g.level, name, value) })
-	if do && (errors.Is(err, unix.ENOPROTOOPT) || errors.Is(err, unix.EOPNOTSUPP)) {
+	if do && (errors.Is(err, posix.ENOPROTOOPT) || errors.Is(err, posix.EOPNOTSUPP)) {
 		return oscall.Unavailable, nil
 	}
 	return 0, socketFailure(err)
@@ -61,28 +60,28 @@ func (g groupChange) apply(e *binding.Env, socket object.Handle, do bool, reques
 
 func membership4(e *binding.Env, join bool, socket object.Handle, group, local, source int32) (int32, error) {
 	if source == 0 {
-		change := groupChange{unix.IPPROTO_IP, unix.IP_ADD_MEMBERSHIP, unix.IP_DROP_MEMBERSHIP}
-		return change.apply(e, socket, join, unix.IPMreq{Multiaddr: ipv4(group), Interface: ipv4(local)})
+		change := groupChange{posix.IPPROTO_IP, posix.IP_ADD_MEMBERSHIP, posix.IP_DROP_MEMBERSHIP}
+		return change.apply(e, socket, join, posix.IPMreq{Multiaddr: ipv4(group), Interface: ipv4(local)})
 	}
-	change := groupChange{unix.IPPROTO_IP, unix.IP_ADD_SOURCE_MEMBERSHIP, unix.IP_DROP_SOURCE_MEMBERSHIP}
+	change := groupChange{posix.IPPROTO_IP, posix.IP_ADD_SOURCE_MEMBERSHIP, posix.IP_DROP_SOURCE_MEMBERSHIP}
 	return change.apply(e, socket, join, sourceRequest4(group, local, source))
 }
 
 func filter4(e *binding.Env, block bool, socket object.Handle, group, local, source int32) (int32, error) {
-	change := groupChange{unix.IPPROTO_IP, unix.IP_BLOCK_SOURCE, unix.IP_UNBLOCK_SOURCE}
+	change := groupChange{posix.IPPROTO_IP, posix.IP_BLOCK_SOURCE, posix.IP_UNBLOCK_SOURCE}
 	return change.apply(e, socket, block, sourceRequest4(group, local, source))
 }
 
 func membership6(e *binding.Env, join bool, socket, group object.Handle, index int32, source object.Handle) (int32, error) {
 	if source.IsNull() {
-		change := groupChange{unix.IPPROTO_IPV6, unix.IPV6_JOIN_GROUP, unix.IPV6_LEAVE_GROUP}
-		return change.apply(e, socket, join, unix.IPv6Mreq{Multiaddr: ipIn(group.Get()).As16(), Interface: uint32(index)})
+		change := groupChange{posix.IPPROTO_IPV6, posix.IPV6_JOIN_GROUP, posix.IPV6_LEAVE_GROUP}
+		return change.apply(e, socket, join, posix.IPv6Mreq{Multiaddr: ipIn(group.Get()).As16(), Interface: uint32(index)})
 	}
-	change := groupChange{unix.IPPROTO_IPV6, unix.MCAST_JOIN_SOURCE_GROUP, unix.MCAST_LEAVE_SOURCE_GROUP}
+	change := groupChange{posix.IPPROTO_IPV6, posix.MCAST_JOIN_SOURCE_GROUP, posix.MCAST_LEAVE_SOURCE_GROUP}
 	return change.apply(e, socket, join, sourceRequest6(group, index, source))
 }
 
 func filter6(e *binding.Env, block bool, socket, group object.Handle, index int32, source object.Handle) (int32, error) {
-	change := groupChange{unix.IPPROTO_IPV6, unix.MCAST_BLOCK_SOURCE, unix.MCAST_UNBLOCK_SOURCE}
+	change := groupChange{posix.IPPROTO_IPV6, posix.MCAST_BLOCK_SOURCE, posix.MCAST_UNBLOCK_SOURCE}
 	return change.apply(e, socket, block, sourceRequest6(group, index, source))
 }

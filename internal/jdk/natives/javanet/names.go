@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
@@ -42,11 +41,6 @@ func registerNames(r *binding.Registry) {
 		return isReachable(e, this, target, 0, timeout, from, hops, 0)
 	}))
 	v6.Bind("isReachable0", "([BII[BII)Z", binding.Func7(isReachable))
-
-	r.Class("sun/net/dns/ResolverConfigurationImpl").Bind("fallbackDomain0", "()"+javaString, binding.Func0(func(e *binding.Env) (object.Object, error) {
-		_, domain, _ := strings.Cut(hostname(e), ".")
-		return e.NewString(domain)
-	}))
 }
 
 func hostname(e *binding.Env) string {

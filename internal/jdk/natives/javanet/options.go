@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
@@ -6,18 +6,17 @@ import (
 	"errors"
 	"runtime"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 func registerOptions(c binding.Binder) {
 	c.Bind("shouldSetBothIPv4AndIPv6Options0", "()Z", oscall.Constant(setsBothVersions))
-	c.Bind("canUseIPv6OptionsWithIPv4LocalAddress0", "()Z", oscall.Constant(true))
+	c.Bind("canUseIPv6OptionsWithIPv4LocalAddress0", "()Z", oscall.Constant(!isWinsock))
 	c.Bind("getIntOption0", "("+fileDescriptor+"ZII)I", binding.Func4(getOption))
 	c.Bind("setIntOption0", "("+fileDescriptor+"ZIIIZ)V", binding.Proc6(setOption))
 }
@@ -25,27 +24,33 @@ func registerOptions(c binding.Binder) {
 // getOption and setOption convert, if asked, between what the system keeps and what Java promises.
 func getOption(e *binding.Env, socket object.Handle, convert bool, level, name int32) (int32, error) {
 	fd := oscall.FD(socket.Get())
-	if level == unix.SOL_SOCKET && name == unix.SO_LINGER {
+	if level == posix.SOL_SOCKET && name == posix.SO_LINGER {
 		seconds, err := e.Host.Sockets.Linger(fd)
 		return int32(seconds), plainFailure(err)
 	}
 	value, err := oscall.Call(e, func() (int, error) { return e.Host.Sockets.Option(fd, int(level), int(name)) })
-	if convert && runtime.GOOS == "linux" && level == unix.SOL_SOCKET && (name == unix.SO_SNDBUF || name == unix.SO_RCVBUF) {
+	if convert && runtime.GOOS == "linux" && level == posix.SOL_SOCKET && (name == posix.SO_SNDBUF || name == posix.SO_RCVBUF) {
 		value /= 2 // Linux doubles the size that it is given
+	}
+	if isIdleOption(level, name, err) {
+		return 0, nil
 	}
 	return int32(value), plainFailure(err)
 }
 
 func setOption(e *binding.Env, socket object.Handle, convert bool, level, name, value int32, _ bool) error {
-	if convert && level == unix.IPPROTO_IP && name == unix.IP_TOS {
+	if convert && level == posix.IPPROTO_IP && name == posix.IP_TOS {
 		value &^= 1 // the lowest bit must be zero
 	}
 	fd := oscall.FD(socket.Get())
 	return plainFailure(oscall.Do(e, func() error {
-		if level == unix.SOL_SOCKET && name == unix.SO_LINGER {
+		if level == posix.SOL_SOCKET && name == posix.SO_LINGER {
 			return e.Host.Sockets.SetLinger(fd, int(value))
 		}
-		return e.Host.Sockets.SetOption(fd, int(level), int(name), int(value))
+		if err := e.Host.Sockets.SetOption(fd, int(level), int(name), int(value)); !isIdleOption(level, name, err) {
+			return err
+		}
+		return nil
 	}))
 }
 
@@ -58,17 +63,16 @@ func registerExtendedOptions(c binding.Binder) {
 		c.Bind("get"+property+"0", "(I)I", binding.Func1(o.get))
 		c.Bind("set"+property+"0", "(II)V", binding.Proc2(o.set))
 	}
-	number("TcpKeepAliveProbes", extendedOption{unix.IPPROTO_TCP, unix.TCP_KEEPCNT})
-	number("TcpKeepAliveTime", extendedOption{unix.IPPROTO_TCP, keepAliveTime})
-	number("TcpKeepAliveIntvl", extendedOption{unix.IPPROTO_TCP, unix.TCP_KEEPINTVL})
+	number("TcpKeepAliveProbes", extendedOption{posix.IPPROTO_TCP, posix.TCP_KEEPCNT})
+	number("TcpKeepAliveTime", extendedOption{posix.IPPROTO_TCP, keepAliveTime})
+	number("TcpKeepAliveIntvl", extendedOption{posix.IPPROTO_TCP, posix.TCP_KEEPINTVL})
 	registerOwnOptions(c)
 	c.Bind("getIpDontFragment0", "(IZ)Z", binding.Func2(getDontFragment))
 	c.Bind("setIpDontFragment0", "(IZZ)V", binding.Proc3(setDontFragment))
-	c.Bind("getSoPeerCred0", "(I)J", binding.Func1(peerCredentials))
 }
 
 func extendedFailure(err error) error {
-	if errors.Is(err, unix.ENOPROTOOPT) {
+	if errors.Is(err, posix.ENOPROTOOPT) {
 		return throw.New(throw.UnsupportedOperation, "unsupported socket option")
 	}
 	return plainFailure(err)
@@ -97,9 +101,4 @@ func setDontFragment(e *binding.Env, fd int32, on, ipv6 bool) error {
 		return err
 	}
 	return pathDiscovery(false).set(e, fd, value) // an IPv6 socket also sends IPv4
-}
-
-func peerCredentials(e *binding.Env, fd int32) (int64, error) {
-	user, group, err := e.Host.Sockets.PeerCredentials(host.FD(fd))
-	return int64(user)<<32 | int64(group), extendedFailure(err)
 }

@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
@@ -7,12 +7,11 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -34,9 +33,9 @@ func isReachable(e *binding.Env, _, target object.Handle, scope, timeout int32, 
 		from:   endpoint{ip: ipIn(from.Get()), scope: fromScope},
 	}
 	switch reached, err := oscall.Call(e, p.run); host.Errno(err) {
-	case unix.ECONNREFUSED:
+	case posix.ECONNREFUSED:
 		return true, nil
-	case unix.ENETUNREACH, unix.EHOSTUNREACH, unix.EAFNOSUPPORT, unix.EADDRNOTAVAIL, unix.EINVAL, unix.ETIMEDOUT:
+	case posix.ENETUNREACH, posix.EHOSTUNREACH, posix.EAFNOSUPPORT, posix.EADDRNOTAVAIL, posix.EINVAL, posix.ETIMEDOUT:
 		return false, nil
 	default:
 		return reached, plainFailure(err)
@@ -47,15 +46,15 @@ func (p probe) left() time.Duration { return max(time.Until(p.deadline), 0) }
 
 func (p probe) run() (reached bool, err error) {
 	const echoPort = 7
-	domain, protocol, level, hopLimit := unix.AF_INET, unix.IPPROTO_ICMP, unix.IPPROTO_IP, unix.IP_TTL
+	domain, protocol, level, hopLimit := posix.AF_INET, posix.IPPROTO_ICMP, posix.IPPROTO_IP, posix.IP_TTL
 	if p.target.ip.Is6() {
-		domain, protocol, level, hopLimit = unix.AF_INET6, unix.IPPROTO_ICMPV6, unix.IPPROTO_IPV6, unix.IPV6_UNICAST_HOPS
+		domain, protocol, level, hopLimit = posix.AF_INET6, posix.IPPROTO_ICMPV6, posix.IPPROTO_IPV6, posix.IPV6_UNICAST_HOPS
 	}
-	fd, err := p.h.Sockets.Open(domain, unix.SOCK_RAW, protocol)
+	fd, err := p.h.Sockets.Open(domain, posix.SOCK_RAW, protocol)
 	privileged := err == nil
 	if !privileged {
 		p.target.port = echoPort
-		if fd, err = p.h.Sockets.Open(domain, unix.SOCK_STREAM, 0); err != nil {
+		if fd, err = p.h.Sockets.Open(domain, posix.SOCK_STREAM, 0); err != nil {
 			return false, err
 		}
 	}
@@ -65,7 +64,7 @@ func (p probe) run() (reached bool, err error) {
 			return false, err
 		}
 	}
-	if err := p.connect(fd); err != nil && !errors.Is(err, unix.EINPROGRESS) {
+	if err := p.connect(fd); err != nil && !errors.Is(err, posix.EINPROGRESS) {
 		return false, err
 	}
 	if privileged {
@@ -106,11 +105,11 @@ func (p probe) ping(fd host.FD) (bool, error) {
 				return false, err
 			}
 		}
-		if _, err := p.h.Descriptors.Poll(p.caller, []fdtable.PollFD{{FD: fd, Events: unix.POLLIN}}, min(p.left(), time.Second)); err != nil {
+		if _, err := p.h.Descriptors.Poll(p.caller, []fdtable.PollFD{{FD: fd, Events: posix.POLLIN}}, min(p.left(), time.Second)); err != nil {
 			return false, err
 		}
 		n, err := p.h.Descriptors.Read(p.caller, fd, packet)
-		if err != nil && !errors.Is(err, unix.EAGAIN) {
+		if err != nil && !errors.Is(err, posix.EAGAIN) {
 			return false, err
 		}
 		header := 0

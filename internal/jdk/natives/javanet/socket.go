@@ -1,17 +1,16 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
 import (
 	"errors"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/policy"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/os/sockets"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -19,15 +18,15 @@ import (
 func registerSockets(c binding.Binder) {
 	c.Setup("initIDs")
 	c.Bind("isIPv6Available0", "()Z", binding.Func0(usesIPv6))
-	c.Bind("isReusePortAvailable0", "()Z", oscall.Constant(true))
-	c.Bind("isExclusiveBindAvailable", "()I", oscall.Constant[int32](-1))
-	c.Bind("shouldShutdownWriteBeforeClose0", "()Z", oscall.Constant(false))
-	c.Bind("pollinValue", "()S", oscall.Constant[int16](unix.POLLIN))
-	c.Bind("polloutValue", "()S", oscall.Constant[int16](unix.POLLOUT))
-	c.Bind("pollerrValue", "()S", oscall.Constant[int16](unix.POLLERR))
-	c.Bind("pollhupValue", "()S", oscall.Constant[int16](unix.POLLHUP))
-	c.Bind("pollnvalValue", "()S", oscall.Constant[int16](unix.POLLNVAL))
-	c.Bind("pollconnValue", "()S", oscall.Constant[int16](unix.POLLOUT))
+	c.Bind("isReusePortAvailable0", "()Z", oscall.Constant(!isWinsock))
+	c.Bind("isExclusiveBindAvailable", "()I", oscall.Constant[int32](exclusiveBind))
+	c.Bind("shouldShutdownWriteBeforeClose0", "()Z", oscall.Constant(isWinsock))
+	c.Bind("pollinValue", "()S", oscall.Constant[int16](posix.POLLIN))
+	c.Bind("polloutValue", "()S", oscall.Constant[int16](posix.POLLOUT))
+	c.Bind("pollerrValue", "()S", oscall.Constant[int16](posix.POLLERR))
+	c.Bind("pollhupValue", "()S", oscall.Constant[int16](posix.POLLHUP))
+	c.Bind("pollnvalValue", "()S", oscall.Constant[int16](posix.POLLNVAL))
+	c.Bind("pollconnValue", "()S", oscall.Constant[int16](posix.POLLOUT))
 
 	c.Bind("socket0", "(ZZZZ)I", binding.Func4(newSocket))
 	c.Bind("bind0", "("+fileDescriptor+"ZZ"+inetAddress+"I)V", binding.Proc5(bindInet))
@@ -52,15 +51,15 @@ type option struct{ level, name, value int }
 
 func newSocket(e *binding.Env, ipv6, stream, reuse, _ bool) (int32, error) {
 	var options []option
-	domain, socketType := unix.AF_INET, unix.SOCK_STREAM
+	domain, socketType := posix.AF_INET, posix.SOCK_STREAM
 	if ipv6 {
-		domain, options = unix.AF_INET6, append(options, option{unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0})
+		domain, options = posix.AF_INET6, append(options, option{posix.IPPROTO_IPV6, posix.IPV6_V6ONLY, 0})
 	}
-	if reuse {
-		options = append(options, option{unix.SOL_SOCKET, unix.SO_REUSEADDR, 1})
+	if reuse && !isWinsock { // where it would let the socket take a port that is in use
+		options = append(options, option{posix.SOL_SOCKET, posix.SO_REUSEADDR, 1})
 	}
 	if !stream {
-		socketType, options = unix.SOCK_DGRAM, append(options, datagramOptions(ipv6)...)
+		socketType, options = posix.SOCK_DGRAM, append(options, datagramOptions(ipv6)...)
 	}
 	fd, err := oscall.Call(e, func() (host.FD, error) {
 		fd, err := e.Host.Sockets.Open(domain, socketType, 0)
@@ -68,7 +67,7 @@ func newSocket(e *binding.Env, ipv6, stream, reuse, _ bool) (int32, error) {
 			return -1, err
 		}
 		for _, o := range options {
-			if err := e.Host.Sockets.SetOption(fd, o.level, o.name, o.value); err != nil && !errors.Is(err, unix.ENOPROTOOPT) {
+			if err := e.Host.Sockets.SetOption(fd, o.level, o.name, o.value); err != nil && !errors.Is(err, posix.ENOPROTOOPT) {
 				return -1, errors.Join(err, e.Host.Descriptors.Close(fd))
 			}
 		}
@@ -77,17 +76,20 @@ func newSocket(e *binding.Env, ipv6, stream, reuse, _ bool) (int32, error) {
 	return int32(fd), socketFailure(err)
 }
 
-func bindInet(e *binding.Env, socket object.Handle, ipv6, _ bool, address object.Handle, port int32) error {
+func bindInet(e *binding.Env, socket object.Handle, ipv6, exclusive bool, address object.Handle, port int32) error {
 	to, err := endpointOf(address, port).sockaddr(ipv6)
 	if err != nil {
 		return err
 	}
+	if exclusive {
+		reserve(e, oscall.FD(socket.Get()))
+	}
 	return bind(e, socket, to)
 }
 
-func bind(e *binding.Env, socket object.Handle, to unix.Sockaddr) error {
+func bind(e *binding.Env, socket object.Handle, to posix.Sockaddr) error {
 	fd := oscall.FD(socket.Get())
-	return socketFailure(oscall.Do(e, func() error { return e.Host.Sockets.Bind(fd, to) }))
+	return during("bind", socketFailure(oscall.Do(e, func() error { return e.Host.Sockets.Bind(fd, to) })))
 }
 
 func listen(e *binding.Env, socket object.Handle, backlog int32) error {
@@ -103,12 +105,12 @@ func connectInet(e *binding.Env, ipv6 bool, socket, address object.Handle, port 
 	return connect(e, socket, to)
 }
 
-func connect(e *binding.Env, socket object.Handle, to unix.Sockaddr) (int32, error) {
+func connect(e *binding.Env, socket object.Handle, to posix.Sockaddr) (int32, error) {
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
 	switch err := oscall.Do(e, func() error { return e.Host.Sockets.Connect(caller, fd, to) }); host.Errno(err) {
-	case unix.EINPROGRESS:
+	case posix.EINPROGRESS:
 		return oscall.Unavailable, nil
-	case unix.EINTR:
+	case posix.EINTR:
 		return oscall.Interrupted, nil
 	case policy.ErrDenied:
 		if e.Host.Guard.IsActive() {
@@ -116,22 +118,22 @@ func connect(e *binding.Env, socket object.Handle, to unix.Sockaddr) (int32, err
 		}
 		fallthrough
 	default:
-		return 1, socketFailure(err)
+		return 1, during("connect", socketFailure(err))
 	}
 }
 
 func finishConnect(e *binding.Env, socket object.Handle, timeout int64) (bool, error) {
 	fd, caller := oscall.FD(socket.Get()), e.Caller()
 	connected, err := oscall.Call(e, func() (bool, error) { return e.Host.Sockets.FinishConnect(caller, fd, oscall.Timeout(timeout)) })
-	if errors.Is(err, unix.EINTR) {
+	if errors.Is(err, posix.EINTR) {
 		return false, nil
 	}
-	return connected, socketFailure(err)
+	return connected, during("getsockopt", socketFailure(err))
 }
 
 // accept stores the connection in a FileDescriptor, and what describe makes of the peer in an array of one.
-func accept(e *binding.Env, listener, connection, peerInto object.Handle, describe func(unix.Sockaddr) (object.Object, error)) (int32, error) {
-	var peer unix.Sockaddr
+func accept(e *binding.Env, listener, connection, peerInto object.Handle, describe func(posix.Sockaddr) (object.Object, error)) (int32, error) {
+	var peer posix.Sockaddr
 	from, caller := oscall.FD(listener.Get()), e.Caller()
 	fd, err := oscall.Call(e, func() (fd host.FD, err error) {
 		fd, peer, err = e.Host.Sockets.Accept(caller, from)
@@ -151,7 +153,7 @@ func accept(e *binding.Env, listener, connection, peerInto object.Handle, descri
 }
 
 func acceptInet(e *binding.Env, listener, connection, peerInto object.Handle) (int32, error) {
-	return accept(e, listener, connection, peerInto, func(from unix.Sockaddr) (object.Object, error) {
+	return accept(e, listener, connection, peerInto, func(from posix.Sockaddr) (object.Object, error) {
 		peer := endpointAt(from)
 		address, err := peer.newInetAddress(e, object.Handle{})
 		if err != nil {
@@ -165,7 +167,7 @@ func acceptInet(e *binding.Env, listener, connection, peerInto object.Handle) (i
 func shutdown(e *binding.Env, socket object.Handle, how int32) error {
 	fd := oscall.FD(socket.Get())
 	err := oscall.Do(e, func() error { return e.Host.Sockets.Shutdown(fd, int(how)) })
-	if errors.Is(err, unix.ENOTCONN) {
+	if errors.Is(err, posix.ENOTCONN) {
 		return nil
 	}
 	return socketFailure(err)
@@ -174,7 +176,7 @@ func shutdown(e *binding.Env, socket object.Handle, how int32) error {
 func poll(e *binding.Env, socket object.Handle, events int32, timeout int64) (int32, error) {
 	fds, caller := []fdtable.PollFD{{FD: oscall.FD(socket.Get()), Events: int16(events)}}, e.Caller()
 	_, err := oscall.Call(e, func() (int, error) { return e.Host.Descriptors.Poll(caller, fds, oscall.Timeout(timeout)) })
-	if errors.Is(err, unix.EINTR) {
+	if errors.Is(err, posix.EINTR) {
 		return 0, nil
 	}
 	return int32(fds[0].Ready), socketFailure(err)
@@ -193,14 +195,14 @@ func sendUrgent(e *binding.Env, socket object.Handle, b int8) (int32, error) {
 
 func discardUrgent(e *binding.Env, socket object.Handle) (bool, error) {
 	found, err := e.Host.Sockets.DiscardUrgent(oscall.FD(socket.Get()))
-	if errors.Is(err, unix.EAGAIN) {
+	if errors.Is(err, posix.EAGAIN) {
 		return false, nil
 	}
 	return found, oscall.IOException(err)
 }
 
 // A side finds the address of one end of a socket.
-type side func(*sockets.Sockets, host.FD) (unix.Sockaddr, error)
+type side func(*sockets.Sockets, host.FD) (posix.Sockaddr, error)
 
 func (s side) port(e *binding.Env, socket object.Handle) (int32, error) {
 	address, err := s(e.Host.Sockets, oscall.FD(socket.Get()))

@@ -1,21 +1,22 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package javanet
 
 import (
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 func registerUnixSockets(c binding.Binder) {
-	c.Bind("init", "()Z", oscall.Constant(true))
+	c.Bind("init", "()Z", binding.Func0(func(e *binding.Env) (bool, error) {
+		return !isWinsock || e.Host.Sockets.HasProtocol(posix.AF_UNIX), nil
+	}))
 	c.Bind("socket0", "()I", binding.Func0(func(e *binding.Env) (int32, error) {
-		fd, err := oscall.Call(e, func() (host.FD, error) { return e.Host.Sockets.Open(unix.AF_UNIX, unix.SOCK_STREAM, 0) })
+		fd, err := oscall.Call(e, func() (host.FD, error) { return e.Host.Sockets.Open(posix.AF_UNIX, posix.SOCK_STREAM, 0) })
 		return int32(fd), socketFailure(err)
 	}))
 	c.Bind("bind0", "("+fileDescriptor+"[B)V", binding.Proc2(bindUnix))
@@ -24,16 +25,16 @@ func registerUnixSockets(c binding.Binder) {
 	c.Bind("localAddress0", "("+fileDescriptor+")[B", binding.Func1(localPath))
 }
 
-func socketAt(name object.Handle) (unix.Sockaddr, error) {
-	const longest = len(unix.RawSockaddrUnix{}.Path) - 2
+func socketAt(name object.Handle) (posix.Sockaddr, error) {
+	const longest = len(posix.RawSockaddrUnix{}.Path) - 2
 	if int(name.Get().Length()) > longest {
 		return nil, throw.New(oscall.SocketException, "Unix domain path too long")
 	}
-	return &unix.SockaddrUnix{Name: string(name.Get().Bytes())}, nil
+	return &posix.SockaddrUnix{Name: string(name.Get().Bytes())}, nil
 }
 
-func newPath(e *binding.Env, address unix.Sockaddr) (object.Object, error) {
-	if local, ok := address.(*unix.SockaddrUnix); ok {
+func newPath(e *binding.Env, address posix.Sockaddr) (object.Object, error) {
+	if local, ok := address.(*posix.SockaddrUnix); ok {
 		return e.NewBytes([]byte(local.Name))
 	}
 	return e.NewBytes(nil)
@@ -56,7 +57,7 @@ func connectUnix(e *binding.Env, socket, name object.Handle) (int32, error) {
 }
 
 func acceptUnix(e *binding.Env, listener, connection, peerInto object.Handle) (int32, error) {
-	return accept(e, listener, connection, peerInto, func(peer unix.Sockaddr) (object.Object, error) { return newPath(e, peer) })
+	return accept(e, listener, connection, peerInto, func(peer posix.Sockaddr) (object.Object, error) { return newPath(e, peer) })
 }
 
 func localPath(e *binding.Env, socket object.Handle) (object.Object, error) {

@@ -1,6 +1,8 @@
 package lang
 
 import (
+	"cmp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -22,6 +24,9 @@ const (
 )
 
 func signalNumber(name string) int32 {
+	if runtime.GOOS == "windows" { // as its C library has them
+		return cmp.Or(map[string]int32{"INT": 2, "ILL": 4, "FPE": 8, "SEGV": 11, "TERM": 15, "ABRT": 22}[name], -1)
+	}
 	if i := slices.Index(strings.Fields(signalNames), name); i >= 0 {
 		return int32(i) + 1
 	}

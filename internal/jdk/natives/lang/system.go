@@ -24,7 +24,7 @@ func registerSystem(r *binding.Registry) {
 		if name.IsNull() {
 			return object.Object{}, throw.Bare(throw.NullPointer)
 		}
-		return e.NewString("lib" + name.Text() + clib.Suffix())
+		return e.NewString(clib.Prefix() + name.Text() + clib.Suffix())
 	}))
 
 	c = r.Class("java/lang/Runtime")

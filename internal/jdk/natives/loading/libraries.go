@@ -4,6 +4,7 @@ package loading
 // rest fail with an UnsatisfiedLinkError. Any other library is for package ffi.
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
@@ -35,7 +36,7 @@ type libraries struct{ bridge *ffi.Bridge }
 func (l libraries) register(r *binding.Registry) {
 	c := r.Class("jdk/internal/loader/NativeLibraries")
 	c.Bind("findBuiltinLib", "(Ljava/lang/String;)Ljava/lang/String;", binding.Func1(func(e *binding.Env, file object.Handle) (object.Object, error) {
-		if name := strings.TrimSuffix(strings.TrimPrefix(file.Text(), "lib"), clib.Suffix()); name == systemLookup {
+		if name := strings.TrimSuffix(strings.TrimPrefix(file.Text(), clib.Prefix()), clib.Suffix()); name == systemLookup {
 			return e.NewString(name)
 		} else if isBuiltIn(name) {
 			if !isAskedByBootLoader(e) { // the JDK refuses a second loader a library, and a snapshot has loaded several
@@ -109,7 +110,7 @@ func (l libraries) findEntry(e *binding.Env, handle int64, name object.Handle) (
 
 // isOfJDK looks at no file unless the VM may call C.
 func isOfJDK(e *binding.Env, path string) (found bool) {
-	found = strings.HasPrefix(path, e.Settings.JavaHome+"/lib/")
+	found = strings.HasPrefix(path, filepath.Join(e.Settings.JavaHome, clib.JDKFolder())+string(filepath.Separator))
 	if e.Settings.C != nil {
 		e.Blocking(func() { found = clib.IsOfJDK(path) })
 	}

@@ -5,6 +5,7 @@ package loading
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -163,7 +164,7 @@ func packageLocation(e *binding.Env, name object.Handle) (object.Object, error) 
 
 // imageBuffer lets the JDK's reader of lib/modules share the VM's mapping.
 func imageBuffer(e *binding.Env, path object.Handle) (object.Object, error) {
-	name, own := path.Text(), e.Settings.JavaHome+"/lib/modules"
+	name, own := path.Text(), filepath.FromSlash(e.Settings.JavaHome+"/lib/modules")
 	if name != own { // java.home may be a folder of links
 		e.Blocking(func() { name, _ = e.Host.Files.RealPath(name) })
 	}

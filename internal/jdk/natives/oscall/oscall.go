@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 // Package oscall holds what the natives that reach the operating system share.
 //
@@ -10,13 +10,12 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/fdtable"
 	"github.com/bromovm/bromo/internal/os/host"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
@@ -72,14 +71,6 @@ func Constant[T object.Primitive](value T) binding.Function {
 	return binding.Func0(func(*binding.Env) (T, error) { return value, nil })
 }
 
-// FD reads a java.io.FileDescriptor. Null and a closed one give -1.
-func FD(descriptor object.Object) host.FD {
-	if descriptor.IsNull() {
-		return -1
-	}
-	return host.FD(object.GetField[int32](descriptor, known.FileDescriptorFD))
-}
-
 // SetFD writes a java.io.FileDescriptor.
 func SetFD(descriptor object.Object, fd host.FD) {
 	object.SetField(descriptor, known.FileDescriptorFD, int32(fd))
@@ -124,9 +115,9 @@ func Status[T int32 | int64](n int, err error, exception func(error) error) (T, 
 	switch {
 	case err == nil:
 		return T(n), nil
-	case errors.Is(err, unix.EAGAIN):
+	case errors.Is(err, posix.EAGAIN):
 		return Unavailable, nil
-	case errors.Is(err, unix.EINTR):
+	case errors.Is(err, posix.EINTR):
 		return Interrupted, nil
 	}
 	return 0, exception(err)

@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 // Package platform implements the natives that tell Java about the machine and its user.
 //
@@ -7,40 +7,31 @@ package platform
 
 import (
 	"github.com/bromovm/bromo/internal/exec/binding"
-	"github.com/bromovm/bromo/internal/format/known"
-	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
-	"github.com/bromovm/bromo/internal/os/machine"
+	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
 // Register binds the package's natives.
 func Register(r *binding.Registry) {
 	r.Class(rawProperties).Bind("platformProperties", "()[Ljava/lang/String;", binding.Func0(platformProperties))
-	r.Class("com/sun/security/auth/module/UnixSystem").Bind("getUnixInfo", "()V", binding.Proc1(describeAccount))
 	registerTimeZone(r)
-	registerPreferences(r)
-	registerContainers(r)
+	registerOwn(r)
 }
 
-func describeAccount(e *binding.Env, this object.Handle) error {
-	identity := e.Host.Machine.Identity()
-	object.SetField(this.Get(), known.UnixSystemUID, int64(identity.User))
-	object.SetField(this.Get(), known.UnixSystemGID, int64(identity.Group))
-	ids := make([]int64, len(identity.Groups))
-	for i, id := range identity.Groups {
-		ids[i] = int64(id)
+func registerTimeZone(r *binding.Registry) {
+	c := r.Class("java/util/TimeZone")
+	c.Bind("getSystemTimeZoneID", "(Ljava/lang/String;)Ljava/lang/String;", binding.Func1(
+		func(e *binding.Env, _ object.Handle) (object.Object, error) {
+			return answer(e, func(h *host.Host) string { return zoneName(h, e.Settings.JavaHome) })
+		}))
+	c.Bind("getSystemGMTOffsetID", "()Ljava/lang/String;", binding.Func0(
+		func(e *binding.Env) (object.Object, error) { return answer(e, zoneOffset) }))
+}
+
+func answer(e *binding.Env, ask func(*host.Host) string) (object.Object, error) {
+	var text string
+	if e.Blocking(func() { text = ask(e.Host) }); text == "" {
+		return object.Object{}, nil
 	}
-	groups, err := oscall.NewArray(e, ids...)
-	if err != nil {
-		return err
-	}
-	this.Get().SetField(known.UnixSystemGroups, groups)
-	var account machine.Account
-	e.Blocking(func() { account, _ = e.Host.Machine.Account(machine.Users, identity.User) })
-	if account.Name == "" {
-		return nil
-	}
-	name, err := e.NewString(account.Name)
-	this.Get().SetField(known.UnixSystemUsername, name)
-	return err
+	return e.NewString(text)
 }

@@ -1,11 +1,9 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package platform
 
 import (
-	"cmp"
-	"runtime"
-	"strings"
+	"maps"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
@@ -39,31 +37,18 @@ func platformProperties(e *binding.Env) (object.Object, error) {
 	})
 }
 
+type locale struct{ language, script, country, variant, encoding string }
+
 // Properties are what the JDK learns of the machine and its user as it boots.
 func Properties(h *host.Host) map[string]string {
-	name, home := "?", cmp.Or(h.Getenv("HOME"), "?")
-	if account, found := h.Machine.OwnAccount(); found {
-		name = account.Name
-		if len(account.Home) > 1 {
-			home = account.Home
-		}
-	}
-	display, format := locales(h.Getenv, h.Machine.LocaleEncoding)
-	return map[string]string{
-		"os_name":                 systemName,
-		"os_arch":                 strings.NewReplacer("arm64", "aarch64", "amd64", nameOfAMD64).Replace(runtime.GOARCH),
+	all, display, format := ownProperties(h)
+	maps.Copy(all, map[string]string{
 		"os_version":              h.Machine.Release(),
 		"sun_arch_data_model":     "64",
 		"sun_cpu_endian":          "little",
 		"sun_io_unicode_encoding": "UnicodeLittle",
-		"file_separator":          "/",
-		"path_separator":          ":",
-		"line_separator":          "\n",
 		"java_io_tmpdir":          h.Machine.TempDir(),
 		"user_dir":                h.Files.Dir(),
-		"user_name":               name,
-		"user_home":               home,
-		"native_encoding":         cmp.Or(fixedEncoding, format.encoding),
 		"sun_jnu_encoding":        "UTF-8", // names of files and arguments are UTF-8 in any locale, as they are in Go
 		"display_language":        display.language,
 		"display_script":          display.script,
@@ -73,5 +58,6 @@ func Properties(h *host.Host) map[string]string {
 		"format_script":           format.script,
 		"format_country":          format.country,
 		"format_variant":          format.variant,
-	}
+	})
+	return all
 }

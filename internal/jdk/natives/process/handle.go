@@ -1,4 +1,4 @@
-//go:build linux || darwin
+//go:build linux || darwin || windows
 
 package process
 
@@ -7,12 +7,11 @@ import (
 	"errors"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
 	"github.com/bromovm/bromo/internal/os/machine"
+	"github.com/bromovm/bromo/internal/os/posix"
 	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -47,7 +46,7 @@ func wait(e *binding.Env, pid int64, reap bool) (int32, error) {
 	const notAChild = -2 // the JDK then watches the process itself
 	caller := e.Caller()
 	status, err := oscall.Call(e, func() (int, error) { return e.Host.Processes.Wait(caller, processes.PID(pid), reap) })
-	if errors.Is(err, unix.ECHILD) {
+	if errors.Is(err, posix.ECHILD) {
 		return notAChild, nil
 	}
 	return int32(status), err
@@ -87,9 +86,9 @@ func list(e *binding.Env, of int64, pids, parents, startTimes object.Handle) (co
 }
 
 func destroy(e *binding.Env, pid, started int64, forcibly bool) (bool, error) {
-	signal := unix.SIGTERM
+	signal := posix.SIGTERM
 	if forcibly {
-		signal = unix.SIGKILL
+		signal = posix.SIGKILL
 	}
 	_, found := find(e, pid, started)
 	return found && e.Host.Processes.Signal(processes.PID(pid), signal) == nil, nil
@@ -109,6 +108,8 @@ func describe(e *binding.Env, this object.Handle, pid int64) (err error) {
 		command = e.Host.Processes.Origin(processes.PID(pid))
 		if user, found := e.Host.Machine.Account(machine.Users, command.User); found {
 			texts[known.InfoUser] = user.Name
+		} else if command.UserName != "" {
+			texts[known.InfoUser] = command.UserName
 		}
 	})
 	if len(command.Args) > 0 {

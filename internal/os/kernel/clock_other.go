@@ -1,0 +1,8 @@
+//go:build !windows
+
+package kernel
+
+import "time"
+
+// Since is time.Since, as finely as the system can tell.
+func Since(start time.Time) time.Duration { return time.Since(start) }
