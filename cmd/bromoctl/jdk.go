@@ -28,7 +28,7 @@ func (t *target) addFlags(c *cobra.Command) {
 
 // platforms are those on which a VM runs.
 func platforms() []string {
-	return []string{bundle.FirstPlatform, "linux/arm64", "darwin/arm64", "darwin/amd64"}
+	return []string{bundle.FirstPlatform, "linux/arm64", "darwin/arm64", "darwin/amd64", "windows/amd64"}
 }
 
 // goTarget is the platform that Go builds for, if a VM runs there.

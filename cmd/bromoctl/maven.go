@@ -164,6 +164,6 @@ func newRun() *cobra.Command {
 func becomeLauncher(jars []string, main string, args []string) {
 	if self, err := bundle.Executable(); err == nil {
 		bromo := filepath.Join(filepath.Dir(self), "bromo")
-		_ = syscall.Exec(bromo, slices.Concat([]string{bromo, "-cp", strings.Join(jars, ":"), main}, args), os.Environ())
+		_ = syscall.Exec(bromo, slices.Concat([]string{bromo, "-cp", joinPaths(jars), main}, args), os.Environ())
 	}
 }

@@ -1,4 +1,4 @@
-//go:build (linux || darwin) && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 // Package guest tests that Java code leaves Go's scheduler, collector and tools working.
 package guest

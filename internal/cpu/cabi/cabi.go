@@ -7,6 +7,7 @@
 package cabi
 
 import (
+	"runtime"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/cpu/masm"
@@ -33,8 +34,29 @@ type Location struct {
 // Assigner gives the scalar parameters of a function their locations, in order.
 type Assigner struct{ integers, vectors, stack int32 }
 
+// What sets Microsoft's convention apart, beside its registers.
+const (
+	// byPosition says that an argument uses up a register of each class.
+	byPosition = runtime.GOOS == "windows"
+	// HasLeaves says that a C function may be a Leaf, and may run on a Java stack. Windows knows the bounds of a thread's
+	// stack, and a function with a large frame goes by them.
+	HasLeaves = !byPosition
+)
+
+// FirstFloat is the register of a function's first floating-point argument, after so many integers.
+func FirstFloat(integers int) int {
+	if byPosition {
+		return integers
+	}
+	return 0
+}
+
 // Next locates one more parameter.
 func (a *Assigner) Next(isFloat bool) Location {
+	if byPosition {
+		position := max(a.integers, a.vectors)
+		a.integers, a.vectors = position, position
+	}
 	switch {
 	case isFloat && a.vectors < vectorArguments:
 		a.vectors++
@@ -97,6 +119,8 @@ type Downcall struct {
 	// Errno, unless it is absent, is where the value at ErrnoLocation() goes straight after the call.
 	Errno         Source
 	ErrnoLocation uintptr
+	// LastError, if set, is Windows's function of that name. Its result goes there first, twice: Winsock's is the same.
+	LastError uintptr
 }
 
 // stackBytes is the room for the arguments on the stack, which stays aligned.
@@ -106,7 +130,7 @@ func (d *Downcall) stackBytes() (size int32) {
 			size = max(size, m.To.Index+wordSize)
 		}
 	}
-	return (size + 15) &^ 15
+	return (shadowSpace + size + 15) &^ 15
 }
 
 // Invoke runs a downcall stub on the system thread's own stack, while Go's scheduler goes on without the goroutine.
@@ -166,7 +190,7 @@ func (v *Variadic) StartAfter(f *Frame, fixed int) {
 // Next reads one.
 func (v *Variadic) Next(isFloat bool) uint64 {
 	r := &v.integers
-	if isFloat {
+	if isFloat && !byPosition { // where the caller has put it in both registers
 		r = &v.vectors
 	}
 	if r.next < r.end {
@@ -189,9 +213,6 @@ type Thunk struct {
 	CrossCall uintptr // the runtime's way in from C
 	Serve     func(*Frame)
 }
-
-// serveAddress is that of the code of a function that captures nothing.
-func (t *Thunk) serveAddress() uintptr { return **(**uintptr)(unsafe.Pointer(&t.Serve)) }
 
 // CrashHandler describes a signal handler. If the thread is in C, it drops C's frames and calls Door with the signal,
 // the instruction's address and the address that faulted. Otherwise it goes on to the signal's entry of Previous.

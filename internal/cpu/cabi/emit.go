@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64)
+//go:build (linux && (amd64 || arm64)) || (windows && amd64)
 
 package cabi
 
@@ -80,7 +80,7 @@ func (d *Downcall) call(a *Assembler) {
 			a.MoveFloat(S64, m.To.register(), At(slots, m.From.At))
 		default:
 			m.From.load(a, temp)
-			a.Move(S64, At(SP, m.To.Index), temp)
+			a.Move(S64, At(SP, shadowSpace+m.To.Index), temp)
 		}
 	}
 	if d.Function.Form == Absent {
@@ -101,10 +101,18 @@ func (d *Downcall) call(a *Assembler) {
 		integer, vector := At(SP, d.stackBytes()), At(SP, d.stackBytes()+wordSize)
 		a.Move(S64, integer, result)
 		a.MoveFloat(S64, vector, Float(0))
+		errnoAt := 0
+		if d.LastError != 0 {
+			callAddress(a, d.LastError)
+			d.Errno.load(a, temp)
+			for ; errnoAt < 8; errnoAt += 4 {
+				a.Move(S32, At(temp, errnoAt), result)
+			}
+		}
 		callAddress(a, d.ErrnoLocation)
 		a.Move(S32, result, At(result, 0))
 		d.Errno.load(a, temp)
-		a.Move(S32, At(temp, 0), result)
+		a.Move(S32, At(temp, errnoAt), result)
 		a.Move(S64, result, integer)
 		a.MoveFloat(S64, Float(0), vector)
 	}
@@ -156,64 +164,28 @@ func (t *Thunk) Emit(a *Assembler) {
 	var f Frame
 	saved := func(l Location) Address {
 		if l.Class == Vector {
-			return At(SP, int32(unsafe.Offsetof(f.Vectors))+wordSize*l.Index)
+			return At(SP, shadowSpace+int32(unsafe.Offsetof(f.Vectors))+wordSize*l.Index)
 		}
-		return At(SP, int32(unsafe.Offsetof(f.Integers))+wordSize*l.Index)
+		return At(SP, shadowSpace+int32(unsafe.Offsetof(f.Integers))+wordSize*l.Index)
 	}
 	enterFrame(a)
-	reserve(a, int32(unsafe.Sizeof(f)))
+	reserve(a, shadowSpace+int32(unsafe.Sizeof(f)))
 	for class, count := range []int32{Integer: integerInputs, Vector: vectorArguments} {
 		for i := range count {
 			l := Location{Class(class), i}
 			a.MoveAny(saved(l), l.register())
 		}
 	}
-	a.Move(S64, At(SP, unsafe.Offsetof(f.Door)), target)
-	a.LoadAddress(S64, temp, At(FP, 2*wordSize))
-	a.Move(S64, At(SP, unsafe.Offsetof(f.Stack)), temp)
+	a.Move(S64, At(SP, shadowSpace+unsafe.Offsetof(f.Door)), target)
+	a.LoadAddress(S64, temp, At(FP, 2*wordSize+shadowSpace))
+	a.Move(S64, At(SP, shadowSpace+unsafe.Offsetof(f.Stack)), temp)
 	t.find(a)
-	a.Move(S64, At(SP, unsafe.Offsetof(f.Thread)), result)
+	a.Move(S64, At(SP, shadowSpace+unsafe.Offsetof(f.Thread)), result)
 
-	a.Move(S64, integers()[0], Imm(t.serveAddress()))
-	a.Move(S64, integers()[1], SP)
-	a.Move(S32, integers()[3], Imm(0)) // no context for tracebacks
-	callAddress(a, t.CrossCall)
+	t.callGo(a)
 	for _, l := range results() {
 		a.MoveAny(l.register(), saved(l))
 	}
 	leaveFrame(a)
 	returnToC(a)
-}
-
-// Emit writes the handler.
-func (h *CrashHandler) Emit(a *Assembler) {
-	const code, faultAddress = 8, 16 // in siginfo_t
-	signal, info, context := integers()[0], integers()[1], integers()[2]
-	pass, sp := a.NewLabel(), At(target, unsafe.Offsetof(Call{}.SP))
-	a.Branch(LessEqual, S32, At(info, code), Imm(0), pass) // sent by a process
-	enterFrame(a, signal, info, context)
-	reserve(a, 0)
-	h.find(a)
-	a.Move(S64, target, result)
-	leaveFrame(a, signal, info, context)
-	a.Branch(Equal, S64, target, Imm(0), pass)
-	a.Branch(Equal, S64, sp, Imm(0), pass)
-
-	copyTo := func(saved int, from Operand) {
-		a.Move(S64, temp, from)
-		a.Move(S64, At(context, saved), temp)
-	}
-	copyTo(savedFirst, signal)
-	copyTo(savedSecond, At(context, savedPC))
-	copyTo(savedThird, At(info, faultAddress))
-	copyTo(savedPC, Imm(h.Door))
-	copyTo(savedSP, sp)
-	a.Compute(Sub, S64, At(context, savedSP), Imm(pushedByCall))
-	a.Move(S64, sp, Imm(0))
-	returnToC(a)
-
-	a.Bind(pass)
-	a.Move(S32, signal, signal)
-	a.Move(S64, temp, Imm(h.Previous))
-	a.JumpTo(Indexed(temp, signal, wordSize, 0))
 }

@@ -49,41 +49,6 @@ func (v *Variadic) StartAt(address uintptr) {
 	v.vectors = run{list.saved + uintptr(list.vector), list.saved + vectorsAt + vectorArguments*vectorSize, vectorSize}
 }
 
-// enterFrame starts a C function's frame, and saves some registers in it.
-func enterFrame(a *Assembler, kept ...Register) {
-	a.Enter()
-	for _, r := range kept {
-		a.Push(r)
-	}
-}
-
-// reserve makes room at SP, and aligns that.
-func reserve(a *Assembler, bytes int32) {
-	a.Compute(Sub, S64, SP, Imm(bytes))
-	a.Compute(And, S64, SP, Imm(-16))
-}
-
-func leaveFrame(a *Assembler, kept ...Register) {
-	for i, r := range kept {
-		a.Move(S64, r, At(FP, -wordSize*(i+1)))
-	}
-	a.Leave()
-}
-
-func callC(a *Assembler, function Operand) { a.CallTo(function) }
-
-func returnToC(a *Assembler) { a.Return() }
-
-// EmitInPlace writes a stub that compiled code calls, and that runs C on the Java stack. There is no Call, so the slots
-// are given. The result is left where Java expects it, and the caller writes the return.
-func (d *Downcall) EmitInPlace(a *Assembler, first Address) {
-	a.Enter()
-	a.LoadAddress(S64, slots, first)
-	d.reserveStack(a)
-	d.call(a)
-	a.Leave()
-}
-
 // LeafRegisters are this platform's.
 func LeafRegisters() Leaf {
 	return Leaf{Arguments: [5]Register(integers()), Result: rax, Temp: x86.R9, Other: x86.R11, Float: x86.X0}
@@ -96,9 +61,6 @@ func EmitCall(a *Assembler, function uintptr, kept Register) {
 	a.Pop(kept)
 }
 
-// EmitReturn ends a leaf.
-func EmitReturn(a *Assembler) { a.Return() }
-
 // EmitKeepingRegisters writes a whole C function, whose body may destroy every register but the stack pointer.
 func EmitKeepingRegisters(a *Assembler, body func()) {
 	kept := []Register{x86.RBP, x86.RBX, x86.R12, x86.R13, x86.R14, x86.R15, rdi} // the last aligns the stack
@@ -110,13 +72,4 @@ func EmitKeepingRegisters(a *Assembler, body func()) {
 		a.Pop(r)
 	}
 	a.Return()
-}
-
-// EmitInvoke is Invoke for generated code that runs inside such a function. Two words say where that function's stack
-// pointer was, and where the Java stack's is.
-func EmitInvoke(a *Assembler, stub, call Register, systemSP, javaSP Address) {
-	a.Move(S64, rdi, call)
-	a.Move(S64, SP, systemSP)
-	a.CallTo(stub)
-	a.Move(S64, SP, javaSP)
 }

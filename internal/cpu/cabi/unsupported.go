@@ -1,4 +1,4 @@
-//go:build !(linux && (amd64 || arm64))
+//go:build !(linux && (amd64 || arm64)) && !(windows && amd64)
 
 package cabi
 
@@ -13,7 +13,7 @@ const Machine = 0
 // DoorSize bounds the code of a door.
 const DoorSize = 16
 
-const integerArguments, vectorArguments, integerResult = 0, 0, 0
+const integerArguments, vectorArguments, integerResult, shadowSpace = 0, 0, 0, 0
 
 // StorageLocation translates a VMStorage of the JDK's linker.
 func StorageLocation(int8, int32) (_ Location, ok bool) { return Location{}, false }

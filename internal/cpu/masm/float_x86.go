@@ -76,3 +76,6 @@ func (a *Assembler) FloatToInteger(to, from Size, dst Register, src Float) {
 
 // VectorsTruncateAsJava says whether converting lanes to ints saturates, and gives zero for NaN.
 const VectorsTruncateAsJava = false
+
+// MoveVector copies the low 16 bytes of a float register to memory, or back.
+func (a *Assembler) MoveVector(dst, src Operand) { a.cpu.Movups(dst, src) }

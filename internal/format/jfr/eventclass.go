@@ -55,16 +55,28 @@ func Complete(file *classfile.Class, isOfJDK bool) []byte {
 	for _, m := range methods {
 		newMethods = appendIdleCode(appendShorts(newMethods, int(m.flags), x.text(m.name), x.text(m.descriptor), 1, code), m.descriptor)
 	}
-	const poolAt, memberHead = 10, 6
+	const poolAt = 10
 	data := file.Pool.Data
 	poolEnd := poolAt + len(file.Pool.Entries())
-	fieldsAt, methodsAt := poolEnd+8+2*len(file.Interfaces), int(file.Attributes)-2
-	if len(file.Methods) > 0 {
-		methodsAt = int(file.Methods[0].Attributes) - memberHead - 2
-	}
+	fieldsAt := poolEnd + 8 + 2*len(file.Interfaces)
+	methodsAt := skipMembers(data, fieldsAt)
+	attributesAt := skipMembers(data, methodsAt)
 	return slices.Concat(data[:poolAt-2], appendShorts(nil, x.constants), data[poolAt:poolEnd], x.entries, data[poolEnd:fieldsAt],
 		appendShorts(nil, len(file.Fields)+len(fields)), data[fieldsAt+2:methodsAt], newFields,
-		appendShorts(nil, len(file.Methods)+len(methods)), data[methodsAt+2:file.Attributes], newMethods, data[file.Attributes:])
+		appendShorts(nil, len(file.Methods)+len(methods)), data[methodsAt+2:attributesAt], newMethods, data[attributesAt:])
+}
+
+// skipMembers returns where a table of fields or methods ends, in a file that has been parsed.
+func skipMembers(data []byte, at int) int {
+	const memberHead, attributeHead = 8, 6
+	members := binary.BigEndian.Uint16(data[at:])
+	for at += 2; members > 0; members-- {
+		at += memberHead
+		for range binary.BigEndian.Uint16(data[at-2:]) {
+			at += attributeHead + int(binary.BigEndian.Uint32(data[at+2:]))
+		}
+	}
+	return at
 }
 
 // extension is what is added to a constant pool.

@@ -82,6 +82,9 @@ func InstallDir() string {
 	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
 		return filepath.Join(data, "bromo", "jdks")
 	}
+	if data := os.Getenv("LocalAppData"); runtime.GOOS == "windows" && filepath.IsAbs(data) {
+		return filepath.Join(data, "bromo", "jdks")
+	}
 	user, err := os.UserHomeDir()
 	if err != nil {
 		return ""
@@ -214,6 +217,12 @@ func candidates(yield func(home string) bool) {
 		return true
 	}
 	user, _ := os.UserHomeDir() // Without one, its folders are skipped.
+	if runtime.GOOS == "windows" {
+		vendors := []string{"Eclipse Adoptium/*", "Java/*", "Microsoft/jdk*", "Amazon Corretto/*", "Zulu/*", "BellSoft/*", "RedHat/*", "OpenJDK/*"}
+		_ = under(os.Getenv("CONDA_PREFIX"), "Library/lib/jvm") && under(os.Getenv("ProgramFiles"), vendors...) &&
+			under(user, "AppData/Local/Programs/Eclipse Adoptium/*", ".jdks/*", ".gradle/jdks/*", "scoop/apps/*/current") && under(InstallDir(), "jdk-*")
+		return
+	}
 	_ = under(os.Getenv("CONDA_PREFIX"), "lib/jvm") &&
 		under("/", "usr/lib/jvm/*", "usr/lib64/jvm/*", "usr/java/*", "opt/java/*", "opt/*jdk*", "opt/conda/lib/jvm",
 			"Library/Java/JavaVirtualMachines/*/Contents/Home") &&

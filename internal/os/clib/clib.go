@@ -104,18 +104,6 @@ type MemoryFile struct {
 // Path is what to load.
 func (f MemoryFile) Path() string { return fmt.Sprintf("/proc/self/fd/%d", f.Fd()) }
 
-// NewMemoryFile makes one. The loader takes a copy of a library for another, and gives it global variables of its own.
-func NewMemoryFile(name string, content []byte) (MemoryFile, error) {
-	file, err := private.MemoryFile()
-	if err != nil {
-		return MemoryFile{}, err
-	}
-	if _, err := file.Write(content); err != nil {
-		return MemoryFile{}, errors.Join(err, file.Close())
-	}
-	return MemoryFile{file, name}, nil
-}
-
 // Suffix ends the name of a library's file.
 func Suffix() string {
 	switch runtime.GOOS {

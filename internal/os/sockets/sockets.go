@@ -182,8 +182,10 @@ func (s *Sockets) HasProtocol(domain int) bool {
 
 // InterfaceAddress is an address of a network interface.
 type InterfaceAddress struct {
-	Index     int    // of the interface
-	Label     string // the interface's name or an alias, such as "eth0:1"
-	Prefix    netip.Prefix
-	Broadcast netip.Addr
+	Index int    // of the interface
+	Label string // the interface's name or an alias, such as "eth0:1"
+	// Description is the interface's name for people, where the system has one.
+	Description string
+	Prefix      netip.Prefix
+	Broadcast   netip.Addr
 }

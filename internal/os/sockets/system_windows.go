@@ -125,31 +125,6 @@ func (s *Sockets) BeginAccept(listener, unused fdtable.FD, operation int64) erro
 	})
 }
 
-// NameServers returns the addresses of the servers of all adapters that are up, and the domains that names are tried in.
-func (s *Sockets) NameServers() (servers, domains []string, err error) {
-	if err := s.guard.Check(policy.InspectMachine, "network interfaces"); err != nil {
-		return nil, nil, err
-	}
-	for size := uint32(16 << 10); ; {
-		first := (*windows.IpAdapterAddresses)(win32.Data(make([]uint64, size/8+1)))
-		if err := windows.GetAdaptersAddresses(windows.AF_UNSPEC, 0, 0, first, &size); errors.Is(err, windows.ERROR_BUFFER_OVERFLOW) {
-			continue
-		} else if err != nil {
-			return nil, nil, err
-		}
-		for adapter := first; adapter != nil; adapter = adapter.Next {
-			if adapter.OperStatus != windows.IfOperStatusUp {
-				continue
-			}
-			domains = append(domains, windows.UTF16PtrToString(adapter.DnsSuffix))
-			for server := adapter.FirstDnsServerAddress; server != nil; server = server.Next {
-				servers = append(servers, server.Address.IP().String())
-			}
-		}
-		return servers, domains, nil
-	}
-}
-
 func (s *Sockets) resolveSocketPath(address posix.Sockaddr) posix.Sockaddr {
 	local, ok := address.(*posix.SockaddrUnix)
 	if !ok || local.Name == "" || filepath.IsAbs(local.Name) {

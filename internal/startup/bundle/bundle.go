@@ -209,8 +209,9 @@ func Open(path string) (*Bundle, error) {
 	return b, nil
 }
 
-// A packed executable has a mark in the padding of its ELF header, by which it knows that a bundle must follow it.
-const elfMagic, markAt, packedMark = "\x7fELF", 15, 'B'
+// A packed executable has a mark, by which it knows that a bundle must follow it. That lies in the padding of an ELF
+// header, or in a field of Windows's header that only DOS read.
+const elfMagic, windowsMagic, markAt, packedMark = "\x7fELF", "MZ", 15, 'B'
 
 // ErrCutShort says that a packed executable has lost its end.
 var ErrCutShort = errors.New("the application that was packed in it is missing: the file was cut short, or stripped")
@@ -219,7 +220,7 @@ var ErrCutShort = errors.New("the application that was packed in it is missing: 
 func MarkExecutable(program []byte) { program[markAt] = packedMark }
 
 func isMarked(data []byte) bool {
-	return len(data) > markAt && bytes.HasPrefix(data, []byte(elfMagic)) && data[markAt] == packedMark
+	return len(data) > markAt && (bytes.HasPrefix(data, []byte(elfMagic)) || bytes.HasPrefix(data, []byte(windowsMagic))) && data[markAt] == packedMark
 }
 
 // Executable is the path of the running program, also where there is no /proc.

@@ -86,7 +86,11 @@ func compileBatch(t testing.TB, cache string, options []string, batch []Program)
 
 	compilerHome, err := findUsualHome()
 	check(t, err)
-	args := slices.Concat([]string{cmp.Or(os.Getenv("BROMO_TEST_JAVAC"), filepath.Join(compilerHome, "bin", "javac")), "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", work}, options)
+	args := []string{cmp.Or(os.Getenv("BROMO_TEST_JAVAC"), filepath.Join(compilerHome, "bin", "javac"))}
+	if filepath.Ext(args[0]) != ".bat" { // which is no launcher of the JDK's
+		args = append(args, "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC")
+	}
+	args = slices.Concat(args, []string{"-d", work}, options)
 	for _, p := range batch {
 		args = append(args, p.Source)
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
@@ -19,6 +20,9 @@ import (
 	"github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 )
+
+// hasLinks is false on Windows, where making a symbolic link is a privilege.
+const hasLinks = runtime.GOOS != "windows"
 
 // invocation is how the process was started.
 type invocation struct {
@@ -30,14 +34,14 @@ type invocation struct {
 // invoked follows the links from the command's name to the executable, and stops at the first that lies in a home.
 func invoked(command string) (in invocation) {
 	in.executable, _ = bundle.Executable() // without it there is no home of links
-	if !strings.ContainsRune(command, filepath.Separator) {
+	if !strings.Contains(filepath.ToSlash(command), "/") {
 		command, _ = exec.LookPath(command)
 	}
 	if command != in.executable && !isSameFile(command, in.executable) { // whoever starts a program may call it anything
 		command = in.executable
 	}
 	for {
-		if name := filepath.Base(command); tools[name] != "" && in.tool == "" {
+		if name := strings.TrimSuffix(filepath.Base(command), ".exe"); tools[name] != "" && in.tool == "" {
 			in.tool = name
 		}
 		dir, _ := filepath.Split(command)
@@ -69,7 +73,7 @@ func isSameFile(a, b string) bool {
 func (in invocation) shownHome(jdk string, o *cmdline.Options) string {
 	module, _ := o.Property("jdk.module.main")
 	switch _, given := o.Property("java.home"); {
-	case given || in.executable == "":
+	case given || in.executable == "" || !hasLinks:
 		return ""
 	case module == "jdk.jlink" || module == "jdk.jpackage": // they copy the JDK's own files
 		return ""
@@ -120,6 +124,9 @@ func removeDeadHomes(dir string) {
 
 // MakeHome makes a home of links at a path that is vacant or an empty folder. It appears whole or not at all.
 func MakeHome(home, jdk, executable string) error {
+	if !hasLinks {
+		return fmt.Errorf("a home of links on Windows: %w", errors.ErrUnsupported)
+	}
 	staging, err := os.MkdirTemp(filepath.Dir(home), filepath.Base(home)+".")
 	if err != nil {
 		return err

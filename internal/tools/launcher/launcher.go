@@ -13,6 +13,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/vmflags"
 	"github.com/bromovm/bromo/internal/jdk/javahome"
 	"github.com/bromovm/bromo/internal/os/clib"
+	"github.com/bromovm/bromo/internal/os/processes"
 	"github.com/bromovm/bromo/internal/os/signals"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/throw"
@@ -102,6 +103,9 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 	}
 	if options.Action == cmdline.InitialFlags {
 		return new(vmflags.Values).PrintTable(os.Stdout)
+	}
+	if line := processes.CommandLine(); line != "" {
+		options.Args = expandWildcards(options.Args, line)
 	}
 	config.Host.OwnsProcess, config.Signals = true, signals.Own()
 	config.Booted = func(machine *vm.VM, e *binding.Env) error {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"debug/elf"
+	"debug/pe"
 	"errors"
 	"fmt"
 	"io"
@@ -83,7 +84,7 @@ func Gather(r Request) (*Pack, error) {
 		name := fmt.Sprintf("app/%d/%s", i, j.name) // two may have one name
 		p.ClassPath, p.Sources = append(p.ClassPath, name), append(p.Sources, j.source)
 		p.entries = append(p.entries, bundle.Entry{Name: name, Data: j.data})
-		if slices.ContainsFunc(j.File, func(f *zip.File) bool { return strings.HasSuffix(f.Name, ".so") || strings.Contains(f.Name, ".so.") }) {
+		if slices.ContainsFunc(j.File, func(f *zip.File) bool { return isLibrary(f.Name, r.Platform) }) {
 			p.WithNativeCode = append(p.WithNativeCode, j.name)
 		}
 	}
@@ -152,6 +153,13 @@ func (p *Pack) addTree(home fs.FS, name string) error {
 	return err
 }
 
+func isLibrary(name, platform string) bool {
+	if strings.HasPrefix(platform, "windows/") {
+		return strings.HasSuffix(name, ".dll")
+	}
+	return strings.HasSuffix(name, ".so") || strings.Contains(name, ".so.")
+}
+
 // WriteBundle writes the bundle alone.
 func (p *Pack) WriteBundle(path string) error {
 	return whole.Write(path, 0o666, p.appendTo)
@@ -163,8 +171,8 @@ func (p *Pack) WriteExecutable(path string) error {
 		return errors.New("an executable needs a program to run: give -jar, or a main class")
 	}
 	system, cpu, _ := strings.Cut(cmp.Or(p.Platform, bundle.FirstPlatform), "/")
-	if system != "linux" {
-		return fmt.Errorf("only an executable for Linux can be packed: for %s, write a bundle and embed it in a Go program", p.Platform)
+	if system != "linux" && system != "windows" {
+		return fmt.Errorf("only an executable for Linux or Windows can be packed: for %s, write a bundle and embed it in a Go program", p.Platform)
 	}
 	own, err := bundle.Executable()
 	if err != nil {
@@ -175,15 +183,8 @@ func (p *Pack) WriteExecutable(path string) error {
 	if err != nil {
 		return err
 	}
-	program, err := elf.NewFile(bytes.NewReader(self))
-	if err != nil || program.Machine != map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}[cpu] {
-		return fmt.Errorf("%s is no program for %s/%s: name a bromo command that was built for that, with --launcher", own, system, cpu)
-	}
-	switch isDynamic := slices.ContainsFunc(program.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }); {
-	case !isDynamic && p.native:
-		return fmt.Errorf("%s loads no native code: build it without the tag bromo_static", own)
-	case isDynamic && !p.native:
-		return fmt.Errorf("%s needs shared libraries, and so would the result: build it with CGO_ENABLED=0 and the tag bromo_static", own)
+	if err := p.checkLauncher(own, self, system, cpu); err != nil {
+		return err
 	}
 	bundle.MarkExecutable(self)
 	return whole.Write(path, 0o777, func(file *os.File) error {
@@ -192,6 +193,27 @@ func (p *Pack) WriteExecutable(path string) error {
 		}
 		return p.appendTo(file)
 	})
+}
+
+func (p *Pack) checkLauncher(name string, content []byte, system, cpu string) error {
+	foreign := fmt.Errorf("%s is no program for %s/%s: name a bromo command that was built for that, with --launcher", name, system, cpu)
+	if system == "windows" {
+		if program, err := pe.NewFile(bytes.NewReader(content)); err != nil || program.Machine != pe.IMAGE_FILE_MACHINE_AMD64 {
+			return foreign
+		}
+		return nil
+	}
+	program, err := elf.NewFile(bytes.NewReader(content))
+	if err != nil || program.Machine != map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64}[cpu] {
+		return foreign
+	}
+	switch isDynamic := slices.ContainsFunc(program.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }); {
+	case !isDynamic && p.native:
+		return fmt.Errorf("%s loads no native code: build it without the tag bromo_static", name)
+	case isDynamic && !p.native:
+		return fmt.Errorf("%s needs shared libraries, and so would the result: build it with CGO_ENABLED=0 and the tag bromo_static", name)
+	}
+	return nil
 }
 
 func (p *Pack) appendTo(file *os.File) error {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa0df40b7a86d5069
+const sourceSum = 0x4c50d2baac4f2812

@@ -30,10 +30,11 @@ func registerHeadless(r *binding.Registry) {
 	}
 	r.Class("sun/awt/SunToolkit").Setup("closeSplashScreen")
 	if known.HasX11 {
-		r.Class("sun/awt/X11GraphicsEnvironment").Bind("initDisplay", "(Z)V", binding.Proc1(func(*env, bool) error {
-			return throw.New("java/awt/HeadlessException", "Bromo opens no windows: run with -Djava.awt.headless=true")
-		}))
+		r.Class("sun/awt/X11GraphicsEnvironment").Bind("initDisplay", "(Z)V", binding.Proc1(func(*env, bool) error { return noDisplay() }))
 	}
-	// This is also what the JDK says on a machine without the CUPS library. It then looks for printers with lpstat.
-	r.Class("sun/print/CUPSPrinter").Bind("initIDs", "()Z", constant(false))
+	registerOwn(r)
+}
+
+func noDisplay() error {
+	return throw.New("java/awt/HeadlessException", "Bromo opens no windows: run with -Djava.awt.headless=true")
 }

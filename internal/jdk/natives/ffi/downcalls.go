@@ -118,7 +118,7 @@ func (b *Bridge) makeDowncallStub(e *binding.Env, methodType, _, arguments, resu
 
 // plan pairs the method's parameters with C's.
 func (d downcall) plan(sources []cabi.Source) *cabi.Downcall {
-	plan := &cabi.Downcall{Results: d.results, ErrnoLocation: process.c.errnoLocation}
+	plan := &cabi.Downcall{Results: d.results, ErrnoLocation: process.c.errnoLocation, LastError: process.c.lastError}
 	for _, to := range d.arguments {
 		from := sources[0]
 		if sources = sources[1:]; from.Form == cabi.Handle {
@@ -159,7 +159,7 @@ func (b *Bridge) newDowncall(e *binding.Env, d downcall) (*object.Method, error)
 		e.Result = resultOf(c, m.Kind)
 		return nil
 	}}).Give(m, 0)
-	if len(inBlock) <= thread.MaxCompiledArguments {
+	if cabi.HasLeaves && len(inBlock) <= thread.MaxCompiledArguments {
 		m.CompiledEntry, err = publish(e, func(g *stubs.Generator) { emitCritical(g, m, d.plan(inBlock)) })
 	}
 	return m, err

@@ -9,7 +9,6 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/cabi"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/format/mutf8"
-	"github.com/bromovm/bromo/internal/os/clib"
 )
 
 // status is a result of JNI.
@@ -143,15 +142,4 @@ func createdJavaVMs(s *systemThread, buffer uint64, room int32, count *int32) st
 		*count = int32(len(all))
 	}
 	return statusOK
-}
-
-// standInForHotSpot loads a library that passes for libjvm.so. If it cannot, the loader names what a library then lacks.
-func (p *processState) standInForHotSpot() {
-	image := clib.StandIn(cabi.Machine, "libjvm.so", "SUNWprivate_1.1", map[string]uintptr{
-		"JNI_GetCreatedJavaVMs": p.doors[doorGetCreatedJavaVMs], "JNI_CreateJavaVM": p.doors[doorCreateJavaVM],
-		"JNI_GetDefaultJavaVMInitArgs": p.doors[doorGetDefaultArguments]})
-	if file, err := clib.NewMemoryFile("libjvm.so", image); err == nil {
-		p.files = append(p.files, file)
-		withCString(file.Path(), func(path uintptr) uintptr { return callC(p.c.dlopen, path, bindLazily|bindGlobally) })
-	}
 }

@@ -1,88 +1,38 @@
 package ffi
 
 import (
-	"fmt"
-	"path"
-	"runtime"
+	"path/filepath"
 	"slices"
 	"strings"
-	"unsafe"
 
-	"github.com/bromovm/bromo/internal/cpu/cabi"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/os/clib"
+	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/throw"
 )
 
 const nativeLibraries = "jdk/internal/loader/NativeLibraries"
 
-// The flags of dlopen.
-const bindLazily, bindGlobally = 1, 0x100
-
 // Library is the loader's handle of one.
 type Library uintptr
-
-// withCString lends a text to a function of C's.
-func withCString(text string, use func(uintptr) uintptr) uintptr {
-	var pinner runtime.Pinner // which also keeps it off the stack
-	defer pinner.Unpin()
-	terminated := unsafe.SliceData(append([]byte(text), 0))
-	pinner.Pin(terminated)
-	return use(addressOf(terminated))
-}
 
 // Open loads a library with no regard for JNI. A name with no slash is searched for, as the system does.
 func (b *Bridge) Open(e *binding.Env, name string) (Library, error) {
 	if e.Settings.C == nil {
 		return 0, throw.New(throw.UnsatisfiedLink, "%s: %s", name, e.Settings.WhyNoC)
 	}
-	if !strings.Contains(name, "/") {
+	if !strings.Contains(filepath.ToSlash(name), "/") {
 		return b.open(e, name, name)
 	}
-	if !path.IsAbs(name) {
-		name = path.Join(e.Host.Files.Dir(), name)
+	if !filepath.IsAbs(name) {
+		name = filepath.Clean(files.Resolve(e.Host.Files.Dir(), name))
 	}
 	if e.Host.Guard.IsActive() || host.IsMounted(name) { // the system does not know the file by that path
 		return b.openTwin(e, name)
 	}
 	return b.open(e, name, name)
 }
-
-// open takes the name that the user knows, and that which the system does.
-func (b *Bridge) open(e *binding.Env, name, file string) (Library, error) {
-	var machine uint16
-	var err error
-	if path.IsAbs(file) {
-		e.Blocking(func() { machine, err = clib.Inspect(file) })
-	}
-	if err != nil {
-		return 0, throw.New(throw.UnsatisfiedLink, "%s: %[1]s: %v", name, err)
-	}
-	if err := b.start(e, name); err != nil {
-		return 0, err
-	}
-	x := b.envOf(e)
-	visit := x.begin() // the library's initializers may find the VM, and call it
-	handle := withCString(file, func(file uintptr) uintptr { return x.invoke(process.c.dlopen, file, bindLazily) })
-	if err := x.end(visit); handle != 0 || err != nil {
-		return Library(handle), err
-	}
-	reason := strings.ReplaceAll(cString(callC(process.c.dlerror)), file, name)
-	if machine != 0 && machine != cabi.Machine {
-		reason += fmt.Sprintf(" (Possible cause: can't load %s .so on a %s platform)", clib.MachineName(machine), clib.MachineName(cabi.Machine))
-	}
-	return 0, throw.New(throw.UnsatisfiedLink, "%s: %s", name, reason)
-}
-
-// Symbol is the address of a function or a variable of a library or of one that it needs, or zero.
-func (b *Bridge) Symbol(e *binding.Env, l Library, name string) uintptr {
-	x := b.envOf(e)
-	return withCString(name, func(name uintptr) uintptr { return x.invoke(process.c.dlsym, uintptr(l), name) })
-}
-
-// Release undoes Open.
-func (b *Bridge) Release(e *binding.Env, l Library) { b.envOf(e).invoke(process.c.dlclose, uintptr(l)) }
 
 // Load loads a JNI library, and runs its JNI_OnLoad.
 func (b *Bridge) Load(e *binding.Env, name string) (Library, error) {

@@ -127,7 +127,7 @@ func setField(kind classfile.Kind) body {
 		case kind == classfile.Boolean:
 			object.Set(holder, offset, value&1 != 0)
 		case isFloat(kind):
-			holder.Store(uint64(offset), kind, object.Value{Bits: f.Vectors[0]})
+			holder.Store(uint64(offset), kind, object.Value{Bits: f.Vectors[cabi.FirstFloat(3)]})
 		default:
 			holder.Store(uint64(offset), kind, object.Value{Bits: value})
 		}

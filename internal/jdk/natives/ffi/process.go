@@ -36,7 +36,8 @@ const codeSize = 17 << 20
 
 // libc holds the addresses of the C library's functions.
 type libc struct {
-	dlopen, dlclose, dlsym, dlerror, dladdr   uintptr
+	libraryCalls
+	lastError                                 uintptr // on Windows
 	malloc, free, memcpy, errnoLocation, exit uintptr
 	keyCreate, getSpecific, setSpecific       uintptr
 }
@@ -81,11 +82,7 @@ func (p *processState) start(c *clib.Runtime) error {
 }
 
 func (p *processState) build(c *clib.Runtime) (err error) {
-	for name, address := range map[string]*uintptr{
-		"dlopen": &p.c.dlopen, "dlclose": &p.c.dlclose, "dlsym": &p.c.dlsym, "dlerror": &p.c.dlerror, "dladdr": &p.c.dladdr,
-		"malloc": &p.c.malloc, "free": &p.c.free, "memcpy": &p.c.memcpy, "__errno_location": &p.c.errnoLocation, "exit": &p.c.exit,
-		"pthread_key_create": &p.c.keyCreate, "pthread_getspecific": &p.c.getSpecific, "pthread_setspecific": &p.c.setSpecific,
-	} {
+	for name, address := range p.c.byName() {
 		if *address = c.Symbol(name); *address == 0 {
 			return fmt.Errorf("the C library has no function %s", name)
 		}
@@ -103,18 +100,12 @@ func (p *processState) build(c *clib.Runtime) (err error) {
 	}
 	threads := cabi.Threads{Key: p.selfKey, GetSpecific: p.c.getSpecific}
 	p.thunk = p.codeUsed
-	p.emit((&cabi.Thunk{Threads: threads, CrossCall: c.CrossCall, Serve: serve}).Emit)
+	p.emit((&cabi.Thunk{Threads: threads, CrossCall: wayIntoGo(c), Serve: serve}).Emit)
 	for number := range p.doors {
 		p.doors[number] = p.emitDoor(number)
 	}
 	p.buildTables()
-	crash := cabi.CrashHandler{Threads: threads, Door: p.doors[doorCrash], Previous: addressOf(&p.crashHandlers)}
-	if err := errors.Join(p.createKey(&p.endKey, p.doors[doorThreadEnds]), p.keepGoroutines(c),
-		signals.InterceptCrashes(p.emit(crash.Emit), &p.crashHandlers)); err != nil {
-		return err
-	}
-	p.standInForHotSpot()
-	return nil
+	return errors.Join(p.createKey(&p.endKey, p.doors[doorThreadEnds]), p.settle(c, threads))
 }
 
 func plainCall() *cabi.Downcall {
@@ -151,43 +142,12 @@ func (p *processState) buildTables() {
 	p.functions = envFunctions()
 	for number, f := range p.functions {
 		switch door := p.doors[number]; {
-		case f.quick != nil:
+		case f.quick != nil && cabi.HasLeaves:
 			p.envTable[number] = p.emit(func(a *masm.Assembler) { emitQuick(a, f.quick, door) })
 		case f.run != nil:
 			p.envTable[number] = door
 		}
 	}
-}
-
-func (p *processState) createKey(key *uint32, destructor uintptr) error {
-	if status := int32(callC(p.c.keyCreate, addressOf(key), destructor)); status != 0 {
-		return fmt.Errorf("pthread_key_create fails with error %d", status)
-	}
-	return nil
-}
-
-// keepGoroutines lets a thread of C's keep the goroutine that it borrows for its first callback, as it does in a program
-// that exports functions with cgo. Borrowing one each time would take a hundred times as long as the callback.
-func (p *processState) keepGoroutines(c *clib.Runtime) error {
-	if atomic.LoadUintptr(c.IsBinding) != 0 {
-		return nil
-	}
-	r := cabi.LeafRegisters()
-	// withConstant makes a function of one argument that calls another with that argument second.
-	withConstant := func(function uintptr, first uint32) uintptr {
-		return p.emit(func(a *masm.Assembler) {
-			a.Move(masm.S64, r.Arguments[1], r.Arguments[0])
-			a.Move(masm.S32, r.Arguments[0], masm.Imm(first))
-			a.Move(masm.S64, r.Temp, masm.Imm(function))
-			a.JumpTo(r.Temp)
-		})
-	}
-	if err := p.createKey(&p.goroutineKey, withConstant(c.CrossCall, 0)); err != nil { // with no function, it gives the goroutine back
-		return err
-	}
-	atomic.StoreUintptr(c.Bind, withConstant(p.c.setSpecific, p.goroutineKey))
-	atomic.StoreUintptr(c.IsBinding, 1)
-	return nil
 }
 
 // callC calls a function that does not call back. An argument that points into Go's memory must not be on the stack.

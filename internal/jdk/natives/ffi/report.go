@@ -5,7 +5,6 @@ package ffi
 import (
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -73,32 +72,4 @@ func (b *Bridge) functionOf(m *object.Method) uintptr {
 		}
 	}
 	return 0
-}
-
-// describeCode names the library and the function that hold an address.
-func describeCode(pc uintptr) string {
-	info := new(struct{ path, base, symbol, start uintptr }) // Dl_info
-	var pinner runtime.Pinner
-	pinner.Pin(info)
-	defer pinner.Unpin()
-	if int32(callC(process.c.dladdr, pc, addressOf(info))) == 0 {
-		return "no library"
-	}
-	place := fmt.Sprintf("%s+%#x", process.originalOf(cString(info.path)), pc-info.base)
-	if info.symbol != 0 {
-		place += fmt.Sprintf(" (%s+%#x)", cString(info.symbol), pc-info.start)
-	}
-	return place
-}
-
-// originalOf gives the name by which the user knows a library that may lie in memory.
-func (p *processState) originalOf(path string) string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, file := range p.files {
-		if file.Path() == path {
-			return file.Known
-		}
-	}
-	return path
 }

@@ -79,7 +79,7 @@ func (s *systemThread) envFor(b *Bridge) *env {
 
 // end follows the end of a thread that C has attached. It lets a round of C's own destructors pass, which may use the JNIEnv.
 func (s *systemThread) end() {
-	if !s.ending {
+	if !s.ending && repeatsDestructors {
 		s.ending = true
 		s.setKey(process.selfKey)
 		s.setKey(process.endKey)

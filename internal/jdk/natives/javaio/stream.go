@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"runtime"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
@@ -94,6 +95,9 @@ func (s stream) open(e *binding.Env, this, name object.Handle, flags int) error 
 	})
 	if throw.IsUnwind(err) {
 		return err
+	}
+	if err != nil && path == "" && runtime.GOOS == "windows" { // its JDK asks the system nothing, and so has no reason to give
+		return e.Throw("java/io/FileNotFoundException", "(Ljava/lang/String;)V", name.Value())
 	}
 	if err != nil {
 		return throw.New("java/io/FileNotFoundException", "%s (%s)", path, host.Message(err))

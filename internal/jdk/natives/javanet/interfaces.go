@@ -3,6 +3,7 @@
 package javanet
 
 import (
+	"cmp"
 	"net"
 	"slices"
 	"strings"
@@ -153,7 +154,11 @@ func (l *link) newInterface(e *binding.Env, parent object.Handle) (object.Object
 	if err != nil {
 		return object.Object{}, err
 	}
-	this.Get().SetField(known.NetworkInterfaceDisplayName, name.Get())
+	description, err := e.NewString(cmp.Or(l.addresses[0].Description, l.name))
+	if err != nil {
+		return object.Object{}, err
+	}
+	this.Get().SetField(known.NetworkInterfaceDisplayName, description)
 	this.Get().SetField(known.NetworkInterfaceParent, parent.Get())
 	object.SetField(this.Get(), known.NetworkInterfaceVirtual, l.isAlias)
 

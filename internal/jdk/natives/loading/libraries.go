@@ -25,8 +25,8 @@ func isBuiltIn(library string) bool {
 	return false
 }
 
-// The JDK's default look-up of symbols is an empty library that needs the system's own, of which this one needs the rest.
-const systemLookup, systemLibrary = "syslookup", "libm.so.6"
+// systemLookup is the JDK's library for the default look-up of symbols, for which systemLibrary stands in.
+const systemLookup = "syslookup"
 
 // builtInHandle is any number but zero, which means that a library is not open.
 const builtInHandle = 1
@@ -88,7 +88,7 @@ func (l libraries) loadRaw(e *binding.Env, library, name object.Handle) (bool, e
 		return false, throw.New(throw.IllegalArgument, "Cannot open library: %s: %s", path, e.Settings.WhyNoC)
 	}
 	if isOfJDK(e, path) {
-		if !strings.HasSuffix(path, "/lib"+systemLookup+".so") { // as JDK 21 names it
+		if filepath.Base(path) != clib.Prefix()+systemLookup+clib.Suffix() { // as JDK 21 names it
 			return false, nil
 		}
 		path = systemLibrary
@@ -105,7 +105,7 @@ func (l libraries) findEntry(e *binding.Env, handle int64, name object.Handle) (
 	if handle == builtInHandle { // Go has no symbol to give
 		return 0, nil
 	}
-	return int64(l.bridge.Symbol(e, ffi.Library(handle), name.Text())), nil
+	return l.symbol(e, ffi.Library(handle), name.Text())
 }
 
 // isOfJDK looks at no file unless the VM may call C.

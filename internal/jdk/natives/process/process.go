@@ -2,7 +2,7 @@
 
 // Package process implements the natives behind ProcessBuilder, ProcessHandle and System.getenv.
 //
-// Reaches: Descriptors, Environment, Files, Machine, Processes.
+// Reaches: Environment, Files, Machine, Processes.
 package process
 
 import (
