@@ -51,6 +51,7 @@ func passes() []pass {
 		{"constants", foldConstants, false},
 		{"boxes", lowerBoxes, true},
 		{"select", convertDiamonds, false},
+		{"skip", skipIdleLoops, false},
 		{"vectors", vectorize, false}, // after select, which straightens loops
 		{"unroll", unroll, false},
 		{"polls", removeEntryPoll, false},
