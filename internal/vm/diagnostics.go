@@ -112,6 +112,7 @@ func (vm *VM) collected(gc heap.Collection) {
 		vm.dumpAfterFullCollection()
 	}
 	vm.evictImage()
+	vm.watchForIdleness()
 	d.collections++
 	d.longestPause = max(d.longestPause, gc.Pause)
 }

@@ -117,6 +117,7 @@ type VM struct {
 	// families maps the thread.ID of each member of a Family to it.
 	families sync.Map
 
+	awaitsIdleness   bool // changes only while the world is stopped
 	referenceHandler atomic.Pointer[thread.Thread]
 	ended            chan struct{} // closed once cause is set
 	end              sync.Once

@@ -59,6 +59,7 @@ type Arena struct {
 	mu          sync.Mutex // guards chunks, and every Space
 	chunks      *chunkState
 	metadataEnd uint32    // of what is committed
+	grown       uint32    // how far this VM has extended the metadata
 	freeCode    []codeRun // in order; losing it loses only room
 	codeEnd     Code
 	// frozenEnd ends the code that came from a snapshot, which has no writable view.

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"math/bits"
 	"unsafe"
+
+	"github.com/bromovm/bromo/internal/os/vmem"
 )
 
 // ErrFull is the panic value when no room for metadata is left. Metadata is allocated in too many places for
@@ -95,10 +97,20 @@ func (a *Arena) takeChunk(atLeast uint32) *chunk {
 	default:
 		c = Ptr[chunk](a.chunks.top).In(a.Base())
 		a.chunks.top += 1 << order
+		a.noteGrowth(1 << order)
 	}
 	c.size = 1 << order
 	a.chunks.inUse += c.size
 	return c
+}
+
+// noteGrowth turns to huge pages once a program has shown that it loads many classes. Faults are a good part of what that costs.
+func (a *Arena) noteGrowth(size uint32) {
+	const many = 1 << 20
+	if a.grown < many && a.grown+size >= many {
+		a.Part(vmem.PageUp(uint64(a.chunks.top)), CardsStart).PreferHugePages()
+	}
+	a.grown += size
 }
 
 func (a *Arena) commitMetadata(end uint32) bool {

@@ -145,6 +145,7 @@ type Heap struct {
 	totals        Statistics    // statistics points at a copy
 	overtime      time.Duration // what scavenges have taken beyond their share since eden grew
 	longevity     longevity
+	rest          resting
 	history       poolHistory
 	statistics    atomic.Pointer[Statistics]
 }
@@ -255,6 +256,7 @@ func (h *Heap) collect(e effort, wanted uint64) {
 	h.lastEnd = time.Now()
 	c.After, c.PoolsAfter, c.Pause = h.Total().Used, h.allUsage(), h.lastEnd.Sub(c.Start)
 	h.noteCollected(c)
+	h.noteSwelling(c.WasRequested)
 	h.world.Collected(c)
 	h.resumeCycle()
 }
@@ -268,7 +270,7 @@ func (h *Heap) collectYoung(start time.Time, wanted uint64) (phase Phase) {
 	case h.cycle != nil:
 		h.cycle.mustRemark = step == stressRemark
 		phase = h.advanceCycle(isFull)
-	case (h.occupied()+wanted > h.threshold && h.usesCycles() || step == stressStart) && h.startCycle():
+	case (isFull && h.usesCycles() || step == stressStart || h.rest.wantsCycle) && h.startCycle():
 		phase = ConcurrentStart
 		h.allowForCycle(wanted)
 	}

@@ -1,9 +1,11 @@
 package heap_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -216,29 +218,67 @@ func TestVerifierFindsAMissingCardMark(t *testing.T) {
 	c.Scavenge()
 }
 
+func resident(t *testing.T, c *coretest.Core) (size int) {
+	space := c.Heap().Arena().Part(arena.YoungStart, arena.OldStart+512<<20).Bytes()
+	pages := make([]byte, len(space)/vmem.PageSize)
+	if _, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&space[0])), uintptr(len(space)), uintptr(unsafe.Pointer(&pages[0]))); errno != 0 {
+		t.Fatal(errno)
+	}
+	for _, page := range pages {
+		size += int(page&1) * vmem.PageSize
+	}
+	return size
+}
+
+func TestRestingGivesMemoryBack(t *testing.T) {
+	for _, keptMiB := range []int{4, 64} {
+		c := coretest.New(t, heap.Config{Max: 512 << 20})
+		const arrays, size = 64, 4 << 20 // too large for eden
+		var kept []object.Handle
+		all := c.Hold(c.NewArray(c.Class("[Ljava/lang/Object;"), arrays))
+		for i := range arrays {
+			array, err := c.NewPrimitiveArray(classfile.Byte, size)
+			c.Check(err)
+			copy(array.Bytes(), bytes.Repeat([]byte{byte(i + 1)}, size))
+			all.Get().SetElement(i, array)
+			if i%4 == 3 && len(kept)*size < keptMiB<<20 {
+				kept = append(kept, c.Handle(array))
+			}
+		}
+		c.Collect() // so that no cycle is under way
+		for i := range arrays {
+			all.Get().SetElement(i, object.Object{})
+		}
+		before, fullBefore := resident(t, c), c.Heap().Statistics().Full
+		for more := c.Heap().NeedsRest(); more; time.Sleep(time.Millisecond) {
+			c.StopTheWorld(func() { more = c.Heap().Rest() })
+		}
+		if after := resident(t, c); before < arrays*size || after > (keptMiB+48)<<20 || c.Heap().NeedsRest() {
+			t.Errorf("with %d MiB alive, a rest took %d MiB to %d", keptMiB, before>>20, after>>20)
+		}
+		if compacted := c.Heap().Statistics().Full > fullBefore; compacted != (keptMiB == 4) {
+			t.Errorf("with %d MiB alive, compacted is %t", keptMiB, compacted)
+		}
+		for i, array := range kept {
+			if bytes.Count(array.Get().Bytes(), []byte{byte(4*i + 4)}) != size {
+				t.Errorf("array %d has changed", i)
+			}
+		}
+	}
+}
+
 func TestMemoryGoesBackToTheSystem(t *testing.T) {
 	c := coretest.New(t, heap.Config{Max: 512 << 20})
-	resident := func() (size int) {
-		space := c.Heap().Arena().Part(arena.YoungStart, arena.OldStart+512<<20).Bytes()
-		pages := make([]byte, len(space)/vmem.PageSize)
-		if _, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&space[0])), uintptr(len(space)), uintptr(unsafe.Pointer(&pages[0]))); errno != 0 {
-			t.Fatal(errno)
-		}
-		for _, page := range pages {
-			size += int(page&1) * vmem.PageSize
-		}
-		return size
-	}
 	height := c.Handles()
 	for range 5000 {
 		c.Hold(c.NewPrimitiveArray(classfile.Byte, 50<<10))
 	}
-	before := resident()
+	before := resident(t, c)
 	c.ReleaseHandles(height)
 	for range 5 {
 		c.Collect()
 	}
-	if after := resident(); before < 240<<20 || after > 48<<20 {
+	if after := resident(t, c); before < 240<<20 || after > 48<<20 {
 		t.Errorf("%d MiB were resident with the arrays, and %d MiB without", before>>20, after>>20)
 	}
 }

@@ -39,7 +39,7 @@ const (
 	survivorReserve = 128 << 20
 	firstOld        = 32 << 20
 	firstMetadata   = 48 << 20
-	hugePagesFrom   = 4 << 20 // a program that needs less of a space is not charged a huge page for it
+	hugePagesFrom   = 2 << 20 // a program that needs less of a space is not charged a huge page for it
 
 	scavengeShare = 30 // scavenges may take one part of the time in this many
 	pricePerMiB   = 500 * time.Microsecond
@@ -58,9 +58,12 @@ func (h *Heap) layOut() {
 		{h.to.start, survivorReserve}, {h.old.start, h.config.Max + edenReserve}} {
 		h.arena.Part(space[0]+hugePagesFrom, space[0]+space[1]).PreferHugePages()
 	}
-	h.setEden(max(firstEden, h.config.Initial/4))
+	h.setEden(h.firstEden())
 	h.resizeOld(h.old.used())
+	h.rest.size = h.footprint()
 }
+
+func (h *Heap) firstEden() uint64 { return max(firstEden, h.config.Initial/4) }
 
 func (h *Heap) edenSize() uint64 { return h.eden.end - h.eden.start }
 
@@ -116,7 +119,7 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration, copied uint64) {
 }
 
 // shrinkYoung halves eden, which must be empty.
-func (h *Heap) shrinkYoung() { h.setEden(max(h.edenSize()/2, firstEden, h.config.Initial/4)) }
+func (h *Heap) shrinkYoung() { h.setEden(max(h.edenSize()/2, h.firstEden())) }
 
 // usesCycles reports whether the old space is large, and has room for the program to go on during a cycle.
 func (h *Heap) usesCycles() bool { return h.occupied() >= cycleFrom && h.threshold < h.oldLimit() }
