@@ -87,7 +87,7 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		owner.Host = arena.PtrTo(q.Loader)
 		owner.ObjectCell = r.heap.NewCell(owner, q.Loader.Object().Get())
 	}
-	d.File.Pool.Data = arena.Copy(r.arena, &owner.Space, d.File.Pool.Data)
+	d.File.Pool = d.File.Pool.In(arena.Copy(r.arena, &owner.Space, d.File.Pool.Data()))
 	c, err := r.Builder(owner).Class(d)
 	if err != nil {
 		return nil, err

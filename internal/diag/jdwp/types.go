@@ -141,7 +141,7 @@ func (x *exchange) classVersion() {
 
 func (x *exchange) constantPool() {
 	pool := x.withFile().Pool()
-	x.out.int(len(pool.Offsets))
+	x.out.int(pool.Len())
 	x.out.string(string(pool.Entries()))
 }
 

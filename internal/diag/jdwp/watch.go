@@ -72,7 +72,7 @@ func (r *request) mayStopIn(v *object.Version) bool {
 	case r.kind == breakpoint:
 		return v.Class() == r.at.Method.Class()
 	case r.kind.isWatchpoint():
-		for pool, i := v.Pool(), 1; i < len(pool.Offsets); i++ {
+		for pool, i := v.Pool(), 1; i < pool.Len(); i++ {
 			if pool.Tag(classfile.Index(i)) == classfile.TagFieldref && r.namesField(pool, classfile.Index(i)) {
 				return true
 			}

@@ -79,7 +79,7 @@ func Class(w io.Writer, data []byte) error {
 func (p printer) pool() {
 	p.printf("\nconstant pool\n")
 	tags, bootstraps := strings.Fields(tagNames), 0
-	for i := range classfile.Index(len(p.Pool.Offsets)) {
+	for i := range classfile.Index(p.Pool.Len()) {
 		if tag := p.Pool.Tag(i); tag != 0 {
 			p.printf("%7s  %-18s  %s\n", fmt.Sprintf("#%d", i), tags[tag], p.constant(i))
 		}

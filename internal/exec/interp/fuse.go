@@ -141,6 +141,13 @@ func (in *Interpreter) unfused(word uint32) Op {
 // Other threads may be running the code, and may be changing it too: any outcome is right, if not the fastest.
 func (in *Interpreter) fuse(words []uint32, start int) {
 	old := atomic.LoadUint32(&words[start])
+	if word := in.fused(words, start, old); word != old {
+		atomic.CompareAndSwapUint32(&words[start], old, word)
+	}
+}
+
+// fused is what fuse makes of the word old, which stands at start.
+func (in *Interpreter) fused(words []uint32, start int, old uint32) uint32 {
 	last := in.unfused(old)
 	op := last
 	for at := start; in.templates[op].followedBy != nil; {
@@ -155,7 +162,5 @@ func (in *Interpreter) fuse(words []uint32, start int) {
 		}
 		op = longer
 	}
-	if op != Op(old) {
-		atomic.CompareAndSwapUint32(&words[start], old, old&^0xffff|uint32(op))
-	}
+	return old&^0xffff | uint32(op)
 }

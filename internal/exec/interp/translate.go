@@ -53,7 +53,7 @@ func (in *Interpreter) translate(m *object.Method) error {
 		t.words[b.word] = uint32((t.wordOf[b.target] - b.start) * wordSize)
 	}
 	for _, start := range t.starts {
-		in.fuse(t.words, start)
+		t.words[start] = in.fused(t.words, start, t.words[start])
 	}
 
 	n := len(t.words)
@@ -86,8 +86,9 @@ func (t *translator) scan(m *object.Method) error {
 	jump := func(from, to int) { t.isLoop[to] = t.isLoop[to] || to <= from }
 	locks := m.Flags.Has(classfile.Synchronized)
 	for bci := 0; bci < size; {
-		in, err := bc.Decode(t.code.Bytes, bci)
-		if err != nil {
+		t.decoded = append(t.decoded, bc.Instruction{})
+		in := &t.decoded[len(t.decoded)-1]
+		if err := in.Decode(t.code.Bytes, bci); err != nil {
 			return err
 		}
 		switch {
@@ -104,7 +105,7 @@ func (t *translator) scan(m *object.Method) error {
 		case in.Op == bc.Monitorenter || in.Op == bc.Monitorexit:
 			locks = true
 		}
-		t.decoded, bci = append(t.decoded, in), in.Next
+		bci = in.Next
 	}
 	for i := range t.code.Handlers.Len() {
 		h := t.code.Handlers.At(i)

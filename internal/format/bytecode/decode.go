@@ -29,89 +29,85 @@ type Instruction struct {
 // an operation into one: wide disappears; iload_n is Iload, and so for all loads
 // and stores; iconst_n and bipush are Sipush; ldc_w is Ldc; goto_w is Goto; and
 // jsr_w is Jsr.
-func Decode(code []byte, bci int) (Instruction, error) {
+func Decode(code []byte, bci int) (in Instruction, err error) {
+	err = in.Decode(code, bci)
+	return in, err
+}
+
+// Decode is the function of that name, for loops over whole methods: copying an instruction costs more than decoding it.
+func (in *Instruction) Decode(code []byte, bci int) error {
+	const longest = 6 // but for a switch
+	*in = Instruction{BCI: bci}
 	if uint(bci) >= uint(len(code)) {
-		return Instruction{}, ErrTruncated
+		return ErrTruncated
 	}
 	b := code[bci:]
-	op := Op(b[0])
-	in := Instruction{Op: op, BCI: bci, Next: bci + fixedLength(op)}
-	if in.Next > len(code) {
-		return in, ErrTruncated
+	if len(b) < longest {
+		var padded [longest]byte
+		copy(padded[:], b)
+		b = padded[:]
 	}
+	op, length := Op(b[0]), 1
+	in.Op = op
+	var err error
 	switch op {
 	case IconstM1, Iconst0, Iconst1, Iconst2, Iconst3, Iconst4, Iconst5:
 		in.Op, in.Value = Sipush, int32(op)-int32(Iconst0)
 	case Bipush:
-		in.Op, in.Value = Sipush, int32(int8(b[1]))
+		in.Op, in.Value, length = Sipush, int32(int8(b[1])), 2
 	case Sipush:
-		in.Value = s2(b[1:])
+		in.Value, length = s2(b[1:]), 3
 	case Ldc, Iload, Lload, Fload, Dload, Aload, Istore, Lstore, Fstore, Dstore, Astore, Ret, Newarray:
-		in.Index = int(b[1])
+		in.Index, length = int(b[1]), 2
 	case LdcW:
-		in.Op, in.Index = Ldc, u2(b[1:])
-	case Ldc2W, Getstatic, Putstatic, Getfield, Putfield, Invokevirtual, Invokespecial, Invokestatic, Invokedynamic,
+		in.Op, in.Index, length = Ldc, u2(b[1:]), 3
+	case Ldc2W, Getstatic, Putstatic, Getfield, Putfield, Invokevirtual, Invokespecial, Invokestatic,
 		New, Anewarray, Checkcast, Instanceof:
-		in.Index = u2(b[1:])
-	case Invokeinterface, Multianewarray:
-		in.Index, in.Value = u2(b[1:]), int32(b[3])
+		in.Index, length = u2(b[1:]), 3
+	case Invokedynamic:
+		in.Index, length = u2(b[1:]), 5
+	case Invokeinterface:
+		in.Index, in.Value, length = u2(b[1:]), int32(b[3]), 5
+	case Multianewarray:
+		in.Index, in.Value, length = u2(b[1:]), int32(b[3]), 4
 	case Iinc:
-		in.Index, in.Value = int(b[1]), int32(int8(b[2]))
+		in.Index, in.Value, length = int(b[1]), int32(int8(b[2])), 3
+	case Ifeq, Ifne, Iflt, Ifge, Ifgt, Ifle, IfIcmpeq, IfIcmpne, IfIcmplt, IfIcmpge, IfIcmpgt, IfIcmple,
+		IfAcmpeq, IfAcmpne, Goto, Jsr, Ifnull, Ifnonnull:
+		in.Target, length = bci+int(s2(b[1:])), 3
 	case GotoW, JsrW:
-		in.Op, in.Target = op-GotoW+Goto, bci+int(s4(b[1:]))
+		in.Op, in.Target, length = op-GotoW+Goto, bci+int(s4(b[1:])), 5
 	case Wide:
-		err := in.decodeWide(b)
-		return in, err
+		length, err = in.decodeWide(b)
 	case Tableswitch, Lookupswitch:
-		err := in.decodeSwitch(code)
-		return in, err
+		in.Next = bci + 1
+		return in.decodeSwitch(code)
 	default:
 		switch {
 		case Iload0 <= op && op <= Aload3:
 			in.Op, in.Index = Iload+(op-Iload0)/4, int(op-Iload0)%4
 		case Istore0 <= op && op <= Astore3:
 			in.Op, in.Index = Istore+(op-Istore0)/4, int(op-Istore0)%4
-		case op.IsBranch():
-			in.Target = bci + int(s2(b[1:]))
 		case op >= OpCount:
-			return in, ErrOpcode
+			err = ErrOpcode
 		}
 	}
-	return in, nil
-}
-
-// fixedLength returns an instruction's length, or its least if it varies.
-func fixedLength(op Op) int {
-	switch op {
-	case Bipush, Ldc, Iload, Lload, Fload, Dload, Aload, Istore, Lstore, Fstore, Dstore, Astore, Ret, Newarray:
-		return 2
-	case Sipush, LdcW, Ldc2W, Iinc, Ifeq, Ifne, Iflt, Ifge, Ifgt, Ifle,
-		IfIcmpeq, IfIcmpne, IfIcmplt, IfIcmpge, IfIcmpgt, IfIcmple, IfAcmpeq, IfAcmpne, Goto, Jsr, Ifnull, Ifnonnull,
-		Getstatic, Putstatic, Getfield, Putfield, Invokevirtual, Invokespecial, Invokestatic,
-		New, Anewarray, Checkcast, Instanceof:
-		return 3
-	case Wide, Multianewarray:
-		return 4
-	case Invokeinterface, Invokedynamic, GotoW, JsrW:
-		return 5
-	default:
-		return 1
+	if in.Next = bci + length; in.Next > len(code) {
+		return ErrTruncated
 	}
+	return err
 }
 
-func (in *Instruction) decodeWide(b []byte) error {
+func (in *Instruction) decodeWide(b []byte) (length int, _ error) {
 	in.Op, in.Index = Op(b[1]), u2(b[2:])
 	switch in.Op {
 	case Iload, Lload, Fload, Dload, Aload, Istore, Lstore, Fstore, Dstore, Astore, Ret:
-		return nil
+		return 4, nil
 	case Iinc:
-		if len(b) < 6 {
-			return ErrTruncated
-		}
-		in.Value, in.Next = s2(b[4:]), in.BCI+6
-		return nil
+		in.Value = s2(b[4:])
+		return 6, nil
 	default:
-		return ErrWide
+		return 4, ErrWide
 	}
 }
 

@@ -15,11 +15,11 @@ const (
 func (p Pool) Literal(i Index) []byte {
 	switch p.Tag(i) {
 	case TagUTF8:
-		return p.Data[p.Offsets[i]:][:3+len(p.UTF8(i))]
+		return p.Data()[p.offset(i):][:3+len(p.UTF8(i))]
 	case TagInteger, TagFloat:
-		return p.Data[p.Offsets[i]:][:5]
+		return p.Data()[p.offset(i):][:5]
 	case TagLong, TagDouble:
-		return p.Data[p.Offsets[i]:][:9]
+		return p.Data()[p.offset(i):][:9]
 	default:
 		return nil
 	}

@@ -16,7 +16,7 @@ func (p Pool) table(at Attributes) attributeTable {
 	if at == 0 {
 		return attributeTable{}
 	}
-	t := attributeTable{reader: reader{data: p.Data, pos: int(at)}}
+	t := attributeTable{reader: reader{data: p.Data(), pos: int(at)}}
 	t.count = t.u2()
 	return t
 }

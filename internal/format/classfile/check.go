@@ -13,7 +13,7 @@ const (
 // first fault as an [*Error]. What needs other classes is left to the loader,
 // and the contents of the code to the verifier.
 func (c *Class) Check() error {
-	k := checker{Class: c, name: c.nameInErrors(), grammar: grammar(c.Major), passed: make([]syntax, len(c.Pool.Offsets))}
+	k := checker{Class: c, name: c.nameInErrors(), grammar: grammar(c.Major), passed: make([]syntax, c.Pool.Len())}
 	for _, step := range [...]func(){k.pool, k.header, k.fields, k.methods, k.classAttributes} {
 		step()
 		if k.err != nil {

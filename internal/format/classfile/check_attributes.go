@@ -128,7 +128,7 @@ func (k *checker) constantValue(value Index, descriptor string) {
 	default:
 	}
 	switch {
-	case value == 0 || int(value) >= len(k.Pool.Offsets):
+	case value == 0 || int(value) >= k.Pool.Len():
 		k.fail("Bad initial value index %d in ConstantValue attribute", value)
 	case want == TagString && (k.Pool.Tag(value) != want || descriptor != "Ljava/lang/String;"):
 		k.fail("Bad string initial value")

@@ -15,7 +15,7 @@ func (k *checker) pool() {
 		k.classModifiers(k.Flags) // a module's descriptor is not malformed, just not a class
 	}
 	for _, pass := range [...]func(Index, Tag){k.entry, k.entryLinks, k.entrySyntax} {
-		for i := 1; i < len(k.Pool.Offsets) && k.err == nil; i++ {
+		for i := 1; i < k.Pool.Len() && k.err == nil; i++ {
 			pass(Index(i), k.Pool.Tag(Index(i)))
 		}
 	}

@@ -42,7 +42,7 @@ func (p Pool) LocalSignature(code Code, local Local) string {
 // Entries are the bytes of the whole constant pool, without its count.
 func (p Pool) Entries() []byte {
 	const start = 10
-	last := Index(len(p.Offsets) - 1)
+	last := Index(p.Len() - 1)
 	for p.Tag(last) == 0 {
 		last--
 	}
@@ -56,7 +56,7 @@ func (p Pool) Entries() []byte {
 	default:
 		size = 3
 	}
-	return p.Data[start : int(p.Offsets[last])+size]
+	return p.Data()[start : p.offset(last)+size]
 }
 
 // Meaning spells out an entry, such that equal entries of two class files read the same. It takes the class's attributes.

@@ -166,7 +166,7 @@ func (p *parser) pool() error {
 		return errTruncated()
 	}
 	p.pos = pos
-	p.class.Pool = Pool{Data: data, Offsets: offsets}
+	p.class.Pool = NewPool(data, offsets)
 	return nil
 }
 

@@ -81,7 +81,7 @@ func dump(c *classfile.Class) string {
 			line(h.Start, h.End, h.Target, names(h.Catch))
 		}
 	}
-	for i := range p.Offsets {
+	for i := range p.Len() {
 		if n, name, _ := p.Dynamic(classfile.Index(i)); name != "" {
 			handle, args := p.Bootstrap(at, n)
 			kind, member := p.MethodHandle(handle)

@@ -53,8 +53,34 @@ const (
 // An accessor given an index that is out of range, or of another kind than it
 // reads, returns zero values. Strings share the file's memory.
 type Pool struct {
-	Data    []byte   // the whole class file
-	Offsets []uint32 // position of each entry's tag; 0 if the index is unusable
+	// Four words are the most that Go keeps in registers. Two slices would be copied through memory for every access.
+	file    string
+	offsets *uint32
+	count   int
+}
+
+// NewPool views a whole class file, given the position of each entry's tag, or 0 for an index that is unusable.
+func NewPool(file []byte, offsets []uint32) Pool {
+	return Pool{unsafe.String(unsafe.SliceData(file), len(file)), unsafe.SliceData(offsets), len(offsets)}
+}
+
+// Data is the whole class file.
+func (p Pool) Data() []byte { return unsafe.Slice(unsafe.StringData(p.file), len(p.file)) }
+
+// Offsets are those that NewPool was given.
+func (p Pool) Offsets() []uint32 { return unsafe.Slice(p.offsets, p.count) }
+
+// Len is one more than the highest index.
+func (p Pool) Len() int { return p.count }
+
+// In is the same pool in a copy of its file.
+func (p Pool) In(file []byte) Pool { return NewPool(file, p.Offsets()) }
+
+func (p Pool) offset(i Index) int {
+	if int(i) >= p.count {
+		return 0
+	}
+	return int(*(*uint32)(unsafe.Add(unsafe.Pointer(p.offsets), 4*int(i))))
 }
 
 // Major returns the class file's major version.
@@ -62,26 +88,25 @@ func (p Pool) Major() uint16 { return p.u2(6) }
 
 // Tag returns the kind of entry i, or 0 if there is none.
 func (p Pool) Tag(i Index) Tag {
-	if int(i) >= len(p.Offsets) || p.Offsets[i] == 0 {
-		return 0
+	if at := p.offset(i); at != 0 {
+		return Tag(p.file[at])
 	}
-	return Tag(p.Data[p.Offsets[i]])
+	return 0
 }
 
-func (p Pool) u2(pos uint32) uint16 { return binary.BigEndian.Uint16(p.Data[pos:]) }
+func (p Pool) u2(at int) uint16 { return uint16(p.file[at])<<8 | uint16(p.file[at+1]) }
 
 // first and second return the indexes that entry i consists of.
-func (p Pool) first(i Index) Index  { return Index(p.u2(p.Offsets[i] + 1)) }
-func (p Pool) second(i Index) Index { return Index(p.u2(p.Offsets[i] + 3)) }
+func (p Pool) first(i Index) Index  { return Index(p.u2(p.offset(i) + 1)) }
+func (p Pool) second(i Index) Index { return Index(p.u2(p.offset(i) + 3)) }
 
 // UTF8 returns a text entry, still in modified UTF-8.
 func (p Pool) UTF8(i Index) string {
-	if p.Tag(i) != TagUTF8 {
+	at := p.offset(i)
+	if at == 0 || Tag(p.file[at]) != TagUTF8 {
 		return ""
 	}
-	pos := p.Offsets[i]
-	text := p.Data[pos+3:][:p.u2(pos+1)]
-	return unsafe.String(unsafe.SliceData(text), len(text))
+	return p.file[at+3:][:p.u2(at+1)]
 }
 
 // text returns the text that entry i points to, if the entry has that tag.
@@ -109,7 +134,7 @@ func (p Pool) Bits32(i Index) uint32 {
 	if tag := p.Tag(i); tag != TagInteger && tag != TagFloat {
 		return 0
 	}
-	return binary.BigEndian.Uint32(p.Data[p.Offsets[i]+1:])
+	return binary.BigEndian.Uint32(p.Data()[p.offset(i)+1:])
 }
 
 // Bits64 returns the bits of a long or double entry.
@@ -117,7 +142,7 @@ func (p Pool) Bits64(i Index) uint64 {
 	if tag := p.Tag(i); tag != TagLong && tag != TagDouble {
 		return 0
 	}
-	return binary.BigEndian.Uint64(p.Data[p.Offsets[i]+1:])
+	return binary.BigEndian.Uint64(p.Data()[p.offset(i)+1:])
 }
 
 // NameAndType returns the two texts of a name and type entry.
@@ -150,7 +175,7 @@ func (p Pool) MethodHandle(i Index) (RefKind, Index) {
 	if p.Tag(i) != TagMethodHandle {
 		return 0, 0
 	}
-	return RefKind(p.Data[p.Offsets[i]+1]), Index(p.u2(p.Offsets[i] + 2))
+	return RefKind(p.Data()[p.offset(i)+1]), Index(p.u2(p.offset(i) + 2))
 }
 
 // Dynamic returns the parts of a dynamic constant or call site; see [Pool.Bootstrap].

@@ -41,12 +41,12 @@ func Complete(file *classfile.Class, isOfJDK bool) []byte {
 	methods := slices.DeleteFunc(slices.Clone(all), func(m member) bool { return declares(file, file.Methods, m) })
 	const room = 32 // in each table
 	if file.Flags.Has(classfile.Abstract) || declares(file, file.Fields, fields[0]) || !isOfJDK && len(methods) < len(all) ||
-		max(len(file.Pool.Offsets), len(file.Fields), len(file.Methods)) > math.MaxUint16-room {
+		max(file.Pool.Len(), len(file.Fields), len(file.Methods)) > math.MaxUint16-room {
 		return nil
 	}
 	fields = slices.DeleteFunc(fields, func(f member) bool { return declares(file, file.Fields, f) })
 
-	x := extension{constants: len(file.Pool.Offsets)}
+	x := extension{constants: file.Pool.Len()}
 	var newFields, newMethods []byte
 	for _, f := range fields {
 		newFields = appendShorts(newFields, int(f.flags), x.text(f.name), x.text(f.descriptor), 0)
@@ -56,7 +56,7 @@ func Complete(file *classfile.Class, isOfJDK bool) []byte {
 		newMethods = appendIdleCode(appendShorts(newMethods, int(m.flags), x.text(m.name), x.text(m.descriptor), 1, code), m.descriptor)
 	}
 	const poolAt = 10
-	data := file.Pool.Data
+	data := file.Pool.Data()
 	poolEnd := poolAt + len(file.Pool.Entries())
 	fieldsAt := poolEnd + 8 + 2*len(file.Interfaces)
 	methodsAt := skipMembers(data, fieldsAt)

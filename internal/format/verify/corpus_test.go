@@ -100,14 +100,14 @@ func BenchmarkJavac(b *testing.B) {
 	size := 0
 	for file := range jdk.Classes(b) {
 		if c, err := boot.load(file.Name()); err == nil && strings.HasPrefix(file.Name(), "com/sun/tools/javac/") {
-			classes, size = append(classes, c), size+len(file.Pool.Data)
+			classes, size = append(classes, c), size+len(file.Pool.Data())
 		}
 	}
 	b.SetBytes(int64(size))
 	b.ReportAllocs()
 	for b.Loop() {
 		for _, c := range classes {
-			file := classtest.Parse(b, c.file.Pool.Data)
+			file := classtest.Parse(b, c.file.Pool.Data())
 			if err := errors.Join(file.Check(), verify.Class(file, &environment{self: c})); err != nil {
 				b.Fatal(err)
 			}

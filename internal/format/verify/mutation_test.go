@@ -31,7 +31,7 @@ func originals(t *testing.T, jdk classtest.JDK, boot *world) [][]byte {
 		}
 	}
 	for file := range jdk.Classes(t) {
-		data := file.Pool.Data
+		data := file.Pool.Data()
 		if strings.HasPrefix(file.Name(), "java") || len(data) < 800 || len(data) > 4000 ||
 			file.Pool.ClassName(file.Super) != classgen.Object || len(file.Interfaces) > 0 {
 			continue

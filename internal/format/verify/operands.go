@@ -29,8 +29,7 @@ func (v *verifier) findInstructions() {
 
 // decode makes the instruction at bci the current one.
 func (v *verifier) decode(bci int) {
-	var err error
-	if v.in, err = bytecode.Decode(v.code.Bytes, bci); err != nil {
+	if err := v.in.Decode(v.code.Bytes, bci); err != nil {
 		v.failBecause(fmt.Sprintf("Bad instruction: %x", uint8(v.rawOp())), err.Error())
 	}
 }
@@ -98,7 +97,7 @@ func (v *verifier) checkLocalIndex(i int) {
 func (v *verifier) checkEntry(suits bool) {
 	switch {
 	case suits:
-	case v.in.Index == 0 || v.in.Index >= len(v.pool.Offsets):
+	case v.in.Index == 0 || v.in.Index >= v.pool.Len():
 		v.fail(fmt.Sprintf("Illegal constant pool index %d in class %s", v.in.Index, v.class.Name()))
 	default:
 		v.fail(fmt.Sprintf("Illegal type at constant pool entry %d in class %s", v.in.Index, v.class.Name()))

@@ -93,10 +93,10 @@ type typeName struct {
 }
 
 func (v *verifier) initTypes() {
-	v.byName = make(map[string]vtype, len(v.pool.Offsets)/8)
+	v.byName = make(map[string]vtype, v.pool.Len()/8)
 	v.merged = map[[2]vtype]vtype{}
-	v.classes = make([]vtype, len(v.pool.Offsets))
-	v.signatures = make([][]vtype, len(v.pool.Offsets))
+	v.classes = make([]vtype, v.pool.Len())
+	v.signatures = make([][]vtype, v.pool.Len())
 	for _, name := range [...]string{"java/lang/Object", "java/lang/Throwable", "java/lang/Cloneable", "java/io/Serializable"} {
 		v.namedType(name)
 	}

@@ -80,8 +80,8 @@ type verifier struct {
 }
 
 func newVerifier(c *classfile.Class, env Environment, inferring bool) *verifier {
-	v := &verifier{class: c, pool: c.Pool, env: env, inferring: inferring, work: baseWork + workPerByte*int64(len(c.Pool.Data))}
-	v.protection = make([]protection, len(c.Pool.Offsets))
+	v := &verifier{class: c, pool: c.Pool, env: env, inferring: inferring, work: baseWork + workPerByte*int64(len(c.Pool.Data()))}
+	v.protection = make([]protection, c.Pool.Len())
 	v.initTypes()
 	return v
 }

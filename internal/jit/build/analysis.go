@@ -71,8 +71,8 @@ type plan struct {
 
 func (a *analysis) liveAt(bci int) localSet { return a.live[bci*a.words:][:a.words] }
 
-func (a *analysis) decode(bci int) bc.Instruction {
-	in, _ := bc.Decode(a.Bytes, bci) // the interpreter has decoded it already
+func (a *analysis) decode(bci int) (in bc.Instruction) {
+	_ = in.Decode(a.Bytes, bci) // the interpreter has decoded it already
 	return in
 }
 

@@ -25,7 +25,7 @@ func (v *Version) Class() *Class { return v.Holder.Get() }
 
 // Pool is the constant pool.
 func (v *Version) Pool() classfile.Pool {
-	return classfile.Pool{Data: v.File.Get(), Offsets: v.PoolOffsets.Get()}
+	return classfile.NewPool(v.File.Get(), v.PoolOffsets.Get())
 }
 
 // Untransformed is the Original, or else the File.

@@ -92,7 +92,7 @@ func ownerOf(pool object.Handle) *object.Class {
 
 func checkConstant(pool classfile.Pool, index int32, tags ...classfile.Tag) error {
 	switch {
-	case index < 0 || int(index) >= len(pool.Offsets):
+	case index < 0 || int(index) >= pool.Len():
 		return illegalArgument("Constant pool index out of bounds")
 	case len(tags) > 0 && !slices.Contains(tags, pool.Tag(classfile.Index(index))):
 		return illegalArgument("Wrong type at constant pool index")

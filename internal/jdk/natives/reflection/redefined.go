@@ -29,7 +29,7 @@ func (p *parts) lastingIndex(i classfile.Index) classfile.Index {
 	if bytes.Equal(first.Literal(i), wanted) {
 		return i
 	}
-	for j := range first.Offsets {
+	for j := range first.Len() {
 		if bytes.Equal(first.Literal(classfile.Index(j)), wanted) {
 			return classfile.Index(j)
 		}
@@ -42,7 +42,7 @@ func (p *parts) lastingIndex(i classfile.Index) classfile.Index {
 			}
 		}
 		added := arena.Make[object.BorrowedConstant](p.e.Heap().Arena(), &c.Loader.Get().Space)
-		*added = object.BorrowedConstant{From: arena.PtrTo(p.version), Index: i, As: classfile.Index(len(first.Offsets)), Next: arena.PtrTo(head)}
+		*added = object.BorrowedConstant{From: arena.PtrTo(p.version), Index: i, As: classfile.Index(first.Len()), Next: arena.PtrTo(head)}
 		if head != nil {
 			added.As = head.As + 1
 		}
