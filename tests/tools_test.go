@@ -59,6 +59,15 @@ func TestRedefinition(t *testing.T) {
 	}, "", "-XX:CompileThreshold=50 -Xbatch -XX:+VerifyIR", "-Xint -XX:GCStress=5000 -XX:+VerifyHeap")
 }
 
+func TestRedefinitionThatAddsAndDeletesMethods(t *testing.T) {
+	t.Parallel()
+	classes := toolClasses(t, "Reshaping")
+	likeHotSpot(t, func(vm []string) javatest.Command {
+		return javatest.Command{Args: append(vm, "-XX:+AllowRedefinitionToAddDeleteMethods", "-javaagent:agent.jar", "-cp", classes, "Reshaping"),
+			Dir: folderWithAgent(t, "Premain-Class: Reshaping", "Can-Redefine-Classes: true")}
+	}, "-XX:CompileThreshold=50 -Xbatch -XX:+VerifyIR")
+}
+
 func TestAgentsThatCannotStart(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ options, manifest, want string }{

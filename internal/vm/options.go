@@ -113,6 +113,7 @@ func (vm *VM) loaderConfig(o *cmdline.Options) loader.Config {
 	}
 	c.PadAnyClass = !vm.Settings.Flags.IsOn("RestrictContended")
 	c.KeepClasses = !vm.Settings.Flags.IsOn("ClassUnloading")
+	c.AddAndDeleteMethods = vm.Settings.Flags.IsOn("AllowRedefinitionToAddDeleteMethods")
 	return c
 }
 

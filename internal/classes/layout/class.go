@@ -103,9 +103,9 @@ func (b Builder) Class(d Definition) (*object.Class, error) {
 // fill completes a Version that has its Holder.
 func (b Builder) fill(v *object.Version, d Definition, methods []object.Method) {
 	file, space := d.File, &b.Loader.Space
-	v.File, v.Attributes, v.Methods = arena.SpanOf(file.Pool.Data), file.Attributes, arena.SpanOf(methods)
-	v.PoolOffsets = arena.SpanOf(arena.Copy(b.Arena, space, file.Pool.Offsets))
-	v.Resolved = arena.SpanOf(arena.MakeSlice[uint32](b.Arena, space, len(file.Pool.Offsets)))
+	v.File, v.Attributes, v.Methods = arena.SpanOf(file.Pool.Data()), file.Attributes, arena.SpanOf(methods)
+	v.PoolOffsets = arena.SpanOf(arena.Copy(b.Arena, space, file.Pool.Offsets()))
+	v.Resolved = arena.SpanOf(arena.MakeSlice[uint32](b.Arena, space, file.Pool.Len()))
 	v.Resolved.Get()[file.This] = uint32(v.Holder) // a hidden class could not find itself by name
 	if d.Original != nil {
 		v.Original = arena.SpanOf(arena.Copy(b.Arena, space, d.Original))
@@ -116,12 +116,20 @@ func (b Builder) fill(v *object.Version, d Definition, methods []object.Method) 
 }
 
 // Version builds another version of a class, from a file that declares the same members in the same order.
-// The class does not change.
+// More methods may follow, and a blank one is deleted. The class does not change.
 func (b Builder) Version(c *object.Class, file *classfile.Class, original []byte) *object.Version {
-	file.Pool.Data = arena.Copy(b.Arena, &b.Loader.Space, file.Pool.Data)
+	file.Pool = file.Pool.In(arena.Copy(b.Arena, &b.Loader.Space, file.Pool.Data()))
 	d, v := Definition{File: file, Traits: c.Traits, Original: original}, arena.Make[object.Version](b.Arena, &b.Loader.Space)
 	v.Holder = arena.PtrTo(c)
-	b.fill(v, d, b.methods(d))
+	methods := b.methods(d)
+	for i := range methods {
+		if m := &methods[i]; file.Methods[i].Name == 0 {
+			m.Member = c.Methods.Get()[i].Member
+			m.Flags, m.Marks, m.Attributes = m.Flags&^classfile.Synchronized|classfile.Native, object.Deleted|object.HiddenFrame, 0
+			b.Describe(m)
+		}
+	}
+	b.fill(v, d, methods)
 	if b.Observers != nil && isOfJDK(c) {
 		b.Observers.MarkObserved(v)
 	}

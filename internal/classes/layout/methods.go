@@ -22,6 +22,9 @@ import (
 func (b Builder) methods(d Definition) []object.Method {
 	methods := arena.MakeSlice[object.Method](b.Arena, &b.Loader.Space, len(d.File.Methods))
 	for i, declared := range d.File.Methods {
+		if declared.Name == 0 { // see Version
+			continue
+		}
 		m := &methods[i]
 		m.Member = b.member(d.File.Pool, declared, d.Traits)
 		if d.Traits&object.Hidden != 0 {

@@ -68,7 +68,7 @@ func LookUpMethod(c *object.Class, name, descriptor string) *object.Method {
 func declared(c *object.Class, signature uint32, name, descriptor string) *object.Method {
 	methods := c.Methods.Get()
 	for i := range methods {
-		if m := &methods[i]; m.Signature == signature && m.Name() == name && m.Descriptor() == descriptor {
+		if m := &methods[i]; m.Signature == signature && m.Name() == name && m.Descriptor() == descriptor && !m.Is(object.Deleted) {
 			return m
 		}
 	}

@@ -42,6 +42,8 @@ type Config struct {
 	Hides func(name string) bool
 	// KeepClasses makes the loaders of the application live for ever.
 	KeepClasses bool
+	// AddAndDeleteMethods lets a redefinition do that to private ones.
+	AddAndDeleteMethods bool
 	// PadAnyClass honours @Contended outside the JDK too.
 	PadAnyClass bool
 	Observers   layout.Observers // may be nil

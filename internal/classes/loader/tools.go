@@ -26,6 +26,9 @@ func (r *Registry) appended() []Place {
 // Verifies reports whether the verifier is on.
 func (r *Registry) Verifies() bool { return !r.config.NoVerify }
 
+// MayAddAndDeleteMethods reports whether a redefinition may.
+func (r *Registry) MayAddAndDeleteMethods() bool { return r.config.AddAndDeleteMethods }
+
 // IsExported reports whether a module exports a package to all.
 func (r *Registry) IsExported(m *object.Module, pkg string) bool {
 	r.mu.Lock()

@@ -7,6 +7,9 @@
 // An obsolete method's entry passes each call on to its successor. That covers every place which has resolved to the
 // method: instructions, method handles and the Go program's prepared calls. Only the tables that select methods are
 // rewritten, because the compiler reads them. It hears of the change, and drops the code that calls the old methods.
+//
+// If a flag allows it, methods that are in no table may come and go. A method keeps its index, so new ones go last,
+// and one that is deleted leaves a successor that throws.
 package redefine
 
 import (
@@ -40,6 +43,7 @@ func IsModifiable(c *object.Class) bool {
 // change is a Definition that has passed every check.
 type change struct {
 	class    *object.Class
+	follows  *object.Version
 	file     *classfile.Class // with its methods in the class's order
 	original []byte
 }
@@ -55,7 +59,7 @@ func Classes(t *thread.Thread, r *link.Resolver, definitions []Definition) error
 		if err != nil {
 			return err
 		}
-		changes = append(changes, c)
+		changes = append(slices.DeleteFunc(changes, func(earlier change) bool { return earlier.class == c.class }), c)
 	}
 	var versions []*object.Version
 	for _, c := range changes { // all that can fail comes before the world stops
@@ -65,7 +69,11 @@ func Classes(t *thread.Thread, r *link.Resolver, definitions []Definition) error
 			versions = append(versions, nil)
 		}
 	}
+	isOvertaken := false // by another thread, whose methods may lie elsewhere
 	t.StopTheWorld(func() {
+		if isOvertaken = r.Loaders.MayAddAndDeleteMethods() && slices.ContainsFunc(changes, change.isStale); isOvertaken {
+			return
+		}
 		redefined := make([]*object.Class, len(changes))
 		for i, c := range changes {
 			if redefined[i] = c.class; versions[i] != nil {
@@ -77,13 +85,18 @@ func Classes(t *thread.Thread, r *link.Resolver, definitions []Definition) error
 			hear(redefined)
 		}
 	})
+	if isOvertaken {
+		return Classes(t, r, definitions)
+	}
 	return nil
 }
+
+func (c change) isStale() bool { return c.class.Version() != c.follows }
 
 // isVoid reports whether the class has this very file already, as after most retransformations.
 func (c change) isVoid() bool {
 	v := c.class.Version()
-	return bytes.Equal(c.file.Pool.Data, v.File.Get()) && bytes.Equal(c.original, v.Original.Get())
+	return bytes.Equal(c.file.Pool.Data(), v.File.Get()) && bytes.Equal(c.original, v.Original.Get())
 }
 
 func prepare(t *thread.Thread, r *link.Resolver, d Definition) (change, error) {
@@ -106,10 +119,10 @@ func prepare(t *thread.Thread, r *link.Resolver, d Definition) (change, error) {
 	if err != nil {
 		return change{}, refusalFor(err)
 	}
-	if err := compare(c, file); err != nil {
+	if err := compare(c, file, r.Loaders.MayAddAndDeleteMethods()); err != nil {
 		return change{}, err
 	}
-	prepared := change{c, file, read.Original}
+	prepared := change{c, c.Version(), file, read.Original}
 	if !prepared.isVoid() && r.Loaders.Verifies() {
 		if err := r.VerifyAs(t, c, file); err != nil {
 			return change{}, refusalFor(err)
@@ -141,13 +154,15 @@ func install(v *object.Version, file *classfile.Class) {
 	c, methods := v.Class(), v.Methods.Get()
 	globals := object.GlobalsOf(arena.BaseOf(c))
 	for i, old := 0, c.Methods.Get(); i < len(old); i++ {
-		methods[i].VtableIndex, methods[i].Overridden, methods[i].Native = old[i].VtableIndex, old[i].Overridden, old[i].Native
-		methods[i].Wrapper = old[i].Wrapper
+		methods[i].VtableIndex, methods[i].Overridden = old[i].VtableIndex, old[i].Overridden
+		if !methods[i].Is(object.Deleted) {
+			methods[i].Native, methods[i].Wrapper = old[i].Native, old[i].Wrapper
+		}
 		atomic.StoreUint32((*uint32)(&old[i].CompiledEntry), uint32(globals.Adapter))
 		old[i].SetEntry(globals.ObsoleteEntry)
 	}
 	for old := c.Version(); old != nil; old = old.Previous.Get() {
-		for i := range methods {
+		for i := range old.Methods.Get() {
 			old.Methods.Get()[i].Successor.Set(&methods[i])
 		}
 	}
@@ -184,7 +199,7 @@ func updateTables(c *object.Class) {
 	}
 	for i := range c.SupertypeTable() {
 		if e := &c.SupertypeTable()[i]; e.Selected != 0 {
-			for index := range int(e.Class.Get().Methods.Len) {
+			for index := range int(e.Class.Get().First.Methods.Len) { // those that were added are private
 				update(e.SelectedAt(index))
 			}
 		}

@@ -49,7 +49,7 @@ func (r Refusal) Error() string {
 
 // compare refuses a file that changes more than code, constants and attributes. It puts the file's methods in the
 // order of the class's.
-func compare(c *object.Class, file *classfile.Class) error {
+func compare(c *object.Class, file *classfile.Class, mayAddAndDelete bool) error {
 	was, err := classfile.Parse(c.Version().File.Get())
 	switch {
 	case err != nil:
@@ -65,7 +65,7 @@ func compare(c *object.Class, file *classfile.Class) error {
 	case !slices.Equal(describe(file.Pool, file.Fields), describe(was.Pool, was.Fields)):
 		return FieldsChanged
 	default:
-		return matchMethods(c, file)
+		return matchMethods(c, file, mayAddAndDelete)
 	}
 }
 
@@ -111,25 +111,36 @@ func sameRelations(a, b *classfile.Class) bool {
 		})
 }
 
-func matchMethods(c *object.Class, file *classfile.Class) error {
-	methods, indexes := c.Methods.Get(), map[[2]string]int{}
+func matchMethods(c *object.Class, file *classfile.Class, mayAddAndDelete bool) error {
+	isOptional := func(flags classfile.Flags) bool {
+		return mayAddAndDelete && flags.Has(classfile.Private) && flags.Has(classfile.Static|classfile.Final)
+	}
+	methods, unmatched := c.Methods.Get(), map[[2]string]int{}
 	for i := range methods {
-		indexes[[2]string{methods[i].Name(), methods[i].Descriptor()}] = i
+		if !methods[i].Is(object.Deleted) {
+			unmatched[[2]string{methods[i].Name(), methods[i].Descriptor()}] = i
+		}
 	}
 	ordered := make([]classfile.Member, len(methods))
 	for _, m := range file.Methods {
 		name := file.Pool.UTF8(m.Name)
-		i, found := indexes[[2]string{name, file.Pool.UTF8(m.Descriptor)}]
-		switch {
+		key := [2]string{name, file.Pool.UTF8(m.Descriptor)}
+		switch i, found := unmatched[key]; {
+		case !found && isOptional(m.Flags):
+			ordered = append(ordered, m)
 		case !found:
 			return MethodAdded
 		case (m.Flags^methods[i].Flags)&^classfile.Native != 0 && name != "<clinit>":
 			return MethodModifiersChanged
+		default:
+			ordered[i] = m
+			delete(unmatched, key)
 		}
-		ordered[i] = m
 	}
-	if len(file.Methods) < len(methods) {
-		return MethodDeleted
+	for _, i := range unmatched {
+		if !isOptional(methods[i].Flags) {
+			return MethodDeleted
+		}
 	}
 	file.Methods = ordered
 	return nil

@@ -371,6 +371,9 @@ func (r *Runtime) finishNative(f frame.Frame) error {
 
 // findForeign looks in the VM's libraries for a native that Go lacks.
 func (r *Runtime) findForeign(m *object.Method, missing error) (*binding.Function, error) {
+	if m.Is(object.Deleted) {
+		return nil, throw.Bare(throw.NoSuchMethod)
+	}
 	function, err := r.Natives.Foreign.Find(&r.Env, m)
 	if function == nil && err == nil {
 		r.ReportMissing(m)

@@ -250,7 +250,7 @@ func (c *Class) IsSubtypeOf(super *Class) bool {
 func (c *Class) DeclaredMethod(name, descriptor string) *Method {
 	methods := c.Methods.Get()
 	for i := range methods {
-		if m := &methods[i]; m.Name() == name && m.Descriptor() == descriptor {
+		if m := &methods[i]; m.Name() == name && m.Descriptor() == descriptor && !m.Is(Deleted) {
 			return m
 		}
 	}

@@ -38,6 +38,7 @@ const (
 	Polymorphic // one descriptor's copy of a method-handle linker
 	Observed    // the runtime hears of each call, so it is never compiled
 	Watched     // a debugger wants to hear of it
+	Deleted     // by a redefinition: it only keeps its index, and a call of it throws
 )
 
 // Class is the declaring class.

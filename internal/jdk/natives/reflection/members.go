@@ -55,7 +55,7 @@ func declaredExecutables(component string, wanted func(*object.Method) bool) bin
 		}
 		var chosen []*object.Method
 		for i := range c.Methods.Get() {
-			if m := &c.Methods.Get()[i]; wanted(m) && (!publicOnly || m.Flags.Has(classfile.Public)) {
+			if m := &c.Methods.Get()[i]; wanted(m) && !m.Is(object.Deleted) && (!publicOnly || m.Flags.Has(classfile.Public)) {
 				chosen = append(chosen, m)
 			}
 		}
