@@ -56,17 +56,24 @@ func (p Parallelogram) sides() (left, right [2]side) {
 
 func nearest(v float64) int { return floor(v + 0.5) }
 
-// crossing finds the first pixel of a row whose centre is not to the left of a pair of sides.
-func crossing(sides *[2]side, y int) int {
+// crossing finds the first pixel of a row whose centre is not to the left of a pair of sides. It steps from the side's
+// first row that is drawn, in fixed point, because that decides for the centres which lie exactly on a side.
+func crossing(sides *[2]side, y, topRow int) int {
 	s := sides[0]
 	if y >= nearest(sides[1].top.Y) {
 		s = sides[1]
 	}
-	x := s.top.X
+	const far = 1 << 30
+	first, slope := max(nearest(s.top.Y), topRow), 0.0
 	if s.run.Y != 0 {
-		x += s.run.X / s.run.Y * (float64(y) + 0.5 - s.top.Y)
+		slope = s.run.X / s.run.Y
 	}
-	return int((fixed(min(max(x, -1<<30), 1<<30)) + halfPixel - 1) >> 32)
+	start, advance := s.top.X+slope*(float64(first)+0.5-s.top.Y), slope*float64(y-first)
+	x := fixed(min(max(start+advance, -far), far))
+	if math.Abs(start)+math.Abs(advance) < far {
+		x = fixed(start) + fixed(slope)*int64(y-first)
+	}
+	return int((x + halfPixel - 1) >> 32)
 }
 
 // FillParallelogram fills the pixels whose centres are inside p.
@@ -106,11 +113,11 @@ func (c *Canvas) fillBetween(pen Pen, outer, hole Parallelogram, clip Rect) {
 	left, right := outer.sides()
 	holeLeft, holeRight := hole.sides()
 	for y := r.Y0; y < r.Y1 && c.proceed(r.X1-r.X0); y++ {
-		x := crossing(&left, y)
+		x := crossing(&left, y, r.Y0)
 		if holeRows.Y0 <= y && y < holeRows.Y1 {
-			c.Dst.span(pen, max(x, r.X0), min(crossing(&holeLeft, y), r.X1), y)
-			x = crossing(&holeRight, y)
+			c.Dst.span(pen, max(x, r.X0), min(crossing(&holeLeft, y, r.Y0), r.X1), y)
+			x = crossing(&holeRight, y, r.Y0)
 		}
-		c.Dst.span(pen, max(x, r.X0), min(crossing(&right, y), r.X1), y)
+		c.Dst.span(pen, max(x, r.X0), min(crossing(&right, y, r.Y0), r.X1), y)
 	}
 }

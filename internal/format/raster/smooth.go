@@ -189,5 +189,9 @@ func (c *Canvas) smoothSides(paint Paint, bounds Rect, left, right []border) {
 		}
 		integrate(max(start, leftEnd), end)
 		blend(start, end, coverage[start:])
+		if toCoverage(sum) != 0 && end < width { // the last side is out of sight
+			integrate(end, width)
+			blend(end, width, coverage[end:])
+		}
 	}
 }

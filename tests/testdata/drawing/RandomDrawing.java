@@ -7,6 +7,7 @@ import java.awt.color.ColorSpace;
 import java.awt.geom.*;
 import java.awt.image.*;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Random;
 
 public class RandomDrawing {
@@ -144,6 +145,21 @@ public class RandomDrawing {
         return drawing.matches("line|polyline|drawPath|oval|stroke|drawBox|drawRect") || how.contains("smooth") && drawing.matches("fillRect|fillBox");
     }
 
+    /** Says what was drawn, and gives a checksum of the picture. It is null where the JDK is wrong. */
+    static String picture(String drawing, int kind, int round) {
+        random = new Random(new Random(drawing.hashCode() * 1000003L + kind * 10007L + round).nextLong());
+        var image = image(kind, WIDTH, HEIGHT);
+        Graphics2D g = image.createGraphics();
+        String how = prepare(g);
+        if (image.getColorModel().getPixelSize() < 8 && isWrongInTheJDK(drawing, how)) return null;
+        try {
+            how += draw(drawing, g);
+        } catch (InternalError | RuntimeException e) { // the JDK has no loop for some XOR drawing
+            how += " " + e.getClass();
+        }
+        return drawing + " on " + kind + " round " + round + how + ": " + Arrays.hashCode(image.getRaster().getPixels(0, 0, WIDTH, HEIGHT, (int[]) null));
+    }
+
     public static void main(String[] args) {
         int rounds = args.length > 0 ? Integer.parseInt(args[0]) : 2;
         for (String drawing : DRAWINGS) {
@@ -151,23 +167,16 @@ public class RandomDrawing {
             for (int kind = 0; kind < KINDS; kind++) {
                 int sum = 0;
                 for (int round = 0; round < rounds; round++) {
-                    random = new Random(new Random(drawing.hashCode() * 1000003L + kind * 10007L + round).nextLong());
-                    var image = image(kind, WIDTH, HEIGHT);
-                    Graphics2D g = image.createGraphics();
-                    String how = prepare(g);
-                    if (image.getColorModel().getPixelSize() < 8 && isWrongInTheJDK(drawing, how)) continue;
-                    try {
-                        how += draw(drawing, g);
-                    } catch (InternalError | RuntimeException e) { // the JDK has no loop for some XOR drawing
-                        how += " " + e.getClass();
-                    }
-                    int hash = Arrays.hashCode(image.getRaster().getPixels(0, 0, WIDTH, HEIGHT, (int[]) null));
-                    if (args.length > 0) System.out.println(drawing + " on " + kind + " round " + round + how + ": " + hash);
-                    sum = 31 * sum + hash + how.hashCode();
+                    String picture = picture(drawing, kind, round);
+                    if (args.length > 0 && picture != null) System.out.println(picture);
+                    sum = 31 * sum + Objects.hashCode(picture);
                 }
                 System.out.print(args.length > 0 ? "" : " " + Integer.toHexString(sum));
             }
             System.out.println();
         }
+        System.out.println(picture("fillRect", 8, 49)); // pixels' centres lie exactly on a side
+        System.out.println(picture("drawBox", 5, 6)); // only the outermost side is beyond the right edge
+        System.out.println(picture("drawBox", 16, 27)); // the same, dithered
     }
 }
