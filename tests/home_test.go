@@ -14,6 +14,7 @@ public class Fork {
     public static void main(String[] args) throws Exception {
         System.out.println(System.getProperty("java.vm.name") + " " + System.getProperty("site"));
         if (args.length == 0) {
+            System.setProperties(null);
             new ProcessBuilder("sh", "-c", "\"$0\"/bin/java -cp \"$1\" Fork again",
                 System.getProperty("java.home"), System.getProperty("java.class.path")).inheritIO().start().waitFor();
         }

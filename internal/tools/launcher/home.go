@@ -174,6 +174,8 @@ func showHome(e *binding.Env, home string) error {
 	if home == "" {
 		return nil
 	}
+	// System.setProperties(null) starts again from these.
+	e.Settings.Properties = append(e.Settings.Properties, binding.Property{Key: "java.home", Value: home})
 	pair, err := e.Keep(e.NewStrings([]string{"java.home", home}))
 	if err != nil {
 		return err
