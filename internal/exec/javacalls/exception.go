@@ -24,6 +24,9 @@ func (c *Calls) Exception(t *thread.Thread, err error) object.Handle {
 		if !ok {
 			described = throw.New(throw.Internal, "%v", err)
 		}
+		if described.Class == throw.StackOverflow || described.Class == throw.OutOfMemory {
+			forgetScopedValues(t)
+		}
 		switch {
 		case described.Class == throw.StackOverflow && !t.OpenYellowZone():
 			return t.Globals.StackOverflow.In(t.Range())
@@ -39,6 +42,14 @@ func (c *Calls) Exception(t *thread.Thread, err error) object.Handle {
 		}
 	}
 	return object.Handle{}
+}
+
+// forgetScopedValues has the JDK look for the bindings on the stack, since the error may strike while it restores them.
+func forgetScopedValues(t *thread.Thread) {
+	t.ScopedValueCache = 0
+	if self := t.Current.In(t.Range()); !self.IsNull() {
+		self.SetField(known.ThreadScopedValueBindings, object.Object{})
+	}
 }
 
 // NewException constructs the exception that e describes.

@@ -130,6 +130,7 @@ var (
 	ThreadInterrupted            = field("java/lang/Thread", "interrupted", "Z")
 	ThreadName                   = field("java/lang/Thread", "name", "Ljava/lang/String;")
 	ThreadParkBlocker            = field("java/lang/Thread", "parkBlocker", "Ljava/lang/Object;")
+	ThreadScopedValueBindings    = field("java/lang/Thread", "scopedValueBindings", "Ljava/lang/Object;")
 	ThreadTID                    = field("java/lang/Thread", "tid", "J")
 	ThreadThreadLocalRandomProbe = field("java/lang/Thread", "threadLocalRandomProbe", "I")
 	ThreadThreadLocalRandomSeed  = field("java/lang/Thread", "threadLocalRandomSeed", "J")
