@@ -30,6 +30,8 @@ var rounds []byte
 
 var (
 	bromo   = flag.String("bromo", "../bin/bromo", "the command to measure, with options")
+	against = flag.String("against", "", "the command to compare it with, if not HotSpot")
+	folder  = flag.String("folder", "work", "the applications: work, or documents")
 	runs    = flag.Int("runs", 5, "whole runs of each application on each VM")
 	seconds = flag.Int("seconds", 12, "how long each VM repeats the work")
 )
@@ -41,7 +43,7 @@ func main() {
 	flag.Parse()
 	names := flag.Args()
 	if len(names) == 0 {
-		files, _ := filepath.Glob("applications/work/*.java") // the pattern is well formed
+		files, _ := filepath.Glob(filepath.Join("applications", *folder, "*.java")) // a malformed pattern finds nothing
 		for _, file := range files {
 			names = append(names, strings.TrimSuffix(filepath.Base(file), ".java"))
 		}
@@ -61,7 +63,7 @@ func main() {
 }
 
 func measure(name string) (r ratios, err error) {
-	work, err := os.ReadFile(filepath.Join("applications", "work", name+".java"))
+	work, err := os.ReadFile(filepath.Join("applications", *folder, name+".java"))
 	if err != nil {
 		return r, err
 	}
@@ -72,6 +74,9 @@ func measure(name string) (r ratios, err error) {
 	}
 	err = program.WithLibraries("Rounds", append(work, rounds...), jars, func(p program.Program) error {
 		vms := [][]string{strings.Fields(*bromo), {p.HotSpot}}
+		if *against != "" {
+			vms[1] = strings.Fields(*against)
+		}
 		whole, err := p.Race(max(*runs, 1), vms...)
 		if err != nil {
 			return err

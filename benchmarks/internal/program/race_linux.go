@@ -23,13 +23,15 @@ func Race(runs int, commands ...[]string) ([]Figures, error) {
 	for round := range runs + 1 {
 		for i, command := range commands {
 			cmd, start := exec.Command(command[0], command[1:]...), time.Now()
-			output, err := cmd.CombinedOutput()
+			var complaints bytes.Buffer
+			cmd.Stderr = &complaints
+			output, err := cmd.Output()
 			took := time.Since(start)
 			if round == 0 && i == 0 {
 				want = output
 			}
 			if err != nil || !bytes.Equal(output, want) {
-				return nil, fmt.Errorf("%s printed %q for %q, and ended with %v", cmd, output, want, cmp.Or[any](err, cmd.ProcessState))
+				return nil, fmt.Errorf("%s printed %q for %q, and ended with %v\n%s", cmd, output, want, cmp.Or[any](err, cmd.ProcessState), &complaints)
 			}
 			if round > 0 {
 				times[i], peaks[i] = append(times[i], took), append(peaks[i], cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x4c50d2baac4f2812
+const sourceSum = 0x2fd0618ec53624c3
