@@ -5,7 +5,7 @@
 // case is unusual, or the input is so long that a poll is owed, it jumps to the adapter with the method and its
 // arguments intact, and the real method runs.
 //
-// A routine may read up to 64 bytes past the end of an array, where the range is always mapped. It never tears an
+// A routine may read up to heap.Overread bytes past the end of an array. It never tears an
 // aligned element.
 //
 // Checks and control flow are written once, over the macro-assembler. Each CPU supplies operations on vectors.

@@ -13,6 +13,9 @@ import (
 
 const commitStep = 16 << 20
 
+// Overread is how far past the end of any object generated code may read, to work on whole vectors.
+const Overread = 64
+
 // committed is how far each space is.
 type committed struct {
 	eden uint64
@@ -29,7 +32,8 @@ func (h *Heap) commit(from, to uint64) bool {
 // commitYoung makes room for an eden of some size. The world must be stopped.
 func (h *Heap) commitYoung(size uint64) bool {
 	if size > h.committed.eden {
-		if !h.commit(h.eden.start, h.eden.start+size) || !h.commit(h.from.start, h.from.start+size/4) || !h.commit(h.to.start, h.to.start+size/4) {
+		commit := func(a area, size uint64) bool { return h.commit(a.start, a.start+size+Overread) }
+		if !commit(h.eden, size) || !commit(h.from, size/4) || !commit(h.to, size/4) {
 			return false
 		}
 		h.committed.eden = size

@@ -3,6 +3,7 @@ package heap_test
 import (
 	"bytes"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -280,5 +281,26 @@ func TestMemoryGoesBackToTheSystem(t *testing.T) {
 	}
 	if after := resident(t, c); before < 240<<20 || after > 48<<20 {
 		t.Errorf("%d MiB were resident with the arrays, and %d MiB without", before>>20, after>>20)
+	}
+}
+
+func TestMemoryPastAnyArrayCanBeRead(t *testing.T) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	const arrays, size = 20_000, 240 // more than fit among the survivors
+	c := coretest.New(t, heap.Config{Max: 256 << 20})
+	past := func(end uint64) { _ = bytes.Clone(c.Range().Bytes(end, heap.Overread)) }
+	past(*(*uint64)(c.Range().At(uint64(heap.EdenEnd))))
+	all := c.Hold(c.NewArray(c.Class("[Ljava/lang/Object;"), arrays))
+	for i := range arrays {
+		array, err := c.NewPrimitiveArray(classfile.Byte, size)
+		c.Check(err)
+		all.Get().SetElement(i, array)
+	}
+	for range 2 {
+		c.Scavenge()
+		for i := range arrays {
+			array := all.Get().Element(i)
+			past(array.Ref().Offset() + array.Size())
+		}
 	}
 }

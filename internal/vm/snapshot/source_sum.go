@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x2fd0618ec53624c3
+const sourceSum = 0xf187fc05547f69c6
