@@ -163,6 +163,7 @@ func checkDeadlock(t *testing.T, vm *bromo.VM, isVirtual bool) {
 }
 
 func TestVisualVMReadsAHeapDump(t *testing.T) {
+	notOnWindows(t, "it needs a package of Debian's")
 	library, vm, path := javatest.HeapLibrary(t), diagnosed(t), filepath.Join(t.TempDir(), "heap.hprof")
 	static(t, vm, "Diagnosed", "fill", 1234)
 	static(t, vm, "Diagnosed", "keepLocal")
@@ -186,15 +187,15 @@ func TestHeapDumpIsPrivateAndOverwritesNothing(t *testing.T) {
 	dir := t.TempDir()
 	vm := start(t, bromo.Config{Dir: dir})
 	check(t, vm.DumpHeap("heap.hprof"))
-	info, err := os.Stat(filepath.Join(dir, "heap.hprof"))
-	check(t, err)
-	equal(t, info.Mode().Perm(), fs.FileMode(0o600))
+	checkPrivate(t, filepath.Join(dir, "heap.hprof"))
 
 	precious := filepath.Join(dir, "precious")
 	check(t, os.WriteFile(precious, []byte("keep"), 0o644))
-	check(t, os.Symlink(filepath.Join(dir, "elsewhere"), filepath.Join(dir, "link")))
 	is(t, vm.DumpHeap("precious"), fs.ErrExist)
-	is(t, vm.DumpHeap("link"), fs.ErrExist)
+	if runtime.GOOS != "windows" { // where making one is a privilege
+		check(t, os.Symlink(filepath.Join(dir, "elsewhere"), filepath.Join(dir, "link")))
+		is(t, vm.DumpHeap("link"), fs.ErrExist)
+	}
 	is(t, vm.DumpHeap("no/such/folder"), fs.ErrNotExist)
 	kept, err := os.ReadFile(precious)
 	check(t, err)
@@ -281,6 +282,7 @@ func TestDebuggerOnlyIfAskedFor(t *testing.T) {
 	_, err = io.ReadAll(c)
 	check(t, err)
 
+	notOnWindows(t, "it has no sandbox")
 	config.Sandbox = &bromo.Sandbox{Listen: func(netip.AddrPort) bool { return true }}
 	failsWith(t, errOf(bromo.New(t.Context(), config)), "needs a sandbox that may be unsafe")
 	config.Sandbox = &bromo.Sandbox{Unsafe: true}
@@ -299,6 +301,7 @@ func TestSandboxHasNoRecorder(t *testing.T) {
 
 // It is not parallel, because a process has one socket for tools.
 func TestToolThatJavaStartsLeavesTheHostAlive(t *testing.T) {
+	notOnWindows(t, "tools cannot attach")
 	jcmd := javatest.Tool(t, "jcmd")
 	vm := start(t, bromo.Config{})
 	builder := construct(t, vm, "java.lang.ProcessBuilder", jcmd, strconv.Itoa(os.Getpid()), "VM.version")

@@ -4,6 +4,7 @@ package bromo_test
 
 import (
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -20,6 +21,9 @@ func fixturePath(t testing.TB) string {
 // start opens a VM with Fixture on its class path, unless the configuration has its own.
 func start(t testing.TB, cfg bromo.Config) *bromo.VM {
 	t.Helper()
+	if cfg.Sandbox != nil {
+		notOnWindows(t, "it has no sandbox")
+	}
 	if cfg.JavaHome = javatest.Home(t); cfg.ClassFS == nil {
 		cfg.ClassPath = append(cfg.ClassPath, fixturePath(t))
 	}
@@ -27,6 +31,22 @@ func start(t testing.TB, cfg bromo.Config) *bromo.VM {
 	check(t, err)
 	t.Cleanup(func() { check(t, vm.Close()) })
 	return vm
+}
+
+// notOnWindows ends a test there, or the rest of one.
+func notOnWindows(t testing.TB, why string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("not on Windows: " + why)
+	}
+}
+
+// lines gives a text the line ends that Java prints.
+func lines(text string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return text
 }
 
 // stressed collects often and checks the heap, which shows up any raw reference that is held too long.

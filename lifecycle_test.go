@@ -144,6 +144,7 @@ func TestCloseRunsTheHooks(t *testing.T) {
 }
 
 func TestCloseEndsGrandchildren(t *testing.T) {
+	notOnWindows(t, "TestCloseEndsDescendants does this without sh")
 	vm := startLifecycle(t, bromo.Config{})
 	var pids []any
 	for _, script := range []string{"sleep 100 & echo $!; wait", "env -i sleep 100 & echo $!; wait", "sleep 100 & echo $!", "setsid sleep 100 & echo $!"} {

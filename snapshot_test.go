@@ -66,7 +66,7 @@ func TestSnapshotVMsAreIsolated(t *testing.T) {
 		stream, err := vm.StaticField(t.Context(), "java.lang.System", "out")
 		check(t, err)
 		call(t, stream, "println", own)
-		equal(t, out.String(), "[first, "+name+"]\n")
+		equal(t, out.String(), lines("[first, "+name+"]\n"))
 		equal(t, static(t, vm, "java.lang.System", "getenv", "NAME"), name)
 		equal(t, static(t, vm, "java.lang.System", "getProperty", "kept"), "old")
 		equal(t, static(t, vm, "java.lang.System", "getProperty", "changed"), name)
@@ -188,6 +188,7 @@ func TestSnapshotReopensAndChecksFiles(t *testing.T) {
 		check(t, os.Chtimes(path, time.Time{}, time.Unix(1, 0)))
 		refuses(bromo.Config{}, path, "has changed")
 	}
+	notOnWindows(t, "a jar that is open cannot be removed")
 	check(t, os.Remove(jar))
 	refuses(bromo.Config{}, jar, "no such file")
 	check(t, s.Close())
@@ -199,9 +200,7 @@ func TestSnapshotFile(t *testing.T) {
 	static(t, origin, "Warm", "next")
 	path := filepath.Join(t.TempDir(), "warm.snapshot")
 	check(t, take(t, origin, nil).Save(path))
-	info, err := os.Stat(path)
-	check(t, err)
-	equal(t, info.Mode(), os.FileMode(0o600))
+	checkPrivate(t, path)
 
 	s, err := bromo.OpenSnapshot(path)
 	check(t, err)
@@ -221,21 +220,23 @@ func TestSnapshotFile(t *testing.T) {
 	const buildAt = 16
 	for _, bad := range []struct {
 		content []byte
-		mode    os.FileMode
+		isOpen  bool // to other users
 		message string
 	}{
-		{nil, 0o600, "not a snapshot"},
-		{whole[:100], 0o600, "cut short"},
-		{whole[:len(whole)-1], 0o600, "cut short"},
-		{flipped(buildAt), 0o600, "another build"},
-		{flipped(100), 0o600, "damaged"},
-		{flipped(len(whole) / 2), 0o600, "damaged"},
-		{flipped(len(whole) - 1), 0o600, "damaged"},
-		{whole, 0o620, "other users can change it"},
+		{nil, false, "not a snapshot"},
+		{whole[:100], false, "cut short"},
+		{whole[:len(whole)-1], false, "cut short"},
+		{flipped(buildAt), false, "another build"},
+		{flipped(100), false, "damaged"},
+		{flipped(len(whole) / 2), false, "damaged"},
+		{flipped(len(whole) - 1), false, "damaged"},
+		{whole, true, "other users can change it"},
 	} {
 		other := filepath.Join(t.TempDir(), "bad")
 		check(t, os.WriteFile(other, bad.content, 0o600))
-		check(t, os.Chmod(other, bad.mode))
+		if bad.isOpen {
+			letOthersWrite(t, other)
+		}
 		failsWith(t, errOf(bromo.OpenSnapshot(other)), other, bad.message)
 	}
 }
@@ -285,6 +286,7 @@ func TestSnapshotHoldsNoSecretThatTheProgramDropped(t *testing.T) {
 }
 
 func TestSnapshotTakesTheNewSurroundings(t *testing.T) {
+	notOnWindows(t, "the environment sets neither the locale nor the time zone")
 	origin := startWarm(t, bromo.Config{Env: []string{"LC_ALL=en_US.UTF-8", "TZ=UTC"}})
 	equal(t, static(t, origin, "Warm", "surroundings"), "en_US UTC 0.5")
 	bean := func(vm *bromo.VM) any {

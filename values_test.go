@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -58,7 +59,7 @@ func TestGoValuesReachJava(t *testing.T) {
 		{"ofProperties", map[string]string{"a": "b"}, "Properties {a=b}"}, {"many", []string{"a"}, "List"}, {"many", []int{1}, "int[]"},
 		{"ofOptional", "a", "Optional Optional[a]"}, {"ofOptional", (*string)(nil), "Optional Optional.empty"}, {"ofOptionalInt", 3, "OptionalInt OptionalInt[3]"},
 		{"ofObject", new("pointed at"), "String pointed at"}, {"ofObject", (*int32)(nil), "null"},
-		{"ofFile", "a/b", "File a/b"}, {"ofFile", bromo.Path("a/b"), "File a/b"}, {"open", "a", "String"}, {"open", bromo.Path("a"), "Path"},
+		{"ofFile", "a/b", filepath.FromSlash("File a/b")}, {"ofFile", bromo.Path("a/b"), filepath.FromSlash("File a/b")}, {"open", "a", "String"}, {"open", bromo.Path("a"), "Path"},
 		{"ofMonth", "MAY", "Month MAY"}, {"ofObject", month("MAY"), "Month MAY"}, {"ofMonth", month(""), "null"},
 		{"feed", func(string) {}, "Consumer"}, {"feed", func(int) {}, "IntConsumer"}, {"feed", func(float64) {}, "DoubleConsumer"},
 		{"draw", func() string { return "" }, "Supplier"}, {"draw", func() int32 { return 0 }, "IntSupplier"}, {"draw", func() bool { return true }, "BooleanSupplier"},
@@ -108,7 +109,7 @@ func TestJavaValuesReachGo(t *testing.T) {
 	roundTrip(t, vm, "java.lang.Object", new(big.Int).Lsh(big.NewInt(-255), 70))
 	roundTrip(t, vm, "java.lang.Object", big.NewRat(-5, 4))
 	roundTrip(t, vm, "java.lang.Object", bromo.Decimal("0.000000010"))
-	roundTrip(t, vm, "java.lang.Object", bromo.Path("a/b"))
+	roundTrip(t, vm, "java.lang.Object", bromo.Path(filepath.FromSlash("a/b")))
 	roundTrip(t, vm, "java.util.List", []month{"MAY", ""})
 	roundTrip(t, vm, "java.util.stream.Stream", []uint32{1, math.MaxUint32})
 	roundTrip(t, vm, "java.util.Map", map[string][]int{"a": {1, 2}, "b": {}})

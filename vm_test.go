@@ -26,7 +26,7 @@ func TestRunMain(t *testing.T) {
 	ctx, vm := t.Context(), start(t, bromo.Config{Stdout: &out, Env: []string{"LC_ALL=C"}})
 	check(t, vm.RunMain(ctx, "Fixture", "a", "é"))
 	check(t, vm.RunMain(ctx, "Fixture.Compact"))
-	equal(t, out.String(), "main a,é\nafter main\ncompact 🌋")
+	equal(t, out.String(), lines("main a,é\nafter main\ncompact 🌋"))
 	threw(t, vm.RunMain(ctx, "Fixture", "throw"), "java.lang.IllegalStateException")
 	failsWith(t, vm.RunMain(ctx, "java.lang.String"), "has no main method")
 	equal(t, vm.Tainted(), false)
@@ -218,6 +218,7 @@ func TestClassFS(t *testing.T) {
 }
 
 func TestClassFSFollowsLinks(t *testing.T) {
+	notOnWindows(t, "making a symbolic link is a privilege")
 	root, elsewhere := t.TempDir(), t.TempDir()
 	check(t, os.WriteFile(filepath.Join(elsewhere, "note.txt"), []byte("linked"), 0o600))
 	check(t, os.WriteFile(filepath.Join(elsewhere, "fixture.jar"), fixtureJar(t), 0o600))
@@ -244,7 +245,7 @@ func TestBadConfig(t *testing.T) {
 		"working directory":        {JavaHome: home, Dir: "/no/folder"},
 		"-Xnonsense":               {JavaHome: home, Options: []string{"-Xnonsense"}},
 		"more than options":        {JavaHome: home, Options: []string{"-version"}},
-		"an entry of its own":      {JavaHome: home, ClassPath: []string{"a.jar:b.jar"}},
+		"an entry of its own":      {JavaHome: home, ClassPath: []string{"a.jar" + string(filepath.ListSeparator) + "b.jar"}},
 		"boot layer":               {JavaHome: home, Options: []string{"--add-modules=no.such"}, Stdout: io.Discard},
 		"ClassNotFoundException":   {JavaHome: home, Properties: map[string]string{"java.system.class.loader": "No"}},
 	} {

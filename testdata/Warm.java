@@ -111,7 +111,7 @@ public class Warm {
     public static void open(String what, String path) throws Exception {
         held = switch (what) {
             case "socket" -> new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-            case "process" -> new ProcessBuilder("sleep", "1000").inheritIO().start();
+            case "process" -> File.separatorChar == '/' ? new ProcessBuilder("sleep", "1000").inheritIO().start() : new ProcessBuilder("cmd").start();
             case "output" -> new FileOutputStream(path);
             case "input" -> new FileInputStream(path);
             case "spinner" -> Thread.ofPlatform().name("spinner").start(() -> { while (true) Thread.onSpinWait(); });

@@ -1,9 +1,8 @@
 package vm
 
 import (
-	"strings"
-
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/jarfile"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/runtime/frame"
@@ -15,7 +14,7 @@ import (
 func observeManifests(r *binding.Registry) {
 	r.Class("jdk/internal/loader/URLClassPath$JarLoader").Observe("parseClassPath", "", func(e *binding.Env, call frame.Frame) error {
 		jar := call.Handle(call.Local(0)).Get().Field(known.URLPath)
-		if path := jar.Text(); !host.IsMounted(path) && !host.IsMounted(strings.TrimPrefix(path, "/")) { // a URL has a slash before a drive
+		if !host.IsMounted(jarfile.FileOf(jar.Text())) {
 			return nil
 		}
 		none, err := e.NewString("")

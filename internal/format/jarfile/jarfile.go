@@ -51,11 +51,19 @@ func (m Manifest) Get(name string) string { return strings.TrimSpace(m[strings.T
 
 // ClassPath lists the jars and folders that the jar at an absolute path adds to the class path. They need not exist.
 func (m Manifest) ClassPath(jar string) (paths []string) {
-	base := &url.URL{Scheme: "file", Path: filepath.ToSlash(jar)}
+	base := &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(jar), "/")}
 	for reference := range strings.FieldsSeq(m.Get("Class-Path")) {
 		if target, err := base.Parse(reference); err == nil && target.Scheme == "file" {
-			paths = append(paths, filepath.Clean(filepath.FromSlash(target.Path)))
+			paths = append(paths, filepath.Clean(FileOf(target.Path)))
 		}
 	}
 	return paths
+}
+
+// FileOf is the file that the path of a URL names. That has a slash before a drive's letter.
+func FileOf(urlPath string) string {
+	if rest := strings.TrimPrefix(urlPath, "/"); strings.HasSuffix(filepath.VolumeName(rest), ":") {
+		urlPath = rest
+	}
+	return filepath.FromSlash(urlPath)
 }

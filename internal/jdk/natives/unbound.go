@@ -60,11 +60,14 @@ func WhyUnbound(name binding.Name) string {
 
 // ofSomeUpdates are the bound natives that not every update of the JDK has.
 func ofSomeUpdates() []string {
-	return []string{
+	all := []string{
 		"java/io/Console.istty()Z",                           // up to 25.0.2
 		"java/io/Console.ttyStatus()I",                       // from 25.0.3
-		"sun/nio/ch/NativeThread.supportPendingSignals0()Z",  // from 25.0.2
 		"java/lang/ref/Reference.get0()Ljava/lang/Object;",   // in 25.0.5
 		"sun/management/VMManagementImpl.endAOTRecording()Z", // in 25.0.5
 	}
+	if runtime.GOOS != "windows" {
+		all = append(all, "sun/nio/ch/NativeThread.supportPendingSignals0()Z") // from 25.0.2
+	}
+	return all
 }

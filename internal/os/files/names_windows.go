@@ -35,11 +35,11 @@ type Files struct {
 // New returns a VM's Files.
 func New(c Config, table *fdtable.Table, memory *offheap.Memory, guard policy.Guard) (f *Files, err error) {
 	f = &Files{table: table, memory: memory, guard: guard, builtin: c.Builtin}
-	if c.View != nil || guard.IsActive() {
+	if c.View != nil {
 		return f, fmt.Errorf("confining a VM's files on Windows: %w", errors.ErrUnsupported)
 	}
 	if f.dir, err = filepath.Abs(c.Dir); err == nil && c.Dir != "" {
-		_, err = os.ReadDir(f.dir)
+		_, err = os.Stat(f.dir + `\.`)
 	}
 	if err != nil {
 		return f, fmt.Errorf("working directory %q: %w", c.Dir, err)

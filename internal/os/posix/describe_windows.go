@@ -1,6 +1,7 @@
 package posix
 
 import (
+	"fmt"
 	"strings"
 
 	"golang.org/x/sys/windows"
@@ -29,8 +30,13 @@ func Describe(errno Errno) string {
 		return "Socket is not connected"
 	case ETIMEDOUT:
 		return "Connection timed out"
+	case windows.WSAEMSGSIZE:
+		return "The message is larger than the maximum supported by the underlying transport"
 	case windows.WSAESHUTDOWN:
 		return "Cannot send after socket shutdown"
 	}
-	return strings.TrimSuffix(errno.Error(), ".")
+	if text := errno.Error(); !strings.HasPrefix(text, "winapi error") {
+		return strings.TrimSuffix(text, ".")
+	}
+	return fmt.Sprintf("Unknown error: %#x", uint32(errno))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/os/policy"
 )
 
-// InterfaceAddresses returns the addresses of all interfaces, IPv4 first.
+// InterfaceAddresses returns the addresses of all interfaces.
 func (s *Sockets) InterfaceAddresses() ([]InterfaceAddress, error) {
 	if err := s.guard.Check(policy.InspectMachine, "network interfaces"); err != nil {
 		return nil, err

@@ -57,10 +57,10 @@ func interfaceOf(adapter *windows.IpAdapterAddresses) net.Interface {
 	return device
 }
 
-// interfaceAddresses starts with the last adapter, since Java's order is the reverse.
+// interfaceAddresses is in the system's order backwards, since the JDK on POSIX turns that round.
 func interfaceAddresses() (all []InterfaceAddress, _ error) {
 	list, err := adapters(windows.GAA_FLAG_SKIP_DNS_SERVER)
-	for _, adapter := range slices.Backward(list) {
+	for _, adapter := range list {
 		device := interfaceOf(adapter)
 		for address := adapter.FirstUnicastAddress; address != nil; address = address.Next {
 			if ip, ok := netip.AddrFromSlice(address.Address.IP()); ok {
@@ -70,6 +70,7 @@ func interfaceAddresses() (all []InterfaceAddress, _ error) {
 			}
 		}
 	}
+	slices.Reverse(all)
 	return all, err
 }
 

@@ -83,8 +83,8 @@ func (s *Sockets) LookupAddress(c fdtable.Caller, address netip.Addr) (string, e
 		if len(names) > 0 {
 			return strings.TrimSuffix(names[0], "."), nil
 		}
-		if words := strings.Fields(machine.AskNameService(ctx, "hosts", "hosts", address.String())); len(words) > 1 {
-			return words[1], nil
+		if name := systemNameOf(ctx, address); name != "" {
+			return name, nil
 		}
 		return "", cmp.Or(err, notFound(address.String()))
 	})

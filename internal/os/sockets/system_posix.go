@@ -3,11 +3,14 @@
 package sockets
 
 import (
+	"context"
+	"net/netip"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/bromovm/bromo/internal/os/fdtable"
+	"github.com/bromovm/bromo/internal/os/machine"
 )
 
 // Pair returns two Unix stream sockets that are connected to each other.
@@ -45,4 +48,12 @@ func (s *Sockets) restoreSocketPath(address unix.Sockaddr) unix.Sockaddr {
 		local.Name = strings.TrimPrefix(local.Name, s.files.SocketPrefix())
 	}
 	return address
+}
+
+// systemNameOf asks what the system knows beyond files and DNS.
+func systemNameOf(ctx context.Context, address netip.Addr) string {
+	if words := strings.Fields(machine.AskNameService(ctx, "hosts", "hosts", address.String())); len(words) > 1 {
+		return words[1]
+	}
+	return ""
 }

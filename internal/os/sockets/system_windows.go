@@ -3,8 +3,10 @@ package sockets
 // What the shared files of this package need of Windows.
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
+	"net/netip"
 	"path/filepath"
 	"unsafe"
 
@@ -141,4 +143,26 @@ func (s *Sockets) restoreSocketPath(address posix.Sockaddr) posix.Sockaddr {
 		local.Name = ""
 	}
 	return address
+}
+
+// systemNameOf asks what the system knows beyond DNS.
+func systemNameOf(ctx context.Context, address netip.Addr) string {
+	answer := make(chan string, 1)
+	go func() { // the call cannot be ended
+		const nameRequired = 4
+		var name [1025]uint16
+		raw := unsafe.Pointer(&windows.RawSockaddrInet6{Family: windows.AF_INET6, Addr: address.As16()})
+		size := posix.SizeofSockaddrInet6
+		if address.Is4() {
+			raw, size = unsafe.Pointer(&windows.RawSockaddrInet4{Family: windows.AF_INET, Addr: address.As4()}), posix.SizeofSockaddrInet4
+		}
+		_, _ = win32.Sockets.Call("GetNameInfoW", uintptr(raw), uintptr(size), uintptr(unsafe.Pointer(&name)), uintptr(len(name)), 0, 0, nameRequired) // it then stays empty
+		answer <- windows.UTF16ToString(name[:])
+	}()
+	select {
+	case name := <-answer:
+		return name
+	case <-ctx.Done():
+		return ""
+	}
 }

@@ -118,9 +118,9 @@ func (t *taker) addClass(c *object.Class) error {
 		return nil
 	}
 	if byJDK {
-		t.addShadows(strings.TrimSuffix(source, "/"), name)
+		t.addShadows(strings.TrimSuffix(source, separator), name)
 	}
-	if !strings.HasSuffix(source, "/") {
+	if !strings.HasSuffix(source, separator) {
 		if t.isNew(source) {
 			t.addFile(source, !byJDK)
 		}
@@ -156,7 +156,9 @@ func (t *taker) addShadows(source, name string) {
 	}
 }
 
-// sourceOf is the path of the jar or folder that a class's protection domain names, or "". A folder's ends with a slash.
+const separator = string(filepath.Separator)
+
+// sourceOf is the path of the jar or folder that a class's protection domain names, or "". A folder's ends with a separator.
 func sourceOf(c *object.Class) string {
 	o := c.Mirror().Get()
 	for _, f := range []known.Field{known.ClassProtectionDomain, known.ProtectionDomainCodeSource, known.CodeSourceLocation} {
@@ -169,5 +171,5 @@ func sourceOf(c *object.Class) string {
 	if err != nil || o.Field(known.URLProtocol).Text() != "file" {
 		return ""
 	}
-	return path
+	return jarfile.FileOf(path)
 }

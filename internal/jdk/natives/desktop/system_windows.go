@@ -16,7 +16,6 @@ func registerOwn(r *binding.Registry) {
 	ignoreSetting := binding.Proc1(func(*env, bool) error { return nil })
 	r.Class("sun/awt/PlatformGraphicsInfo").Bind("hasDisplays0", "()Z", constant(false))
 	r.Class("sun/java2d/windows/WindowsFlags").Bind("initNativeFlags", "()Z", constant(true))
-	r.Class("sun/awt/windows/WFontPeer").Setup("initIDs")
 	c := r.Class("sun/awt/Win32GraphicsEnvironment")
 	c.Setup("initDisplay")
 	c.Bind("getNumScreens", "()I", binding.Func1(func(*env, handle) (int32, error) { return 0, noDisplay() }))
@@ -28,6 +27,11 @@ func registerOwn(r *binding.Registry) {
 	c.Bind("init", "()Z", binding.Func1(func(*env, handle) (bool, error) { return false, nil }))
 	c.Bind("setDynamicLayoutNative", "(Z)V", binding.Proc2(func(*env, handle, bool) error { return nil }))
 	c.Bind("setExtraMouseButtonsEnabledNative", "(Z)V", ignoreSetting)
+
+	c = r.Class("sun/awt/windows/WDesktopProperties")
+	c.Setup("initIDs")
+	c.Bind("init", "()V", binding.Proc1(func(*env, handle) error { return nil }))
+	c.Bind("getWindowsParameters", "()V", binding.Proc1(func(*env, handle) error { return nil }))
 
 	// Told nothing of the registry's list of fonts, the JDK reads the folders. Given no glyph, it uses its own scaler.
 	c = r.Class("sun/awt/Win32FontManager")

@@ -82,7 +82,7 @@ func canonicalize(e *binding.Env, _, name object.Handle) (object.Object, error) 
 	text := name.Text()
 	canonical, err := oscall.Call(e, func() (string, error) {
 		if strings.ContainsAny(text, "*?") {
-			return "", windows.ERROR_INVALID_NAME
+			return "", windows.ERROR_PATH_NOT_FOUND
 		}
 		whole, err := e.Host.Files.FullPath(text)
 		if err != nil || e.Host.Files.IsDevice(text) {

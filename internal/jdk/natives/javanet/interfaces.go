@@ -195,11 +195,15 @@ func newBinding(e *binding.Env, owner object.Handle, a sockets.InterfaceAddress)
 	if err != nil {
 		return object.Object{}, err
 	}
-	address, err := endpoint{ip: a.Prefix.Addr(), scope: int32(a.Index)}.newInetAddress(e, object.Handle{})
+	at := endpoint{ip: a.Prefix.Addr()}
+	if !isWinsock || at.ip.IsLinkLocalUnicast() { // Windows gives no other address a scope
+		at.scope = int32(a.Index)
+	}
+	address, err := at.newInetAddress(e, object.Handle{})
 	if err != nil {
 		return object.Object{}, err
 	}
-	if a.Prefix.Addr().Is6() {
+	if at.ip.Is6() && at.scope != 0 {
 		holder := holder6(address.Get())
 		holder.SetField(known.Inet6AddressHolderScopeIfname, owner.Get())
 	}

@@ -20,7 +20,7 @@ import (
 const (
 	extendedOptions           = "jdk/net/WindowsSocketOptions"
 	keepAliveTime             = windows.TCP_KEEPIDLE
-	mayFragment, dontFragment = windows.IP_PMTUDISC_DONT, windows.IP_PMTUDISC_DO
+	mayFragment, dontFragment = 0, 1
 	setsBothVersions          = true
 	exclusiveBind             = 1
 )
@@ -101,10 +101,11 @@ func during(call string, err error) error {
 }
 
 func pathDiscovery(ipv6 bool) extendedOption {
+	const option = 14 // IP_DONTFRAGMENT, and IPV6_DONTFRAG
 	if ipv6 {
-		return extendedOption{posix.IPPROTO_IPV6, windows.IPV6_MTU_DISCOVER}
+		return extendedOption{posix.IPPROTO_IPV6, option}
 	}
-	return extendedOption{posix.IPPROTO_IP, windows.IP_MTU_DISCOVER}
+	return extendedOption{posix.IPPROTO_IP, option}
 }
 
 // sourceRequest4 is struct ip_mreq_source.

@@ -13,6 +13,7 @@ import (
 )
 
 func registerOwn(r *binding.Registry) {
+	registerPreferences(r)
 	r.Class("sun/io/Win32ErrorMode").Bind("setErrorMode", "(J)J", binding.Func1(func(e *binding.Env, mode int64) (int64, error) {
 		if !e.Settings.OwnsProcess { // the mode is the Go program's, whose runtime has turned the dialogs off
 			return mode, nil

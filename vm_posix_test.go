@@ -1,0 +1,18 @@
+//go:build (linux || darwin) && (amd64 || arm64)
+
+package bromo_test
+
+import (
+	"io/fs"
+	"os"
+	"testing"
+)
+
+func letOthersWrite(t *testing.T, path string) { check(t, os.Chmod(path, 0o620)) }
+
+func checkPrivate(t *testing.T, path string) {
+	t.Helper()
+	info, err := os.Stat(path)
+	check(t, err)
+	equal(t, info.Mode(), fs.FileMode(0o600))
+}
