@@ -42,3 +42,21 @@ jobs:
             if grep -v ': 0 forbidden$' bin/litmus/out; then exit 1; fi
           done
         shell: bash
+
+  windows:
+    name: windows/amd64
+    runs-on: windows-2025
+    timeout-minutes: 60
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 25
+      - run: go run ./cmd/bromo examples/hello/Hello.java
+      - run: env -u CI go test -timeout 40m . ./diaghttp ./tests/guest ./tests/windows ./internal/jdk/natives
+        shell: bash

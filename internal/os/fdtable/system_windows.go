@@ -152,10 +152,18 @@ func (d *Descriptor) close() error {
 	case d.closer != nil:
 		return d.closer()
 	case d.Kind() == Owned:
-		return windows.Closesocket(d.Handle())
+		return d.closeSocket()
 	default:
 		return windows.CloseHandle(d.Handle())
 	}
+}
+
+// closeSocket lets a socket linger, for which it must be one that blocks.
+func (d *Descriptor) closeSocket() error {
+	if err := windows.Closesocket(d.Handle()); !errors.Is(err, posix.EAGAIN) {
+		return err
+	}
+	return errors.Join(posix.SetNonblock(d.Sys, false), windows.Closesocket(d.Handle()))
 }
 
 // awaitClosing waits for the calls on a socket to wake and let go of it. Windows's JDK leaves that to the system, and a

@@ -2,7 +2,7 @@
 //
 // The parts own the VM's descriptors, standard streams, working directory, children and off-heap memory, and change nothing
 // process-wide, so many VMs share a process and Close can release all that one of them took. Each asks the VM's policy
-// before it acts. In each, a file named _posix holds what Linux and macOS share, and one named for a system the rest.
+// before it acts. In each, a file named _posix holds what only Linux and macOS share, and one named for a system the rest.
 //
 // Failures of system calls are returned as bare syscall.Errno values, because the JDK wants the numbers. A method that
 // can wait takes a Caller, and parks its goroutine instead of holding an OS thread.

@@ -142,6 +142,17 @@ func ReportRefusals(sys int, on bool) {
 	_ = windows.WSAIoctl(windows.Handle(sys), windows.SIO_UDP_CONNRESET, (*byte)(unsafe.Pointer(&value)), 4, nil, 0, &size, nil, 0) // not every provider can
 }
 
+// SetNonblock chooses whether a socket's calls fail instead of waiting.
+func SetNonblock(sys int, on bool) error {
+	const request = 0x8004667e // FIONBIO
+	var value uint32
+	if on {
+		value = 1
+	}
+	_, err := win32.Sockets.Count("ioctlsocket", uintptr(sys), request, uintptr(unsafe.Pointer(&value)))
+	return err
+}
+
 // Shutdown is shutdown.
 func Shutdown(sys, how int) error { return windows.Shutdown(windows.Handle(sys), how) }
 

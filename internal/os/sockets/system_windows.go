@@ -20,12 +20,11 @@ import (
 )
 
 func newSocket(domain, socketType, protocol int) (int, error) {
-	const nonBlocking = 0x8004667e // FIONBIO
 	h, err := windows.WSASocket(int32(domain), int32(socketType), int32(protocol), nil, 0, windows.WSA_FLAG_OVERLAPPED|windows.WSA_FLAG_NO_HANDLE_INHERIT)
 	if err != nil {
 		return -1, err
 	}
-	if _, err := win32.Sockets.Count("ioctlsocket", uintptr(h), nonBlocking, uintptr(unsafe.Pointer(new(uint32(1))))); err != nil {
+	if err := posix.SetNonblock(int(h), true); err != nil {
 		return -1, errors.Join(err, windows.Closesocket(h))
 	}
 	if socketType == posix.SOCK_DGRAM {

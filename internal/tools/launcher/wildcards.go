@@ -5,6 +5,7 @@ package launcher
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -61,5 +62,6 @@ func matching(pattern string) (paths []string) {
 			paths = append(paths, dir+entry.Name())
 		}
 	}
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(strings.ToUpper(a), strings.ToUpper(b)) }) // as the disk lists them
 	return paths
 }

@@ -16,7 +16,7 @@ func TestOnlyBareWildcardsAreExpanded(t *testing.T) {
 	for line, c := range map[string]struct{ args, want []string }{
 		`bromo -cp lib\* Main ?.txt`:        {[]string{"?.txt"}, []string{"A.txt", "b.TXT"}},
 		`"a b\bromo" Main "*.txt"  [c].*`:   {[]string{"*.txt", "[c].*"}, []string{"*.txt", "[c].txt"}},
-		`bromo Main "a\" *" "b\\" *.none *`: {[]string{`a" *`, `b\`, "*.none", "*"}, []string{`a" *`, `b\`, "*.none", "A.txt", "[c].txt", "b.TXT", "plain"}},
+		`bromo Main "a\" *" "b\\" *.none *`: {[]string{`a" *`, `b\`, "*.none", "*"}, []string{`a" *`, `b\`, "*.none", "A.txt", "b.TXT", "plain", "[c].txt"}},
 		``:                                  {[]string{"*"}, []string{"*"}},
 	} {
 		if got := expandWildcards(c.args, line); !slices.Equal(got, c.want) {

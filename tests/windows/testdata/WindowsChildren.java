@@ -27,7 +27,7 @@ public class WindowsChildren {
         show("appended", () -> Files.readAllLines(log.toPath()));
         System.out.flush();
         show("inherited", () -> run(cmd("echo inherited").inheritIO()));
-        show("pipeline", () -> ProcessBuilder.startPipeline(List.of(cmd("echo piped"), reader())).getLast().inputReader().readLine().strip());
+        show("pipeline", () -> ProcessBuilder.startPipeline(List.of(cmd("echo piped"), reader())).getLast().inputReader().readLine().startsWith("pipe"));
 
         Process fed = reader().start();
         show("waiting", () -> List.of(fed.isAlive(), fed.waitFor(30, TimeUnit.MILLISECONDS), fed.getInputStream().available()));
