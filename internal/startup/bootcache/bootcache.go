@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/jdk/natives"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/policy"
 	"github.com/bromovm/bromo/internal/os/whole"
@@ -83,6 +84,7 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 	options := &cmdline.Options{Execution: frozen.Execution, Verify: frozen.Verify, Assertions: frozen.Assertions,
 		EnablePreview: frozen.EnablePreview, DisableFinalization: frozen.DisableFinalization, ActiveProcessorCount: like.Settings.Processors,
 		Properties: append(bootProperties(given), cmdline.Property{Name: renew.ClassPath, Value: host.MountPoint + "/none"})}
+	options.Properties = append(options.Properties, consoleEncodings(given, like.Host)...)
 	files := warmup.Files()
 	maps.Copy(files, config.Host.Files)
 	var printed bytes.Buffer
@@ -109,6 +111,21 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 		err = errors.Join(err, errors.New(printed.String()))
 	}
 	return err
+}
+
+// consoleEncodings are those that a host's streams have for being a console, which the streams of the VM that makes a
+// snapshot are not. Options take precedence.
+func consoleEncodings(o *cmdline.Options, h *host.Host) (all []cmdline.Property) {
+	platform := natives.PlatformProperties(h)
+	for _, stream := range []string{"stdin", "stdout", "stderr"} {
+		name, encoding := stream+".encoding", platform[stream+"_encoding"]
+		_, given := o.Property(name)
+		_, givenByOldName := o.Property("sun." + name)
+		if encoding != "" && !given && !givenByOldName {
+			all = append(all, cmdline.Property{Name: name, Value: encoding})
+		}
+	}
+	return all
 }
 
 // sameAccount lets the VM that makes a snapshot learn no more of its user than the one that asked for it may.

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xf187fc05547f69c6
+const sourceSum = 0x7ca67c286bd806d8

@@ -3,6 +3,8 @@
 package javaio
 
 import (
+	"runtime"
+
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jdk/natives/oscall"
@@ -17,7 +19,10 @@ func registerConsole(r *binding.Registry) {
 		mask, err := terminals(e)
 		return mask&both == both, err
 	}))
-	r.Class("java/io/Console").Of(known.JDK21).Bind("encoding", "()Ljava/lang/String;", binding.Func0(func(*binding.Env) (object.Object, error) {
+	r.Class("java/io/Console").Of(known.JDK21).Bind("encoding", "()Ljava/lang/String;", binding.Func0(func(e *binding.Env) (object.Object, error) {
+		if runtime.GOOS == "windows" { // the host speaks Unicode with a console
+			return e.NewString("UTF-8")
+		}
 		return object.Object{}, nil // that of the locale
 	}))
 	r.Class("jdk/internal/io/JdkConsoleImpl").Bind("echo", "(Z)Z", binding.Func1(setEcho))
