@@ -99,9 +99,17 @@ func (s *Sockets) Connect(c fdtable.Caller, fd fdtable.FD, address posix.Sockadd
 
 // FinishConnect waits for a connection under way, and reports whether it was made in time.
 func (s *Sockets) FinishConnect(c fdtable.Caller, fd fdtable.FD, timeout time.Duration) (bool, error) {
+	d, err := s.table.Acquire(fd)
+	if err != nil {
+		return false, err
+	}
+	defer s.table.Done(d)
 	fds := []fdtable.PollFD{{FD: fd, Events: posix.POLLOUT}}
 	if n, err := s.table.Poll(c, fds, timeout); n == 0 {
 		return false, err
+	}
+	if d.IsShut() { // which makes it look ready
+		return false, posix.EINTR
 	}
 	if err := s.PendingError(fd); err != nil {
 		return false, err

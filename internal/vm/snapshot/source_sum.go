@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x7ca67c286bd806d8
+const sourceSum = 0x8527c29451edea2e
