@@ -40,13 +40,17 @@ func bromo(t *testing.T, dir string, args ...string) javatest.Result {
 	return javatest.Command{Args: append([]string{self}, args...), Dir: dir, Env: []string{asLauncher + "=1"}}.Run(t)
 }
 
-func compare(t *testing.T, dir string, args ...string) {
+func hotSpot(t *testing.T, dir string, args ...string) javatest.Result {
 	t.Helper()
 	want := javatest.Command{Args: slices.Concat([]string{javatest.Tool(t, "java"), "-Xint", "-XX:-PrintWarnings"}, args), Dir: dir}.Run(t)
 	if want.Stdout == "" {
 		t.Fatalf("the program is wrong: on HotSpot it ends with status %d\n%s", want.Status, want.Stderr)
 	}
-	got := bromo(t, dir, args...)
+	return want
+}
+
+func compare(t *testing.T, want, got javatest.Result) {
+	t.Helper()
 	if diff := cmp.Diff(strings.Split(want.Stdout, "\n"), strings.Split(got.Stdout, "\n")); diff != "" || got.Status != want.Status {
 		t.Errorf("status %d, want %d\nstdout (-HotSpot +Bromo):\n%s\nstderr:\n%s", got.Status, want.Status, diff, got.Stderr)
 	}
@@ -81,11 +85,14 @@ func TestPrograms(t *testing.T) {
 	for _, p := range javatest.Compile(t, sources...) {
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
-			dir := ""                     // a new one for each VM
-			if p.Name == "ClassicFiles" { // which prints its path, and leaves nothing
-				dir = t.TempDir()
+			dir, args := t.TempDir(), append(p.Header("flags"), "-cp", p.ClassPath, p.Name)
+			want := hotSpot(t, dir, args...)
+			left, err := os.ReadDir(dir) // both VMs get the same folder, empty: a program may print its path
+			check(t, err)
+			for _, entry := range left {
+				check(t, os.RemoveAll(filepath.Join(dir, entry.Name())))
 			}
-			compare(t, dir, append(p.Header("flags"), "-cp", p.ClassPath, p.Name)...)
+			compare(t, want, bromo(t, dir, args...))
 		})
 	}
 }
@@ -99,7 +106,8 @@ func TestCommandLine(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
 	for range 2 { // the second run has a boot snapshot
-		compare(t, dir, "-cp", `absent;lib\*;my classes`, "Echo", "*.txt", "* quoted", "*.none", `a"b\`, "é")
+		args := []string{"-cp", `absent;lib\*;my classes`, "Echo", "*.txt", "* quoted", "*.none", `a"b\`, "é"}
+		compare(t, hotSpot(t, dir, args...), bromo(t, dir, args...))
 	}
 	if got := bromo(t, dir, "-XX:+RequireBootSnapshot", "-cp", "my classes", "Echo", "火"); got.Stdout != "[91, 28779, 93]\r\n" {
 		t.Errorf("%+v", got)
