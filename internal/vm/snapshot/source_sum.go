@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x8527c29451edea2e
+const sourceSum = 0x5b906e833f318ff1

@@ -24,7 +24,10 @@ func registerOwn(r *binding.Registry) {
 	c = r.Class("sun/awt/windows/WToolkit")
 	c.Setup("initIDs", "postDispose")
 	c.Bind("startToolkitThread", "(Ljava/lang/Runnable;Ljava/lang/ThreadGroup;)Z", binding.Func2(func(*env, handle, handle) (bool, error) { return false, nil }))
-	c.Bind("init", "()Z", binding.Func1(func(*env, handle) (bool, error) { return false, nil }))
+	c.Bind("init", "()Z", binding.Func1(func(e *env, _ handle) (bool, error) {
+		_, err := e.CallStatic("sun/awt/AWTAutoShutdown", "notifyToolkitThreadFree", "()V") // or AWT's threads would keep the VM alive
+		return false, err
+	}))
 	c.Bind("setDynamicLayoutNative", "(Z)V", binding.Proc2(func(*env, handle, bool) error { return nil }))
 	c.Bind("setExtraMouseButtonsEnabledNative", "(Z)V", ignoreSetting)
 
