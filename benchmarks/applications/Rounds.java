@@ -1,20 +1,18 @@
-/** Prints the result of Work.round. Given some seconds, it then repeats that, and prints the median time of the last third. */
+/** Prints the result of Work.round. Given an argument, it then repeats that for the milliseconds on each line of its input. */
 public class Rounds {
     public static void main(String[] args) throws Exception {
         Object first = Work.round();
         System.out.println(first);
         if (args.length == 0) return;
-        var millis = new java.util.ArrayList<Double>();
-        long end = System.nanoTime() + Long.parseLong(args[0]) * 1_000_000_000L;
-        while (System.nanoTime() < end) {
-            long start = System.nanoTime();
-            Object result = Work.round();
-            millis.add((System.nanoTime() - start) / 1e6);
-            if (!result.equals(first)) throw new AssertionError("round " + millis.size() + " gave " + result);
+        var turns = new java.io.BufferedReader(new java.io.InputStreamReader(System.in));
+        for (String millis; (millis = turns.readLine()) != null; ) {
+            long start = System.nanoTime(), end = start + Long.parseLong(millis) * 1_000_000, rounds = 0;
+            for (; System.nanoTime() < end; rounds++) {
+                Object result = Work.round();
+                if (!result.equals(first)) throw new AssertionError("a later round gave " + result);
+            }
+            System.out.println("round: " + (System.nanoTime() - start) / rounds);
         }
-        var late = millis.subList(millis.size() * 2 / 3, millis.size());
-        late.sort(null);
-        System.out.println(late.get(late.size() / 2));
     }
 
     /** Some text in made-up words, of which a few are frequent. */

@@ -16,8 +16,8 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/bromovm/bromo/benchmarks/internal/program"
 	"github.com/bromovm/bromo/maven"
@@ -34,6 +34,7 @@ var (
 	folder  = flag.String("folder", "work", "the applications: work, or documents")
 	runs    = flag.Int("runs", 5, "whole runs of each application on each VM")
 	seconds = flag.Int("seconds", 12, "how long each VM repeats the work")
+	debug   = flag.Bool("debugger", false, "attach an idle debugger to the command to measure")
 )
 
 // ratios are Bromo's figures over HotSpot's: the time and the peak memory of a whole run, and the time when warm.
@@ -41,6 +42,13 @@ type ratios [3]float64
 
 func main() {
 	flag.Parse()
+	if *debug {
+		option, err := idleDebugger()
+		if err != nil {
+			log.Fatal(err)
+		}
+		*bromo += " " + option
+	}
 	names := flag.Args()
 	if len(names) == 0 {
 		files, _ := filepath.Glob(filepath.Join("applications", *folder, "*.java")) // a malformed pattern finds nothing
@@ -81,14 +89,9 @@ func measure(name string) (r ratios, err error) {
 		if err != nil {
 			return err
 		}
-		var warm [2]float64
-		for i, vm := range vms {
-			if warm[i], err = warmTime(p, vm); err != nil {
-				return err
-			}
-		}
-		r = ratios{whole[0].Time.Seconds() / whole[1].Time.Seconds(), float64(whole[0].Resident) / float64(whole[1].Resident), warm[0] / warm[1]}
-		return nil
+		warm, err := p.InTurns(time.Duration(max(*seconds, 1))*time.Second, vms[0], vms[1])
+		r = ratios{whole[0].Time.Seconds() / whole[1].Time.Seconds(), float64(whole[0].Resident) / float64(whole[1].Resident), warm}
+		return err
 	})
 	return r, err
 }
@@ -100,12 +103,4 @@ func resolve(coordinates []string) ([]string, error) {
 	}
 	artifacts, err := resolver.Resolve(context.Background(), coordinates...)
 	return maven.ClassPath(artifacts), err
-}
-
-func warmTime(p program.Program, vm []string) (float64, error) {
-	lines, err := p.Run(vm, strconv.Itoa(max(*seconds, 1)))
-	if err != nil {
-		return 0, err
-	}
-	return strconv.ParseFloat(lines[len(lines)-1], 64)
 }

@@ -46,10 +46,17 @@ func WithLibraries(name string, source []byte, jars []string, use func(Program) 
 	return use(Program{filepath.Join(home, "bin", "java"), home, classPath, name})
 }
 
-// Run returns the lines that the program prints. A VM is a command and its options.
-func (p Program) Run(vm []string, args ...string) ([]string, error) {
+// command runs the program on a VM, which is a command and its options.
+func (p Program) command(vm []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(vm[0], slices.Concat(vm[1:], []string{"-cp", p.classPath, p.name}, args)...)
-	cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), "JAVA_HOME="+p.home)
+	cmd.Env = append(os.Environ(), "JAVA_HOME="+p.home)
+	return cmd
+}
+
+// Run returns the lines that the program prints.
+func (p Program) Run(vm []string, args ...string) ([]string, error) {
+	cmd := p.command(vm, args...)
+	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", cmd, err)
