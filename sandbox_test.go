@@ -1,4 +1,4 @@
-//go:build (linux || darwin) && (amd64 || arm64)
+//go:build ((linux || darwin) && (amd64 || arm64)) || (windows && amd64)
 
 package bromo_test
 
@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,8 +27,12 @@ import (
 )
 
 func confinedConfig(t *testing.T, s *bromo.Sandbox) bromo.Config {
-	return bromo.Config{JavaHome: javatest.Home(t), ClassPath: []string{javatest.Compile(t, "testdata/Confined.java")[0].ClassPath}, Sandbox: s}
+	return bromo.Config{JavaHome: javatest.Home(t), ClassPath: []string{javatest.Compile(t, "testdata/Confined.java")[0].ClassPath}, Sandbox: s,
+		Dir: filepath.VolumeName(os.TempDir()) + "/"}
 }
+
+// fromRoot is a path of a temporary file as a confined VM would write it: with slashes, and with no drive.
+func fromRoot(path string) string { return filepath.ToSlash(path[len(filepath.VolumeName(path)):]) }
 
 // confined is a VM with the denials that it has met.
 type confined struct {
@@ -61,20 +66,23 @@ func (c *confined) expect(t *testing.T, what, target, want, denied string) {
 	c.denials = nil
 }
 
-// folderWith makes a folder with a file that is called "file", and the links "out" and "up" to another.
-func folderWith(t *testing.T, content, linked string) string {
-	folder := t.TempDir()
+// folderWith makes a folder with a file that is called "file", and the links "out" and "up" to another. Wine makes no
+// links, and Windows only with a privilege.
+func folderWith(t *testing.T, content, linked string) (folder string, hasLinks bool) {
+	folder = t.TempDir()
 	check(t, os.WriteFile(folder+"/file", []byte(content), 0o644))
-	check(t, os.Symlink(linked+"/file", folder+"/out"))
 	relative, err := filepath.Rel(folder, linked)
 	check(t, err)
-	check(t, os.Symlink(relative, folder+"/up"))
-	return folder
+	err = errors.Join(os.Symlink(linked+"/file", folder+"/out"), os.Symlink(relative, folder+"/up"), errOf(os.Lstat(folder+"/up")))
+	if runtime.GOOS != "windows" {
+		check(t, err)
+	}
+	return folder, err == nil
 }
 
-// secretFolder is outside every sandbox, and must stay as it is. It is not in /tmp, which the VM's own would hide.
+// secretFolder is outside every sandbox, and must stay as it is.
 func secretFolder(t *testing.T) string {
-	folder, err := os.MkdirTemp("/var/tmp", "bromo-test")
+	folder, err := os.MkdirTemp(otherTempDir, "bromo-test")
 	check(t, err)
 	t.Cleanup(func() { check(t, os.RemoveAll(folder)) })
 	check(t, os.WriteFile(folder+"/file", []byte("secret"), 0o644))
@@ -93,7 +101,7 @@ func secretFolder(t *testing.T) string {
 
 func TestSandboxReadsOnlyWhatIsGranted(t *testing.T) {
 	secret := secretFolder(t)
-	inner := folderWith(t, "granted", secret)
+	inner, hasLinks := folderWith(t, "granted", secret)
 	sub, err := fs.Sub(os.DirFS(filepath.Dir(inner)), filepath.Base(inner))
 	check(t, err)
 	vm := confine(t, bromo.Sandbox{
@@ -102,43 +110,54 @@ func TestSandboxReadsOnlyWhatIsGranted(t *testing.T) {
 	})
 	const io, nio = "FileNotFoundException", "AccessDeniedException"
 	for how, failure := range map[string]string{"stream": io, "random": io, "url": io, "entity": io, "nio": nio, "map": nio, "async": nio, "relative": nio} {
+		if runtime.GOOS == "windows" && how == "relative" { // which has no SecureDirectoryStream
+			continue
+		}
 		for _, at := range []string{"/in/map", "/in/dir", "/in/sub", "/out"} {
 			vm.expect(t, "read "+how, at+"/file", "granted", "")
-			vm.expect(t, "read "+how, at+"/../.."+secret+"/file", failure, "read")
-			if at != "/in/map" {
+			vm.expect(t, "read "+how, at+"/../.."+fromRoot(secret)+"/file", failure, "read")
+			if at != "/in/map" && hasLinks {
 				vm.expect(t, "read "+how, at+"/out", failure, "read")
 				vm.expect(t, "read "+how, at+"/up/file", failure, "read")
 			}
 		}
-		vm.expect(t, "read "+how, secret+"/file", failure, "read")
+		vm.expect(t, "read "+how, fromRoot(secret)+"/file", failure, "read")
 	}
 	vm.expect(t, "read copy", "/in/map/file", "granted", "")
-	vm.expect(t, "read copy", "/out/out", nio, "read")
 	vm.expect(t, "read list", "/in", "[dir, map, sub]", "")
 	vm.expect(t, "read list", "/in/map", "[file]", "")
-	vm.expect(t, "read list", "/out/up", nio, "read")
-	vm.expect(t, "read exists", "/in/dir/out", "false", "read")
 	vm.expect(t, "read watch", "/out", "true", "")
-	vm.expect(t, "read watch", "/out/up", nio, "read")
+	if hasLinks {
+		vm.expect(t, "read copy", "/out/out", nio, "read")
+		vm.expect(t, "read list", "/out/up", nio, "read")
+		vm.expect(t, "read exists", "/in/dir/out", "false", "read")
+		vm.expect(t, "read watch", "/out/up", nio, "read")
+	}
 }
 
 func TestSandboxWritesOnlyWhatIsGranted(t *testing.T) {
 	secret := secretFolder(t)
-	out := folderWith(t, "old", secret)
+	out, hasLinks := folderWith(t, "old", secret)
+	refusals := []string{"/in/file", "/out/../in/file", fromRoot(secret) + "/file"}
+	if hasLinks {
+		refusals = append(refusals, "/out/up/file")
+	}
 	vm := confine(t, bromo.Sandbox{Read: map[string]fs.FS{"/in": os.DirFS(secret)}, Write: map[string]string{"/out": out}})
 	for _, how := range []string{"stream", "random", "nio", "map", "touch", "chmod", "mkdir", "move", "link", "unzip", "delete"} {
 		failure := "AccessDeniedException"
 		if how == "stream" || how == "random" {
 			failure = "FileNotFoundException"
 		}
-		for _, refused := range []string{"/in/file", "/out/../in/file", "/out/up/file", secret + "/file"} {
+		for _, refused := range refusals {
 			vm.expect(t, "write "+how, refused, failure, "read, write or change")
 		}
 		vm.expect(t, "write "+how, "/out/file", "done", "")
 	}
 	vm.expect(t, "write nio", "/out/Größe", "done", "")
 	check(t, errOf(os.Stat(out+"/Größe")))
-	vm.expect(t, "write nio", "/out/out", "AccessDeniedException", "write")
+	if hasLinks {
+		vm.expect(t, "write nio", "/out/out", "AccessDeniedException", "write")
+	}
 	vm.expect(t, "write steal", "/in/file", "AccessDeniedException", "change")
 	vm.expect(t, "write symlink", secret, "AccessDeniedException", "make link")
 	linked, err := os.ReadFile(out + "/hard")
@@ -151,15 +170,15 @@ func TestSandboxGrantsEachRightAlone(t *testing.T) {
 	check(t, err)
 	defer listener.Close()
 	address := listener.Addr().(*net.TCPAddr).AddrPort()
-	datagrams, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(address))
-	check(t, err)
-	defer datagrams.Close()
-	program := t.TempDir() + "/program"
-	check(t, os.WriteFile(program, []byte("#!/bin/sh\necho ran\n"), 0o755))
+	receiver := start(t, bromo.Config{}) // under Wine, Go itself can open no socket for datagrams
+	construct(t, receiver, "java.net.DatagramSocket", int(address.Port()), static(t, receiver, "java.net.InetAddress", "getLoopbackAddress"))
+	program := filepath.Join(t.TempDir(), "a program"+scriptSuffix)
+	check(t, os.WriteFile(program, []byte(scriptStart+"echo ran\n"), 0o755))
 	account, err := user.Current()
 	check(t, err)
 	t.Setenv("SECRET", "secret")
-	other := exec.CommandContext(t.Context(), "sleep", "600")
+	other := exec.CommandContext(t.Context(), inputReader)
+	check(t, errOf(other.StdinPipe()))
 	check(t, other.Start())
 	t.Cleanup(func() { _ = other.Wait() }) // it has been killed
 	port := strconv.Itoa(int(address.Port()))
@@ -210,6 +229,7 @@ func TestSandboxGrantsEachRightAlone(t *testing.T) {
 func TestPassingAQuotaStopsThatVMAlone(t *testing.T) {
 	neighbour, temp := confine(t, bromo.Sandbox{}), t.TempDir()
 	t.Setenv("TMPDIR", temp)
+	t.Setenv("TMP", temp) // Windows's
 	for _, c := range []struct {
 		endless string
 		quotas  bromo.Quotas
@@ -251,7 +271,7 @@ func TestPassingAQuotaStopsThatVMAlone(t *testing.T) {
 func TestWarmWithWideRightsAndServeWithNone(t *testing.T) {
 	secret, origin := secretFolder(t), start(t, confinedConfig(t, nil))
 	t.Setenv("SECRET", "secret")
-	equal(t, static(t, origin, "Confined", "attempt", "read entity", secret+"/file"), "secret")
+	equal(t, static(t, origin, "Confined", "attempt", "read entity", fromRoot(secret)+"/file"), "secret")
 	static(t, origin, "Confined", "attempt", "ask variable", "SECRET")
 	cfg := bromo.Config{JavaHome: javatest.Home(t), Snapshot: take(t, origin, nil), Sandbox: &bromo.Sandbox{}}
 	pool, err := bromo.NewPool(t.Context(), cfg, 1)
@@ -262,7 +282,7 @@ func TestWarmWithWideRightsAndServeWithNone(t *testing.T) {
 	for range 2 {
 		check(t, pool.Do(t.Context(), func(vm *bromo.VM) error {
 			attempt := func(what, target string) any { return static(t, vm, "Confined", "attempt", what, target) }
-			equal(t, attempt("read entity", secret+"/file"), "FileNotFoundException")
+			equal(t, attempt("read entity", fromRoot(secret)+"/file"), "FileNotFoundException")
 			equal(t, attempt("ask variable", "SECRET"), "null")
 			equal(t, attempt("ask user", account.Username), "false")
 			equal(t, attempt("break unsafe", ""), "ClassNotFoundException")
@@ -292,7 +312,7 @@ func TestSandboxRefusesWhatWouldUndoIt(t *testing.T) {
 	for complaint, s := range map[string]*bromo.Sandbox{
 		"absolute path":   {Read: map[string]fs.FS{"in": fstest.MapFS{}}},
 		"nothing to show": {Read: map[string]fs.FS{"/in": nil}},
-		"folder for /out": {Write: map[string]string{"/out": t.TempDir() + "/missing"}},
+		"folder for " + filepath.VolumeName(os.TempDir()) + "/out": {Write: map[string]string{"/out": t.TempDir() + "/missing"}},
 	} {
 		failsWith(t, errOf(bromo.New(t.Context(), confinedConfig(t, s))), complaint)
 	}

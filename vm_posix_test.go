@@ -16,3 +16,10 @@ func checkPrivate(t *testing.T, path string) {
 	check(t, err)
 	equal(t, info.Mode(), fs.FileMode(0o600))
 }
+
+// What the tests of the sandbox need of a system.
+const (
+	otherTempDir              = "/var/tmp" // a confined VM's own hides /tmp
+	scriptSuffix, scriptStart = "", "#!/bin/sh\n"
+	inputReader               = "cat"
+)

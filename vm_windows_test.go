@@ -4,6 +4,8 @@ package bromo_test
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,8 +18,36 @@ import (
 	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
-func TestSandboxIsRefused(t *testing.T) {
-	is(t, errOf(bromo.New(t.Context(), bromo.Config{JavaHome: javatest.Home(t), Sandbox: &bromo.Sandbox{}})), errors.ErrUnsupported)
+// What the tests of the sandbox need of a system.
+const (
+	otherTempDir              = ""
+	scriptSuffix, scriptStart = ".bat", "@"
+	inputReader               = "sort"
+)
+
+func TestSandboxKnowsWindowsPaths(t *testing.T) {
+	secret := secretFolder(t)
+	out, _ := folderWith(t, "granted", secret)
+	drive := filepath.VolumeName(out)
+	vm := confine(t, bromo.Sandbox{Write: map[string]string{"/Out": out}, Read: map[string]fs.FS{`q:\In`: os.DirFS(out)}, MachineDetails: true})
+	for _, name := range []string{`\out\file`, drive + `\OUT\FILE`, drive + `out\file`, `\\?\` + drive + `\out\file`, `\out\file. `, `\out\none\..\file`, `Q:/in/file`} {
+		vm.expect(t, "open input", name, "granted", "")
+	}
+	for _, name := range []string{
+		`\in\file`, `Q:\out\file`, `\out\file:stream`, `\out\file::$DATA`, `\out\CON`, `\out\com1`, `\out\aux\file`, `\out\a \file`, `\out\.. \file`, `CONOUT$`,
+		`\\.\pipe\bromo-test`, `\\.\` + secret + `\file`, `\\?\` + secret + `\file`, `\\?\` + drive + `\out\..` + secret[len(drive):] + `\file`, `\??\` + secret + `\file`,
+		`\\.\NUL\..\` + secret + `\file`,
+	} {
+		vm.expect(t, "open input", name, "FileNotFoundException", "read")
+		vm.expect(t, "open output", name, "FileNotFoundException", "write")
+	}
+	vm.expect(t, "open output", "nul", "done", "")
+	vm.expect(t, "open real", `\out\file`, fmt.Sprintf(`%s\Out\file %[1]s\Out\file true`, drive), "")
+	vm.expect(t, "open real", `Q:\in\file`, `q:\In\file q:\In\file false`, "")
+	vm.expect(t, "read list", `q:\`, "[In]", "")
+	vm.expect(t, "write delete", `\out\file`, "done", "")
+	vm.expect(t, "write delete", `\out`, "FileSystemException", "")
+	vm.expect(t, "ask preferences", "", "BackingStoreException", "control")
 }
 
 func letOthersWrite(t *testing.T, path string) {

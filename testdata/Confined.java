@@ -21,6 +21,7 @@ import org.xml.sax.InputSource;
 
 /** Tries, in each of Java's ways, what a sandbox may or may not grant. */
 public class Confined {
+    static final boolean WINDOWS = File.separatorChar == '\\';
     static final List<Object> kept = new ArrayList<>();
 
     /** Gives the result, or the simple name of what was thrown. */
@@ -37,6 +38,7 @@ public class Confined {
     static Object run(String what, String target) throws Throwable {
         String[] words = what.split(" ", 2);
         return switch (words[0]) {
+            case "open" -> open(words[1], target);
             case "read" -> read(words[1], Path.of(target));
             case "write" -> write(words[1], Path.of(target));
             case "connect" -> connect(words[1], new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(target)));
@@ -53,6 +55,21 @@ public class Confined {
         }
     }
 
+    /** Takes names that a Path would refuse. */
+    static Object open(String how, String name) throws IOException {
+        switch (how) {
+            case "input": return text(new FileInputStream(name));
+            case "real": return Path.of(name).toRealPath() + " " + new File(name).getCanonicalPath() + " " + Files.isWritable(Path.of(name));
+            default:
+                new FileOutputStream(name).close();
+                return "done";
+        }
+    }
+
+    static String url(Path path) {
+        return "file:" + path.toString().replace('\\', '/');
+    }
+
     static Object read(String how, Path path) throws Exception {
         switch (how) {
             case "stream": return text(new FileInputStream(path.toString()));
@@ -61,7 +78,7 @@ public class Confined {
                     return file.readLine();
                 }
             case "nio": return Files.readString(path);
-            case "url": return text(URI.create("file:" + path).toURL().openStream());
+            case "url": return text(URI.create(url(path)).toURL().openStream());
             case "map":
                 try (var file = FileChannel.open(path)) {
                     return StandardCharsets.UTF_8.decode(file.map(FileChannel.MapMode.READ_ONLY, 0, file.size()));
@@ -73,7 +90,7 @@ public class Confined {
                 }
             case "copy": return Files.readString(Files.copy(path, Path.of("/tmp/copy"), StandardCopyOption.REPLACE_EXISTING));
             case "entity":
-                String xml = "<!DOCTYPE a [<!ENTITY e SYSTEM 'file:" + path + "'>]><a>&e;</a>";
+                String xml = "<!DOCTYPE a [<!ENTITY e SYSTEM '" + url(path) + "'>]><a>&e;</a>";
                 return DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new InputSource(new StringReader(xml)))
                         .getDocumentElement().getTextContent();
             case "relative":
@@ -104,7 +121,10 @@ public class Confined {
                 }
             }
             case "touch" -> Files.setLastModifiedTime(path, FileTime.fromMillis(0));
-            case "chmod" -> Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
+            case "chmod" -> {
+                if (WINDOWS) Files.setAttribute(path, "dos:archive", !(boolean) Files.getAttribute(path, "dos:archive"));
+                else Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rw-------"));
+            }
             case "mkdir" -> Files.createDirectory(path.resolveSibling("folder"));
             case "move" -> Files.move(Files.move(path, path.resolveSibling("moved")), path);
             case "link" -> Files.createLink(path.resolveSibling("hard"), path);
@@ -163,9 +183,14 @@ public class Confined {
             case "address" -> InetAddress.getByName(target).getHostAddress();
             case "program" -> text(new ProcessBuilder(target).start().getInputStream()).trim();
             case "variable" -> System.getenv(target);
-            case "user" -> System.getProperty("user.name").equals(target);
-            case "interfaces" -> NetworkInterface.getByName("lo") != null;
+            case "user" -> System.getProperty("user.name").equals(target.substring(target.indexOf('\\') + 1)); // after Windows's domain
+            case "interfaces" -> NetworkInterface.getByInetAddress(InetAddress.getLoopbackAddress()) != null;
             case "process" -> ProcessHandle.of(Long.parseLong(target)).isPresent();
+            case "preferences" -> {
+                java.util.logging.Logger.getLogger("java.util.prefs").setUseParentHandlers(false);
+                java.util.prefs.Preferences.userRoot().flush();
+                yield "done";
+            }
             case "recursion" -> ask(what, target);
             default -> {
                 ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(target, true);
@@ -206,7 +231,7 @@ public class Confined {
                     case "threads" -> Thread.ofPlatform().stackSize(1 << 20).start(() -> {
                         while (true) LockSupport.park();
                     });
-                    case "files" -> kept.add(new FileInputStream("/dev/null"));
+                    case "files" -> kept.add(new FileInputStream(WINDOWS ? "NUL" : "/dev/null"));
                     case "output" -> System.out.print("x".repeat(999));
                     case "file" -> Files.write(Path.of("/tmp/big"), new byte[999], CREATE, APPEND);
                     default -> Thread.onSpinWait();

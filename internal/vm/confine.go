@@ -56,9 +56,6 @@ func (vm *VM) confine(config *Config, home string) (err error) {
 	case rights == nil:
 		rights = vm.sandboxOfFlags(config)
 	}
-	if runtime.GOOS == "windows" {
-		return fmt.Errorf("a sandbox cannot confine a VM on Windows: %w", errors.ErrUnsupported)
-	}
 	if err := checkConfinable(config, rights.Unsafe || rights.Native); err != nil {
 		return err
 	}
@@ -129,7 +126,7 @@ func newView(rights *sandbox.Config, config *Config, home, tempDir string) (*fil
 			}
 		}
 	}
-	view, err := sandbox.NewView(rights, code, tempDir)
+	view, err := sandbox.NewView(rights, code, dir, tempDir)
 	return &view, err
 }
 

@@ -72,15 +72,18 @@ func (t *Table) Writev(c Caller, fd FD, buffers [][]byte) (int, error) {
 		return 0, err
 	}
 	defer t.Done(d)
-	size := 0
-	for _, p := range buffers {
-		size += len(p)
-	}
-	n, err := t.Charged(size, func() (int, error) { return t.write(c, d, buffers) })
+	n, err := t.Charged(sizeOf(buffers), func() (int, error) { return t.write(c, d, buffers) })
 	if n > 0 && !errors.Is(err, ErrCanceled) {
 		return n, nil
 	}
 	return n, err
+}
+
+func sizeOf(buffers [][]byte) (size int) {
+	for _, p := range buffers {
+		size += len(p)
+	}
+	return size
 }
 
 // Charged makes a call that writes up to size bytes, and counts those that it does.

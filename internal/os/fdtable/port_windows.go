@@ -142,7 +142,9 @@ func (t *Table) BeginRead(fd FD, operation int64, buffers [][]byte) error {
 // BeginWrite is Begin for writing as much to a socket as it takes at once.
 func (t *Table) BeginWrite(fd FD, operation int64, buffers [][]byte) error {
 	return t.Begin(fd, operation, func(d *Descriptor) (int, error) {
-		return t.Attempt(Caller{}, d, posix.POLLOUT, func() (int, error) { return t.writeSome(d, buffers) })
+		return t.Charged(sizeOf(buffers), func() (int, error) {
+			return t.Attempt(Caller{}, d, posix.POLLOUT, func() (int, error) { return t.writeSome(d, buffers) })
+		})
 	})
 }
 

@@ -1,11 +1,12 @@
 package files
 
-// Listing folders and streams, watching folders, and asking about volumes.
+// Listing folders and streams, and watching folders.
 
 import (
 	"errors"
-	"path"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -30,47 +31,54 @@ func (f *Found) Name() string { return windows.UTF16ToString(f.name[:]) }
 // A search yields one file after another, and then ERROR_NO_MORE_FILES.
 type search func(*Found) error
 
-// FindFirst starts a search for a name, which may hold wildcards. Closing the descriptor ends it.
+// FindFirst starts a search for a name, or for all in a folder if the name is "*". Closing the descriptor ends it.
 func (f *Files) FindFirst(pattern string) (_ fdtable.FD, first *Found, _ error) {
-	p, err := f.find(pattern, policy.ReadFile)
-	if err != nil {
-		return -1, nil, err
-	}
 	var d *fdtable.Descriptor
-	if first = new(Found); p.path == nil {
-		next := f.searchBuiltin(p.mounted)
-		if next(first) != nil {
-			return -1, nil, windows.ERROR_FILE_NOT_FOUND
+	first = new(Found)
+	name, isFolder := strings.CutSuffix(pattern, "*")
+	if isFolder = isFolder && strings.HasSuffix(name, `\`); !isFolder {
+		name = pattern
+	}
+	err := f.visit(name, policy.ReadFile, func(p place) (err error) {
+		var next search
+		switch {
+		case p.path == nil && isFolder:
+			next, err = searchVirtual(p.tree, p.name)
+		case p.path == nil || p.name == "." && !isFolder: // the system may know it by another name
+			var status Status
+			status, err = p.stat(true)
+			next = searchNames([]string{filepath.Base(p.whole)}, func(string) Status { return status })
+		case isFolder:
+			d, err = searchDisk(strings.TrimSuffix(windows.UTF16PtrToString(p.path), `\`)+`\*`, first)
+			return err
+		default:
+			d, err = searchDisk(windows.UTF16PtrToString(p.path), first)
+			return err
+		}
+		if err != nil {
+			return err
 		}
 		d = fdtable.NewResource(next, func() error { return nil })
-	} else {
-		h, err := win32.Kernel.Call("FindFirstFileW", uintptr(unsafe.Pointer(p.path)), uintptr(unsafe.Pointer(first)))
-		if windows.Handle(h) == windows.InvalidHandle {
-			return -1, nil, err
-		}
-		next := search(func(into *Found) error { return win32.Kernel.Do("FindNextFileW", h, uintptr(unsafe.Pointer(into))) })
-		d = fdtable.NewResource(next, func() error { return windows.FindClose(windows.Handle(h)) })
+		return next(first)
+	})
+	if err != nil {
+		return -1, nil, err
 	}
 	fd, err := f.table.Install(d)
 	return fd, first, err
 }
 
-// searchBuiltin knows only the patterns that the JDK uses: one name, or all.
-func (f *Files) searchBuiltin(pattern string) search {
-	folder, names := path.Dir(pattern), []string{path.Base(pattern)}
-	if names[0] == "*" {
-		names = namesBelow(f.builtin, folder)
+func searchDisk(pattern string, first *Found) (*fdtable.Descriptor, error) {
+	path, err := win32.Path(pattern)
+	if err != nil {
+		return nil, err
 	}
-	return func(into *Found) error {
-		if len(names) == 0 {
-			return windows.ERROR_NO_MORE_FILES
-		}
-		status, err := f.builtinStatus(place{mounted: folder + "/" + names[0]})
-		*into = Found{Win32FileAttributeData: status.AttributeData()}
-		copy(into.name[:len(into.name)-1], windows.StringToUTF16(names[0]))
-		names = names[1:]
-		return err
+	h, err := win32.Kernel.Call("FindFirstFileW", uintptr(unsafe.Pointer(path)), uintptr(unsafe.Pointer(first)))
+	if windows.Handle(h) == windows.InvalidHandle {
+		return nil, err
 	}
+	next := search(func(into *Found) error { return win32.Kernel.Do("FindNextFileW", h, uintptr(unsafe.Pointer(into))) })
+	return fdtable.NewResource(next, func() error { return windows.FindClose(windows.Handle(h)) }), nil
 }
 
 // FindNext returns the next file of a search, or nil after the last.
@@ -178,58 +186,4 @@ func (f *Files) EndWatch(fd fdtable.FD) error {
 		w.over.Wait()
 	}
 	return nil
-}
-
-// Drives has a bit for each letter that is in use, from A.
-func (*Files) Drives() (uint32, error) { return windows.GetLogicalDrives() }
-
-// DriveType is GetDriveType.
-func (f *Files) DriveType(root string) (kind uint32) {
-	_ = f.onDisk(root, policy.ReadFile, func(path *uint16) error { // then it is unknown
-		kind = windows.GetDriveType(path)
-		return nil
-	})
-	return kind
-}
-
-// Volume describes one.
-type Volume struct {
-	Name, FileSystem           string
-	Serial, LongestName, Flags uint32
-}
-
-// Volume describes that of a root.
-func (f *Files) Volume(root string) (v Volume, err error) {
-	var name, system [windows.MAX_PATH + 1]uint16
-	err = f.onDisk(root, policy.ReadFile, func(path *uint16) error {
-		return windows.GetVolumeInformation(path, &name[0], uint32(len(name)), &v.Serial, &v.LongestName, &v.Flags, &system[0], uint32(len(system)))
-	})
-	v.Name, v.FileSystem = windows.UTF16ToString(name[:]), windows.UTF16ToString(system[:])
-	return v, err
-}
-
-// RootOf returns where the volume that holds a file is mounted.
-func (f *Files) RootOf(name string) (string, error) {
-	root := make([]uint16, len(f.dir)+len(name)+windows.MAX_PATH)
-	err := f.onDisk(name, policy.ReadFile, func(path *uint16) error { return windows.GetVolumePathName(path, &root[0], uint32(len(root))) })
-	return windows.UTF16ToString(root), err
-}
-
-// Space is a volume's, in bytes.
-type Space struct{ Usable, Total, Free uint64 }
-
-// Space returns that of a folder's volume.
-func (f *Files) Space(dir string) (s Space, err error) {
-	err = f.onDisk(dir, policy.ReadFile, func(path *uint16) error { return windows.GetDiskFreeSpaceEx(path, &s.Usable, &s.Total, &s.Free) })
-	return s, err
-}
-
-// SectorSize returns that of a root's volume.
-func (f *Files) SectorSize(root string) (uint32, error) {
-	var sizes [4]uint32
-	err := f.onDisk(root, policy.ReadFile, func(path *uint16) error {
-		return win32.Kernel.Do("GetDiskFreeSpaceW", uintptr(unsafe.Pointer(path)), uintptr(unsafe.Pointer(&sizes[0])), uintptr(unsafe.Pointer(&sizes[1])),
-			uintptr(unsafe.Pointer(&sizes[2])), uintptr(unsafe.Pointer(&sizes[3])))
-	})
-	return sizes[1], err
 }

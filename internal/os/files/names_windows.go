@@ -29,6 +29,7 @@ type Files struct {
 	guard   policy.Guard
 	dir     string
 	builtin Builtin
+	view    View     // nil unless confined
 	watches sync.Map // of a folder's *fdtable.Descriptor to its *watch
 }
 
@@ -36,7 +37,8 @@ type Files struct {
 func New(c Config, table *fdtable.Table, memory *offheap.Memory, guard policy.Guard) (f *Files, err error) {
 	f = &Files{table: table, memory: memory, guard: guard, builtin: c.Builtin}
 	if c.View != nil {
-		return f, fmt.Errorf("confining a VM's files on Windows: %w", errors.ErrUnsupported)
+		f.dir = c.Dir
+		return f, f.mount(*c.View)
 	}
 	if f.dir, err = filepath.Abs(c.Dir); err == nil && c.Dir != "" {
 		_, err = os.Stat(f.dir + `\.`)
@@ -75,27 +77,65 @@ func Resolve(dir, name string) string {
 
 const devices = `\\.\`
 
-// A place is a file on a disk, or else among the Builtin files.
+// A place is a file on a disk, or else in a virtual tree.
 type place struct {
-	whole   string
-	path    *uint16 // for the system's calls, or nil
-	mounted string  // the key in Builtin
+	whole string  // the VM's path, which is absolute
+	path  *uint16 // the system's, or nil
+	tree  virtualTree
+	name  string           // in the tree, or in what a View shows
+	held  []windows.Handle // the folders on the way
 }
 
-// find asks the policy, and refuses a change of the Builtin files.
-func (f *Files) find(name string, kind policy.Kind) (p place, err error) {
-	if name == "" {
-		return p, windows.ERROR_PATH_NOT_FOUND
+func (p *place) release() {
+	for _, folder := range p.held {
+		_ = windows.CloseHandle(folder) // nothing was written
 	}
+	p.held = nil
+}
+
+func (p *place) exists() bool {
+	var err error
+	if p.path != nil {
+		_, err = windows.GetFileAttributes(p.path)
+	} else {
+		_, err = p.tree.status(p.name, true)
+	}
+	return err == nil
+}
+
+// visit asks the policy, and finds a file for one kind of access.
+func (f *Files) visit(name string, kind policy.Kind, use func(place) error) error {
+	if name == "" {
+		return windows.ERROR_PATH_NOT_FOUND
+	}
+	find := f.find
+	if f.view != nil {
+		find = f.findShown
+	}
+	p, err := find(name, kind)
+	defer p.release()
+	switch {
+	case err != nil:
+	case p.path == nil && kind != policy.ReadFile:
+		err = windows.ERROR_WRITE_PROTECT
+	default:
+		err = use(p)
+	}
+	if errors.Is(err, errEscapes) {
+		_ = f.guard.CheckAccess(policy.Access{Kind: kind, Target: p.whole, Escapes: true}) // it only hears of it
+		return windows.ERROR_ACCESS_DENIED
+	}
+	return err
+}
+
+func (f *Files) find(name string, kind policy.Kind) (p place, err error) {
 	p.whole = Resolve(f.dir, name)
 	if err := f.guard.Check(kind, p.whole); err != nil {
 		return p, windows.ERROR_ACCESS_DENIED
 	}
 	if strings.Contains(p.whole, filepath.Base(MountPoint)) {
-		if key := filepath.ToSlash(filepath.Clean(win32.Plain(p.whole))); isWithin(key, MountPoint) {
-			if p.mounted = key; kind != policy.ReadFile {
-				return p, windows.ERROR_WRITE_PROTECT
-			}
+		if key := Key(win32.Plain(p.whole)); isWithin(key, MountPoint) {
+			p.tree, p.name = builtinTree(f.builtin), nameWithin(key, MountPoint)
 			return p, nil
 		}
 	}
@@ -105,14 +145,17 @@ func (f *Files) find(name string, kind policy.Kind) (p place, err error) {
 
 // onDisk lends the path of a file that the system knows.
 func (f *Files) onDisk(name string, kind policy.Kind, use func(path *uint16) error) error {
-	p, err := f.find(name, kind)
-	if err != nil {
-		return err
-	}
-	if p.path == nil {
-		return windows.ERROR_NOT_SUPPORTED
-	}
-	return use(p.path)
+	return f.visit(name, kind, func(p place) error {
+		if p.path == nil {
+			return windows.ERROR_NOT_SUPPORTED
+		}
+		return use(p.path)
+	})
+}
+
+// Pin lends a path by which a child that is being started finds a file of the VM.
+func (f *Files) Pin(name string, use func(path *uint16) error) error {
+	return f.onDisk(name, policy.ReadFile, use)
 }
 
 // FullPath makes a name absolute, and tidies it as text.
@@ -126,16 +169,25 @@ func (f *Files) IsDevice(name string) bool {
 }
 
 // RealPath returns the absolute path of an existing file, without links or short names, and in the case that the disk has.
+// A confined VM has only the paths of its View.
 func (f *Files) RealPath(name string) (final string, err error) {
-	p, err := f.find(name, policy.ReadFile)
-	if err != nil {
-		return "", err
-	}
-	if p.path == nil {
-		_, err := f.builtinStatus(p)
-		return filepath.FromSlash(p.mounted), err
-	}
-	err = win32.Inspect(p.path, windows.FILE_READ_ATTRIBUTES, func(h windows.Handle) (err error) {
+	err = f.visit(name, policy.ReadFile, func(p place) (err error) {
+		if p.path != nil && f.view == nil {
+			final, err = realPath(p.path)
+			return err
+		}
+		final = filepath.Clean(win32.Plain(p.whole))
+		if at, _ := longestAbove(f.view, Key(final)); f.view[at].RealPath != "" {
+			final = filepath.Join(f.view[at].RealPath, p.name)
+		}
+		_, err = p.stat(true)
+		return err
+	})
+	return final, err
+}
+
+func realPath(path *uint16) (final string, err error) {
+	err = win32.Inspect(path, windows.FILE_READ_ATTRIBUTES, func(h windows.Handle) (err error) {
 		final, err = finalPath(h)
 		return err
 	})
@@ -155,7 +207,7 @@ func (f *Files) FinalPath(fd fdtable.FD) (string, error) {
 		return "", err
 	}
 	defer f.table.Done(d)
-	if x, _ := d.Extra.(*extra); x != nil {
+	if x, _ := d.Extra.(*extra); x != nil || f.view != nil {
 		return d.Path, nil
 	}
 	return finalPath(d.Handle())

@@ -14,6 +14,9 @@ import (
 	"github.com/bromovm/bromo/internal/os/posix"
 )
 
+// entryCost is what a new file or folder counts as, in bytes written.
+const entryCost = 4096
+
 // openNow opens a file for the VM's own reading, with a system descriptor and no number.
 func (f *Files) openNow(name string) (*fdtable.Descriptor, Status, error) {
 	d, status, err := f.open(fdtable.Caller{}, WorkingDir, name, posix.O_RDONLY, 0)

@@ -88,7 +88,11 @@ func (f *Files) ReadAt(fd fdtable.FD, p []byte, offset int64) (int, error) {
 
 // WriteAt is pwrite.
 func (f *Files) WriteAt(fd fdtable.FD, p []byte, offset int64) (int, error) {
-	return f.keepingPosition(fd, func(sys int) (int, error) { return writeAt(sys, p, offset) })
+	return f.keepingPosition(fd, func(sys int) (int, error) { return f.writeCharged(sys, p, offset) })
+}
+
+func (f *Files) writeCharged(sys int, p []byte, offset int64) (int, error) {
+	return f.table.Charged(len(p), func() (int, error) { return writeAt(sys, p, offset) })
 }
 
 // BeginRead is ReadAt as an operation of the file's port.
@@ -104,7 +108,7 @@ func (f *Files) BeginRead(fd fdtable.FD, operation int64, p []byte, offset int64
 
 // BeginWrite is WriteAt as an operation of the file's port.
 func (f *Files) BeginWrite(fd fdtable.FD, operation int64, p []byte, offset int64) error {
-	return f.table.Begin(fd, operation, func(d *fdtable.Descriptor) (int, error) { return writeAt(d.Sys, p, offset) })
+	return f.table.Begin(fd, operation, func(d *fdtable.Descriptor) (int, error) { return f.writeCharged(d.Sys, p, offset) })
 }
 
 // Truncate sets a file's length.

@@ -15,9 +15,6 @@ import (
 	"github.com/bromovm/bromo/internal/os/policy"
 )
 
-// entryCost is what a new file or folder counts as, in bytes written.
-const entryCost = 4096
-
 // Open is openat. It waits for the other end of a named pipe. It also describes the file.
 func (f *Files) Open(c fdtable.Caller, dir fdtable.FD, name string, flags int, mode uint32) (fdtable.FD, Status, error) {
 	d, status, err := f.open(c, dir, name, flags, mode)

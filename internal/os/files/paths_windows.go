@@ -4,8 +4,6 @@ package files
 
 import (
 	"errors"
-	"io"
-	"io/fs"
 	"slices"
 	"time"
 	"unsafe"
@@ -50,50 +48,37 @@ func (f *Files) create(name string, o Opening) (d *fdtable.Descriptor, err error
 	if o.Flags&windows.FILE_FLAG_BACKUP_SEMANTICS == 0 { // only a folder that is watched needs it: see fdtable.Table.Begin
 		o.Flags &^= windows.FILE_FLAG_OVERLAPPED
 	}
-	p, err := f.find(name, kind)
-	switch {
-	case err != nil:
-	case p.path == nil:
-		d, err = f.openBuiltin(p)
-	default:
-		var h windows.Handle
-		if h, err = windows.CreateFile(p.path, o.Access, o.Share, attributesOf(o.Security), o.Disposition, o.Flags, 0); err == nil {
-			d = fdtable.Describe(h)
+	err = f.visit(name, kind, func(p place) (err error) {
+		if o.Disposition != windows.OPEN_EXISTING && f.guard.IsActive() && !p.exists() {
+			err = f.guard.Charge(policy.Written, entryCost)
 		}
-	}
-	if err == nil {
-		d.Path, d.ReadOnly = p.whole, !o.writes()
-	}
+		if err == nil {
+			d, err = p.open(o)
+		}
+		if err == nil {
+			d.Path, d.ReadOnly = p.whole, !o.writes()
+		}
+		return err
+	})
 	return d, err
 }
 
-func (f *Files) builtinStatus(p place) (s Status, err error) {
-	switch content := f.builtin[p.mounted]; {
-	case content != nil:
-		s = virtualStatus(p.mounted, 0, int64(len(content.Data)), time.Time{})
-		s.Attributes = windows.FILE_ATTRIBUTE_READONLY
-	case namesBelow(f.builtin, p.mounted) != nil:
-		s = virtualStatus(p.mounted, fs.ModeDir, 0, time.Time{})
-		s.Attributes = windows.FILE_ATTRIBUTE_DIRECTORY
-	default:
-		return s, windows.ERROR_FILE_NOT_FOUND
+func (p *place) open(o Opening) (*fdtable.Descriptor, error) {
+	if p.path != nil {
+		h, err := windows.CreateFile(p.path, o.Access, o.Share, attributesOf(o.Security), o.Disposition, o.Flags, 0)
+		if err != nil {
+			return nil, err
+		}
+		return fdtable.Describe(h), nil
 	}
-	s.Born = s.Modified
-	return s, nil
-}
-
-func (f *Files) openBuiltin(p place) (*fdtable.Descriptor, error) {
-	status, err := f.builtinStatus(p)
+	status, err := describeVirtual(p.tree, p.name)
 	if err != nil {
 		return nil, err
 	}
-	if status.IsDir() {
-		return virtualFolder(status, nil), nil
+	if status.IsDir() && o.Flags&windows.FILE_FLAG_BACKUP_SEMANTICS == 0 {
+		return nil, windows.ERROR_ACCESS_DENIED
 	}
-	return virtualFile(status, func(copied io.Writer) error {
-		_, err := copied.Write(f.builtin[p.mounted].Data)
-		return err
-	}), nil
+	return openVirtual(p.tree, p.name, status)
 }
 
 // Open opens a file as java.io does: others may read and write it meanwhile, but not remove it. It also describes the file.
@@ -162,19 +147,24 @@ func (s Status) AttributeData() windows.Win32FileAttributeData {
 }
 
 // Stat describes a file, or with follow what a link leads to.
-func (f *Files) Stat(_ fdtable.FD, name string, follow bool) (status Status, _ error) {
-	p, err := f.find(name, policy.ReadFile)
-	if err != nil {
-		return Status{}, err
-	}
+func (f *Files) Stat(_ fdtable.FD, name string, follow bool) (status Status, err error) {
+	err = f.visit(name, policy.ReadFile, func(p place) (err error) {
+		status, err = p.stat(follow)
+		return err
+	})
+	return status, err
+}
+
+func (p *place) stat(follow bool) (status Status, _ error) {
 	if p.path == nil {
-		return f.builtinStatus(p)
+		return describeVirtual(p.tree, p.name)
 	}
 	var data windows.Win32FileAttributeData
-	err = windows.GetFileAttributesEx(p.path, windows.GetFileExInfoStandard, (*byte)(unsafe.Pointer(&data)))
+	err := windows.GetFileAttributesEx(p.path, windows.GetFileExInfoStandard, (*byte)(unsafe.Pointer(&data)))
 	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) { // the system has it for itself, but its folder knows about it
-		if search, found, failure := f.FindFirst(name); failure == nil {
-			data, err = found.Win32FileAttributeData, f.table.Close(search)
+		var found windows.Win32finddata
+		if search, failure := windows.FindFirstFile(p.path, &found); failure == nil {
+			data, err = *(*windows.Win32FileAttributeData)(unsafe.Pointer(&found)), windows.FindClose(search)
 		}
 	}
 	if err != nil {
@@ -209,6 +199,9 @@ func (f *Files) SetModified(name string, modified time.Time) error {
 // Mkdir makes a directory, with a security descriptor unless that is nil.
 func (f *Files) Mkdir(name string, security unsafe.Pointer) error {
 	return f.onDisk(name, policy.ChangeFile, func(path *uint16) error {
+		if err := f.guard.Charge(policy.Written, entryCost); err != nil {
+			return err
+		}
 		return windows.CreateDirectory(path, attributesOf(security))
 	})
 }
@@ -221,36 +214,65 @@ func (f *Files) Remove(name string, isFolder bool) error {
 	return f.onDisk(name, policy.ChangeFile, windows.DeleteFile)
 }
 
-func (f *Files) fromTo(from string, kind policy.Kind, to string, call func(from, to *uint16) error) error {
-	return f.onDisk(from, kind, func(from *uint16) error {
+func (f *Files) fromTo(from, to string, call func(from, to *uint16) error) error {
+	return f.onDisk(from, policy.ChangeFile, func(from *uint16) error {
 		return f.onDisk(to, policy.ChangeFile, func(to *uint16) error { return call(from, to) })
 	})
 }
 
 // Move is MoveFileEx.
 func (f *Files) Move(from, to string, flags uint32) error {
-	return f.fromTo(from, policy.ChangeFile, to, func(from, to *uint16) error { return windows.MoveFileEx(from, to, flags) })
+	return f.fromTo(from, to, func(source, target *uint16) error {
+		err := windows.MoveFileEx(source, target, flags&^windows.MOVEFILE_COPY_ALLOWED)
+		if !errors.Is(err, windows.ERROR_NOT_SAME_DEVICE) || flags&windows.MOVEFILE_COPY_ALLOWED == 0 {
+			return err
+		}
+		status, _ := f.Stat(WorkingDir, from, false) // if it has gone, the move fails
+		if err := f.guard.Charge(policy.Written, status.Size); err != nil {
+			return err
+		}
+		return windows.MoveFileEx(source, target, flags)
+	})
 }
 
 // Copy is CopyFileEx. It stops once cancel, which may be nil, points at anything but zero.
 func (f *Files) Copy(from, to string, flags uint32, cancel unsafe.Pointer) error {
-	if content := f.content(Resolve(f.dir, from)); content != nil {
-		d, err := f.create(to, Opening{Access: windows.GENERIC_WRITE, Disposition: windows.CREATE_NEW})
-		if err != nil {
+	return f.visit(from, policy.ReadFile, func(source place) error {
+		status, err := source.stat(true)
+		if err == nil {
+			err = f.guard.Charge(policy.Written, entryCost+status.Size)
+		}
+		if err != nil && (source.path == nil || f.view != nil) { // else it may be a link that leads nowhere
 			return err
 		}
-		defer f.table.Done(d)
-		_, err = writeAt(d.Sys, content.Data, 0)
+		return f.onDisk(to, policy.ChangeFile, func(to *uint16) error {
+			if source.path == nil {
+				return f.copyVirtual(source, to)
+			}
+			return win32.Kernel.Do("CopyFileExW", uintptr(unsafe.Pointer(source.path)), uintptr(unsafe.Pointer(to)), 0, 0, uintptr(cancel), uintptr(flags))
+		})
+	})
+}
+
+func (f *Files) copyVirtual(source place, to *uint16) error {
+	content, err := f.ReadFile(source.whole)
+	if err != nil {
 		return err
 	}
-	return f.fromTo(from, policy.ReadFile, to, func(from, to *uint16) error {
-		return win32.Kernel.Do("CopyFileExW", uintptr(unsafe.Pointer(from)), uintptr(unsafe.Pointer(to)), 0, 0, uintptr(cancel), uintptr(flags))
-	})
+	h, err := windows.CreateFile(to, windows.GENERIC_WRITE, 0, nil, windows.CREATE_NEW, windows.FILE_ATTRIBUTE_NORMAL, 0)
+	if err != nil {
+		return err
+	}
+	_, err = writeAt(int(h), content, 0)
+	return errors.Join(err, windows.CloseHandle(h))
 }
 
 // Link gives an existing file another name.
 func (f *Files) Link(existing, name string) error {
-	return f.fromTo(existing, policy.ChangeFile, name, func(existing, name *uint16) error {
+	return f.fromTo(existing, name, func(existing, name *uint16) error {
+		if err := f.guard.Charge(policy.Written, entryCost); err != nil {
+			return err
+		}
 		return win32.Kernel.Do("CreateHardLinkW", uintptr(unsafe.Pointer(name)), uintptr(unsafe.Pointer(existing)), 0)
 	})
 }

@@ -3,14 +3,11 @@
 package files
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -55,14 +52,11 @@ type place struct {
 	whole string // the VM's, which is absolute
 }
 
-// errEscapes says that a link leads out of its tree.
-var errEscapes = errors.New("the path leads out of its folder")
-
 // New returns a VM's Files. Close them even if that fails.
 func New(c Config, table *fdtable.Table, memory *offheap.Memory, guard policy.Guard) (f *Files, err error) {
 	f = &Files{table: table, memory: memory, guard: guard, builtin: c.Builtin, mounts: map[string]tree{}, confined: c.View != nil}
 	if len(c.Builtin) > 0 {
-		f.mounts[MountPoint] = builtinTree{files: c.Builtin}
+		f.mounts[MountPoint] = virtual{builtinTree(c.Builtin)}
 	}
 	if c.View != nil {
 		f.workdir = fdtable.NewDescriptor(-1, fdtable.Stream)
@@ -112,7 +106,7 @@ func (f *Files) mount(view View) error {
 		case shown.Itself:
 			f.mounts[at] = trustedTree{disk{f, unix.AT_FDCWD}, shown.Writable}
 		case shown.FS != nil:
-			f.mounts[at] = goTree{files: shown.FS, guard: f.guard}
+			f.mounts[at] = virtual{goTree{at, shown.FS, f.guard}}
 		default:
 			root, err := os.OpenRoot(shown.Folder)
 			if err != nil {
@@ -125,14 +119,6 @@ func (f *Files) mount(view View) error {
 		}
 	}
 	return nil
-}
-
-// folderOf sees through os.DirFS, which would follow a link to anywhere.
-func folderOf(files fs.FS) (_ string, isFolder bool) {
-	if files == nil || reflect.TypeOf(files) != reflect.TypeOf(os.DirFS("")) {
-		return "", false
-	}
-	return reflect.ValueOf(files).String(), true
 }
 
 // Close lets go of the folders.
@@ -205,9 +191,9 @@ func (f *Files) find(base *fdtable.Descriptor, name string, kind policy.Kind) (p
 	if !isMounted && !f.confined {
 		return onDisk, nil
 	}
-	p := place{f.mounts[at], cmp.Or(strings.TrimPrefix(whole[len(at):], "/"), "."), whole}
+	p := place{f.mounts[at], nameWithin(whole, at), whole}
 	if names := namesBelow(f.mounts, whole); names != nil && (!isMounted || !p.exists()) {
-		return place{outline{names: names}, ".", whole}, nil
+		return place{virtual{outline{whole, names}}, ".", whole}, nil
 	}
 	if !isMounted {
 		return place{}, policy.ErrDenied

@@ -15,19 +15,19 @@ import (
 // Security is GetFileSecurity. It returns the size of the descriptor, which may be too much for the buffer.
 func (f *Files) Security(name string, parts uint32, into []byte) (int, error) {
 	var size uint32
-	if p, err := f.find(name, policy.ReadFile); err == nil && p.path == nil {
-		if _, err := f.Stat(WorkingDir, name, true); err != nil {
-			return 0, err
+	err := f.visit(name, policy.ReadFile, func(p place) error {
+		if p.path != nil {
+			return win32.Security.Do("GetFileSecurityW", uintptr(unsafe.Pointer(p.path)), uintptr(parts), uintptr(win32.Data(into)), uintptr(len(into)), uintptr(unsafe.Pointer(&size)))
+		}
+		if _, err := p.stat(true); err != nil {
+			return err
 		}
 		readable, err := windows.SecurityDescriptorFromString("O:SYG:SYD:(A;;FRFX;;;WD)")
-		if err != nil {
-			return 0, err
+		if err == nil {
+			size = readable.Length()
+			copy(into, unsafe.Slice((*byte)(unsafe.Pointer(readable)), size))
 		}
-		copy(into, unsafe.Slice((*byte)(unsafe.Pointer(readable)), readable.Length()))
-		return int(readable.Length()), nil
-	}
-	err := f.onDisk(name, policy.ReadFile, func(path *uint16) error {
-		return win32.Security.Do("GetFileSecurityW", uintptr(unsafe.Pointer(path)), uintptr(parts), uintptr(win32.Data(into)), uintptr(len(into)), uintptr(unsafe.Pointer(&size)))
+		return err
 	})
 	if errors.Is(err, windows.ERROR_INSUFFICIENT_BUFFER) {
 		err = nil

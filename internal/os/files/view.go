@@ -1,17 +1,24 @@
 package files
 
 import (
+	"cmp"
 	"io/fs"
-	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bromovm/bromo/internal/os/policy"
 )
 
-// View is all that a confined VM sees, beside its Builtin files: things at clean, absolute paths of their own. Where one
+// View is all that a confined VM sees, beside its Builtin files: things by the Keys of paths of their own. Where one
 // path lies below another, the longer counts. The folders above them exist, and hold nothing else.
 type View map[string]Shown
+
+// Key is an absolute path, cleaned and with slashes. That of a root on Windows is its volume.
+func Key(whole string) string {
+	key := filepath.ToSlash(filepath.Clean(whole))
+	return cmp.Or(strings.TrimSuffix(key, "/"), key)
+}
 
 // Shown is one of them. It has one of FS, Folder and Itself.
 type Shown struct {
@@ -28,10 +35,11 @@ type Shown struct {
 
 // Grants reports whether the View has room for an access to a file.
 func (v View) Grants(a policy.Access) bool {
-	root, found := longestAbove(v, a.Target)
+	key := Key(a.Target)
+	root, found := longestAbove(v, key)
 	switch shown := v[root]; a.Kind {
 	case policy.ReadFile:
-		return found || isWithin(a.Target, MountPoint) || namesBelow(v, a.Target) != nil
+		return found || isWithin(key, MountPoint) || namesBelow(v, key) != nil
 	case policy.WriteFile:
 		return shown.Writable
 	case policy.ChangeFile:
@@ -47,11 +55,17 @@ func isWithin(name, folder string) bool {
 	return found && (rest == "" || rest[0] == '/' || folder == "/")
 }
 
+// nameWithin is the name of a clean path in a folder that it lies within.
+func nameWithin(whole, folder string) string {
+	return cmp.Or(strings.TrimPrefix(whole[len(folder):], "/"), ".")
+}
+
 // longestAbove finds the key that a clean path lies within.
 func longestAbove[T any](paths map[string]T, name string) (_ string, found bool) {
-	for ; strings.HasPrefix(name, "/"); name = path.Dir(name) {
-		if _, found := paths[name]; found || name == "/" {
-			return name, found
+	for end := len(name); end >= 0 && name != ""; end = strings.LastIndexByte(name[:end], '/') {
+		above := name[:max(end, 1)]
+		if _, found := paths[above]; found {
+			return above, true
 		}
 	}
 	return "", false

@@ -37,9 +37,14 @@ const (
 	homeColumn = 5
 )
 
+// mayTell asks the policy about a detail that the JDK does without.
+func (m *Machine) mayTell(detail string) bool {
+	return m.guard.CheckAccess(policy.Access{Kind: policy.InspectMachine, Target: detail, Routine: true}) == nil
+}
+
 // OwnAccount returns the process's real user.
 func (m *Machine) OwnAccount() (_ Account, found bool) {
-	if m.guard.CheckAccess(policy.Access{Kind: policy.InspectMachine, Target: "accounts", Routine: true}) != nil {
+	if !m.mayTell("accounts") {
 		return Account{}, false
 	}
 	return findAccount(Users, idColumn, strconv.Itoa(os.Getuid()))

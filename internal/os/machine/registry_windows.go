@@ -17,8 +17,8 @@ func (k RegistryKey) key() registry.Key { return registry.Key(k) }
 
 // OpenKey opens one below another.
 func (m *Machine) OpenKey(parent RegistryKey, path string, access uint32) (RegistryKey, error) {
-	if err := m.guard.Check(policy.InspectMachine, "the registry"); err != nil {
-		return 0, err
+	if m.guard.Check(policy.ControlVM, "the registry") != nil {
+		return 0, windows.ERROR_ACCESS_DENIED
 	}
 	key, err := registry.OpenKey(parent.key(), path, access)
 	return RegistryKey(key), err
@@ -26,8 +26,8 @@ func (m *Machine) OpenKey(parent RegistryKey, path string, access uint32) (Regis
 
 // CreateKey opens one for reading, which it makes if need be.
 func (m *Machine) CreateKey(parent RegistryKey, path string) (_ RegistryKey, existed bool, _ error) {
-	if err := m.guard.Check(policy.InspectMachine, "the registry"); err != nil {
-		return 0, false, err
+	if m.guard.Check(policy.ControlVM, "the registry") != nil {
+		return 0, false, windows.ERROR_ACCESS_DENIED
 	}
 	key, existed, err := registry.CreateKey(parent.key(), path, registry.READ)
 	return RegistryKey(key), existed, err

@@ -125,7 +125,10 @@ func (*Machine) CodePage() int { return int(windows.GetACP()) }
 
 // TimeZone returns the system's name for its zone and the user's region, by which the JDK's table finds Java's name.
 // The name is empty if the user has turned daylight saving off.
-func (*Machine) TimeZone() (name, region string) {
+func (m *Machine) TimeZone() (name, region string) {
+	if !m.mayTell("the time zone") {
+		return "", ""
+	}
 	var zone struct {
 		_           windows.Timezoneinformation
 		key         [128]uint16
@@ -141,8 +144,11 @@ func (*Machine) TimeZone() (name, region string) {
 }
 
 // ZoneOffset is how far the system's clock is ahead of UTC now.
-func (*Machine) ZoneOffset() time.Duration {
+func (m *Machine) ZoneOffset() time.Duration {
 	const inSummer = 2
+	if !m.mayTell("the time zone") {
+		return 0
+	}
 	var zone windows.Timezoneinformation
 	if season, _ := windows.GetTimeZoneInformation(&zone); season == inSummer { // without an answer it is UTC
 		zone.Bias += zone.DaylightBias
@@ -151,7 +157,10 @@ func (*Machine) ZoneOffset() time.Duration {
 }
 
 // FileTypeValue reads a value that the registry has for an extension, or is empty.
-func (*Machine) FileTypeValue(extension, name string) string {
+func (m *Machine) FileTypeValue(extension, name string) string {
+	if !m.mayTell("types of file") {
+		return ""
+	}
 	key, err := registry.OpenKey(registry.CLASSES_ROOT, extension, registry.QUERY_VALUE)
 	if err != nil {
 		return ""

@@ -2,7 +2,11 @@
 // counted. Each part of the system layer asks its Guard before it acts.
 package policy
 
-import "syscall"
+import (
+	"syscall"
+
+	"github.com/bromovm/bromo/internal/os/posix"
+)
 
 // Kind is a way of reaching beyond the VM.
 type Kind string
@@ -20,7 +24,7 @@ const (
 	StartProgram   Kind = "start"             // the program, as it was named
 	ReachProcess   Kind = "reach process"     // its number, or "all": to list, describe or signal one that is no child
 	InspectMachine Kind = "inspect"           // which detail: accounts, the host's name, network interfaces
-	ControlVM      Kind = "control"           // what: dumping the heap, setting a flag
+	ControlVM      Kind = "control"           // what: dumping the heap, setting a flag, Windows's registry
 	BreakSafety    Kind = "break safety with" // what: a class such as sun.misc.Unsafe, or native access
 )
 
@@ -60,7 +64,7 @@ type Policy interface {
 
 // The errors are numbers, which the JDK turns into the exceptions that programs expect.
 const (
-	ErrDenied = syscall.EACCES
+	ErrDenied = posix.EACCES
 	ErrQuota  = syscall.EDQUOT
 )
 

@@ -57,6 +57,27 @@ type launch struct {
 // Start runs a command whose one argument is the whole command line. It returns a descriptor of the child, and for each
 // stream that is NewPipe the VM's end, or else -1.
 func (p *Processes) Start(cmd Command) (fdtable.FD, [3]fdtable.FD, error) {
+	if p.guard.IsActive() {
+		program, arguments := splitProgram(cmd.Args[0])
+		if p.guard.Check(policy.StartProgram, program) != nil {
+			return -1, [3]fdtable.FD{-1, -1, -1}, windows.ERROR_ACCESS_DENIED
+		}
+		cmd.Args = []string{`"` + program + `" ` + arguments} // without quotes, the system would try longer names too
+	}
+	return p.start(cmd)
+}
+
+// splitProgram takes the program's name off a command line.
+func splitProgram(line string) (program, arguments string) {
+	end := strings.IndexAny(line+" ", " \t\"")
+	if strings.HasPrefix(line, `"`) {
+		line = line[1:]
+		end = strings.IndexByte(line+`"`, '"')
+	}
+	return line[:end], strings.TrimLeft(line[min(end+1, len(line)):], " \t")
+}
+
+func (p *Processes) start(cmd Command) (fdtable.FD, [3]fdtable.FD, error) {
 	l := &launch{Processes: p, pipes: [3]fdtable.FD{-1, -1, -1}, child: &child{gone: make(chan struct{})}}
 	fd, err := l.run(cmd)
 	for _, h := range l.streams {
@@ -76,7 +97,7 @@ func (p *Processes) Start(cmd Command) (fdtable.FD, [3]fdtable.FD, error) {
 // Shell runs a command of the VM's own flags with the VM's standard streams, and waits for it.
 func (p *Processes) Shell(command string) error {
 	line := `"` + cmp.Or(os.Getenv("ComSpec"), "cmd.exe") + `" /s /c "` + command + `"`
-	fd, _, err := p.Start(Command{Args: []string{line}, Streams: [3]fdtable.FD{fdtable.Stdin, fdtable.Stdout, fdtable.Stderr}})
+	fd, _, err := p.start(Command{Args: []string{line}, Streams: [3]fdtable.FD{fdtable.Stdin, fdtable.Stdout, fdtable.Stderr}})
 	if err != nil {
 		return err
 	}
@@ -85,9 +106,6 @@ func (p *Processes) Shell(command string) error {
 }
 
 func (l *launch) run(cmd Command) (fdtable.FD, error) {
-	if err := l.guard.Check(policy.StartProgram, cmd.Args[0]); err != nil {
-		return -1, err
-	}
 	flags := uint32(windows.CREATE_NO_WINDOW)
 	for i, fd := range cmd.Streams {
 		if fdtable.FD(i) == fdtable.Stderr && cmd.MergeStderr {
@@ -100,7 +118,11 @@ func (l *launch) run(cmd Command) (fdtable.FD, error) {
 			flags = 0
 		}
 	}
-	if err := l.create(cmd, flags); err != nil {
+	err := l.files.Pin(cmp.Or(cmd.Dir, "."), func(dir *uint16) error { return l.create(cmd, dir, flags) })
+	if errors.Is(err, windows.ERROR_NOT_SUPPORTED) && cmd.Dir == "" { // the VM's working directory is none of the system's
+		err = l.create(cmd, windows.StringToUTF16Ptr(`\`), flags)
+	}
+	if err != nil {
 		return -1, err
 	}
 	return l.table.Install(fdtable.NewResource(l.child, func() error {
@@ -159,7 +181,7 @@ func (l *launch) pipe(stream fdtable.FD) (ours windows.Handle, _ error) {
 
 // create lets the child inherit its three streams and nothing else. It starts suspended, so that it is in the job before
 // it can have children of its own.
-func (l *launch) create(cmd Command, flags uint32) error {
+func (l *launch) create(cmd Command, dir *uint16, flags uint32) error {
 	inherited := slices.DeleteFunc(slices.Clone(l.streams[:]), func(h windows.Handle) bool { return h == 0 })
 	attributes, err := windows.NewProcThreadAttributeList(1)
 	if err != nil {
@@ -172,9 +194,8 @@ func (l *launch) create(cmd Command, flags uint32) error {
 	startup := windows.StartupInfoEx{ProcThreadAttributeList: attributes.List(), StartupInfo: windows.StartupInfo{
 		Cb: uint32(unsafe.Sizeof(windows.StartupInfoEx{})), Flags: windows.STARTF_USESTDHANDLES,
 		StdInput: l.streams[fdtable.Stdin], StdOutput: l.streams[fdtable.Stdout], StdErr: cmp.Or(l.streams[fdtable.Stderr], l.streams[fdtable.Stdout])}}
-	line, lineErr := windows.UTF16PtrFromString(cmd.Args[0])
-	dir, dirErr := windows.UTF16PtrFromString(files.Resolve(l.files.Dir(), cmp.Or(cmd.Dir, ".")))
-	if err := cmp.Or(lineErr, dirErr); err != nil {
+	line, err := windows.UTF16PtrFromString(cmd.Args[0])
+	if err != nil {
 		return err
 	}
 	if cmd.Env == nil {

@@ -3,6 +3,7 @@ package processes
 // Any process, by its number.
 
 import (
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -14,9 +15,22 @@ import (
 	"github.com/bromovm/bromo/internal/os/win32"
 )
 
+// own are the processes that need no right: the VM's, and its children.
+func (p *Processes) own() []PID {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	pids := []PID{Self()}
+	for ch := range p.children {
+		pids = append(pids, ch.pid)
+	}
+	return pids
+}
+
 func (p *Processes) open(pid PID, access uint32, use func(windows.Handle) error) error {
-	if err := p.guard.Check(policy.ReachProcess, strconv.Itoa(int(pid))); err != nil {
-		return err
+	if p.guard.IsActive() && !slices.Contains(p.own(), pid) {
+		if err := p.guard.Check(policy.ReachProcess, strconv.Itoa(int(pid))); err != nil {
+			return err
+		}
 	}
 	process, err := windows.OpenProcess(access|windows.SYNCHRONIZE|windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
 	if err != nil {
@@ -39,8 +53,8 @@ func (p *Processes) Wait(c fdtable.Caller, pid PID, _ bool) (status int, err err
 
 // All lists all processes.
 func (p *Processes) All() (pids []PID, _ error) {
-	if err := p.guard.Check(policy.ReachProcess, "all"); err != nil {
-		return nil, err
+	if p.guard.Check(policy.ReachProcess, "all") != nil {
+		return p.own(), nil //nolint:nilerr // the others are hidden
 	}
 	list, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPPROCESS, 0)
 	if err != nil {
@@ -75,11 +89,17 @@ func (p *Processes) Status(pid PID) (s Status, err error) {
 // Origin describes how a process was started. The system does not tell its arguments.
 func (p *Processes) Origin(pid PID) Origin {
 	origin := Origin{User: -1}
+	if pid == Self() && p.guard.Check(policy.ReachProcess, strconv.Itoa(int(pid))) != nil { // it is the host program's
+		return origin
+	}
 	_ = p.open(pid, 0, func(process windows.Handle) error { // what cannot be read stays empty
 		path := make([]uint16, windows.MAX_LONG_PATH)
 		if windows.QueryFullProcessImageName(process, 0, &path[0], new(uint32(len(path)))) == nil {
 			origin.Executable = windows.UTF16ToString(path)
 			origin.Args = []string{origin.Executable}
+		}
+		if err := p.guard.CheckAccess(policy.Access{Kind: policy.InspectMachine, Target: "accounts", Routine: true}); err != nil {
+			return err
 		}
 		var token windows.Token
 		if err := windows.OpenProcessToken(process, windows.TOKEN_QUERY, &token); err != nil {

@@ -25,10 +25,12 @@ type Code struct {
 	Jars []string
 }
 
-// NewView shows a VM its code, its temporary folder, the harmless devices, and what the Config grants.
-func NewView(c *Config, code Code, tempDir string) (files.View, error) {
-	view := files.View{TempDir: {Folder: tempDir, Writable: true}, code.JavaHome: {Itself: true}}
-	for _, device := range []string{"/dev/null", "/dev/random", "/dev/urandom"} {
+// NewView shows a VM its code, its temporary folder, the harmless devices, and what the Config grants. On Windows, a path
+// with no drive is on that of the working directory, as it is to Java.
+func NewView(c *Config, code Code, workingDir, tempDir string) (files.View, error) {
+	keyOf := func(at string) string { return files.Key(files.Resolve(workingDir, at)) }
+	view := files.View{keyOf(TempDir): {Folder: tempDir, Writable: true}, keyOf(code.JavaHome): {Itself: true}}
+	for _, device := range files.HarmlessDevices() {
 		view[device] = files.Shown{Itself: true, Writable: true}
 	}
 	for _, name := range slices.Concat(code.Paths, code.Jars, c.ReadFiles) {
@@ -42,25 +44,25 @@ func NewView(c *Config, code Code, tempDir string) (files.View, error) {
 	}
 	maps.DeleteFunc(view, func(at string, _ files.Shown) bool { return isBuiltin(at) })
 	for at, tree := range c.Read {
-		if err := checkPlace(at, tree == nil); err != nil {
+		if err := checkPlace(at, keyOf(at), tree == nil); err != nil {
 			return nil, err
 		}
-		view[path.Clean(at)] = files.Shown{FS: tree}
+		view[keyOf(at)] = files.Shown{FS: tree}
 	}
 	for at, folder := range c.Write {
-		if err := checkPlace(at, folder == ""); err != nil {
+		if err := checkPlace(at, keyOf(at), folder == ""); err != nil {
 			return nil, err
 		}
-		view[path.Clean(at)] = files.Shown{Folder: folder, Writable: true}
+		view[keyOf(at)] = files.Shown{Folder: folder, Writable: true}
 	}
 	return view, nil
 }
 
 func isBuiltin(name string) bool { return strings.HasPrefix(name+"/", files.MountPoint+"/") }
 
-func checkPlace(at string, isEmpty bool) error {
+func checkPlace(at, key string, isEmpty bool) error {
 	switch {
-	case !path.IsAbs(at) || isBuiltin(path.Clean(at)):
+	case !filepath.IsAbs(at) && !path.IsAbs(filepath.ToSlash(at)) || isBuiltin(key):
 		return fmt.Errorf("the sandbox cannot show files at %q: give an absolute path outside %s", at, files.MountPoint)
 	case isEmpty:
 		return fmt.Errorf("the sandbox has nothing to show at %s", at)
@@ -79,10 +81,10 @@ func show(view files.View, name string) {
 	if info, err := os.Stat(resolved); err != nil || info.IsDir() {
 		shown = files.Shown{Folder: resolved}
 	}
-	view[resolved] = shown
+	view[files.Key(resolved)] = shown
 	if resolved != name {
 		shown.RealPath = resolved
-		view[name] = shown
+		view[files.Key(name)] = shown
 	}
 }
 

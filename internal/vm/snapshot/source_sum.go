@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x5b906e833f318ff1
+const sourceSum = 0xe74b9f777f632491
