@@ -282,7 +282,6 @@ func TestDebuggerOnlyIfAskedFor(t *testing.T) {
 	_, err = io.ReadAll(c)
 	check(t, err)
 
-	notOnWindows(t, "it has no sandbox")
 	config.Sandbox = &bromo.Sandbox{Listen: func(netip.AddrPort) bool { return true }}
 	failsWith(t, errOf(bromo.New(t.Context(), config)), "needs a sandbox that may be unsafe")
 	config.Sandbox = &bromo.Sandbox{Unsafe: true}

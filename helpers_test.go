@@ -21,9 +21,6 @@ func fixturePath(t testing.TB) string {
 // start opens a VM with Fixture on its class path, unless the configuration has its own.
 func start(t testing.TB, cfg bromo.Config) *bromo.VM {
 	t.Helper()
-	if cfg.Sandbox != nil {
-		notOnWindows(t, "it has no sandbox")
-	}
 	if cfg.JavaHome = javatest.Home(t); cfg.ClassFS == nil {
 		cfg.ClassPath = append(cfg.ClassPath, fixturePath(t))
 	}

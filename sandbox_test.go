@@ -185,16 +185,23 @@ func TestSandboxGrantsEachRightAlone(t *testing.T) {
 
 	isLoopback := func(at netip.AddrPort) bool { return at.Addr().IsLoopback() }
 	type attempt struct{ what, target, granted, refused string }
-	none := confine(t, bromo.Sandbox{})
-	for _, c := range []struct {
+	type right struct {
 		access   string
 		rights   bromo.Sandbox
 		attempts []attempt
-	}{
+	}
+	asyncConnection := right{"connect", bromo.Sandbox{Connect: isLoopback}, []attempt{{"connect async", port, "done", "SocketException"}}}
+	if runtime.GOOS == "windows" { // where the JDK binds first
+		asyncConnection = right{"listen", bromo.Sandbox{Connect: isLoopback, Listen: func(at netip.AddrPort) bool { return at.Port() == 0 }},
+			[]attempt{{"connect async", port, "done", "BindException"}}}
+	}
+	none := confine(t, bromo.Sandbox{})
+	for _, c := range []right{
 		{"connect", bromo.Sandbox{Connect: func(to netip.AddrPort) bool { return to == address }}, []attempt{
 			{"connect socket", port, "done", "SocketException"}, {"connect channel", port, "done", "SocketException"},
-			{"connect async", port, "done", "SocketException"}, {"connect url", port, "done", "SocketException"},
+			{"connect url", port, "done", "SocketException"},
 		}},
+		asyncConnection,
 		{"listen", bromo.Sandbox{Connect: isLoopback, Listen: isLoopback}, []attempt{{"connect datagram", port, "done", "BindException"}}},
 		{"listen", bromo.Sandbox{Listen: isLoopback}, []attempt{
 			{"listen socket", "", "done", "BindException"}, {"listen channel", "", "done", "BindException"}, {"listen async", "", "done", "BindException"},
@@ -215,7 +222,9 @@ func TestSandboxGrantsEachRightAlone(t *testing.T) {
 			none.expect(t, a.what, a.target, a.refused, c.access)
 		}
 		granted.expect(t, "ask user", account.Username, strconv.FormatBool(c.rights.MachineDetails), "")
-		granted.expect(t, "listen unix", t.TempDir()+"/socket", "BindException", "listen")
+		if runtime.GOOS != "windows" { // Wine has no such sockets
+			granted.expect(t, "listen unix", t.TempDir()+"/socket", "BindException", "listen")
+		}
 	}
 	confine(t, bromo.Sandbox{Listen: isLoopback}).expect(t, "connect datagram", port, "BindException", "connect")
 	none.expect(t, "ask variable", "SECRET", "null", "")
@@ -262,7 +271,7 @@ func TestPassingAQuotaStopsThatVMAlone(t *testing.T) {
 			}
 		})
 	}
-	neighbour.expect(t, "write nio", "/tmp/file", "done", "")
+	neighbour.expect(t, "open output", "/tmp/file", "done", "")
 	left, err := os.ReadDir(temp)
 	check(t, err)
 	equal(t, len(left), 0)

@@ -29,12 +29,12 @@ func TestSandboxKnowsWindowsPaths(t *testing.T) {
 	secret := secretFolder(t)
 	out, _ := folderWith(t, "granted", secret)
 	drive := filepath.VolumeName(out)
-	vm := confine(t, bromo.Sandbox{Write: map[string]string{"/Out": out}, Read: map[string]fs.FS{`q:\In`: os.DirFS(out)}, MachineDetails: true})
-	for _, name := range []string{`\out\file`, drive + `\OUT\FILE`, drive + `out\file`, `\\?\` + drive + `\out\file`, `\out\file. `, `\out\none\..\file`, `Q:/in/file`} {
+	vm := confine(t, bromo.Sandbox{Write: map[string]string{"/Out": out}, Read: map[string]fs.FS{`Q:\In`: os.DirFS(out)}, MachineDetails: true})
+	for _, name := range []string{`\out\file`, drive + `\OUT\FILE`, drive + `out\file`, `\\?\` + drive + `\out\file`, `\out\file.`, `\out\none\..\file`, `q:/in/file`} {
 		vm.expect(t, "open input", name, "granted", "")
 	}
 	for _, name := range []string{
-		`\in\file`, `Q:\out\file`, `\out\file:stream`, `\out\file::$DATA`, `\out\CON`, `\out\com1`, `\out\aux\file`, `\out\a \file`, `\out\.. \file`, `CONOUT$`,
+		`\in\file`, `Q:\out\file`, `\out\file:stream`, `\out\file::$DATA`, `\out\CON`, `\out\com1`, `\out\aux\file`, `\out\a..\file`, `\out\...\file`, `CONOUT$`,
 		`\\.\pipe\bromo-test`, `\\.\` + secret + `\file`, `\\?\` + secret + `\file`, `\\?\` + drive + `\out\..` + secret[len(drive):] + `\file`, `\??\` + secret + `\file`,
 		`\\.\NUL\..\` + secret + `\file`,
 	} {
@@ -43,7 +43,7 @@ func TestSandboxKnowsWindowsPaths(t *testing.T) {
 	}
 	vm.expect(t, "open output", "nul", "done", "")
 	vm.expect(t, "open real", `\out\file`, fmt.Sprintf(`%s\Out\file %[1]s\Out\file true`, drive), "")
-	vm.expect(t, "open real", `Q:\in\file`, `q:\In\file q:\In\file false`, "")
+	vm.expect(t, "open real", `Q:\in\file`, `Q:\In\file Q:\In\file false`, "")
 	vm.expect(t, "read list", `q:\`, "[In]", "")
 	vm.expect(t, "write delete", `\out\file`, "done", "")
 	vm.expect(t, "write delete", `\out`, "FileSystemException", "")

@@ -116,8 +116,8 @@ public class Confined {
             case "random" -> new RandomAccessFile(path.toString(), "rw").close();
             case "nio" -> Files.writeString(path, "new");
             case "map" -> {
-                try (var file = FileChannel.open(path, READ, WRITE)) {
-                    file.map(FileChannel.MapMode.READ_WRITE, 0, 1).put((byte) 'N');
+                try (var file = FileChannel.open(path, READ, WRITE); var arena = Arena.ofConfined()) {
+                    file.map(FileChannel.MapMode.READ_WRITE, 0, 1, arena).fill((byte) 'N');
                 }
             }
             case "touch" -> Files.setLastModifiedTime(path, FileTime.fromMillis(0));
