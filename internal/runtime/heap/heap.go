@@ -245,7 +245,6 @@ func (h *Heap) collect(e effort, wanted uint64) {
 		h.collectFull(c.Start, e == lastResort)
 		c.Number = h.totals.Full
 	}
-	h.publishTotals()
 	if h.config.Verify {
 		h.verify()
 	}
@@ -255,6 +254,12 @@ func (h *Heap) collect(e effort, wanted uint64) {
 	h.setSoftClock()
 	h.lastEnd = time.Now()
 	c.After, c.PoolsAfter, c.Pause = h.Total().Used, h.allUsage(), h.lastEnd.Sub(c.Start)
+	if c.Full {
+		h.totals.FullTime += c.Pause
+	} else {
+		h.totals.YoungTime += c.Pause
+	}
+	h.publishTotals()
 	h.noteCollected(c)
 	h.noteSwelling(c.WasRequested)
 	h.world.Collected(c)
@@ -278,7 +283,6 @@ func (h *Heap) collectYoung(start time.Time, wanted uint64) (phase Phase) {
 		h.totals.Cycles++
 	}
 	h.totals.Young++
-	h.totals.YoungTime += time.Since(start)
 	return phase
 }
 
@@ -294,7 +298,6 @@ func (h *Heap) collectFull(start time.Time, isLastResort bool) {
 	h.compact(live)
 	h.resizeOld(h.old.used())
 	h.totals.Full++
-	h.totals.FullTime += time.Since(start)
 	h.totals.LastFull = start
 }
 

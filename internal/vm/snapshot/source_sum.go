@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xe74b9f777f632491
+const sourceSum = 0x484e1ef903a26dcc
