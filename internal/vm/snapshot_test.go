@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// A gob leaves out a field that is not exported, and says nothing.
+// Package flat leaves out a field that is not exported, and says nothing.
 func TestStateHasNoHiddenField(t *testing.T) {
 	var visit func(reflect.Type, string)
 	visit = func(of reflect.Type, path string) {

@@ -1,9 +1,6 @@
 package binding
 
-import (
-	"bytes"
-	"encoding/gob"
-)
+import "github.com/bromovm/bromo/internal/format/flat"
 
 type keeper struct {
 	save    func() ([]byte, error)
@@ -13,16 +10,15 @@ type keeper struct {
 // Keep has snapshots carry a table that some natives hold in Go. The world is stopped during save.
 func Keep[K comparable, V any](r *Registry, save func() map[K]V, restore func(*Env, map[K]V)) {
 	r.kept = append(r.kept, keeper{
-		save: func() (_ []byte, err error) {
-			var encoded bytes.Buffer
+		save: func() ([]byte, error) {
 			if table := save(); len(table) > 0 {
-				err = gob.NewEncoder(&encoded).Encode(table)
+				return flat.Encode(&table)
 			}
-			return encoded.Bytes(), err
+			return nil, nil
 		},
 		restore: func(e *Env, encoded []byte) error {
 			var table map[K]V
-			err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&table)
+			err := flat.Decode(encoded, &table)
 			restore(e, table)
 			return err
 		},

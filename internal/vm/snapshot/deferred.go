@@ -1,9 +1,9 @@
 package snapshot
 
 import (
-	"bytes"
-	"encoding/gob"
 	"fmt"
+
+	"github.com/bromovm/bromo/internal/format/flat"
 )
 
 // Deferred is a part of a state that a short life never needs, and that is therefore decoded only when it is asked for.
@@ -11,15 +11,13 @@ type Deferred[T any] []byte
 
 // Defer encodes a value.
 func Defer[T any](value *T) (Deferred[T], error) {
-	var encoded bytes.Buffer
-	err := gob.NewEncoder(&encoded).Encode(value)
-	return encoded.Bytes(), err
+	return flat.Encode(value)
 }
 
 // Decode returns a copy of the value.
 func (d Deferred[T]) Decode() *T {
 	value := new(T)
-	if err := gob.NewDecoder(bytes.NewReader(d)).Decode(value); err != nil {
+	if err := flat.Decode(d, value); err != nil {
 		panic(fmt.Errorf("a snapshot that this build wrote, and whose checksum is right, cannot be decoded: %w", err))
 	}
 	return value

@@ -2,16 +2,14 @@
 //
 //	header   one page: who wrote the file, what its code needs of the CPU, where its parts lie, and checksums
 //	extents  pages of the VM's range, to be mapped copy-on-write
-//	state    what the VM keeps outside its range, as a gob
+//	state    what the VM keeps outside its range, as package flat encodes it
 //
 // A snapshot is a cache that only the build which wrote it can use, so the format may change at any time, but for the
 // header's first two fields. Opening checks all but the extents, which would take longer than starting the VM.
 package snapshot
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -20,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/bromovm/bromo/internal/cpu/features"
+	"github.com/bromovm/bromo/internal/format/flat"
 	"github.com/bromovm/bromo/internal/os/private"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/os/whole"
@@ -48,14 +47,15 @@ func (h *header) stateOffset() int64 {
 	return int64(offset)
 }
 
-// Write fills an empty file with extents of a range, in the order in which they are to be mapped, and a state.
+// Write fills an empty file with extents of a range, in the order in which they are to be mapped, and the state that a
+// pointer points at.
 func Write(file *os.File, base arena.Base, extents []arena.Extent, state any) error {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(state); err != nil {
+	encoded, err := flat.Encode(state)
+	if err != nil {
 		return err
 	}
 	h := header{Magic: [len(magic)]byte([]byte(magic)), Build: Fingerprint(), Features: features.OfThisCPU(),
-		Extents: [len(header{}.Extents)]arena.Extent(extents), StateSize: uint64(encoded.Len()), StateSum: crc32.ChecksumIEEE(encoded.Bytes())}
+		Extents: [len(header{}.Extents)]arena.Extent(extents), StateSize: uint64(len(encoded)), StateSum: crc32.ChecksumIEEE(encoded)}
 	parts := [][]byte{make([]byte, headerSize)}
 	for _, e := range extents {
 		pages := base.Bytes(e.Start, e.Size)
@@ -65,7 +65,7 @@ func Write(file *os.File, base arena.Base, extents []arena.Extent, state any) er
 		return err
 	}
 	binary.LittleEndian.PutUint32(parts[0][headerSize-crc32.Size:], crc32.ChecksumIEEE(parts[0][:headerSize-crc32.Size]))
-	for _, part := range append(parts, encoded.Bytes()) {
+	for _, part := range append(parts, encoded) {
 		if _, err := file.Write(part); err != nil {
 			return err
 		}
@@ -120,7 +120,7 @@ func Read(file *os.File, state any) (*File, error) {
 	if crc32.ChecksumIEEE(encoded) != h.StateSum {
 		return nil, errDamaged
 	}
-	return f, gob.NewDecoder(bytes.NewReader(encoded)).Decode(state)
+	return f, flat.Decode(encoded, state)
 }
 
 // Verify checks what Read does not.

@@ -29,7 +29,7 @@ func TestCodeForAnotherCPUIsRefused(t *testing.T) {
 	a, err := arena.New(0)
 	check(t, err)
 	defer a.Close()
-	check(t, Write(file, a.Base(), make([]arena.Extent, len(header{}.Extents)), "state"))
+	check(t, Write(file, a.Base(), make([]arena.Extent, len(header{}.Extents)), new("state")))
 	var state string
 	f, err := Read(file, &state)
 	check(t, err)

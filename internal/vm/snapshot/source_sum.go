@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x484e1ef903a26dcc
+const sourceSum = 0xa92151e5b87b659e

@@ -19,8 +19,8 @@ const (
 // shape is the peer of a ShapeSpanIterator, which lives for one call of a Graphics2D.
 type shape struct{ raster.Shape }
 
-// GobEncode refuses to put a shape in a snapshot.
-func (*shape) GobEncode() ([]byte, error) {
+// MarshalBinary refuses to put a shape in a snapshot.
+func (*shape) MarshalBinary() ([]byte, error) {
 	return nil, errors.New("a thread is in the middle of drawing a shape")
 }
 
