@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/classes/loader"
+	"github.com/bromovm/bromo/internal/exec/elementary"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit/backend"
@@ -165,7 +166,8 @@ func (b *Broker) unitOf(m *object.Method, loopBCI int) *unit {
 	r := b.methods[m]
 	if r == nil {
 		r = &record{}
-		r.whole = unit{record: r, method: m, loopBCI: compiled.NoLoop, refused: b.excluded(m)}
+		r.whole = unit{record: r, method: m, loopBCI: compiled.NoLoop,
+			refused: b.excluded(m) || interp.ElementaryOf(m) != elementary.None} // its bytecode is only for unusual arguments
 		b.methods[m] = r
 	}
 	if loopBCI == compiled.NoLoop {

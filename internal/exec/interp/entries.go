@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/exec/elementary"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/runtime/arena"
@@ -23,6 +24,8 @@ type entries struct {
 	Observed   map[arena.Code]arena.Code
 	Linkers    map[string]arena.Code
 	Intrinsics map[intrinsic]arena.Code
+	// Elementary lead on to Plain for an unusual argument.
+	Elementary [elementary.Pow + 1]arena.Code
 }
 
 // Prepare gives a method its entry, and translates its bytecode if it has any.
@@ -54,6 +57,9 @@ func (in *Interpreter) Prepare(m *object.Method) error {
 		}
 		if m.Is(object.Observed) {
 			entry = e.Observed[entry]
+		} else if f := ElementaryOf(m); f != elementary.None && !m.Is(object.Watched) {
+			in.fillElementaryTables()
+			entry = e.Elementary[f]
 		}
 	}
 	m.SetEntry(entry)
@@ -81,6 +87,9 @@ func (g *generator) methodEntries() (e entries) {
 		g.Jump(g.Label(next))
 	}
 
+	for f := elementary.Exp; f <= elementary.Pow; f++ {
+		e.Elementary[f] = g.elementaryEntry(f, g.Label(e.Plain))
+	}
 	e.Native = g.nativeEntry()
 
 	g.Globals.ObsoleteEntry = g.Start("entry: obsolete")

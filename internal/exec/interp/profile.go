@@ -10,11 +10,13 @@ package interp
 // A method's entry counts its calls in the method itself.
 
 import (
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
+	"github.com/bromovm/bromo/internal/exec/elementary"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -216,5 +218,6 @@ func (s Site) SetCountdown(iterations int32) {
 // HasTranslated reports whether a method has threaded code, which it gets when it is first called.
 func (in *Interpreter) HasTranslated(m *object.Method) bool {
 	entry := arena.Code(atomic.LoadUint32((*uint32)(&m.InterpreterEntry)))
-	return entry == in.entries.Plain || entry == in.entries.Locking || entry == in.entries.Synchronized
+	return entry == in.entries.Plain || entry == in.entries.Locking || entry == in.entries.Synchronized ||
+		slices.Contains(in.entries.Elementary[elementary.Exp:], entry)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/bromovm/bromo/internal/cpu/masm"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/continuation"
+	"github.com/bromovm/bromo/internal/exec/elementary"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/bytecode"
@@ -325,6 +326,9 @@ func (r *Runtime) ServeLeaf(routine int) {
 		r.Result = uint64(r.Settings.NanoTime())
 	case stubs.WallTime:
 		r.Result = uint64(time.Now().UnixMilli())
+	case stubs.Exp, stubs.Log, stubs.Pow:
+		tables := (*elementary.Tables)(r.Range().At(uint64(r.Thread.Globals.ElementaryTables.Load())))
+		r.Result = object.Double(tables.Evaluate(elementary.Exp+elementary.Function(routine-int(stubs.Exp)), x.Double(), y.Double())).Bits
 	}
 }
 

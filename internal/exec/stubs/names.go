@@ -20,6 +20,7 @@ var routineNames = [...]string{
 	ThrowClassCast: "throwclasscast", ThrowDivideByZero: "throwdividebyzero", ThrowAbstractMethod: "throwabstractmethod",
 	SelectInherited: "selectinherited", CheckStack: "checkstack", ThrowWrongReceiver: "throwwrongreceiver", ThrowFault: "throwfault",
 	FloatRemainder: "frem", DoubleRemainder: "drem", NanoTime: "nanotime", WallTime: "walltime",
+	Exp: "exp", Log: "log", Pow: "pow",
 }
 
 // Routines yields every routine.

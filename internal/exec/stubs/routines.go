@@ -85,4 +85,8 @@ const (
 	// NanoTime and WallTime are leaves, for System's two clocks.
 	NanoTime
 	WallTime
+	// Exp (x), Log (x) and Pow (x, y) are leaves, in the order of package elementary. NaN means that the JDK's code must run.
+	Exp
+	Log
+	Pow
 )

@@ -162,6 +162,11 @@ func (b *Builder) call(m *object.Method, args []ir.ID) ir.ID {
 			return result
 		}
 	}
+	return b.callBody(m, args)
+}
+
+// callBody is call for a method that has not become operations.
+func (b *Builder) callBody(m *object.Method, args []ir.ID) ir.ID {
 	if _, hasRoutine := b.routine(m); hasRoutine || !b.shouldInline(m) {
 		return b.callOutOfLine(ir.Value{}, m, args)
 	}

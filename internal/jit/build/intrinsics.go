@@ -10,6 +10,8 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/cpu/masm"
+	"github.com/bromovm/bromo/internal/exec/elementary"
+	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
@@ -28,7 +30,9 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 		}
 		result = b.classIntrinsic(name, args)
 	case "java/lang/Math", "java/lang/StrictMath":
-		result = b.mathIntrinsic(name, args)
+		if result = b.mathIntrinsic(name, args); result == 0 && interp.ElementaryOf(m) != elementary.None {
+			return b.elementary(m, args), true
+		}
 	case "java/lang/Integer", "java/lang/Long", "java/lang/Float", "java/lang/Double":
 		result = b.bitsIntrinsic(m, args)
 	case "jdk/internal/misc/Unsafe":

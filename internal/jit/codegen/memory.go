@@ -23,7 +23,11 @@ func (e *Emitter) memory(in *regalloc.Instruction, args []regalloc.Operand) {
 	case ir.Length:
 		e.macros.Move(S32, dst, e.field(args[0], object.LengthOffset))
 	case ir.Metadata, ir.Mirror:
-		e.macros.Move(S32, dst, stubs.Metadata(gpr(args[0]), int(v.Aux)))
+		if from := stubs.Metadata(gpr(args[0]), int(v.Aux)); v.Type == ir.Double {
+			e.macros.MoveFloat(S64, register(in.Result), from)
+		} else {
+			e.macros.Move(S32, dst, from)
+		}
 	case ir.CurrentThread:
 		e.macros.Move(S32, dst, inThread(unsafe.Offsetof(thread.Block{}.Current)))
 	case ir.ThreadIdentity:

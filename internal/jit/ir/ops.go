@@ -82,8 +82,8 @@ const (
 	ClassOf
 	// Length (array).
 	Length
-	// Metadata (offset) is the 32 bits at Aux bytes from an offset in the range. They are constant for as long as a frame
-	// lives, and for good if the value is Immutable.
+	// Metadata (offset) is the Int or the Double at Aux bytes from an offset in the range. It is constant for as long as a
+	// frame lives, and for good if the value is Immutable.
 	Metadata
 	// IsSubtype (class, super) is 1 or 0. Class zero is a subtype of nothing.
 	IsSubtype

@@ -24,7 +24,7 @@ func foldConstants(g *ir.Graph, o *Options) {
 			continue
 		}
 		for _, v := range block.Values {
-			if g.At(v).Op == ir.Metadata {
+			if g.At(v).Op == ir.Metadata && g.At(v).Type == ir.Int {
 				foldMetadata(g, v, o)
 			} else if with := fold(g, v); with != 0 {
 				g.Replace(v, with)

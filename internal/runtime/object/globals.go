@@ -32,6 +32,8 @@ type Globals struct {
 	CallStubReturn, AdapterReturn, Redirected, FirstCompiled arena.Code
 
 	Watches Watches
+	// ElementaryTables is the offset of those of package elementary, once one of its functions has been called.
+	ElementaryTables atomic.Uint32
 
 	MainGroup Cell // the ThreadGroup of threads that Go starts
 

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa92151e5b87b659e
+const sourceSum = 0x66f30b0b49b98844
