@@ -4,10 +4,15 @@ package heap
 // below it: a running total for each 64 words, plus a population count. No header is needed for forwarding, so one
 // pass both updates and moves each object (Kermany and Petrank, "The Compressor", 2006).
 // Below the first dead object nothing moves, and nothing is written, so a snapshot's pages there stay shared.
+//
+// Workers claim stretches of the space in order. Each updates its objects at once, which takes most of the time, and moves
+// them when the stretch before has been moved, since that may lie where they go.
 
 import (
 	"math/bits"
+	"sync"
 
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -20,9 +25,13 @@ type compactor struct {
 // Slot implements Visitor.
 func (c *compactor) Slot(slot *object.Ref) {
 	if *slot >= c.hole {
-		word := *slot - object.FirstOld
-		*slot = object.FirstOld + object.Ref(c.below[word/64]) + object.Ref(bits.OnesCount64(c.live[word/64]&(1<<(word%64)-1)))
+		*slot = c.destination(*slot)
 	}
+}
+
+func (c *compactor) destination(r object.Ref) object.Ref {
+	word := r - object.FirstOld
+	return object.FirstOld + object.Ref(c.below[word/64]) + object.Ref(bits.OnesCount64(c.live[word/64]&(1<<(word%64)-1)))
 }
 
 // Class implements Visitor. Metadata does not move.
@@ -50,25 +59,48 @@ func (h *Heap) compact(live liveMap) {
 		return kept
 	})
 
-	top := h.old.start
-	for end := object.FirstOld; ; {
-		start := live.next(end, alive)
-		end = live.next(start, dead)
-		if start == end {
-			break
-		}
-		top = h.slide(c, start.Offset(), end.Offset(), top)
+	bounds := h.stretches(live)
+	moved := make([]sync.WaitGroup, len(bounds)) // each is for all that lies below that bound
+	for i := range moved[1:] {
+		moved[i+1].Add(1)
 	}
+	inParallel(h.workersForOld(), len(bounds)-1, func(i int) {
+		defer moved[i+1].Done()
+		for start, end := range live.runs(bounds[i], bounds[i+1]) {
+			h.update(c, start.Offset(), end.Offset(), c.destination(start).Offset())
+		}
+		moved[i].Wait()
+		for start, end := range live.runs(bounds[i], bounds[i+1]) {
+			if start >= c.hole {
+				copyWords(h.base.At(c.destination(start).Offset()), h.base.At(start.Offset()), end.Offset()-start.Offset())
+			}
+		}
+	})
+	top := c.destination(bounds[len(bounds)-1]).Offset()
 	if h.config.Stress > 0 {
 		h.poison(area{start: top, top: h.old.top})
 	}
 	h.old.top = top
 }
 
-// slide updates a run of live objects and moves it to top. It returns the new top.
-func (h *Heap) slide(c *compactor, from, end, top uint64) uint64 {
-	const piece = 4 << 10 // is moved while it is still in the CPU's cache
-	distance := from - top
+// stretches cuts the old space between its live objects, into parts that a CPU's cache holds. The last bound is its top.
+func (h *Heap) stretches(live liveMap) (bounds []object.Ref) {
+	const size = 128 << 10
+	for at := h.old.start; at < h.old.top; at += size {
+		bound := object.Ref(at >> object.RefShift)
+		if live.has(bound) {
+			bound = *h.firstObject(at >> arena.CardShift)
+		}
+		if n := len(bounds); n == 0 || bound > bounds[n-1] {
+			bounds = append(bounds, bound)
+		}
+	}
+	return append(bounds, object.Ref(h.old.top>>object.RefShift))
+}
+
+// update gives a run of live objects the new addresses of others, and records where they themselves will lie.
+func (h *Heap) update(c *compactor, from, end, destination uint64) {
+	distance := from - destination
 	for at := from; at < end; {
 		o := h.objectAt(at)
 		class := o.Class()
@@ -80,15 +112,9 @@ func (h *Heap) slide(c *compactor, from, end, top uint64) uint64 {
 		} else if size = o.Size(); class.Shape != object.PrimitiveArray {
 			h.eachSlot(o, c.Slot)
 		}
+		if distance != 0 {
+			h.recordObject(at-distance, size)
+		}
 		at += size
-		if distance == 0 {
-			continue
-		}
-		h.recordObject(at-size-distance, size)
-		if at-from >= piece || at == end {
-			copyWords(h.base.At(from-distance), h.base.At(from), at-from)
-			from = at
-		}
 	}
-	return end - distance
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/bromovm/bromo/internal/testkit/coretest"
 )
 
-// Every node of a dense graph has many holders, old and young, so that scavengers race to copy it.
-func TestScavengersShareAGraph(t *testing.T) {
+// Every node of a dense graph has many holders, old and young, so that workers race to copy or to mark it.
+func TestWorkersShareAGraph(t *testing.T) {
 	for _, processors := range []int{1, 4} {
 		t.Run(fmt.Sprint(processors), func(t *testing.T) {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(processors))
@@ -57,7 +57,11 @@ func shareAGraph(t *testing.T) {
 			c.ReleaseHandles(height)
 		}
 
-		c.Scavenge()
+		if round%3 == 2 {
+			c.Collect()
+		} else {
+			c.Scavenge()
+		}
 		eachEdge(func(node object.Object, slot int, to object.Object) {
 			if node.Element(slot) != to {
 				t.Fatalf("round %d: an object was copied twice", round)

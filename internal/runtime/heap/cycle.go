@@ -15,9 +15,7 @@ package heap
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -113,11 +111,7 @@ func (h *Heap) resumeCycle() {
 	c.stopped = stopped
 	go func() {
 		defer close(stopped)
-		defer func() {
-			if value := recover(); value != nil { // the next pause ends the VM with it
-				c.failure = fmt.Errorf("%v\n%s", value, debug.Stack())
-			}
-		}()
+		defer func() { c.failure = cmp.Or(c.failure, failureOf(recover())) }() // the next pause ends the VM with it
 		for !c.stop.Load() && c.step() {
 			runtime.Gosched()
 		}

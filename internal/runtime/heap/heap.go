@@ -36,7 +36,7 @@ type Config struct {
 	Initial, Max uint64
 	// MaxMetadata, unless it is zero, limits the metadata of all loaders but the boot loader.
 	MaxMetadata uint64
-	// Workers is the most goroutines that share a scavenge.
+	// Workers is the most goroutines that share a pause.
 	Workers int
 	// Stress makes every Nth allocation collect, and fills freed memory with rubbish.
 	Stress uint64

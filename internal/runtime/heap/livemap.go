@@ -1,7 +1,9 @@
 package heap
 
 import (
+	"iter"
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -15,10 +17,15 @@ func (m liveMap) has(r object.Ref) bool {
 	return m[word/64]>>(word%64)&1 != 0
 }
 
-func (m liveMap) add(r object.Ref, words uint64) {
+// add sets the bits of some words. With racing, others may set those of their neighbours.
+func (m liveMap) add(r object.Ref, words uint64, racing bool) {
 	for at := uint64(r - object.FirstOld); words > 0; {
 		n := min(words, 64-at%64)
-		m[at/64] |= ^uint64(0) >> (64 - n) << (at % 64)
+		if ones := ^uint64(0) >> (64 - n) << (at % 64); racing && n < 64 {
+			atomic.OrUint64(&m[at/64], ones)
+		} else {
+			m[at/64] |= ones
+		}
 		at, words = at+n, words-n
 	}
 }
@@ -36,6 +43,18 @@ func (m liveMap) next(r object.Ref, state liveness) object.Ref {
 		}
 	}
 	return object.FirstOld + object.Ref(64*len(m))
+}
+
+// runs yields the start and the end of each run of live words between two bounds.
+func (m liveMap) runs(from, to object.Ref) iter.Seq2[object.Ref, object.Ref] {
+	return func(yield func(start, end object.Ref) bool) {
+		for m := m.upTo(to.Offset()); ; {
+			start := m.next(from, alive)
+			if from = min(m.next(start, dead), to); start >= to || !yield(start, from) {
+				return
+			}
+		}
+	}
 }
 
 // upTo is the part of the map that covers the old space below an offset.

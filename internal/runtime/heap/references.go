@@ -22,6 +22,12 @@ type discovered struct {
 	closed     bool // whatever a finalizer can reach is held strongly
 }
 
+func (d *discovered) addAll(other *discovered) {
+	for shape, references := range other.byShape {
+		d.byShape[shape] = append(d.byShape[shape], references...)
+	}
+}
+
 // tracer is a collection whose trace has ended.
 type tracer interface {
 	// survivor tells whether an object was reached, and where it is now.

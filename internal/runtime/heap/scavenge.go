@@ -195,7 +195,7 @@ func (s *scavenger) drain() {
 		o := s.work[n-1].In(s.base)
 		s.work = s.work[:n-1]
 		if s.racing && n > 1 && s.crew.hungry.Load() {
-			s.share()
+			s.crew.share(&s.work)
 		}
 		c := o.Class()
 		for _, at := range c.RefOffsets.Get() {

@@ -61,7 +61,7 @@ func (v *verifier) findObjects(a area) liveMap {
 			panic(fmt.Sprintf("heap: the object at %#x has class %#x", at, class))
 		}
 		v.Class(o.Class())
-		starts.add(inMap(a, at), 1)
+		starts.add(inMap(a, at), 1, false)
 	}
 	return starts
 }

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x66f30b0b49b98844
+const sourceSum = 0xb01a5d7584afccfd
