@@ -103,6 +103,8 @@ func (vm *VM) collected(gc heap.Collection) {
 		kind = "Young (Concurrent Start)"
 	case gc.Phase == heap.Remark:
 		kind = "Young (Remark)"
+	case gc.Phase == heap.Evacuation:
+		kind = "Young (Mixed)"
 	}
 	if vm.log.Has(vmlog.GC) {
 		vm.log.Printf(vmlog.GC, "GC(%d) Pause %s %dM->%dM(%dM) %.3fms",

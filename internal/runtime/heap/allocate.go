@@ -105,7 +105,7 @@ func (h *Heap) takeOld(size, limit uint64) (uint64, bool) {
 	}
 	if at, _ := h.takeHole(size, 0); at != 0 {
 		vmem.Clear(h.base.Bytes(at, size))
-		h.recordObject(at, size)
+		h.place(at, size)
 		return at, true
 	}
 	h.mu.Lock()
@@ -118,8 +118,18 @@ func (h *Heap) takeOld(size, limit uint64) (uint64, bool) {
 	h.oldTouched = max(touched, at+size)
 	h.mu.Unlock()
 	vmem.Clear(h.base.Bytes(at, min(size, touched-at)))
-	h.recordObject(at, size)
+	h.place(at, size)
 	return at, true
+}
+
+// place notes an object that a thread has allocated in the old space.
+func (h *Heap) place(at, size uint64) {
+	h.recordObject(at, size)
+	if h.isPastRemark() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.placed = append(h.placed, area{start: at, top: at + size})
+	}
 }
 
 // CollectAndAllocate is Allocate with whatever collections it takes; false means that the heap is full.

@@ -50,9 +50,24 @@ func (card *dirtyCard) note(slot *object.Ref) {
 
 // survey finds a card's young references below an offset. An old Reference holds its referent strongly here.
 func (h *Heap) survey(card *dirtyCard, top uint64) {
-	from := uint64(card.index) << arena.CardShift
+	h.eachObjectOnCard(card.index, top, func(o object.Object, fields []object.Offset, trailing []object.Ref, referent *object.Ref) {
+		for _, field := range fields {
+			card.note(o.Slot(field))
+		}
+		for i := range trailing {
+			card.note(&trailing[i])
+		}
+		if referent != nil {
+			card.note(referent)
+		}
+	})
+}
+
+// eachObjectOnCard passes the objects that lie on a card and below an offset to visit, with their slots there.
+func (h *Heap) eachObjectOnCard(card uint32, top uint64, visit func(o object.Object, fields []object.Offset, trailing []object.Ref, referent *object.Ref)) {
+	from := uint64(card) << arena.CardShift
 	to := min(from+cardSize, top)
-	for at := h.firstObject(uint64(card.index)).Offset(); from < to && at < to; {
+	for at := h.firstObject(uint64(card)).Offset(); from < to && at < to; {
 		if h.cycle != nil {
 			at = h.cycle.skipDead(at, from, to)
 		}
@@ -69,15 +84,7 @@ func (h *Heap) survey(card *dirtyCard, top uint64) {
 			continue
 		}
 		fields, trailing, referent := h.slotsBetween(o, from, to)
-		for _, field := range fields {
-			card.note(o.Slot(field))
-		}
-		for i := range trailing {
-			card.note(&trailing[i])
-		}
-		if referent != nil {
-			card.note(referent)
-		}
+		visit(o, fields, trailing, referent)
 	}
 }
 

@@ -40,19 +40,24 @@ func (*compactor) Class(*object.Class) {}
 // Keep implements Visitor.
 func (*compactor) Keep([]object.Ref) {}
 
+// visitAllRoots shows v every slot outside the heap, strong or weak, but those of the interned strings.
+func (h *Heap) visitAllRoots(v Visitor) {
+	h.world.VisitRoots(v)
+	h.world.VisitWeakRoots(v, false)
+	v.Slot(&h.pending)
+	for l := range h.loaders {
+		for cell := range l.AllCells() {
+			v.Slot(cell)
+		}
+	}
+}
+
 func (h *Heap) compact(live liveMap) {
 	c := &compactor{live, make([]uint32, len(live)), live.next(object.FirstOld, dead)}
 	for i := 1; i < len(live); i++ {
 		c.below[i] = c.below[i-1] + uint32(bits.OnesCount64(live[i-1]))
 	}
-	h.world.VisitRoots(c)
-	h.world.VisitWeakRoots(c, false)
-	c.Slot(&h.pending)
-	for l := range h.loaders {
-		for cell := range l.AllCells() {
-			c.Slot(cell)
-		}
-	}
+	h.visitAllRoots(c)
 	h.rehashStrings(func(slot *object.Ref) bool {
 		kept := live.has(*slot)
 		c.Slot(slot)

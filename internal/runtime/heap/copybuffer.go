@@ -36,6 +36,9 @@ func (s *scavenger) refill(b *copyBuffer, size uint64) uint64 {
 	if at == 0 {
 		at, end = b.grow(size, extra)
 	}
+	if b == &s.promotion && s.isPastRemark() {
+		s.placed = append(s.placed, area{start: at, top: end})
+	}
 	if at != 0 && !apart {
 		b.top, b.end = at+size, end
 	}

@@ -57,7 +57,7 @@ func (s *scavenger) lead() {
 	s.leading, s.racing = false, false
 	for _, helper := range s.crew.helpers {
 		helper.retireBuffers()
-		s.again += helper.again
+		s.again, s.placed = s.again+helper.again, append(s.placed, helper.placed...)
 		s.found.addAll(&helper.found)
 	}
 }

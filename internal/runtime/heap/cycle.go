@@ -2,13 +2,14 @@ package heap
 
 // A cycle collects a large old space while the program runs. Its phases begin at the end of a scavenge:
 //
-//	start     In the pause, mark from the roots and the survivors.
-//	marking   A goroutine traces the old space. Each scavenge hands it the cards that were dirty, and it looks again
-//	          at the marked objects on them, so marking needs no barrier of its own (Boehm, Demers and Shenker,
-//	          "Mostly Parallel Garbage Collection", 1991). What is promoted meanwhile starts unmarked.
-//	remark    In the first pause after the goroutine has run out of work, mark from the roots, the survivors and the
-//	          last cards. If that takes too long, marking goes on. Else process references, and unload classes.
-//	sweeping  The goroutine turns what is unmarked into holes (holes.go).
+//	start       In the pause, mark from the roots and the survivors.
+//	marking     A goroutine traces the old space. Each scavenge hands it the cards that were dirty, and it looks again
+//	            at the marked objects on them, so marking needs no barrier of its own (Boehm, Demers and Shenker,
+//	            "Mostly Parallel Garbage Collection", 1991). What is promoted meanwhile starts unmarked.
+//	remark      In the first pause after the goroutine has run out of work, mark from the roots, the survivors and the
+//	            last cards. If that takes too long, marking goes on. Else process references, and unload classes.
+//	sweeping    The goroutine turns what is unmarked into holes (holes.go).
+//	evacuating  If the holes leave much waste, some more pauses each empty a few regions (evacuate.go).
 //
 // The goroutine stands still during every pause, so it races only with the program's stores. If the program fills
 // the space faster than the cycle frees it, the pauses take over the work. A full collection abandons the cycle.
@@ -38,6 +39,7 @@ const (
 	NoPhase Phase = iota
 	ConcurrentStart
 	Remark
+	Evacuation
 )
 
 type cycle struct {
@@ -55,6 +57,7 @@ type cycle struct {
 	isSweeping bool
 	swept, end uint64
 	liveBytes  uint64
+	evacuation evacuation
 
 	stop    atomic.Bool
 	stopped chan struct{} // nil while there is no goroutine
@@ -86,9 +89,11 @@ func (h *Heap) startCycle() bool {
 func (h *Heap) endCycle() {
 	if c := h.cycle; c != nil {
 		_ = c.bitmap.Unmap() // it can only fail for a wrong address
-		h.cycle = nil
+		h.cycle, h.placed = nil, nil
 	}
 }
+
+func (h *Heap) isPastRemark() bool { return h.cycle != nil && h.cycle.isSweeping }
 
 // pauseCycle makes the goroutine stand still.
 func (h *Heap) pauseCycle() {
@@ -120,23 +125,56 @@ func (h *Heap) resumeCycle() {
 
 // step works for a fraction of a millisecond, and reports whether its phase has more to do.
 func (c *cycle) step() bool {
-	const objects, cards, gaps = 4096, 256, 2048
+	const objects, cards = 4096, 256
 	switch {
 	case c.isSweeping:
-		return c.sweep(gaps)
+		return c.stepSweep() || c.remember(4*cards)
 	case !c.trace(objects):
 	case len(c.modified) > 0:
-		rest := max(len(c.modified)-cards, 0)
-		for _, card := range c.modified[rest:] {
-			c.isQueued[card-firstOldCard] = false
+		for _, card := range c.takeModified(cards) {
 			c.rescan(uint64(card))
 		}
-		c.modified = c.modified[:rest]
 	default:
 		c.isDrained = true
 		return c.dropLiveReferences(objects)
 	}
 	return true
+}
+
+func (c *cycle) stepSweep() bool {
+	const regions, gaps = 256, 2048
+	return c.choose(regions) || c.sweep(gaps)
+}
+
+func (c *cycle) finishSweep() {
+	for c.stepSweep() {
+	}
+}
+
+// queue has a card looked at again.
+func (c *cycle) queue(card uint32) {
+	if queued := &c.isQueued[card-firstOldCard]; !*queued {
+		c.modified, *queued = append(c.modified, card), true
+	}
+}
+
+func (c *cycle) queuePlaced() {
+	for _, a := range c.placed {
+		for card := a.start >> arena.CardShift; card<<arena.CardShift < a.top; card++ {
+			c.queue(uint32(card))
+		}
+	}
+	c.placed = c.placed[:0]
+}
+
+// takeModified gives up to so many cards, which last until the next is queued.
+func (c *cycle) takeModified(count int) (cards []uint32) {
+	rest := max(len(c.modified)-count, 0)
+	c.modified, cards = c.modified[:rest], c.modified[rest:]
+	for _, card := range cards {
+		c.isQueued[card-firstOldCard] = false
+	}
+	return cards
 }
 
 // workUntil reports whether the phase ended before the deadline. The zero time never passes.
@@ -156,18 +194,17 @@ func (h *Heap) advanceCycle(hurry bool) Phase {
 	if c.failure != nil {
 		panic(c.failure)
 	}
-	deadline := time.Now().Add(cmp.Or(h.config.PauseGoal, shortPause) / 2)
+	deadline := time.Now().Add(h.cycleShare())
 	if hurry || c.mustRemark || c.remarks >= mostRemarks {
 		deadline = time.Time{}
 	}
-	if c.isSweeping {
-		h.finishSweep(hurry)
-		return NoPhase
-	}
+	lag := len(c.modified)
 	for _, card := range h.dirty {
-		if queued := &c.isQueued[card.index-firstOldCard]; !*queued {
-			c.modified, *queued = append(c.modified, card.index), true
-		}
+		c.queue(card.index)
+	}
+	if c.isSweeping {
+		c.queuePlaced()
+		return h.advancePastRemark(hurry, lag)
 	}
 	if !c.isDrained && !deadline.IsZero() {
 		if h.isCycleLate() {
@@ -182,9 +219,14 @@ func (h *Heap) advanceCycle(hurry bool) Phase {
 		return NoPhase
 	}
 	h.remark()
-	h.finishSweep(hurry)
+	if hurry {
+		h.advancePastRemark(hurry, 0)
+	}
 	return Remark
 }
+
+// cycleShare is how much of a pause a cycle may take.
+func (h *Heap) cycleShare() time.Duration { return cmp.Or(h.config.PauseGoal, shortPause) / 2 }
 
 // remark ends the marking, which has nothing left to trace.
 func (h *Heap) remark() {
@@ -195,19 +237,41 @@ func (h *Heap) remark() {
 	h.rehashStrings(func(slot *object.Ref) bool { return c.isAlive(*slot) })
 	h.forgetHoles()
 	c.isSweeping, c.swept, c.end = true, h.old.start, h.old.top
+	c.evacuation = evacuation{examined: h.old.start, read: h.old.start}
 }
 
-// finishSweep ends the cycle if its sweep is done, or must be.
-func (h *Heap) finishSweep(hurry bool) {
-	c := h.cycle
+// advancePastRemark empties some regions, or ends the cycle if its work is done, or must be. The goroutine had so many
+// cards left to read when this pause began.
+func (h *Heap) advancePastRemark(hurry bool, lag int) Phase {
+	c, e := h.cycle, &h.cycle.evacuation
 	if hurry {
-		c.workUntil(time.Time{})
+		c.finishSweep()
+	} else if h.config.Stress > 0 { // the steps are not to depend on the goroutine's speed
+		c.finishSweep()
+		for e.read < c.end && c.remember(1) {
+		}
+		lag = 0
 	}
-	if c.swept == c.end {
-		h.endCycle()
-		h.resizeOld(c.liveBytes)
-		h.threshold = max(h.threshold, min(h.occupied()+2*h.edenSize(), h.oldLimit())) // much was promoted meanwhile
+	goal := h.cycleShare()
+	if h.isCycleLate() { // a full collection would take far longer
+		goal *= 4
 	}
+	switch {
+	case c.swept < c.end:
+		return NoPhase
+	case len(e.regions) == 0 || hurry:
+	case e.read < c.end || lag > mostWork:
+		return NoPhase
+	case c.evacuate(goal):
+		return Evacuation
+	}
+	for _, r := range e.regions {
+		c.giveUp(r)
+	}
+	h.endCycle()
+	h.resizeOld(c.liveBytes)
+	h.allowForPromoted()
+	return NoPhase
 }
 
 // sweep makes some gaps, and reports whether there are more to make.
@@ -223,15 +287,24 @@ func (c *cycle) sweep(gaps int) bool {
 		if from == c.swept {
 			break
 		}
-		if c.config.Stress > 0 {
-			c.poison(area{start: from, top: c.swept})
+		for from < c.swept {
+			end, isInRegion := c.evacuation.cut(from, c.swept)
+			c.free(from, end, !isInRegion)
+			from = end
 		}
-		c.recordObject(from, c.swept-from)
-		c.mu.Lock()
-		c.addGap(from, c.swept, true)
-		c.mu.Unlock()
 	}
 	return c.swept < c.end
+}
+
+// free makes a gap of what lies between two offsets.
+func (h *Heap) free(from, to uint64, reusable bool) {
+	if h.config.Stress > 0 {
+		h.poison(area{start: from, top: to})
+	}
+	h.recordObject(from, to-from)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.addGap(from, to, reusable)
 }
 
 // skipDead returns the first offset from at on, and up to end, that is not in a dead object which awaits the sweep.
@@ -270,8 +343,8 @@ func (c *cycle) rescan(card uint64) {
 // settle makes the old space fit to be walked. The world must be stopped.
 func (h *Heap) settle() {
 	h.pauseCycle()
-	if h.cycle != nil && h.cycle.isSweeping {
-		h.cycle.workUntil(time.Time{})
+	if h.isPastRemark() {
+		h.cycle.finishSweep()
 	}
 }
 

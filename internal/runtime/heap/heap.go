@@ -9,7 +9,8 @@
 // (scavenge.go). Cards record where old objects refer to young ones (cards.go). When the old space passes its
 // threshold, a full collection empties the young space, marks from the roots (mark.go), and slides the live objects
 // down (compact.go). Both stop the world. A large old space is instead marked and swept while the program runs
-// (cycle.go), and compacted only when that does not free enough.
+// (cycle.go), and its most wasteful regions are emptied in steps (evacuate.go). It is compacted at once only when that
+// does not free enough.
 //
 // The old space has room for the whole young space beyond the heap's limit, so a scavenge never fails.
 package heap
@@ -54,7 +55,7 @@ type Config struct {
 type Collection struct {
 	Full  bool
 	Phase Phase
-	// EndsCycle says that a cycle's sweep has ended since the last collection.
+	// EndsCycle says that a cycle has ended with this collection.
 	EndsCycle bool
 	// WasRequested is false if an allocation needed the room.
 	WasRequested bool
@@ -132,6 +133,7 @@ type Heap struct {
 	mu           sync.Mutex // guards allocation in the old space, cells, the loader list, strings and pending
 	youngCells   []*object.Ref
 	youngStrings []uint32
+	placed       []area // what the old space has given out since the last pause, if a cycle is past its remark
 
 	allocations   atomic.Uint64 // counted under stress only
 	stack         []object.Ref  // the collector's work list, kept for its capacity
@@ -154,7 +156,9 @@ type Heap struct {
 type Statistics struct {
 	Young, Full int64
 	// Cycles counts the remarks, which are parts of young collections.
-	Cycles              int64
+	Cycles int64
+	// Evacuations counts the young collections that have also emptied regions of the old space.
+	Evacuations         int64
 	YoungTime, FullTime time.Duration
 	LastFull            time.Time
 	UnloadedClasses     int64
@@ -281,6 +285,8 @@ func (h *Heap) collectYoung(start time.Time, wanted uint64) (phase Phase) {
 	}
 	if phase == Remark {
 		h.totals.Cycles++
+	} else if phase == Evacuation {
+		h.totals.Evacuations++
 	}
 	h.totals.Young++
 	return phase
@@ -301,7 +307,8 @@ func (h *Heap) collectFull(start time.Time, isLastResort bool) {
 	h.totals.LastFull = start
 }
 
-// Under stress the collections go round in steps: a cycle, some scavenges that use its holes, and a full collection.
+// Under stress the collections go round in steps: a cycle, some scavenges that use its holes and empty its regions, and a
+// full collection.
 const stressStart, stressRemark, stressFull, stressSteps = 5, 9, 15, 16
 
 // stressStep is zero without stress.

@@ -38,6 +38,7 @@ type scavenger struct {
 	queue                [16]uint64 // a ring of the offsets of slots, which need no write barrier of Go's
 	oldest, waiting      uint
 	found                discovered
+	placed               []area // what it has taken of the old space
 	tenureAge            uint32
 	leading              bool   // may start helpers
 	racing               bool   // others may be copying the same objects
@@ -62,7 +63,7 @@ func (h *Heap) scavenge(promoteAll bool) (copied uint64) {
 	s.lead()
 	h.processReferences(&s.found, s)
 	s.retireBuffers()
-	h.stack = s.work
+	h.stack, h.placed = s.work, append(h.placed, s.placed...)
 
 	if h.config.Stress > 0 {
 		h.poison(h.eden)

@@ -131,6 +131,12 @@ func (h *Heap) allowForCycle(wanted uint64) {
 	h.threshold = max(h.threshold, min(h.cycleStart*3/2+2*h.edenSize(), lastChance))
 }
 
+// allowForPromoted raises the threshold past what a cycle could not free, but leaves most of the room to the next.
+func (h *Heap) allowForPromoted() {
+	occupied := min(h.occupied(), h.oldLimit())
+	h.threshold = max(h.threshold, occupied+min(2*h.edenSize(), (h.oldLimit()-occupied)/4))
+}
+
 // isCycleLate reports whether the program has used half of that allowance.
 func (h *Heap) isCycleLate() bool { return h.occupied() > (h.cycleStart+h.threshold)/2 }
 

@@ -24,20 +24,13 @@ type verifier struct {
 
 // verify panics if the heap is not as a collection must leave it.
 func (h *Heap) verify() {
-	if h.cycle != nil && h.cycle.isSweeping && h.stressStep() == stressRemark {
+	if h.isPastRemark() && h.stressStep() == stressRemark {
 		return // the next scavenge is to meet dead objects, and has its own check
 	}
 	h.settle()
 	v := &verifier{Heap: h}
 	v.oldStarts, v.youngStarts = v.findObjects(h.old), v.findObjects(h.from)
-	h.world.VisitRoots(v)
-	h.world.VisitWeakRoots(v, false)
-	v.Slot(&h.pending)
-	for l := range h.loaders {
-		for cell := range l.AllCells() {
-			v.Slot(cell)
-		}
-	}
+	h.visitAllRoots(v)
 	for _, e := range h.strings.entries.Get() {
 		v.Slot(&e.ref)
 	}

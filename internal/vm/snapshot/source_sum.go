@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xb01a5d7584afccfd
+const sourceSum = 0x8705f9da88c9b9cb
