@@ -13,7 +13,6 @@ import (
 
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/format/classgen"
-	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -221,12 +220,13 @@ func TestVerifierFindsAMissingCardMark(t *testing.T) {
 
 func resident(t *testing.T, c *coretest.Core) (size int) {
 	space := c.Heap().Arena().Part(arena.YoungStart, arena.OldStart+512<<20).Bytes()
-	pages := make([]byte, len(space)/vmem.PageSize)
+	pageSize := unix.Getpagesize() // the kernel writes a byte for each of its own pages, whatever size the VM assumes
+	pages := make([]byte, len(space)/pageSize)
 	if _, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&space[0])), uintptr(len(space)), uintptr(unsafe.Pointer(&pages[0]))); errno != 0 {
 		t.Fatal(errno)
 	}
 	for _, page := range pages {
-		size += int(page&1) * vmem.PageSize
+		size += int(page&1) * pageSize
 	}
 	return size
 }
