@@ -52,8 +52,8 @@ type Config struct {
 	// Snapshot, if set, is where the VM starts. It brings its JDK, class path, properties, MaxHeap and Options, so
 	// those can be left out. Properties, MaxHeap and options that are not about classes or code may differ.
 	Snapshot *Snapshot
-	// CacheDir is a folder in which New may keep a snapshot of the booted JDK, and an unpacked Bundle, which make later
-	// starts many times quicker. Empty means that New writes nothing, and boots the JDK each time.
+	// CacheDir is a folder in which New may keep a snapshot of the booted JDK, the classes that earlier VMs loaded from
+	// the same jars, and an unpacked Bundle, which make later starts many times quicker. Empty means that New writes nothing, and boots the JDK each time.
 	CacheDir string
 }
 

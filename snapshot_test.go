@@ -256,6 +256,43 @@ func TestLibraryCachesOnlyWhereItIsTold(t *testing.T) {
 	}
 }
 
+func TestLibraryCachesAnApplicationsClasses(t *testing.T) {
+	cfg := bromo.Config{ClassPath: []string{javatest.H2(t)}, CacheDir: filepath.Join(t.TempDir(), "cache")}
+	run := func() (vm *bromo.VM, loading string) {
+		var output bytes.Buffer
+		cfg.Stdout = &output
+		vm = start(t, cfg)
+		bean := static(t, vm, "java.lang.management.ManagementFactory", "getClassLoadingMXBean")
+		call(t, bean, "setVerbose", true)
+		connection := static(t, vm, "java.sql.DriverManager", "getConnection", "jdbc:h2:mem:")
+		call(t, bean, "setVerbose", false)
+		equal(t, call(t, connection, "isClosed"), false)
+		return vm, output.String()
+	}
+	const woken = "org.h2.engine.Database source: the application's snapshot"
+	first, loading := run()
+	check(t, first.Close())
+	equal(t, strings.Contains(loading, woken), false)
+
+	second, _ := run() // which builds in the background
+	for deadline := time.Now().Add(5 * time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		lists, err := filepath.Glob(filepath.Join(cfg.CacheDir, "applications", "*.list"))
+		if check(t, err); len(lists) > 0 || time.Now().After(deadline) {
+			break
+		}
+	}
+	check(t, second.Close())
+	third, loading := run()
+	equal(t, strings.Contains(loading, woken), true)
+
+	// A snapshot of such a VM can still load the classes that had not woken.
+	snapshot, err := third.Snapshot(t.Context(), nil)
+	check(t, err)
+	cfg.Snapshot = snapshot
+	restored := start(t, cfg)
+	equal(t, call(t, static(t, restored, "java.sql.DriverManager", "getConnection", "jdbc:h2:mem:other"), "isClosed"), false)
+}
+
 func TestSnapshotLeavesTheWarmUpsShutdownWork(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "output")
 	origin := startWarm(t, bromo.Config{Stdout: io.Discard})

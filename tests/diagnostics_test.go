@@ -139,7 +139,7 @@ func TestHeapDumpFlags(t *testing.T) {
 
 // perf reads the map only for executable memory that has no file, which Linux calls /dev/zero if it is shared.
 func TestPerfMapNamesAnonymousCode(t *testing.T) {
-	const anonymous = ` in r-xs .* /dev/zero.*\n`
+	const anonymous = ` in (r-xs .* /dev/zero.*|r-xp \w+ 00:00 0 *)\n`
 	watch(t, t.TempDir(), "-Xbatch -XX:+DumpPerfMapAtExit Watched map", 0, `^\w+ \w+ \[call stub\]`+anonymous+
 		`(?s:.*)\n\w+ \w+ \[iadd\]`+anonymous+`(?s:.*)\w+ \w+ Watched.churn\(\)V from the loop at 2`+anonymous)
 }

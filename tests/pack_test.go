@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bromovm/bromo/internal/os/apple"
 	bundles "github.com/bromovm/bromo/internal/startup/bundle"
 	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
@@ -89,6 +90,9 @@ func runAlone(t *testing.T, program string, args ...string) javatest.Result {
 	}
 	command := []string{program}
 	if exec.Command("chroot", "/", "true").Run() == nil {
+		if apple.Rules { // which have no files in memory, but always a temporary folder
+			check(t, os.MkdirAll(filepath.Join(filepath.Dir(program), "tmp"), 0o700))
+		}
 		command = []string{"chroot", filepath.Dir(program), "/" + filepath.Base(program)}
 	}
 	return javatest.Command{Args: append(command, args...), Env: []string{"JAVA_HOME=/absent", "XDG_CACHE_HOME=" + t.TempDir()}}.Run(t)

@@ -48,7 +48,7 @@ func (vm *VM) makeDebugger() error {
 	vm.debugger = jdwp.New(config)
 	vm.Debug(vm.debugger)
 	vm.code.Controller, vm.code.Amendments.Roots = vm.debugger, &vm.Roots
-	vm.atFinish(vm.debugger.Close)
+	vm.AtFinish(vm.debugger.Close)
 	return nil
 }
 

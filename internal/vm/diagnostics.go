@@ -37,7 +37,7 @@ type diagnostics struct {
 // startDiagnostics acts on the flags. The VM must have its heap and its code, and no thread may run yet.
 func (vm *VM) startDiagnostics(d cmdline.Diagnostics) error {
 	vm.finishFlags()
-	vm.atFinish(vm.vanish)
+	vm.AtFinish(vm.vanish)
 	if d.PerfMap {
 		if err := vm.writePerfMap(); err != nil {
 			return err
@@ -59,7 +59,8 @@ func (vm *VM) FinishDiagnostics() (err error) {
 	return err
 }
 
-func (vm *VM) atFinish(f func() error) {
+// AtFinish gives FinishDiagnostics more to do. The VM must not run yet.
+func (vm *VM) AtFinish(f func() error) {
 	vm.diagnostics.finishers = append(vm.diagnostics.finishers, f)
 }
 
@@ -76,7 +77,7 @@ func (vm *VM) openLog(config vmlog.Config) (err error) {
 	}
 	vm.log, err = vmlog.Open(config, vmlog.Process{Stdout: h.Stdout(), Stderr: h.Stderr(), Files: h.Output(), Start: vm.Settings.Start,
 		PID: int(processes.Self()), Hostname: hostname})
-	vm.atFinish(vm.log.Close)
+	vm.AtFinish(vm.log.Close)
 	return err
 }
 
@@ -132,7 +133,7 @@ func (vm *VM) profileTo(path string, start func() (profile.Stop, error)) error {
 	if err != nil {
 		return errors.Join(err, file.Close())
 	}
-	vm.atFinish(func() error { return errors.Join(stop(file), file.Close()) })
+	vm.AtFinish(func() error { return errors.Join(stop(file), file.Close()) })
 	return nil
 }
 

@@ -23,7 +23,7 @@ func (vm *VM) writePerfMap() error {
 	_ = vm.Host.Output().Remove(path) // if it stays, the next call says so
 	file, err := vm.Host.Output().CreatePrivate(path)
 	if err == nil {
-		vm.atFinish(file.Close)
+		vm.AtFinish(file.Close)
 		err = vm.arena.MakeCodeAnonymous()
 	}
 	if err != nil {

@@ -76,6 +76,9 @@ func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
 	}
 	classes.Restored = saved.Classes
 	vm.wire(loader.New(vm.world.Heap, classes))
+	if saved.Jars != nil {
+		vm.letClassesWake(saved.Jars)
+	}
 	vm.code.Stubs, vm.code.Interpreter = saved.Stubs, interp.Restore(vm.arena, &saved.Interpreter)
 	if err = vm.makeBroker(vm.options); vm.code.Broker != nil {
 		vm.code.Broker.Restore(vm.code.Interpreter, saved.Broker.Decode)

@@ -35,8 +35,9 @@ type state struct {
 	MaxHeap, StackSize uint64 // as the options gave them
 	// BootOnly says that the application loader has loaded nothing, and can take any class path.
 	BootOnly   bool
-	ClassPath  []string // absolute
-	ModulePath []string // likewise
+	Jars       *sources.Record // that its dormant classes came from, if it is an application's
+	ClassPath  []string        // absolute
+	ModulePath []string        // likewise
 	Bundle     string
 	Stamps     []host.Stamp // of the Host's own Files among the class path
 	Sources    sources.Record
@@ -99,6 +100,9 @@ func readSnapshot(file *os.File) (_ *Snapshot, err error) {
 	return s, nil
 }
 
+// JavaHome is the JDK that it was taken with.
+func (s *Snapshot) JavaHome() string { return s.state.JavaHome }
+
 // InMemory returns a copy that no change of the file can reach.
 func (s *Snapshot) InMemory() (*Snapshot, error) {
 	copied, err := s.File.InMemory()
@@ -115,9 +119,6 @@ func (s *Snapshot) Verify() error {
 	}
 	return nil
 }
-
-// JavaHome is the JDK that the snapshot needs.
-func (s *Snapshot) JavaHome() string { return s.state.JavaHome }
 
 // CheckInputs fails if a file on the disk that the snapshot needs has changed. Starting a VM checks that too.
 func (s *Snapshot) CheckInputs() error {

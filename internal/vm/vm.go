@@ -61,7 +61,7 @@ type Config struct {
 	// Snapshot, if set, is where the VM starts.
 	Snapshot *Snapshot
 	// BootSnapshot, if set, is asked otherwise, once there are Settings and a Host. New closes the result.
-	BootSnapshot func(*binding.Services) (*Snapshot, error)
+	BootSnapshot func(*VM) (*Snapshot, error)
 	// Booted, if set, runs on the main thread once the JDK has booted, before any agent.
 	Booted func(*VM, *binding.Env) error
 	// Suits, if set, may refuse a VM that has mapped a snapshot.
@@ -185,7 +185,7 @@ func New(config Config) (_ *VM, err error) {
 	natives.Listen(events, vm, object.GlobalsOf(vm.arena.Base()))
 	events.Loaded.Add(vm.logClass)
 	if saved == nil && config.BootSnapshot != nil {
-		if saved, err = config.BootSnapshot(&vm.Services); err != nil {
+		if saved, err = config.BootSnapshot(vm); err != nil {
 			return nil, Unusable("of the boot", err)
 		}
 		defer saved.Close()

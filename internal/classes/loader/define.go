@@ -106,13 +106,21 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 		}
 		t.Handle(c.Mirror().Get())
 	}
+	if r.isPreloading(q.Loader) {
+		return r.publish(c)
+	}
+	return r.introduce(t, c, q.Source)
+}
+
+// introduce publishes a class, and tells the rest of the VM.
+func (r *Registry) introduce(t *thread.Thread, c *object.Class, source string) (*object.Class, error) {
 	for _, hear := range t.World.Events.Defining.All() {
 		hear(t, c)
 	}
 	published, err := r.publish(c)
 	if published == c {
 		for _, hear := range t.World.Events.Loaded.All() {
-			hear(c, q.Source)
+			hear(c, source)
 		}
 	}
 	return published, err
@@ -287,6 +295,9 @@ func (r *Registry) publish(c *object.Class) (*object.Class, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	l := c.Loader.Get()
+	if r.asleep[c] {
+		return nil, nil
+	}
 	if !c.Is(object.Hidden) {
 		known := l.Classes.Get(c.Name()).In(r.arena.Base())
 		if known != nil && l.IsBoot() {

@@ -52,6 +52,8 @@ type Config struct {
 // Registry is all the class loaders of a VM.
 type Registry struct {
 	Java Java
+	// IsCurrent, if set, reports whether a dormant class's loader would still find the same file. It may call Java.
+	IsCurrent func(*thread.Thread, *object.Class) (bool, error)
 
 	config  Config
 	heap    *heap.Heap
@@ -62,6 +64,9 @@ type Registry struct {
 	defined atomic.Int64
 	pending []pendingDefinition
 	live    map[arena.Ptr[object.Class]]bool // nil until Live needs it
+	asleep  map[*object.Class]bool           // the dormant classes that will never wake
+
+	preloading atomic.Pointer[preloading]
 }
 
 // New makes the registry. Unless the range comes from a snapshot, Bootstrap must run before anything else.
@@ -89,14 +94,21 @@ func (r *Registry) Of(classLoader object.Object) *object.Loader {
 		l = r.heap.NewLoader()
 		l.ObjectCell = r.heap.NewCell(l, classLoader)
 		r.addUnnamedModule(l, classLoader.Field(known.ClassLoaderUnnamedModule))
-		c := classLoader.Class()
-		isBuiltIn := c.DefiningLoader().IsBoot() && strings.HasPrefix(c.Name(), "jdk/internal/loader/ClassLoaders$")
-		if !isBuiltIn && !r.config.KeepClasses {
+		if !IsBuiltIn(l) && !r.config.KeepClasses {
 			l.Pins = 0 // only the built-in loaders live for ever
 		}
 		object.SetMetadata(classLoader, r.globals.Offsets.LoaderData, l)
 	}
 	return l
+}
+
+// IsBuiltIn reports whether a loader is the boot, the platform or the application loader.
+func IsBuiltIn(l *object.Loader) bool {
+	if l.IsBoot() {
+		return true
+	}
+	c := l.Object().Class()
+	return c.DefiningLoader().IsBoot() && strings.HasPrefix(c.Name(), "jdk/internal/loader/ClassLoaders$")
 }
 
 // Loaded returns the class that a loader has defined or initiated under a name, or nil.
@@ -214,6 +226,12 @@ func (r *Registry) askLoader(t *thread.Thread, l *object.Loader, name string) (*
 		return nil, err
 	}
 	defer t.ResumeCancel()
+	if p := r.preloading.Load(); p != nil && p.loader == l && !p.admits(name) {
+		return nil, nil
+	}
+	if c, err := r.Wake(t, l, name); c != nil || err != nil {
+		return c, err
+	}
 	classLoader := l.Object()
 	if classLoader.Get().Field(known.ClassLoaderParallelLockMap).IsNull() {
 		// A loader that is not parallel capable expects to be called with its monitor held.

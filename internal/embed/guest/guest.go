@@ -78,7 +78,7 @@ func (g *Guest) makeMachine(cfg Config) error {
 	}
 	return cfg.Snapshot.use(func(saved *vm.Snapshot) (err error) {
 		config.Snapshot = saved
-		g.Machine, err = bootcache.New(config, cfg.CacheDir)
+		g.Machine, err = bootcache.Cache{Dir: cfg.CacheDir}.New(config)
 		return err
 	})
 }

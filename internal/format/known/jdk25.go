@@ -77,6 +77,7 @@ var (
 
 	ClassLoaderName            = field("java/lang/ClassLoader", "name", "Ljava/lang/String;")
 	ClassLoaderNameAndId       = field("java/lang/ClassLoader", "nameAndId", "Ljava/lang/String;")
+	ClassLoaderPackages        = field("java/lang/ClassLoader", "packages", "Ljava/util/concurrent/ConcurrentHashMap;")
 	ClassLoaderParallelLockMap = field("java/lang/ClassLoader", "parallelLockMap", "Ljava/util/concurrent/ConcurrentHashMap;")
 	ClassLoaderParent          = field("java/lang/ClassLoader", "parent", "Ljava/lang/ClassLoader;")
 	ClassLoaderUnnamedModule   = field("java/lang/ClassLoader", "unnamedModule", "Ljava/lang/Module;")
@@ -277,6 +278,7 @@ var (
 	InflaterInputConsumed  = field("java/util/zip/Inflater", "inputConsumed", "I")
 	InflaterOutputConsumed = field("java/util/zip/Inflater", "outputConsumed", "I")
 
+	BuiltinClassLoaderUcp = field("jdk/internal/loader/BuiltinClassLoader", "ucp", "Ljdk/internal/loader/URLClassPath;")
 	ClassLoadersAppLoader = field("jdk/internal/loader/ClassLoaders", "APP_LOADER", "Ljdk/internal/loader/ClassLoaders$AppClassLoader;")
 
 	NativeEntryPointStub = field("jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress", "J")

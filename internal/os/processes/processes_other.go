@@ -9,3 +9,6 @@ type Processes struct{}
 
 // Shell is documented for POSIX.
 func (*Processes) Shell(string) error { return errors.ErrUnsupported }
+
+// Detach is documented for POSIX.
+func Detach(string, []string) error { return errors.ErrUnsupported }

@@ -17,6 +17,15 @@ const PartialSuffix = ".partial"
 // Write replaces the file at path with one that fill has written, or else leaves it as it is. A VM that has
 // the old file mapped keeps it. The umask applies to the mode.
 func Write(path string, mode fs.FileMode, fill func(*os.File) error) error {
+	return replace(path, mode, func(file *os.File) error {
+		if err := fill(file); err != nil {
+			return err
+		}
+		return file.Sync()
+	})
+}
+
+func replace(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s exists, and is not a plain file", path)
 	}
@@ -24,10 +33,7 @@ func Write(path string, mode fs.FileMode, fill func(*os.File) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	if err = fill(file); err == nil {
-		err = file.Sync()
-	}
-	if err = errors.Join(err, file.Close()); err == nil {
+	if err = errors.Join(fill(file), file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {
@@ -38,8 +44,17 @@ func Write(path string, mode fs.FileMode, fill func(*os.File) error) error {
 
 // WriteFile is Write for content that is at hand.
 func WriteFile(path string, data []byte, mode fs.FileMode) error {
-	return Write(path, mode, func(file *os.File) error {
+	return Write(path, mode, writing(data))
+}
+
+// WriteHint is WriteFile that does not wait for the disk, for a file that a crash of the system may spoil.
+func WriteHint(path string, data []byte, mode fs.FileMode) error {
+	return replace(path, mode, writing(data))
+}
+
+func writing(data []byte) func(*os.File) error {
+	return func(file *os.File) error {
 		_, err := file.Write(data)
 		return err
-	})
+	}
 }

@@ -49,6 +49,7 @@ const (
 	IsRecord            // extends Record and has a Record attribute
 	SkipVerifier        // comes from the boot loader
 	IsEvent             // is an event of Flight Recorder
+	Preverified         // has passed the verifier, for as long as its loader finds the classes of VerifiedWith
 )
 
 // DisplayDepth is the number of superclasses that a subtype check finds with a single load.
@@ -106,6 +107,8 @@ type Class struct {
 	Latest     arena.Ptr[Version]
 	Attributes classfile.Attributes
 	Borrowed   arena.Ptr[BorrowedConstant]
+
+	VerifiedWith arena.Span[arena.Ptr[Class]] // see Preverified
 }
 
 // VtableOffset is where a class's vtable starts.

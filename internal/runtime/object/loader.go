@@ -25,6 +25,7 @@ type Loader struct {
 	Marked     bool  // the collector's
 
 	Classes     arena.Table[arena.Ptr[Class]] // those that it defined or initiated
+	Dormant     arena.Table[arena.Ptr[Class]] // those that a snapshot holds ready for it: see package loader
 	Packages    arena.Table[arena.Ptr[Package]]
 	Constraints arena.Table[Constraint]
 	Unnamed     arena.Ptr[Module]

@@ -1,4 +1,5 @@
-// Package bootcache keeps boot snapshots in a folder, and makes each when it is first needed.
+// Package bootcache keeps boot snapshots in a folder, and makes each when it is first needed. Beside them it keeps one for
+// each large application, with that one's classes (application.go).
 //
 // The cache is only ever a help: whatever goes wrong with it, the VM boots cold. key.go says which VMs may share a
 // snapshot, and folder.go looks after the files.
@@ -6,11 +7,14 @@ package bootcache
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/jdk/natives"
@@ -23,14 +27,22 @@ import (
 	"github.com/bromovm/bromo/internal/vm/renew"
 )
 
-// New is vm.New, from a boot snapshot in dir if it can be.
-func New(config vm.Config, dir string) (*vm.VM, error) {
+// Cache is a folder of snapshots.
+type Cache struct {
+	Dir string
+	// StartBuilder, if set, is called as a VM ends, and has another process call Build with that name. Without it, the
+	// next VM does that in the background.
+	StartBuilder func(name string)
+}
+
+// New is vm.New, from a snapshot of the cache if it can be.
+func (c Cache) New(config vm.Config) (*vm.VM, error) {
 	if config.Snapshot != nil || config.Options.ColdBoot {
 		return vm.New(config)
 	}
 	reason := needsColdBoot(config.Options)
 	if reason == nil {
-		machine, err := restore(config, folder(dir))
+		machine, err := c.restore(config)
 		if !errors.Is(err, vm.ErrSnapshot) {
 			return machine, err
 		}
@@ -42,21 +54,60 @@ func New(config vm.Config, dir string) (*vm.VM, error) {
 	return vm.New(config)
 }
 
-func restore(config vm.Config, f folder) (*vm.VM, error) {
+func (c Cache) restore(config vm.Config) (*vm.VM, error) {
+	f := folder(c.Dir)
 	if err := f.prepare(); err != nil {
 		return nil, vm.Unusable("of the boot", err)
 	}
-	config.BootSnapshot = func(s *binding.Services) (*vm.Snapshot, error) { return obtain(config, s, f) }
+	var app *application
+	var own *vm.Snapshot
 	config.Suits = func(machine *vm.VM) error { return checkSuits(machine, config.Options) }
-	return vm.New(config)
+	config.BootSnapshot = func(machine *vm.VM) (*vm.Snapshot, error) {
+		key, err := keyOf(config.Options, &machine.Services)
+		if err != nil {
+			return nil, err
+		}
+		if app == nil && mayCacheApplication(config, &machine.Services) {
+			app = newApplication(f, key, config, machine)
+			if own = app.open(); own != nil {
+				return own, nil
+			}
+		}
+		return obtain(config, &machine.Services, f, key)
+	}
+	machine, err := vm.New(config)
+	if own != nil && errors.Is(err, vm.ErrSnapshot) { // the boot's may still suit
+		machine, err = vm.New(config)
+	}
+	if err == nil && app != nil {
+		c.follow(app, machine, config.Host.Files)
+	}
+	return machine, err
 }
 
-// obtain opens the snapshot for a VM, after making it if need be.
-func obtain(config vm.Config, s *binding.Services, f folder) (*vm.Snapshot, error) {
-	key, err := keyOf(config.Options, s)
-	if err != nil {
-		return nil, err
+// follow notes the classes that a VM loads, and sees to it that a builder gets the list.
+func (c Cache) follow(app *application, machine *vm.VM, files host.Files) {
+	name, stopBuilder := filepath.Base(app.stem), func() {}
+	if c.StartBuilder == nil && exists(app.stem+pendingSuffix) {
+		ctx, cancel := context.WithCancel(context.Background())
+		var builder sync.WaitGroup
+		builder.Go(func() { _ = Build(ctx, c.Dir, name, files) }) // the cache is only ever a help
+		stopBuilder = func() {
+			cancel()
+			builder.Wait()
+		}
 	}
+	machine.Events().Loaded.Add(app.note)
+	machine.AtFinish(func() error {
+		if stopBuilder(); app.finish() && c.StartBuilder != nil {
+			c.StartBuilder(name)
+		}
+		return nil
+	})
+}
+
+// obtain opens the boot snapshot for a VM, after making it if need be.
+func obtain(config vm.Config, s *binding.Services, f folder, key string) (*vm.Snapshot, error) {
 	path := f.pathOf(key)
 	if saved, err := f.open(path); err == nil {
 		return saved, nil
@@ -69,7 +120,7 @@ func obtain(config vm.Config, s *binding.Services, f folder) (*vm.Snapshot, erro
 	if saved, err := f.open(path); err == nil { // the winner may have just finished
 		return saved, nil
 	}
-	if err := f.makeRoom(); err != nil {
+	if err := f.makeRoom(Limit); err != nil {
 		return nil, err
 	}
 	if err := whole.Write(path, 0o600, func(file *os.File) error { return build(config, s, file) }); err != nil {

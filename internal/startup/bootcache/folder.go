@@ -52,25 +52,25 @@ func (f folder) pathOf(key string) string {
 // tryLock makes the caller the folder's only writer, until it closes the result.
 func (f folder) tryLock() (io.Closer, error) { return private.LockFolder(string(f)) }
 
-// makeRoom removes what writers that were killed left, expired seals, and the oldest snapshots. It checks that one more fits on the
+// makeRoom removes what writers that were killed left, expired seals, and the oldest snapshots and lists. It checks that one more fits on the
 // disk, so that a full one does not cost each run a warm-up. The caller has the lock.
-func (f folder) makeRoom() error {
+func (f folder) makeRoom(limit int64) error {
 	entries, _ := os.ReadDir(string(f)) // what cannot be listed cannot be removed
 	var kept []fs.FileInfo
 	for _, entry := range entries {
 		switch info, err := entry.Info(); {
 		case err != nil || !strings.HasPrefix(entry.Name(), prefix):
-		case strings.HasSuffix(entry.Name(), whole.PartialSuffix),
+		case strings.HasSuffix(entry.Name(), whole.PartialSuffix), // a run that is writing a list only loses that
 			strings.HasSuffix(entry.Name(), sealSuffix) && time.Since(info.ModTime()) > private.SealLife:
 			_ = os.Remove(filepath.Join(string(f), entry.Name()))
-		case strings.HasSuffix(entry.Name(), suffix):
+		case !strings.HasSuffix(entry.Name(), sealSuffix):
 			kept = append(kept, info)
 		}
 	}
 	slices.SortFunc(kept, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	total := int64(room)
 	for _, info := range kept {
-		if total += info.Size(); total > Limit {
+		if total += info.Size(); total > limit {
 			if err := os.Remove(filepath.Join(string(f), info.Name())); err != nil {
 				return err
 			}

@@ -28,6 +28,9 @@ var errFailed = errors.New("failed")
 // Main runs a command line, which starts with the command's name, and returns the status with which the process should
 // exit at once. With no C library, which may be nil, Java can call no native code.
 func Main(line []string, c *clib.Runtime) int {
+	if isBuilder() {
+		return Status(build(nil))
+	}
 	in, args, getenv := invoked(line[0]), line[1:], os.Getenv
 	if in.tool != "" {
 		args, getenv = toolCommand(in.tool, args), toolEnvironment
@@ -41,7 +44,7 @@ func Main(line []string, c *clib.Runtime) int {
 	if jdk != "" && (options.Snapshot == "" || javahome.IsNamed(in.home)) {
 		config.JavaHome = jdk
 	}
-	return Status(launch(config, func(jdk string) string { return in.shownHome(jdk, options) }))
+	return Status(launch(config, startBuilder, func(jdk string) string { return in.shownHome(jdk, options) }))
 }
 
 // imageOptions are those that jlink --add-options has stored in a JDK. The VM reports an image that cannot be read.
@@ -79,7 +82,7 @@ func Status(err error) int {
 }
 
 // start makes the VM, from the snapshot that the options name or else from the user's cache.
-func start(config vm.Config) (_ *vm.VM, err error) {
+func start(config vm.Config, startBuilder func(string)) (_ *vm.VM, err error) {
 	// Go's heap holds little that lasts, so by default its collector would run every few classes. The library
 	// leaves this choice to its host.
 	if os.Getenv("GOGC") == "" {
@@ -91,12 +94,12 @@ func start(config vm.Config) (_ *vm.VM, err error) {
 		}
 		defer config.Snapshot.Close()
 	}
-	return bootcache.New(config, bootcache.UserDir())
+	return bootcache.Cache{Dir: bootcache.UserDir(), StartBuilder: startBuilder}.New(config)
 }
 
 // launch is Main for a parsed command line. It gives the VM the process's signals, and leaves it open. homeFor gives the
 // folder that the program should see in place of the JDK's, or is nil.
-func launch(config vm.Config, homeFor func(jdk string) string) error {
+func launch(config vm.Config, startBuilder func(string), homeFor func(jdk string) string) error {
 	options := config.Options
 	if options.Action == cmdline.FullVersion {
 		return printFullVersion(config.JavaHome, options)
@@ -115,7 +118,7 @@ func launch(config vm.Config, homeFor func(jdk string) string) error {
 		}
 		return showHome(e, homeFor(e.Settings.JavaHome))
 	}
-	machine, err := start(config)
+	machine, err := start(config, startBuilder)
 	if err != nil {
 		return fmt.Errorf("Error: %w", err) //nolint:staticcheck // as java words it
 	}

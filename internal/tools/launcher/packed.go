@@ -36,6 +36,13 @@ func RunIfPacked(args []string, c *clib.Runtime) (status int, isPacked bool) {
 
 // runBundle runs a bundle's program, to which all the arguments go.
 func runBundle(b *bundle.Bundle, args []string, c *clib.Runtime) error {
+	files, err := b.Files(bootcache.UserDir())
+	if err != nil {
+		return fmt.Errorf("cannot use the bundle: %w", err)
+	}
+	if isBuilder() {
+		return build(files)
+	}
 	jars, main := b.Jars(), b.MainClass
 	if b.MainJar && len(jars) > 0 {
 		main = jars[0]
@@ -50,11 +57,7 @@ func runBundle(b *bundle.Bundle, args []string, c *clib.Runtime) error {
 	if b.MainJar { // -jar would look on the disk, and drop the other jars
 		options.Mode = cmdline.ModeJar
 	}
-	files, err := b.Files(bootcache.UserDir())
-	if err != nil {
-		return fmt.Errorf("cannot use the bundle: %w", err)
-	}
-	return launch(vm.Config{JavaHome: bundle.JavaHome, Bundle: b.String(), Options: options, Host: host.Config{Files: files}, C: c}, nil)
+	return launch(vm.Config{JavaHome: bundle.JavaHome, Bundle: b.String(), Options: options, Host: host.Config{Files: files}, C: c}, startBuilder, nil)
 }
 
 // RunClassPath runs a class as the bromo command would, for a program that is not that command. It returns the exit status.
@@ -63,5 +66,5 @@ func RunClassPath(jars []string, main string, args []string) int {
 	if err != nil {
 		return Status(err)
 	}
-	return Status(launch(vm.Config{Options: options}, nil))
+	return Status(launch(vm.Config{Options: options}, nil, nil))
 }

@@ -23,7 +23,8 @@ func Record(options *cmdline.Options, runs int, path string) error {
 	if options.Action != cmdline.Run {
 		return errors.New("the command line names no program to run")
 	}
-	machine, err := start(vm.Config{Options: options, Signals: vm.NoSignals{}, RealAddresses: true})
+	options.NoApplicationCache = true // the snapshot is to hold only what it names
+	machine, err := start(vm.Config{Options: options, Signals: vm.NoSignals{}, RealAddresses: true}, nil)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,8 @@ import (
 
 // ownFlags are Bromo's, and those that only some builds of HotSpot have, with their types.
 var ownFlags = map[string]string{
-	"RequireBootSnapshot": "bool", "VerifyHeap": "bool", "VerifyIR": "bool", "UseBaselineCPU": "bool", "UseNativeCode": "bool",
+	"RequireBootSnapshot": "bool", "UseApplicationCache": "bool",
+	"VerifyHeap": "bool", "VerifyIR": "bool", "UseBaselineCPU": "bool", "UseNativeCode": "bool",
 	"GCStress": "uint", "DeoptimizeAtRandom": "uint", "SampleInterval": "uint",
 	"DisablePass": "ccstr", "Snapshot": "ccstr", "CPUProfile": "ccstr", "AllocationProfile": "ccstr",
 	"Sandbox": "bool", "SandboxRead": "ccstr", "SandboxWrite": "ccstr", "SandboxConnect": "ccstr", "SandboxListen": "ccstr",
@@ -95,6 +96,8 @@ func (p *vmParser) applySwitch(name string, on bool) {
 		}
 	case "UseNativeCode":
 		p.NoNativeCode = !on
+	case "UseApplicationCache":
+		p.NoApplicationCache = !on
 	case "RequireBootSnapshot":
 		p.RequireBootSnapshot = on
 	case "VerifyHeap", "VerifyBeforeGC", "VerifyAfterGC":

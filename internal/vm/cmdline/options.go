@@ -74,6 +74,8 @@ type Options struct {
 	ReduceSignalUsage bool
 	// ColdBoot is -Xshare:off. RequireBootSnapshot makes the reason for any other cold boot an error.
 	ColdBoot, RequireBootSnapshot bool
+	// NoApplicationCache keeps a VM to the boot snapshot.
+	NoApplicationCache bool
 	// Snapshot is the file of -XX:Snapshot.
 	Snapshot string
 	// KeepStackTraces is -XX:-OmitStackTraceInFastThrow.

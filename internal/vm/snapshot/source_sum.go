@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x8705f9da88c9b9cb
+const sourceSum = 0xa0587dd0c7b276cb

@@ -24,6 +24,8 @@ type Record struct {
 	// ModuleFolders hold modules, of which none may come or go.
 	ModuleFolders []Folder
 	Links         []Link
+	// Folders are those of the class path, with what its manifests add.
+	Folders []string
 }
 
 // Link is a folder of the class path that is reached through a symbolic link, as deployments often have it.
@@ -69,6 +71,17 @@ func (r *Record) Check() error {
 		}
 	}
 	return nil
+}
+
+// CheckUntouched is Check that takes no copy of a file for the file, since that may lie elsewhere behind a link.
+func (r *Record) CheckUntouched() error {
+	for _, f := range r.Files {
+		info, err := os.Stat(f.Path)
+		if err != nil || info.Size() != f.Size || info.ModTime().UnixNano() != f.Modified || private.Touched(f.Path, info) != f.Touched {
+			return fmt.Errorf("%s has changed since it was taken", f.Path)
+		}
+	}
+	return (&Record{Absent: r.Absent, Links: r.Links}).Check()
 }
 
 func (f File) check() error {

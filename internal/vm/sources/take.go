@@ -48,6 +48,15 @@ func Take(loaders *loader.Registry, classPath, modulePath []string) (Record, err
 	return t.Record, nil
 }
 
+// OfJars records some jars, and what their manifests add.
+func OfJars(paths []string) Record {
+	t := &taker{seen: map[string]bool{}}
+	for _, path := range paths {
+		t.addToClassPath(path)
+	}
+	return t.Record
+}
+
 // isNew reports whether a path on the disk is met for the first time.
 func (t *taker) isNew(path string) bool {
 	isNew := !t.seen[path] && !host.IsMounted(path)
@@ -74,6 +83,7 @@ func (t *taker) addToClassPath(path string) {
 	}
 	t.searched = append(t.searched, entry{resolved, isFolder(resolved)})
 	if isFolder(resolved) {
+		t.Folders = append(t.Folders, resolved)
 		t.addLinkedFolder(path, resolved)
 		return
 	}

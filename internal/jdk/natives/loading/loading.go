@@ -29,9 +29,7 @@ func Register(r *binding.Registry, bridge *ffi.Bridge) {
 	c.Bind("defineClass1", "(Ljava/lang/ClassLoader;Ljava/lang/String;[BII"+domain+"Ljava/lang/String;)"+class, binding.Func7(defineFromArray))
 	c.Bind("defineClass2", "(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/nio/ByteBuffer;II"+domain+"Ljava/lang/String;)"+class, binding.Func7(defineFromBuffer))
 	c.Bind("findBootstrapClass", "(Ljava/lang/String;)"+class, binding.Func1(findBootstrapClass))
-	c.Bind("findLoadedClass0", "(Ljava/lang/String;)"+class, binding.Func2(func(e *binding.Env, this, name object.Handle) (object.Object, error) {
-		return mirror(e.Loaders.Loaded(e.Loaders.Of(this.Get()), internalName(name)), nil)
-	}))
+	c.Bind("findLoadedClass0", "(Ljava/lang/String;)"+class, binding.Func2(findLoadedClass))
 	c.Bind("retrieveDirectives", "()Ljava/lang/AssertionStatusDirectives;", binding.Func0(assertionDirectives))
 
 	c = r.Class("jdk/internal/loader/BootLoader")
@@ -63,6 +61,26 @@ func mirror(c *object.Class, err error) (object.Object, error) {
 		return object.Object{}, err
 	}
 	return c.Mirror().Get(), nil
+}
+
+// findLoadedClass wakes a dormant class only for the JDK's loaders, which would go on to define it. A program may just be asking.
+func findLoadedClass(e *binding.Env, this, binaryName object.Handle) (object.Object, error) {
+	l, name := e.Loaders.Of(this.Get()), internalName(binaryName)
+	if c := e.Loaders.Loaded(l, name); c != nil || l.Dormant.Get(name) == 0 {
+		return mirror(c, nil)
+	}
+	for a := range e.Activations() {
+		switch a.Method.Name() {
+		case "findLoadedClass0", "findLoadedClass":
+			continue
+		case "loadClassOrNull", "loadClass":
+			if a.Method.Class().DefiningLoader().IsBoot() {
+				return mirror(e.Loaders.Wake(e.Thread, l, name))
+			}
+		}
+		break
+	}
+	return object.Object{}, nil
 }
 
 func findBootstrapClass(e *binding.Env, name object.Handle) (object.Object, error) {
