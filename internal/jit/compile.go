@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/bromovm/bromo/internal/cpu/disasm"
 	"github.com/bromovm/bromo/internal/jit/backend"
@@ -13,6 +12,7 @@ import (
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/opt"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -62,15 +62,15 @@ func (b *Broker) compileNext(t *thread.Thread) bool {
 		b.pipeline = b.newPipeline()
 	}
 
-	start := time.Now()
+	start := kernel.Now()
 	blob, result, err := b.compile(t, u)
 	if err == nil {
 		err = b.install(u, blob, result)
 	}
-	b.noteOutcome(blob, time.Since(start), err)
+	b.noteOutcome(blob, kernel.Since(start), err)
 	if err == nil {
 		b.print(u, "(%d bytes, %d inlined): %d bytes of code in %.2f ms%s", len(u.method.Code().Bytes), result.Inlined, blob.Size,
-			time.Since(start).Seconds()*1000, b.stageOf(u).suffix())
+			kernel.Since(start).Seconds()*1000, b.stageOf(u).suffix())
 	} else {
 		b.print(u, "is not compiled: %v", err)
 		if blob != nil {

@@ -47,3 +47,9 @@ func Since(start time.Time) time.Duration {
 	ticks := c.read() - c.first
 	return c.started.Sub(start) + time.Duration(ticks/c.frequency)*time.Second + time.Duration(ticks%c.frequency*int64(time.Second)/c.frequency)
 }
+
+// Now is time.Now, for measuring with Since.
+func Now() time.Time {
+	started := fineClock().started
+	return started.Add(Since(started))
+}

@@ -21,6 +21,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -180,7 +181,7 @@ func (c *cycle) takeModified(count int) (cards []uint32) {
 // workUntil reports whether the phase ended before the deadline. The zero time never passes.
 func (c *cycle) workUntil(deadline time.Time) bool {
 	for c.step() {
-		if !deadline.IsZero() && time.Now().After(deadline) {
+		if !deadline.IsZero() && kernel.Now().After(deadline) {
 			return false
 		}
 	}
@@ -194,7 +195,7 @@ func (h *Heap) advanceCycle(hurry bool) Phase {
 	if c.failure != nil {
 		panic(c.failure)
 	}
-	deadline := time.Now().Add(h.cycleShare())
+	deadline := kernel.Now().Add(h.cycleShare())
 	if hurry || c.mustRemark || c.remarks >= mostRemarks {
 		deadline = time.Time{}
 	}

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -224,7 +225,7 @@ func (c *cycle) giveUp(r *region) {
 
 // evacuate empties some regions, and reports whether it has. It needs the world stopped, and eden empty.
 func (c *cycle) evacuate(goal time.Duration) bool {
-	start, e := time.Now(), &c.evacuation
+	start, e := kernel.Now(), &c.evacuation
 	batch, work := c.takeBatch(goal)
 	if len(batch) == 0 {
 		return false
@@ -242,7 +243,7 @@ func (c *cycle) evacuate(goal time.Duration) bool {
 	for _, r := range batch {
 		e.byNumber[regionNumber(r.start)] = nil
 	}
-	e.timePerCard = max((cmp.Or(e.timePerCard, firstTimePerCard)+time.Since(start)/time.Duration(work+1))/2, 1)
+	e.timePerCard = max((cmp.Or(e.timePerCard, firstTimePerCard)+kernel.Since(start)/time.Duration(work+1))/2, 1)
 	return true
 }
 

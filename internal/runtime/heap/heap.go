@@ -22,6 +22,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -173,7 +174,7 @@ func New(a *arena.Arena, config Config, world World) (*Heap, error) {
 	if config.Max > a.HeapRoom() {
 		return nil, fmt.Errorf("cannot reserve address space for a heap of %d MiB (see ulimit -v)", config.Max>>20)
 	}
-	now := time.Now()
+	now := kernel.Now()
 	h := &Heap{state: (*state)(a.Base().At(arena.HeapStateStart)), arena: a, base: a.Base(),
 		globals: object.GlobalsOf(a.Base()), config: config, world: world, born: now, lastEnd: now, totals: Statistics{LastFull: now}}
 	h.publishTotals()
@@ -238,7 +239,7 @@ const (
 
 // collect is told of the allocation that waits for it.
 func (h *Heap) collect(e effort, wanted uint64) {
-	c := Collection{Full: e != young, WasRequested: wanted == 0, Start: time.Now(), Before: h.Total().Used, PoolsBefore: h.allUsage()}
+	c := Collection{Full: e != young, WasRequested: wanted == 0, Start: kernel.Now(), Before: h.Total().Used, PoolsBefore: h.allUsage()}
 	h.notePeaks()
 	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End, b.Step = 0, 0, 0 })
 	if e == young {
@@ -256,7 +257,7 @@ func (h *Heap) collect(e effort, wanted uint64) {
 		h.world.ReferencesPending()
 	}
 	h.setSoftClock()
-	h.lastEnd = time.Now()
+	h.lastEnd = kernel.Now()
 	c.After, c.PoolsAfter, c.Pause = h.Total().Used, h.allUsage(), h.lastEnd.Sub(c.Start)
 	if c.Full {
 		h.totals.FullTime += c.Pause
@@ -273,7 +274,7 @@ func (h *Heap) collect(e effort, wanted uint64) {
 func (h *Heap) collectYoung(start time.Time, wanted uint64) (phase Phase) {
 	h.pauseCycle()
 	copied := h.scavenge(false)
-	h.resizeEden(time.Since(start), start.Sub(h.lastEnd), copied)
+	h.resizeEden(kernel.Since(start), start.Sub(h.lastEnd), copied)
 	isFull := h.occupied()+wanted > h.threshold
 	switch step := h.stressStep(); {
 	case h.cycle != nil:

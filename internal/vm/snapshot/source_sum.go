@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa0587dd0c7b276cb
+const sourceSum = 0x07a411b2ff209e89
