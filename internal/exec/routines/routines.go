@@ -327,7 +327,7 @@ func (r *Runtime) ServeLeaf(routine int) {
 	case stubs.WallTime:
 		r.Result = uint64(time.Now().UnixMilli())
 	case stubs.Exp, stubs.Log, stubs.Pow:
-		tables := (*elementary.Tables)(r.Range().At(uint64(r.Thread.Globals.ElementaryTables.Load())))
+		tables := (*elementary.Tables)(r.Range().At(uint64(r.Globals.ElementaryTables.Load())))
 		r.Result = object.Double(tables.Evaluate(elementary.Exp+elementary.Function(routine-int(stubs.Exp)), x.Double(), y.Double())).Bits
 	}
 }

@@ -284,9 +284,10 @@ func (h *Heap) collectYoung(start time.Time, wanted uint64) (phase Phase) {
 		phase = ConcurrentStart
 		h.allowForCycle(wanted)
 	}
-	if phase == Remark {
+	switch phase {
+	case Remark:
 		h.totals.Cycles++
-	} else if phase == Evacuation {
+	case Evacuation:
 		h.totals.Evacuations++
 	}
 	h.totals.Young++

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x07a411b2ff209e89
+const sourceSum = 0x867f28a0a0d03691
