@@ -14,14 +14,14 @@ type liveMap []uint64
 
 func (m liveMap) has(r object.Ref) bool {
 	word := r - object.FirstOld
-	return m[word/64]>>(word%64)&1 != 0
+	return atomic.LoadUint64(&m[word/64])>>(word%64)&1 != 0
 }
 
 // add sets the bits of some words. With racing, others may set those of their neighbours.
 func (m liveMap) add(r object.Ref, words uint64, racing bool) {
 	for at := uint64(r - object.FirstOld); words > 0; {
 		n := min(words, 64-at%64)
-		if ones := ^uint64(0) >> (64 - n) << (at % 64); racing && n < 64 {
+		if ones := ^uint64(0) >> (64 - n) << (at % 64); racing {
 			atomic.OrUint64(&m[at/64], ones)
 		} else {
 			m[at/64] |= ones

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x867f28a0a0d03691
+const sourceSum = 0x5070783f06e071af
