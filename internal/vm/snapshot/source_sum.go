@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x5070783f06e071af
+const sourceSum = 0xa4b31d9413b173a1

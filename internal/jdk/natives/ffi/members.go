@@ -186,23 +186,23 @@ func call(how dispatch, form argumentForm, result classfile.Kind) body {
 			return 0, nil
 		}
 		m := methodOf(f.Integers[methodAt])
-		var room [8]object.Value
-		arguments := room[:0]
+		outer := len(x.arguments)
 		if how != statically {
 			receiver, err := x.receiver(how, f.Integers[1])
 			if err != nil {
 				return 0, err
 			}
-			arguments = append(arguments, receiver.Value())
+			x.arguments = append(x.arguments, receiver.Value())
 		}
-		arguments = x.readArguments(arguments, m, form, f, methodAt+1)
+		x.arguments = x.readArguments(x.arguments, m, form, f, methodAt+1)
+		arguments := x.arguments[outer:]
 		var v object.Value
-		if how == exactly || how == constructing {
+		if how == exactly || how == constructing || how == statically && m.Class().State() == object.Initialized {
 			v, err = x.Calls.Call(x.Thread, m, arguments...)
 		} else {
 			v, err = x.Calls.Invoke(x.Thread, m, arguments...)
 		}
-		switch {
+		switch x.arguments = x.arguments[:outer]; {
 		case how == constructing:
 			return x.give(arguments[0].Handle.Get(), err)
 		case result == classfile.Reference:

@@ -114,6 +114,8 @@ type env struct {
 	system *systemThread
 	vm     *javaVM
 	locals localTable
+	// arguments are those of the calls of Java that are in progress. Clearing room on the stack would take a tenth of a call.
+	arguments []object.Value
 	// outer holds the Java threads that this one's tether has displaced, because Go code that they called calls Java.
 	outer []*binding.Env
 
@@ -346,8 +348,9 @@ func (x *env) serve(f *cabi.Frame) {
 		f.Return(function.failure)
 		return
 	}
-	height := x.Handles()
-	if x.bridge.checked {
+	t, checked := x.Thread, x.bridge.checked // read now, since the loads would stall after the call
+	height := t.Handles()
+	if checked {
 		x.check(function, f)
 	}
 	result, err := x.guard(function.run, f)
@@ -355,11 +358,11 @@ func (x *env) serve(f *cabi.Frame) {
 		x.raise(err)
 		result = function.failure
 	}
-	if x.bridge.checked {
+	if checked {
 		x.noteCall(function, f, result)
 	}
 	f.Return(result)
-	x.ReleaseHandles(height)
+	t.ReleaseHandles(height)
 	x.leave()
 }
 
