@@ -83,7 +83,8 @@ func (c *cycle) choose(count int) bool {
 	if count == 0 {
 		return true
 	}
-	if e.isChosen = true; e.waste < e.live/4 && c.config.Stress == 0 {
+	// Moving lengthens many pauses and delays the next cycle, which costs more than lesser waste does.
+	if e.isChosen = true; e.waste < e.live*3/4 && c.config.Stress == 0 {
 		e.regions = nil
 		return true
 	}

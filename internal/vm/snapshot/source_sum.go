@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa4b31d9413b173a1
+const sourceSum = 0xe950ac663e75323c
