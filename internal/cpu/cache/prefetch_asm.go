@@ -8,3 +8,8 @@ import "unsafe"
 //
 //go:noescape
 func Prefetch(at unsafe.Pointer)
+
+// PrefetchRange is Prefetch for each line of some bytes, whose number is a positive multiple of LineSize.
+//
+//go:noescape
+func PrefetchRange(at unsafe.Pointer, size uintptr)

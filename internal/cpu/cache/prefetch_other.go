@@ -6,3 +6,6 @@ import "unsafe"
 
 // Prefetch does nothing where no VM runs.
 func Prefetch(unsafe.Pointer) {}
+
+// PrefetchRange does nothing either.
+func PrefetchRange(unsafe.Pointer, uintptr) {}

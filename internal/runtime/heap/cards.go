@@ -10,6 +10,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/bromovm/bromo/internal/cpu/cache"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -48,6 +49,24 @@ func (card *dirtyCard) note(slot *object.Ref) {
 	}
 }
 
+// cardsAhead is how long before a card is read it is fetched. Dirty cards lie far apart, so each misses the cache.
+const cardsAhead = 4
+
+func (h *Heap) prefetchCard(card uint32) {
+	cache.Prefetch(unsafe.Pointer(h.firstObject(uint64(card))))
+	cache.PrefetchRange(h.base.At(uint64(card)<<arena.CardShift-cache.LineSize), cardSize+cache.LineSize)
+}
+
+// surveyEach surveys some cards.
+func (h *Heap) surveyEach(cards []dirtyCard, top uint64) {
+	for i := range cards {
+		if ahead := i + cardsAhead; ahead < len(cards) {
+			h.prefetchCard(cards[ahead].index)
+		}
+		h.survey(&cards[i], top)
+	}
+}
+
 // survey finds a card's young references below an offset. An old Reference holds its referent strongly here.
 func (h *Heap) survey(card *dirtyCard, top uint64) {
 	h.eachObjectOnCard(card.index, top, func(o object.Object, fields []object.Offset, trailing []object.Ref, referent *object.Ref) {
@@ -67,8 +86,9 @@ func (h *Heap) survey(card *dirtyCard, top uint64) {
 func (h *Heap) eachObjectOnCard(card uint32, top uint64, visit func(o object.Object, fields []object.Offset, trailing []object.Ref, referent *object.Ref)) {
 	from := uint64(card) << arena.CardShift
 	to := min(from+cardSize, top)
+	mayBeDead := h.isPastRemark()
 	for at := h.firstObject(uint64(card)).Offset(); from < to && at < to; {
-		if h.cycle != nil {
+		if mayBeDead {
 			at = h.cycle.skipDead(at, from, to)
 		}
 		if at >= to {
@@ -79,8 +99,13 @@ func (h *Heap) eachObjectOnCard(card uint32, top uint64, visit func(o object.Obj
 			at += w.gapSize()
 			continue
 		}
-		at += o.Size()
-		if at <= from {
+		c := o.Class()
+		if end := at + uint64(c.InstanceSize); c.Shape == object.Instance && from <= at && end <= to { // as most are
+			visit(o, c.RefOffsets.Get(), nil, nil)
+			at = end
+			continue
+		}
+		if at += o.SizeAs(c); at <= from || c.Shape == object.PrimitiveArray {
 			continue
 		}
 		fields, trailing, referent := h.slotsBetween(o, from, to)

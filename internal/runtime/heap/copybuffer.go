@@ -9,9 +9,9 @@ const copyBufferSize = 16 << 10
 
 // copyBuffer is the part of a space that one scavenger copies into.
 type copyBuffer struct {
-	top, end uint64
-	space    *area
-	limit    uint64 // of the space
+	area
+	space *area
+	limit uint64 // of the space
 }
 
 // refill finds room for an object, or returns zero if the space is full. A scavenger that works alone leaves no gap,
@@ -36,16 +36,22 @@ func (s *scavenger) refill(b *copyBuffer, size uint64) uint64 {
 	if at == 0 {
 		at, end = b.grow(size, extra)
 	}
-	if b == &s.promotion && s.isPastRemark() {
-		s.placed = append(s.placed, area{start: at, top: end})
-	}
-	if at != 0 && !apart {
-		b.top, b.end = at+size, end
+	if apart {
+		s.notePlaced(b, at, end)
+	} else if at != 0 {
+		b.area = area{at, at + size, end}
 	}
 	if s.leading {
 		s.considerHelp(end - at)
 	}
 	return at
+}
+
+// notePlaced lists the promoted objects, with no gap among them, for a cycle that is running.
+func (s *scavenger) notePlaced(b *copyBuffer, from, to uint64) {
+	if b == &s.promotion && s.cycle != nil && from < to {
+		s.placed = append(s.placed, area{start: from, top: to})
+	}
 }
 
 // grow takes size bytes from the top of the space, and up to extra more. It returns zeros if the space is full.
@@ -64,18 +70,22 @@ func (b *copyBuffer) grow(size, extra uint64) (at, end uint64) {
 
 // undo takes back the latest copy.
 func (s *scavenger) undo(b *copyBuffer, at, size uint64) {
-	if b.top == at+size {
+	if b.top == at+size && b.start <= at {
 		b.top = at
-	} else {
-		s.giveBack(b.space, at, at+size)
+		return
 	}
+	if last := len(s.placed) - 1; last >= 0 && s.placed[last].start == at {
+		s.placed = s.placed[:last]
+	}
+	s.giveBack(b.space, at, at+size)
 }
 
 func (s *scavenger) retire(b *copyBuffer) {
 	if b.top < b.end {
 		s.giveBack(b.space, b.top, b.end)
 	}
-	b.top, b.end = 0, 0
+	s.notePlaced(b, b.start, b.top)
+	b.area = area{}
 }
 
 func (s *scavenger) retireBuffers() {

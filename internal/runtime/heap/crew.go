@@ -35,11 +35,9 @@ func (h *Heap) newCrew(promoteAll bool) *crew {
 }
 
 func (c *crew) surveyAll() {
-	const share = 4096
+	const share = 1024
 	inParallel(c.heap.config.Workers, (len(c.cards)+share-1)/share, func(part int) {
-		for i := part * share; i < min((part+1)*share, len(c.cards)); i++ {
-			c.heap.survey(&c.cards[i], c.oldTop)
-		}
+		c.heap.surveyEach(c.cards[part*share:min((part+1)*share, len(c.cards))], c.oldTop)
 	})
 }
 
@@ -75,6 +73,9 @@ func (s *scavenger) considerHelp(taken uint64) {
 }
 
 func (s *scavenger) trace(cards []dirtyCard) {
+	if !s.crew.usesHoles {
+		s.surveyEach(cards, s.crew.oldTop)
+	}
 	for i := range cards {
 		s.scanCard(&cards[i])
 	}

@@ -5,7 +5,8 @@ package heap
 //	start       In the pause, mark from the roots and the survivors.
 //	marking     A goroutine traces the old space. Each scavenge hands it the cards that were dirty, and it looks again
 //	            at the marked objects on them, so marking needs no barrier of its own (Boehm, Demers and Shenker,
-//	            "Mostly Parallel Garbage Collection", 1991). What is promoted meanwhile starts unmarked.
+//	            "Mostly Parallel Garbage Collection", 1991). What is promoted meanwhile is taken for live and scanned in
+//	            the order of its addresses, which is fast enough to keep up with any program.
 //	remark      In the first pause after the goroutine has run out of work, mark from the roots, the survivors and the
 //	            last cards. If that takes too long, marking goes on. Else process references, and unload classes.
 //	sweeping    The goroutine turns what is unmarked into holes (holes.go).
@@ -49,7 +50,10 @@ type cycle struct {
 	// modified are the cards to look at again.
 	modified []uint32
 	isQueued []bool // by card, from the first of the old space
-	// remarks counts those that ran out of time.
+	// promoted are marked, and have yet to be scanned.
+	promoted      []area
+	promotedBytes uint64
+	// remarks counts those that ran out of time. Each gives the next more.
 	remarks    int
 	isDrained  bool
 	mustRemark bool // under stress
@@ -131,8 +135,18 @@ func (c *cycle) step() bool {
 	case c.isSweeping:
 		return c.stepSweep() || c.remember(4*cards)
 	case !c.trace(objects):
+	case len(c.promoted) > 0:
+		last := len(c.promoted) - 1
+		for o := range c.objectsIn(c.promoted[last].start, c.promoted[last].top) {
+			c.gray = append(c.gray, o.Ref())
+		}
+		c.promoted = c.promoted[:last]
 	case len(c.modified) > 0:
-		for _, card := range c.takeModified(cards) {
+		batch := c.takeModified(cards)
+		for i, card := range batch {
+			if ahead := i + cardsAhead; ahead < len(batch) {
+				c.prefetchCard(batch[ahead])
+			}
 			c.rescan(uint64(card))
 		}
 	default:
@@ -157,6 +171,14 @@ func (c *cycle) queue(card uint32) {
 	if queued := &c.isQueued[card-firstOldCard]; !*queued {
 		c.modified, *queued = append(c.modified, card), true
 	}
+}
+
+func (c *cycle) markPlaced() {
+	for _, a := range c.placed {
+		c.live.add(object.Ref(a.start>>object.RefShift), a.used()>>object.RefShift, false)
+		c.promotedBytes += a.used()
+	}
+	c.promoted, c.placed = append(c.promoted, c.placed...), c.placed[:0]
 }
 
 func (c *cycle) queuePlaced() {
@@ -190,13 +212,12 @@ func (c *cycle) workUntil(deadline time.Time) bool {
 
 // advanceCycle follows a scavenge. A cycle that must hurry gets to the end of its phase.
 func (h *Heap) advanceCycle(hurry bool) Phase {
-	const mostRemarks = 8
 	c := h.cycle
 	if c.failure != nil {
 		panic(c.failure)
 	}
-	deadline := kernel.Now().Add(h.cycleShare())
-	if hurry || c.mustRemark || c.remarks >= mostRemarks {
+	deadline := kernel.Now().Add(h.cycleShare() * time.Duration(2+c.remarks) / 2)
+	if hurry || c.mustRemark {
 		deadline = time.Time{}
 	}
 	lag := len(c.modified)
@@ -207,6 +228,7 @@ func (h *Heap) advanceCycle(hurry bool) Phase {
 		c.queuePlaced()
 		return h.advancePastRemark(hurry, lag)
 	}
+	c.markPlaced()
 	if !c.isDrained && !deadline.IsZero() {
 		if h.isCycleLate() {
 			c.workUntil(deadline)
@@ -224,6 +246,11 @@ func (h *Heap) advanceCycle(hurry bool) Phase {
 		h.advancePastRemark(hurry, 0)
 	}
 	return Remark
+}
+
+// isMarkingBehind reports whether the pauses have had to help, and so should come more often and bring less new work.
+func (h *Heap) isMarkingBehind() bool {
+	return h.cycle != nil && !h.cycle.isSweeping && (h.cycle.remarks > 0 || h.isCycleLate())
 }
 
 // cycleShare is how much of a pause a cycle may take.
@@ -270,9 +297,15 @@ func (h *Heap) advancePastRemark(hurry bool, lag int) Phase {
 		c.giveUp(r)
 	}
 	h.endCycle()
-	h.resizeOld(c.liveBytes)
+	h.resizeOld(c.likelyLive())
 	h.allowForPromoted()
 	return NoPhase
+}
+
+// likelyLive supposes that as much has died of what was taken for live as of the rest.
+func (c *cycle) likelyLive() uint64 {
+	traced := c.liveBytes - c.promotedBytes
+	return traced + uint64(float64(c.promotedBytes)*min(float64(traced)/float64(c.cycleStart+1), 1))
 }
 
 // sweep makes some gaps, and reports whether there are more to make.

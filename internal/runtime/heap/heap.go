@@ -134,7 +134,7 @@ type Heap struct {
 	mu           sync.Mutex // guards allocation in the old space, cells, the loader list, strings and pending
 	youngCells   []*object.Ref
 	youngStrings []uint32
-	placed       []area // what the old space has given out since the last pause, if a cycle is past its remark
+	placed       []area // new old objects that a cycle has yet to hear of: promoted ones, and past its remark all
 
 	allocations   atomic.Uint64 // counted under stress only
 	stack         []object.Ref  // the collector's work list, kept for its capacity
@@ -142,7 +142,7 @@ type Heap struct {
 	holes         holes
 	cycle         *cycle // or nil
 	cycleStart    uint64 // what the old objects took when it began
-	lastLive      uint64 // what the last collection of the old space kept
+	withheld      uint64 // the part of eden beyond its end, until the next collection
 	committed     committed
 	born, lastEnd time.Time
 	totals        Statistics    // statistics points at a copy
@@ -279,7 +279,9 @@ func (h *Heap) collectYoung(start time.Time, wanted uint64) (phase Phase) {
 	switch step := h.stressStep(); {
 	case h.cycle != nil:
 		h.cycle.mustRemark = step == stressRemark
-		phase = h.advanceCycle(isFull)
+		if phase = h.advanceCycle(isFull); h.isMarkingBehind() {
+			h.shortenEden()
+		}
 	case (isFull && h.usesCycles() || step == stressStart || h.rest.wantsCycle) && h.startCycle():
 		phase = ConcurrentStart
 		h.allowForCycle(wanted)

@@ -38,7 +38,7 @@ type scavenger struct {
 	queue                [16]uint64 // a ring of the offsets of slots, which need no write barrier of Go's
 	oldest, waiting      uint
 	found                discovered
-	placed               []area // what it has taken of the old space
+	placed               []area // what it has promoted, if a cycle is running
 	tenureAge            uint32
 	leading              bool   // may start helpers
 	racing               bool   // others may be copying the same objects
@@ -225,9 +225,6 @@ func (s *scavenger) fields(refs []object.Ref) {
 }
 
 func (s *scavenger) scanCard(card *dirtyCard) {
-	if !s.crew.usesHoles {
-		s.survey(card, s.crew.oldTop)
-	}
 	slots := (*[cardSize / object.RefSize]object.Ref)(s.base.At(uint64(card.index) << arena.CardShift))
 	for i, young := range card.young {
 		for ; young != 0; young &= young - 1 {

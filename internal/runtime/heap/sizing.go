@@ -10,6 +10,7 @@ package heap
 
 import (
 	"cmp"
+	"math/bits"
 	"time"
 
 	"github.com/bromovm/bromo/internal/os/vmem"
@@ -17,7 +18,7 @@ import (
 )
 
 // The pause goals while survivors live long and while they do not, unless Config.PauseGoal is set.
-const shortPause, widePause = 25 * time.Millisecond, 200 * time.Millisecond
+const shortPause, widePause = 20 * time.Millisecond, 200 * time.Millisecond
 
 // longevity counts the bytes that survived a scavenge, and those of them that survived the next. Old counts fade.
 type longevity struct{ once, twice uint64 }
@@ -26,7 +27,7 @@ func (l *longevity) note(once, twice uint64) { l.once, l.twice = l.once*7/8+once
 
 // pauseGoal is also wide while there is so little live data that no pause can be long.
 func (h *Heap) pauseGoal() time.Duration {
-	if h.lastLive < cycleFrom || h.longevity.twice < h.longevity.once*9/10 {
+	if h.occupied() < cycleFrom || h.longevity.twice < h.longevity.once*9/10 {
 		return cmp.Or(h.config.PauseGoal, widePause)
 	}
 	return cmp.Or(h.config.PauseGoal, shortPause)
@@ -65,7 +66,13 @@ func (h *Heap) layOut() {
 
 func (h *Heap) firstEden() uint64 { return max(firstEden, h.config.Initial/4) }
 
-func (h *Heap) edenSize() uint64 { return h.eden.end - h.eden.start }
+func (h *Heap) edenSize() uint64 { return h.eden.end + h.withheld - h.eden.start }
+
+// shortenEden brings the next scavenge forward. Eden must be empty, and keeps room for its largest object.
+func (h *Heap) shortenEden() {
+	size := h.edenSize()
+	h.eden.end, h.withheld = h.eden.start+size/4, size-size/4
+}
 
 func (h *Heap) smallestEden() uint64 {
 	return max(min(h.config.Max/32, firstEden), 4*sizeStep) &^ (sizeStep - 1)
@@ -79,7 +86,7 @@ func (h *Heap) oldLimit() uint64 { return h.config.Max - h.smallestEden() }
 // setEden resizes eden, which must be empty, as near to size as the heap's limit allows.
 func (h *Heap) setEden(size uint64) {
 	if h.old.used() > h.config.Max { // the program goes on hoarding after an OutOfMemoryError
-		h.eden.end = h.eden.start
+		h.eden.end, h.withheld = h.eden.start, 0
 		return
 	}
 	before, room := h.edenSize(), h.config.Max-h.old.used()
@@ -87,7 +94,7 @@ func (h *Heap) setEden(size uint64) {
 	for size > 0 && !h.commitYoung(size) {
 		size = size / 2 &^ (sizeStep - 1)
 	}
-	h.eden.end = h.eden.start + size
+	h.eden.end, h.withheld = h.eden.start+size, 0
 	if size >= before {
 		return
 	}
@@ -100,13 +107,17 @@ func (h *Heap) setEden(size uint64) {
 }
 
 func (h *Heap) resizeEden(pause, sinceLast time.Duration, copied uint64) {
+	if h.withheld > 0 { // this scavenge says nothing about a whole eden
+		h.setEden(h.edenSize())
+		return
+	}
 	size := max(h.edenSize(), firstEden)
 	h.overtime = max(h.overtime+pause-sinceLast/scavengeShare, 0)
 	// A pause that copies little is long for another reason, such as a busy machine, which eden's size does not change.
 	if goal := h.pauseGoal(); copied > size/8 && 2*pause > goal {
 		h.overtime = 0
 		if pause > goal {
-			size = max(size/2, firstEden)
+			size = max(size>>bits.Len64(uint64(pause/goal)), firstEden)
 		}
 	}
 	if h.overtime > time.Duration(size>>20)*pricePerMiB && h.config.Stress == 0 {
@@ -128,7 +139,7 @@ func (h *Heap) usesCycles() bool { return h.occupied() >= cycleFrom && h.thresho
 func (h *Heap) allowForCycle(wanted uint64) {
 	h.cycleStart = h.occupied() + wanted
 	lastChance := h.oldLimit() - 2*h.smallestEden() // the scavenge that passes it must not overfill the space
-	h.threshold = max(h.threshold, min(h.cycleStart*3/2+2*h.edenSize(), lastChance))
+	h.threshold = max(h.threshold, min(2*h.cycleStart+2*h.edenSize(), lastChance))
 }
 
 // allowForPromoted raises the threshold past what a cycle could not free, but leaves most of the room to the next.
@@ -137,12 +148,11 @@ func (h *Heap) allowForPromoted() {
 	h.threshold = max(h.threshold, occupied+min(2*h.edenSize(), (h.oldLimit()-occupied)/4))
 }
 
-// isCycleLate reports whether the program has used half of that allowance.
-func (h *Heap) isCycleLate() bool { return h.occupied() > (h.cycleStart+h.threshold)/2 }
+// isCycleLate reports whether the program has used a third of that allowance.
+func (h *Heap) isCycleLate() bool { return h.occupied() > (2*h.cycleStart+h.threshold)/3 }
 
 // resizeOld follows a collection of the old space, which found so many bytes alive.
 func (h *Heap) resizeOld(live uint64) {
-	h.lastLive = live
 	h.setEden(max(h.edenSize(), firstEden))
 	h.threshold = min(max(2*live, live+2*h.edenSize(), firstOld, h.config.Initial), h.oldLimit())
 	if spare := h.oldLimit() - min(live, h.oldLimit()); h.threshold >= cycleFrom && spare > live/4 {

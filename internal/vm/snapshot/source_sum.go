@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xe950ac663e75323c
+const sourceSum = 0x7c13c79dd61bf4a7
