@@ -15,8 +15,9 @@ import (
 // Program is a compiled class with a main method.
 type Program struct {
 	// HotSpot is the JDK's own java command.
-	HotSpot               string
-	home, classPath, name string
+	HotSpot    string
+	ClassPath  string
+	home, name string
 }
 
 // With compiles a program, and removes it when use returns.
@@ -43,12 +44,12 @@ func WithLibraries(name string, source []byte, jars []string, use func(Program) 
 	if output, err := exec.Command(filepath.Join(home, "bin", "javac"), "-cp", classPath, file).CombinedOutput(); err != nil {
 		return fmt.Errorf("javac: %w\n%s", err, output)
 	}
-	return use(Program{filepath.Join(home, "bin", "java"), home, classPath, name})
+	return use(Program{filepath.Join(home, "bin", "java"), classPath, home, name})
 }
 
 // command runs the program on a VM, which is a command and its options.
 func (p Program) command(vm []string, args ...string) *exec.Cmd {
-	cmd := exec.Command(vm[0], slices.Concat(vm[1:], []string{"-cp", p.classPath, p.name}, args)...)
+	cmd := exec.Command(vm[0], slices.Concat(vm[1:], []string{"-cp", p.ClassPath, p.name}, args)...)
 	cmd.Env = append(os.Environ(), "JAVA_HOME="+p.home)
 	return cmd
 }

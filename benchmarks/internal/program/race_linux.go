@@ -49,7 +49,7 @@ func Race(runs int, commands ...[]string) ([]Figures, error) {
 func (p Program) Race(runs int, vms ...[]string) ([]Figures, error) {
 	var commands [][]string
 	for _, vm := range vms {
-		commands = append(commands, slices.Concat([]string{"env", "JAVA_HOME=" + p.home}, vm, []string{"-cp", p.classPath, p.name}))
+		commands = append(commands, slices.Concat([]string{"env", "JAVA_HOME=" + p.home}, vm, []string{"-cp", p.ClassPath, p.name}))
 	}
 	return Race(runs, commands...)
 }

@@ -63,8 +63,21 @@ func (h *Heap) surveyEach(cards []dirtyCard, top uint64) {
 		if ahead := i + cardsAhead; ahead < len(cards) {
 			h.prefetchCard(cards[ahead].index)
 		}
-		h.survey(&cards[i], top)
+		if h.mayReferToYoung(cards[i].index) {
+			h.survey(&cards[i], top)
+		}
 	}
+}
+
+// mayReferToYoung takes every word for a reference, which spares most cards that only got old objects their parsing.
+func (h *Heap) mayReferToYoung(card uint32) bool {
+	slots := (*[cardSize / object.RefSize]object.Ref)(h.base.At(uint64(card) << arena.CardShift))
+	for i := 0; i < len(slots); i += 4 {
+		if slots[i].IsYoung() || slots[i+1].IsYoung() || slots[i+2].IsYoung() || slots[i+3].IsYoung() {
+			return true
+		}
+	}
+	return false
 }
 
 // survey finds a card's young references below an offset. An old Reference holds its referent strongly here.

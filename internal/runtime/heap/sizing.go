@@ -3,8 +3,8 @@ package heap
 // Eden starts small, so that a short program stays small. It doubles once the time that scavenges take beyond their
 // share has paid for the memory, so a few slow ones at start-up do not inflate it. It halves, and gives its pages
 // back, when it is slow to fill or the program asks for a collection.
-// It also halves when so much survives that a scavenge misses the pause goal. That helps only if the survivors live
-// long. If they die soon, a smaller eden copies as much each time, and more often, so then the goal is wider.
+// It also shrinks when so much survives, or so many cards are dirty, that a scavenge misses the pause goal. If the
+// survivors die soon, a smaller eden copies as much each time, and more often, so then the goal is wider.
 // The old space may double its live data before it is collected, but a cycle starts with room to spare. Near the heap's limit eden shrinks to leave
 // the old space the room.
 
@@ -26,8 +26,8 @@ type longevity struct{ once, twice uint64 }
 func (l *longevity) note(once, twice uint64) { l.once, l.twice = l.once*7/8+once, l.twice*7/8+twice }
 
 // pauseGoal is also wide while there is so little live data that no pause can be long.
-func (h *Heap) pauseGoal() time.Duration {
-	if h.occupied() < cycleFrom || h.longevity.twice < h.longevity.once*9/10 {
+func (h *Heap) pauseGoal(copied, scanned uint64) time.Duration {
+	if h.occupied() < cycleFrom || h.longevity.twice < h.longevity.once*9/10 && copied > scanned {
 		return cmp.Or(h.config.PauseGoal, widePause)
 	}
 	return cmp.Or(h.config.PauseGoal, shortPause)
@@ -36,6 +36,7 @@ func (h *Heap) pauseGoal() time.Duration {
 const (
 	sizeStep        = 64 << 10
 	firstEden       = 8 << 20
+	leastEden       = 2 << 20 // that the pause goal can ask for
 	edenReserve     = 256 << 20
 	survivorReserve = 128 << 20
 	firstOld        = 32 << 20
@@ -90,7 +91,7 @@ func (h *Heap) setEden(size uint64) {
 		return
 	}
 	before, room := h.edenSize(), h.config.Max-h.old.used()
-	size = max(min(size, h.largestEden(), room/2), h.smallestEden()) &^ (sizeStep - 1)
+	size = min(max(size, leastEden), h.largestEden(), max(room/2, h.smallestEden())) &^ (sizeStep - 1)
 	for size > 0 && !h.commitYoung(size) {
 		size = size / 2 &^ (sizeStep - 1)
 	}
@@ -111,13 +112,14 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration, copied uint64) {
 		h.setEden(h.edenSize())
 		return
 	}
-	size := max(h.edenSize(), firstEden)
+	const costOfCard = 64 // in bytes that could be copied in the same time
+	size, scanned := max(h.edenSize(), leastEden), uint64(len(h.dirty))*costOfCard
 	h.overtime = max(h.overtime+pause-sinceLast/scavengeShare, 0)
-	// A pause that copies little is long for another reason, such as a busy machine, which eden's size does not change.
-	if goal := h.pauseGoal(); copied > size/8 && 2*pause > goal {
+	// A pause that does little is long for another reason, such as a busy machine, which eden's size does not change.
+	if goal := h.pauseGoal(copied, scanned); copied+scanned > max(size/8, leastEden/2) && 2*pause > goal {
 		h.overtime = 0
 		if pause > goal {
-			size = max(size>>bits.Len64(uint64(pause/goal)), firstEden)
+			size >>= bits.Len64(uint64(pause / goal))
 		}
 	}
 	if h.overtime > time.Duration(size>>20)*pricePerMiB && h.config.Stress == 0 {
@@ -130,7 +132,7 @@ func (h *Heap) resizeEden(pause, sinceLast time.Duration, copied uint64) {
 }
 
 // shrinkYoung halves eden, which must be empty.
-func (h *Heap) shrinkYoung() { h.setEden(max(h.edenSize()/2, h.firstEden())) }
+func (h *Heap) shrinkYoung() { h.setEden(max(h.edenSize()/2, min(h.edenSize(), h.firstEden()))) }
 
 // usesCycles reports whether the old space is large, and has room for the program to go on during a cycle.
 func (h *Heap) usesCycles() bool { return h.occupied() >= cycleFrom && h.threshold < h.oldLimit() }
@@ -153,7 +155,7 @@ func (h *Heap) isCycleLate() bool { return h.occupied() > (2*h.cycleStart+h.thre
 
 // resizeOld follows a collection of the old space, which found so many bytes alive.
 func (h *Heap) resizeOld(live uint64) {
-	h.setEden(max(h.edenSize(), firstEden))
+	h.setEden(h.edenSize())
 	h.threshold = min(max(2*live, live+2*h.edenSize(), firstOld, h.config.Initial), h.oldLimit())
 	if spare := h.oldLimit() - min(live, h.oldLimit()); h.threshold >= cycleFrom && spare > live/4 {
 		h.threshold = min(h.threshold, live+spare/2, max(live*3/2+2*h.edenSize(), cycleFrom, h.config.Initial))

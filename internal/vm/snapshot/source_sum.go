@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x7c13c79dd61bf4a7
+const sourceSum = 0x853fd36842e639c2
