@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x853fd36842e639c2
+const sourceSum = 0x74bded0e4d452872
