@@ -82,8 +82,8 @@ type Broker struct {
 type record struct {
 	whole unit
 	loops map[int]*unit
-	// hoistFailures counts the compilations whose checks before a loop failed.
-	hoistFailures int
+	// losses counts the compilations that have lost each wager in the method, whichever method they were of.
+	losses map[opt.Wager]int
 	// earlyReports counts how often the method was found hot, for as long as its class is being initialized.
 	earlyReports int
 	// size is that of the method's code at the first stage. Later stages inline more, which says nothing of the method.
@@ -99,8 +99,10 @@ type unit struct {
 
 	code         *code
 	compilations int
-	queued       bool
-	refused      bool
+	// lostRounds counts the compilations that lost wagers have caused.
+	lostRounds int
+	queued     bool
+	refused    bool
 	// heat is what makes a unit go first: reports from its loops and traps. calls is Method.Calls when it was queued.
 	heat, calls uint32
 	progress

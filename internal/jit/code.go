@@ -15,6 +15,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jit/build"
+	"github.com/bromovm/bromo/internal/jit/opt"
 	"github.com/bromovm/bromo/internal/jit/survey"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -31,6 +32,7 @@ type code struct {
 	plan           *survey.Plan // if it is surveying
 	guesses        []survey.Place
 	guessedWrong   bool
+	lost           []opt.Wager
 	// What it assumes: methods that are not overridden, and call sites by their index among its objects.
 	methods   []*object.Method
 	callSites []int

@@ -101,8 +101,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	b.lock()
 	b.changes = 0
 	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
-	options := opt.Options{Hoist: u.record.hoistFailures < mostHoistFailures, ShortLoops: u.record.hoistFailures == 0 && u.loopBCI == compiled.NoLoop,
-		CanRun: b.target.CanRun, Without: b.without}
+	options := opt.Options{CanRun: b.target.CanRun, Without: b.without}
 	u.brief(&request)
 	b.mu.Unlock()
 
@@ -120,7 +119,9 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 		return nil, result, err
 	}
 	p.graph.IsSampled = b.stageOf(u).isSampled() && !b.without("survey")
-	options.ShortLoops = options.ShortLoops && !request.Surveys // a survey ends by its polls
+	slices.Sort(result.Methods)
+	result.Methods = slices.Compact(result.Methods)
+	options.Losses = b.lossesFor(u, request, result.Methods)
 	if dump || b.Verify {
 		options.After = func(pass string) error { return b.inspect(u, pass, dump) }
 	}
@@ -131,8 +132,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	if request.Surveys {
 		blob.Counters = arena.SpanOf(arena.MakeSlice[uint32](t.Heap().Arena(), &blob.Space, result.Plan.Words))
 	}
-	slices.Sort(result.Methods)
-	blob.Methods = arena.SpanOf(arena.Copy(t.Heap().Arena(), &blob.Space, slices.Compact(result.Methods)))
+	blob.Methods = arena.SpanOf(arena.Copy(t.Heap().Arena(), &blob.Space, result.Methods))
 	t.Blocking(func() { // the rest reads only metadata, which the result's handles keep
 		if err = opt.Run(&p.graph, options); err == nil {
 			err = p.emitter.Emit(&p.graph, p.allocator.Allocate(&p.graph), blob)

@@ -27,8 +27,8 @@ const (
 	trapsBeforeCompiling = 4
 	// trapsBeforeThawing is how many traps a VM from a snapshot lets pass. They cost a short life less than compiling would.
 	trapsBeforeThawing = 64
-	// After so many compilations a method's unlikely branches are compiled too, and its checks stay in their loops.
-	mostPruned, mostHoistFailures = 4, 2
+	// After so many compilations a method's unlikely branches are compiled too.
+	mostPruned = 4
 )
 
 func (b *Broker) iterations() int32 {
@@ -117,8 +117,8 @@ func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 }
 
 // Trapped hears that compiled code left for the interpreter. It reaches no safepoint.
-func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServing bool) {
-	if reason != compiled.Unexpected && reason != compiled.Hoisted && !reason.IsGuess() {
+func (b *Broker) Trapped(site *compiled.Site, reason compiled.Reason) (needsServing bool) {
+	if reason != compiled.Unexpected && !reason.IsWager() && !reason.IsGuess() {
 		return false
 	}
 	b.mu.Lock()
@@ -128,9 +128,12 @@ func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServ
 		return false
 	}
 	b.thaw()
-	c := b.all[blob]
+	c := b.all[site.Blob.Get()]
 	u := c.unit
 	c.noteWrongGuess(reason)
+	if reason.IsWager() {
+		b.noteLoss(c, site)
+	}
 	if u.code != c {
 		return false
 	}
@@ -141,10 +144,12 @@ func (b *Broker) Trapped(blob *compiled.Blob, reason compiled.Reason) (needsServ
 		return false
 	}
 	b.print(u, "keeps trapping")
-	if reason == compiled.Hoisted {
-		u.record.hoistFailures++
+	if reason.IsWager() && u.lostRounds < mostLostRounds { // the profile was not at fault
+		u.lostRounds++
+		b.advance(u, u.stage)
+	} else {
+		b.replaceTrapping(c)
 	}
-	b.replaceTrapping(c)
 	return true
 }
 

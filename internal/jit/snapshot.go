@@ -20,9 +20,9 @@ type Saved struct {
 }
 
 type savedUnit struct {
-	Method                                      arena.Ptr[object.Method]
-	LoopBCI, Locks, Compilations, HoistFailures int
-	Refused                                     bool
+	Method                       arena.Ptr[object.Method]
+	LoopBCI, Locks, Compilations int
+	Refused                      bool
 }
 
 type savedCode struct {
@@ -48,7 +48,7 @@ func (b *Broker) Save() *Saved {
 	s := &Saved{Routines: b.routines}
 	for _, r := range b.methods {
 		for _, u := range append(slices.Collect(maps.Values(r.loops)), &r.whole) {
-			s.Units = append(s.Units, savedUnit{arena.PtrTo(u.method), u.loopBCI, u.locks, u.compilations, r.hoistFailures, u.refused})
+			s.Units = append(s.Units, savedUnit{arena.PtrTo(u.method), u.loopBCI, u.locks, u.compilations, u.refused})
 		}
 	}
 	for blob, c := range b.all {
@@ -96,7 +96,7 @@ func (b *Broker) thaw() {
 	for _, s := range saved.Units {
 		r := b.methods[s.Method.In(base)]
 		if r == nil {
-			r = &record{hoistFailures: s.HoistFailures}
+			r = &record{}
 			b.methods[s.Method.In(base)] = r
 		}
 		u := &r.whole

@@ -141,6 +141,7 @@ func TestConstants(t *testing.T) {
 func TestMemory(t *testing.T) {
 	examples{
 		"ldr x1, [x2,#32760]":         func(a *Assembler) { a.Load(S64, X1, At(X2, 32760)) },
+		"prfm pstl1keep, [x2,#5120]":  func(a *Assembler) { a.Prefetch(At(X2, 5120)) },
 		"ldur w1, [x2,#-256]":         func(a *Assembler) { a.Load(S32, X1, At(X2, -256)) },
 		"ldurh w1, [x2,#3]":           func(a *Assembler) { a.Load(S16, X1, At(X2, 3)) },
 		"ldrb w1, [x2,x3]":            func(a *Assembler) { a.Load(S8, X1, Indexed(X2, X3, 1, 0)) },

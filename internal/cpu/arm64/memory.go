@@ -34,6 +34,12 @@ func (a *Assembler) LoadSigned(to, from Size, r Register, at Address) {
 	a.access((3-to.wide())<<22, from, r, at)
 }
 
+// Prefetch starts to load a line that is to be written. Its address is like that of a load of 64 bits.
+func (a *Assembler) Prefetch(at Address) {
+	const forStoreToFirstLevel = Register(0b10000)
+	a.access(2<<22, S64, forStoreToFirstLevel, at)
+}
+
 // Store stores a Register or a Vector.
 func (a *Assembler) Store(size Size, r Operand, at Address) { a.access(0, size, r, at) }
 

@@ -261,3 +261,6 @@ func (a *Assembler) EachAllocatable(yield func(number int, r Operand)) {
 		yield(16+int(f), f)
 	}
 }
+
+// Prefetch starts to load a line.
+func (a *Assembler) Prefetch(at Address) { a.cpu.Prefetch(at) }

@@ -72,6 +72,9 @@ func (a *Assembler) Reach(size Size, at Address) Address {
 	}
 }
 
+// Prefetch starts to load a line that is to be written.
+func (a *Assembler) Prefetch(at Address) { a.cpu.Prefetch(a.Reach(S64, at)) }
+
 // pointer returns a register that holds an address.
 func (a *Assembler) pointer(at Address) Register {
 	if at.Scale == 0 && at.Disp == 0 {

@@ -294,3 +294,6 @@ func requireWord(size Size) {
 		panic("x86: size must be S32 or S64")
 	}
 }
+
+// Prefetch starts to load a line.
+func (a *Assembler) Prefetch(at Address) { a.emit(S32, 0x0f18, extension(1), integerPlace(S8, at)) }

@@ -200,7 +200,8 @@ func describeSite(site *compiled.Site) string {
 		places = append(places, fmt.Sprintf("%s:%d", MethodName(scope.Method.Get()), scope.BCI))
 	}
 	reason := map[compiled.Reason]string{compiled.RareCase: "a rare case", compiled.Unexpected: "what the profile has not seen",
-		compiled.Hoisted: "a check before a loop", compiled.Breakpoint: "a breakpoint"}[site.Reason]
+		compiled.Hoisted: "a check before a loop", compiled.OutOfRange: "the range of a loop's index", compiled.LongLoop: "a long loop",
+		compiled.Neighbours: "neighbouring indexes", compiled.Breakpoint: "a breakpoint"}[site.Reason]
 	if reason != "" {
 		reason = ", for " + reason
 	}

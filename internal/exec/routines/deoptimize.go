@@ -39,7 +39,7 @@ type elidedLock struct {
 // deoptimize serves a trap, or the return to a frame that was redirected.
 func (r *Runtime) deoptimize(f frame.Frame) error {
 	site, resumptions := f.Site(), &r.code.Interpreter.Resumptions
-	blob, reason, resume := site.Blob.Get(), site.Reason, resumptions.Again
+	resume := resumptions.Again
 	var result object.Value
 	if kind := classfile.Kind(site.Result); site.Resumption == compiled.AfterCall {
 		resume = resumptions.AfterCall(kind)
@@ -52,7 +52,7 @@ func (r *Runtime) deoptimize(f frame.Frame) error {
 			result.Bits = r.Arguments[0]
 		}
 	}
-	compileAgain := r.code.Compiler.Trapped(blob, reason)
+	compileAgain := r.code.Compiler.Trapped(site, site.Reason)
 	_, err := r.rebuild(f, resume, false)
 	if err != nil {
 		r.discard(f, false)

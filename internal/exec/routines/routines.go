@@ -49,7 +49,7 @@ type Compiler interface {
 	// HotLoop returns code that can take over the frame, or zero.
 	HotLoop(*thread.Thread, frame.Frame) arena.Code
 	// Trapped reaches no safepoint. If it asks for it, Serve must follow once the stack can be walked.
-	Trapped(*compiled.Blob, compiled.Reason) (needsServing bool)
+	Trapped(*compiled.Site, compiled.Reason) (needsServing bool)
 	// Sampled is like Trapped, for code whose poll found Block.UntilSample run out. It returns that word's next value.
 	Sampled(*compiled.Blob) (countdown int32, outdated, needsServing bool)
 	Serve(*thread.Thread)

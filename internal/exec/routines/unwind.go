@@ -113,7 +113,7 @@ func hasWorkFor(site *compiled.Site, exception object.Handle) bool {
 func (r *Runtime) interpretToCatch(f frame.Frame) (frame.Frame, error) {
 	site := f.Site()
 	compileAgain := (site.Resumption == compiled.AfterCall || site.Reason == compiled.Unexpected) &&
-		r.code.Compiler.Trapped(site.Blob.Get(), compiled.Unexpected)
+		r.code.Compiler.Trapped(site, compiled.Unexpected)
 	f, err := r.rebuild(f, r.code.Interpreter.Handler, true)
 	if err == nil {
 		f.DropOperands()

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/runtime/arena"
+	"github.com/bromovm/bromo/internal/runtime/heap"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
@@ -79,6 +80,7 @@ func (g *Generator) Allocate(a Allocation, slow Label) {
 	}
 	g.Branch(Above, S64, a.Temp, end, slow)
 	g.Move(S64, top, a.Temp)
+	g.Prefetch(Indexed(Base, a.Temp, 1, heap.PrefetchDistance))
 	g.Move(S32, Indexed(Base, a.Result, 1, object.ClassOffset), a.Class)
 	if a.Length != nil {
 		g.Move(S32, Indexed(Base, a.Result, 1, object.LengthOffset), a.Length)

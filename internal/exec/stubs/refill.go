@@ -40,19 +40,48 @@ func (g *Generator) refill() {
 	g.Branch(Above, S64, size, Imm(heap.LargestInBuffer), toVM)
 	g.Move(S64, step, buffer(unsafe.Offsetof(b.Buffer.Step)))
 	g.Branch(Equal, S64, step, Imm(0), toVM)
-	edenTop := At(Base, heap.EdenTop)
+	end, limit := buffer(unsafe.Offsetof(b.Buffer.End)), buffer(unsafe.Offsetof(b.Buffer.Limit))
+	hasRoom, edenTop := g.NewLabel(), At(Base, heap.EdenTop)
+	g.Move(S64, top, buffer(unsafe.Offsetof(b.Buffer.Top)))
+	g.Compute(Add, S64, top, size)
+	g.Branch(BelowEqual, S64, top, limit, hasRoom)
 	g.Move(S64, Tos, edenTop)
 	again := g.Here()
 	g.LoadAddress(S64, top, Indexed(Tos, step, 1, 0))
 	g.Branch(Above, S64, top, At(Base, heap.EdenEnd), toVM)
 	g.CompareAndSwap(S64, edenTop, top, again)
 	g.Move(S64, buffer(unsafe.Offsetof(b.Buffer.Top)), Tos)
-	g.Move(S64, buffer(unsafe.Offsetof(b.Buffer.End)), top)
-	g.Compute(Add, S64, buffer(unsafe.Offsetof(b.Buffer.Granted)), step)
-	g.LoadAddress(S64, T3, Indexed(Base, Tos, 1, 0))
+	g.Move(S64, end, Tos)
+	g.Move(S64, limit, top)
+
+	g.Bind(hasRoom)
+	g.zeroStep(size, end, limit)
+	g.Compute(Add, S64, buffer(unsafe.Offsetof(b.Buffer.Granted)), T1)
 	g.ClearBytes()
 	g.Allocate(Allocation{Size: size, Class: class, Length: length, Result: Tos, Temp: size}, toVM)
 	g.Return()
 
 	g.Bind(toVM)
+}
+
+// zeroStep moves a buffer's end past some bytes and a step more, and leaves what it has passed for ClearBytes.
+func (g *Generator) zeroStep(size Register, end, limit Address) {
+	const from, count, rest = T3, T1, Tos
+	const line = 64
+	isLast, moved := g.NewLabel(), g.NewLabel()
+	g.Move(S64, from, end)
+	g.LoadAddress(S64, count, Indexed(from, size, 1, heap.ZeroingStep))
+	g.Compute(And, S64, count, Imm(-line))
+	g.Move(S64, rest, limit)
+	g.Branch(AboveEqual, S64, count, rest, isLast)
+	g.Compute(Sub, S64, rest, count)
+	g.Compute(Ushr, S64, rest, Imm(object.RefShift))
+	g.Move(S64, Indexed(Base, count, 1, 0), rest) // the gap's header
+	g.Jump(moved)
+	g.Bind(isLast)
+	g.Move(S64, count, rest)
+	g.Bind(moved)
+	g.Move(S64, end, count)
+	g.Compute(Sub, S64, count, from)
+	g.Compute(Add, S64, from, Base)
 }

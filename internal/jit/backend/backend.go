@@ -37,6 +37,9 @@ type Routine struct {
 	Pure  bool // writes no Java memory
 	// Members are passed as more arguments, because no class is laid out yet when the routines are generated.
 	Members []Member
+	// ForPrimitives, if the routine has them, are quicker entries for arrays that are not null and are known to be of one
+	// primitive type, by the logarithm of its size.
+	ForPrimitives [4]arena.Code
 }
 
 // Member stands for the offset of a field of the boot loader, or with no Field for the class itself.

@@ -116,9 +116,9 @@ func (b *Builder) emitCall(v ir.Value, m *object.Method, args []ir.ID) ir.ID {
 // callOutOfLine calls m, or the routine that stands in for it.
 func (b *Builder) callOutOfLine(v ir.Value, m *object.Method, args []ir.ID) ir.ID {
 	b.keepLoaded(m.Class())
-	v.Op, v.Aux = ir.Call, int64(arena.PtrTo(m))
+	v.Op, v.Aux = ir.Call, ir.CallTo(m, 0)
 	if routine, ok := b.routine(m); ok {
-		b.g.Routines[arena.PtrTo(m)] = routine.Entry
+		v.Aux = ir.CallTo(m, routine.Entry)
 		if routine.Pure {
 			v.Flags |= ir.ReadOnly
 		}

@@ -86,13 +86,21 @@ func (b *Builder) shouldInline(m *object.Method) bool {
 	size, most := len(m.Code().Bytes), b.budgetHere()
 	isSmall := size <= max(most.size, trivialSize)
 	switch {
-	case recursion > 1 || chain >= longestChain || !isSmall && !m.Is(object.ForceInline|object.HiddenFrame) && len(b.g.Boxes) == 0 || b.analysis(m).err != nil:
+	case recursion > b.mostRecursion(size) || chain >= longestChain || !isSmall && !m.Is(object.ForceInline|object.HiddenFrame) && len(b.g.Boxes) == 0 || b.analysis(m).err != nil:
 		return false
 	case b.isAlwaysInlined(m):
 		return true
 	default:
 		return isSmall && !b.isVectorKernel(m) && b.depth < most.depth && b.size() <= most.values && b.CodeSize(m) <= most.code
 	}
+}
+
+// mostRecursion is how often a method of some size is inlined in itself. A small one is little more than its calls.
+func (b *Builder) mostRecursion(size int) int {
+	if b.request.Hot && size <= 2*smallSize {
+		return 2
+	}
+	return 1
 }
 
 // size leaves the counters out, so that a survey inlines what the code after it will.

@@ -45,6 +45,8 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 		}
 	case "java/lang/System":
 		switch name {
+		case "arraycopy":
+			return 0, b.copyPrimitives(m, args)
 		case "identityHashCode":
 			result = b.identityHash(m, args)
 		case "nanoTime":
@@ -100,7 +102,7 @@ func (b *Builder) intrinsic(m *object.Method, args []ir.ID) (result ir.ID, ok bo
 }
 
 func (b *Builder) objectIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) {
-	switch c := b.class(args[0]); m.Name() {
+	switch m.Name() {
 	case "<init>": // the interpreter registers an object that has a finalizer
 		traits := b.metadata(b.classOf(args[0]), unsafe.Offsetof(object.Class{}.Traits))
 		b.guard(relation{ir.Equal, b.apply(ir.And, traits, int64(object.Finalizable)), b.integer(0)}, compiled.RareCase)
@@ -110,21 +112,7 @@ func (b *Builder) objectIntrinsic(m *object.Method, args []ir.ID) (ir.ID, bool) 
 	case "hashCode":
 		return b.identityHash(m, args), true
 	case "clone":
-		if c == nil || !c.IsArray() {
-			args = []ir.ID{b.guessClass(args[0])}
-			c = b.class(args[0])
-		}
-		if c != nil && c.IsArray() {
-			return b.cloneArray(args[0], c), true
-		}
-		if c == nil || c.Super == 0 {
-			c = b.method.Class() // a guess, which super.clone() usually bears out
-		}
-		if fields, ok := b.clonedFields(c); ok {
-			is := relation{ir.Equal, b.classOf(args[0]), b.classConstant(c)}
-			return b.either(is, 0.9, func() ir.ID { return b.cloneInstance(b.refine(args[0], b.proofOf(is), exactly(c)), c, fields) },
-				func() ir.ID { return b.callOutOfLine(ir.Value{}, m, args) }), true
-		}
+		return b.clone(m, args[0]), true
 	}
 	return 0, false
 }
@@ -140,39 +128,6 @@ func (b *Builder) identityHash(m *object.Method, args []ir.ID) ir.ID {
 	hash := b.apply(ir.Ushr, mark, object.HashShift)
 	return b.either(relation{ir.NotEqual, hash, b.integer(0)}, 0.995, func() ir.ID { return hash },
 		func() ir.ID { return b.callOutOfLine(ir.Value{Flags: ir.ReadOnly}, m, args) })
-}
-
-func (b *Builder) cloneArray(array ir.ID, c *object.Class) ir.ID {
-	length := b.length(array)
-	twin := b.newArray(b.classOf(array), c, length)
-	arraycopy := b.Loaders.Loaded(b.Loaders.Boot(), "java/lang/System").DeclaredMethod("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V")
-	b.callOutOfLine(ir.Value{Flags: ir.Repeats | ir.ReadOnly, State: b.stateHere()}, arraycopy, []ir.ID{array, b.integer(0), twin, b.integer(0), length})
-	return twin
-}
-
-// clonedFields lists the instance fields of a small class whose clones need nothing from the runtime.
-func (b *Builder) clonedFields(c *object.Class) (fields []*object.Field, ok bool) {
-	const mostFields = 32
-	if c == nil || c.State() != object.Initialized || c.Flags.Has(classfile.Abstract) || c.Shape != object.Instance || c.Is(object.Finalizable) ||
-		!c.IsSubtypeOf(b.t.Globals.Classes.Cloneable.Get()) {
-		return nil, false
-	}
-	for ; c != nil; c = c.Super.Get() {
-		for i := range c.Fields.Get() {
-			if f := &c.Fields.Get()[i]; !f.IsStatic() {
-				fields = append(fields, f)
-			}
-		}
-	}
-	return fields, len(fields) <= mostFields
-}
-
-func (b *Builder) cloneInstance(original ir.ID, c *object.Class, fields []*object.Field) ir.ID {
-	twin := b.newInstance(c)
-	for _, f := range fields {
-		b.store(fieldAccess(ir.Store, f), twin, b.loadField(original, f))
-	}
-	return twin
 }
 
 // newArrayOf is Array.newArray. It is quick for arrays of references whose class exists already.
@@ -316,10 +271,7 @@ func (b *Builder) rawStore(kind classfile.Kind, flags ir.Flags, args ...ir.ID) {
 	if c := b.class(args[0]); b.isZero(args[0]) {
 		v.Aux = int64(classfile.Void)
 	} else if c != nil && c.IsArray() && c.Shape != object.ObjectArray {
-		v.Aux = int64(c.Component.Get().Kind)
-		if v.Aux == int64(classfile.Boolean) {
-			v.Aux = int64(classfile.Byte)
-		}
+		v.Aux = elementPlace(c)
 	}
 	b.forgetIf(func(f memoryFact) bool { return v.Aux == 0 || f.place == v.Aux })
 	b.effect(v, args...)

@@ -15,9 +15,6 @@ func operator(op ir.Op) masm.Operator {
 }
 
 func (e *Emitter) integer(v *ir.Value, dst Register, args []regalloc.Operand) {
-	if e.leavesToNext(v, args) {
-		return
-	}
 	size, x := sizeOf(v.Type), gpr(args[0])
 	switch from := e.typeOf(args[0]); v.Op {
 	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr:

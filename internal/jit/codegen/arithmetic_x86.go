@@ -14,7 +14,7 @@ func (e *Emitter) integer(v *ir.Value, dst Register, args []regalloc.Operand) {
 	size, x := sizeOf(v.Type), gpr(args[0])
 	switch from := e.typeOf(args[0]); v.Op {
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
-		e.binary(v.Op, size, dst, x, e.operand(args[1]))
+		e.binary(v.Op, size, dst, x, e.source(args[1]))
 	case ir.Div, ir.Rem:
 		e.divide(size, args)
 	case ir.MulHigh:
@@ -242,7 +242,7 @@ func (e *Emitter) floating(v *ir.Value, dst XMM, args []regalloc.Operand) {
 	signBit := Imm(-1) << (8*size - 1)
 	switch from := e.typeOf(args[0]); v.Op {
 	case ir.Add, ir.Sub, ir.Mul, ir.Div:
-		e.floatBinary(v, dst, x, e.operand(args[1]))
+		e.floatBinary(v, dst, x, e.source(args[1]))
 	case ir.Min, ir.Max:
 		e.floatExtreme(v, dst, x, xmm(args[1]))
 	case ir.Neg:

@@ -10,7 +10,6 @@ import (
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 	"github.com/bromovm/bromo/internal/jit/survey"
-	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -137,11 +136,15 @@ const entryCell = unsafe.Offsetof(object.Method{}.CompiledEntry)
 
 func (e *Emitter) call(in *regalloc.Instruction, args []regalloc.Operand) {
 	v := e.g.At(in.Value)
-	method := Operand(Imm(v.Aux))
+	callee, routine := v.Callee()
+	// Code that awaits no better stage has no need to look for one in its own cell.
+	isRecursive := callee == e.blob.Method && routine == 0 && e.blob.LoopBCI == compiled.NoLoop && !e.g.IsSampled
+	moves := make([]transfer, 0, 8)
 	if v.Op == ir.CallIndirect {
-		args, method = args[:len(args)-1], e.operand(args[len(args)-1])
+		args, moves = args[:len(args)-1], append(moves, transfer{ir.Int, Method, e.operand(args[len(args)-1])})
+	} else if !isRecursive {
+		moves = append(moves, transfer{ir.Int, Method, Imm(callee)})
 	}
-	moves := append(make([]transfer, 0, 8), transfer{ir.Int, Method, method})
 	for i, arg := range args {
 		if r := e.Argument(i); r != regalloc.NoReg {
 			moves = append(moves, transfer{e.typeOf(arg), Register(r), e.operand(arg)})
@@ -152,9 +155,12 @@ func (e *Emitter) call(in *regalloc.Instruction, args []regalloc.Operand) {
 	}
 	e.shuffle(moves)
 	e.leaveVectors()
-	if routine, ok := e.g.Routines[arena.Ptr[object.Method](v.Aux)]; ok {
+	switch {
+	case routine != 0:
 		e.callStub(routine)
-	} else {
+	case isRecursive:
+		e.macros.CallLinked(e.entry)
+	default:
 		e.callEntry(v)
 	}
 	e.markSite(in, compiled.NoTrap)

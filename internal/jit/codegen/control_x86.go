@@ -12,10 +12,13 @@ import (
 
 // compare sets the flags from two integers or references, and returns the condition that stands for a relation.
 func (e *Emitter) compare(cond ir.Cond, args []regalloc.Operand) Condition {
-	size, x, y := sizeOf(e.typeOf(args[0])), gpr(args[0]), e.operand(args[1])
-	if y == Imm(0) {
-		e.Test(size, x, x)
-	} else {
+	size, x, y := sizeOf(e.typeOf(args[0])), e.source(args[0]), e.source(args[1])
+	switch r, isRegister := x.(Register); {
+	case e.folded.mask != nil:
+		e.Test(size, x, e.folded.mask)
+	case isRegister && y == Imm(0):
+		e.Test(size, r, r)
+	default:
 		e.Cmp(size, x, y)
 	}
 	return [...]Condition{Equal, NotEqual, Less, GreaterEqual, Greater, LessEqual, Below, AboveEqual, Above, BelowEqual}[cond]
@@ -58,7 +61,8 @@ func (e *Emitter) jumpTable(v *ir.Value, index, temp Register) {
 func (e *Emitter) callEntry(v *ir.Value) {
 	cell := stubs.Metadata(masm.Method, entryCell)
 	if v.Op == ir.Call {
-		cell = At(base, int32(v.Aux)+int32(entryCell))
+		callee, _ := v.Callee()
+		cell = At(base, int32(callee)+int32(entryCell))
 	}
 	e.macros.LoadAcquire(S32, RAX, cell)
 	e.Add(S64, RAX, base)

@@ -12,6 +12,7 @@ package codegen
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
@@ -40,7 +41,9 @@ type Emitter struct {
 	blob    *compiled.Blob
 	sites   regalloc.SiteWriter
 
+	entry     Label   // from compiled code
 	labels    []Label // by block
+	uses      []uint8 // by value, up to two
 	next      ir.BlockID
 	outOfLine []func()
 	// fresh is an object that was allocated since the last safepoint, and so needs no write barrier: it is young, or the
@@ -89,7 +92,8 @@ func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Bl
 	}
 	e.macros.PopReturnAddress()
 	e.Align(entryAlignment)
-	entry := e.Offset()
+	e.entry = e.Here()
+	e.countUses()
 	e.enterFrame(frameSize)
 	layout := program.Layout(g)
 	for range g.Blocks {
@@ -108,7 +112,27 @@ func (e *Emitter) Emit(g *ir.Graph, program *regalloc.Program, blob *compiled.Bl
 	if e.Offset() >= BranchReach {
 		return errors.New("has too much code")
 	}
-	return e.publish(entry)
+	return e.publish(e.OffsetOf(e.entry))
+}
+
+// countUses serves the CPUs' own files, in which a value with one use may leave its work to that.
+func (e *Emitter) countUses() {
+	g := e.g
+	e.uses = slices.Grow(e.uses[:0], len(g.Values))[:len(g.Values)]
+	clear(e.uses)
+	use := func(v ir.ID) { e.uses[v] = min(e.uses[v]+1, 2) }
+	var lastState ir.StateID
+	for _, b := range g.Order {
+		for _, v := range g.Block(b).Values {
+			for _, arg := range g.Args(v) {
+				use(arg)
+			}
+			if state := g.At(v).State; state != 0 && state != lastState {
+				g.EachInState(state, use)
+				lastState = state
+			}
+		}
+	}
 }
 
 // loadArguments is the adapter from the interpreter, whose frame restores its own stack pointer after a call.
@@ -238,7 +262,8 @@ func (e *Emitter) publish(entry uint32) error {
 // instruction emits one value.
 func (e *Emitter) instruction(in *regalloc.Instruction, args []regalloc.Operand) {
 	switch v := e.g.At(in.Value); {
-	case v.Op == ir.Phi || v.Op == ir.Keep:
+	case v.Op == ir.Phi || v.Op == ir.Keep || v.Op == ir.Overwritten:
+	case e.leavesToNext(v, args):
 	case v.Op.IsOnLanes():
 		e.onLanes(in, args)
 	case v.Op >= ir.Guard || v.Op <= ir.Incoming:

@@ -20,7 +20,6 @@ type native struct {
 
 	current ir.BlockID
 	rest    []regalloc.Instruction // of that block, from the one being emitted
-	uses    []uint8                // by value, up to two
 	// folded is the instruction before this one, if that has left its work to this.
 	folded *regalloc.Instruction
 }
@@ -32,7 +31,6 @@ func (e *Emitter) enterFrame(size int) {
 	e.frameSize, e.literals = int32(size), map[Imm]Label{}
 	e.originsAtEnd = slices.Grow(e.originsAtEnd[:0], len(e.g.Blocks))[:len(e.g.Blocks)]
 	clear(e.originsAtEnd)
-	e.countUses()
 	e.StorePair(S64, masm.FP, LR, Before(masm.SP, -16))
 	e.Mov(S64, masm.FP, masm.SP)
 	e.macros.Compute(masm.Sub, S64, masm.SP, Imm(size))

@@ -16,6 +16,8 @@ type native struct {
 	Assembler
 	// addressed is the object whose address scratch holds.
 	addressed ir.ID
+	rest      []regalloc.Instruction // of the block, from the one being emitted
+	folded    folded
 }
 
 // The alignment of the entry from compiled code, and of loops.
@@ -31,13 +33,16 @@ func (e *Emitter) leaveFrame() {
 	e.Ret()
 }
 
-func (e *Emitter) beginBlock(ir.BlockID) { e.addressed = 0 }
+func (e *Emitter) beginBlock(b ir.BlockID) { e.addressed, e.rest = 0, e.program.Blocks[b].Instructions }
 
 // emitted is called after each instruction, which may be a move.
 func (e *Emitter) emitted(in *regalloc.Instruction) {
 	isGeneralMove := in.Value == 0 && in.Result < firstFloat // a store to a home is one too
 	if !isGeneralMove && !keepsScratch(e.g.At(in.Value)) {
 		e.addressed = 0
+	}
+	if e.rest = e.rest[1:]; in.Value != e.folded.value {
+		e.folded = folded{}
 	}
 }
 

@@ -4,34 +4,16 @@ package codegen
 // instruction uses leaves its work to that, if the two fit. Its arguments are still in their registers then.
 
 import (
-	"slices"
-
 	. "github.com/bromovm/bromo/internal/cpu/arm64" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 )
 
-func (e *Emitter) countUses() {
-	g := e.g
-	e.uses = slices.Grow(e.uses[:0], len(g.Values))[:len(g.Values)]
-	clear(e.uses)
-	use := func(v ir.ID) { e.uses[v] = min(e.uses[v]+1, 2) }
-	var lastState ir.StateID
-	for _, b := range g.Order {
-		for _, v := range g.Block(b).Values {
-			for _, arg := range g.Args(v) {
-				use(arg)
-			}
-			if state := g.At(v).State; state != 0 && state != lastState {
-				g.EachInState(state, use)
-				lastState = state
-			}
-		}
-	}
-}
-
 // leavesToNext reports whether the next instruction will do the work of the current one, and arranges for that.
 func (e *Emitter) leavesToNext(v *ir.Value, args []regalloc.Operand) bool {
+	if v.Op < ir.Add || v.Op > ir.Ushr || v.Type.IsFloat() {
+		return false
+	}
 	in, next := &e.rest[0], &e.rest[1]
 	if e.folded != nil || next.Value == 0 || e.uses[in.Value] != 1 || e.program.Homes[in.Value] != regalloc.NoHome || len(args) != 2 {
 		return false

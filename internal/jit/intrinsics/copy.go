@@ -5,6 +5,7 @@ import (
 
 	. "github.com/bromovm/bromo/internal/cpu/masm" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -15,8 +16,43 @@ const moveFrom, moveTo, moveSize = temp0, temp1, arg4
 func (g *generator) copies() {
 	move := g.NewLabel()
 	g.arraycopy(move)
+	g.primitiveCopies(move)
 	g.copyMemory(move)
 	g.getChars(move)
+}
+
+func arraycopyName() Name {
+	return Name{"java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V"}
+}
+
+func (g *generator) primitiveCopies(move Label) {
+	const src, from, dst, to, count = arg0, arg1, arg2, arg3, arg4
+	routine := g.routines[backend.Name(arraycopyName())]
+	for shift := range routine.ForPrimitives {
+		elements := elementsOf(uint8(shift))
+		routine.ForPrimitives[shift] = g.start("intrinsic: arraycopy of primitives")
+		g.checkCopy()
+		g.elementAddress(moveFrom, src, elements, from)
+		g.elementAddress(moveTo, dst, elements, to)
+		g.toBytes(count, elements)
+		if shift == 0 { // the commonest has a move of its own, which saves a jump
+			g.move()
+		} else {
+			g.macros.Jump(move)
+		}
+	}
+	g.routines[backend.Name(arraycopyName())] = routine
+}
+
+// checkCopy falls back unless arraycopy's arguments, whose arrays are not null, are within bounds and short.
+func (g *generator) checkCopy() {
+	const src, from, dst, to, count = arg0, arg1, arg2, arg3, arg4
+	for _, side := range [][2]Register{{src, from}, {dst, to}} {
+		g.macros.LoadAddress(S64, temp1, Indexed(side[1], count, 1, 0))
+		g.macros.Move(S32, temp2, lengthOf(side[0]))
+		g.branch(Above, S64, temp1, temp2, g.fallBack)
+	}
+	g.checkShort(count, elementsOf(2))
 }
 
 // arraycopy runs straight on into move.
@@ -25,16 +61,8 @@ func (g *generator) arraycopy(move Label) {
 	const srcClass, dstClass = result, temp0
 	var c object.Class
 	differ, old, marked := g.NewLabel(), g.NewLabel(), g.NewLabel()
-	checkBounds := func() {
-		for _, side := range [][2]Register{{src, from}, {dst, to}} {
-			g.macros.LoadAddress(S64, temp1, Indexed(side[1], count, 1, 0))
-			g.macros.Move(S32, temp2, lengthOf(side[0]))
-			g.branch(Above, S64, temp1, temp2, g.fallBack)
-		}
-		g.checkShort(count, elementsOf(2))
-	}
 
-	g.routine(Name{"java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V"})
+	g.routine(arraycopyName())
 	g.branch(Equal, S32, src, Imm(0), g.fallBack)
 	g.branch(Equal, S32, dst, Imm(0), g.fallBack)
 	g.macros.Move(S32, srcClass, stubs.Field(src, object.ClassOffset))
@@ -42,7 +70,7 @@ func (g *generator) arraycopy(move Label) {
 	g.branch(NotEqual, S32, srcClass, dstClass, differ)
 	g.branch(Equal, S32, stubs.Metadata(srcClass, unsafe.Offsetof(c.Component)), Imm(0), g.fallBack)
 	compatible := g.Here()
-	checkBounds()
+	g.checkCopy()
 	g.branch(AboveEqual, S32, dst, Imm(object.FirstOld), old)
 	g.Bind(marked)
 	g.macros.Move(S32, moveTo, to)
@@ -81,7 +109,7 @@ func (g *generator) arraycopy(move Label) {
 	// Each element needs a check. It is stored as it was checked, since another thread may be writing the source.
 	// The arrays are distinct, so the real method can start over after an element that the display does not settle.
 	young, store, done := g.NewLabel(), g.NewLabel(), g.NewLabel()
-	checkBounds()
+	g.checkCopy()
 	g.branch(Below, S32, dst, Imm(object.FirstOld), young)
 	g.markCards(dst, to, count)
 	g.Bind(young)

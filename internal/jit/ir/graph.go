@@ -101,8 +101,6 @@ type Graph struct {
 	Layouts     []Layout
 	VectorLoops []VectorLoop
 	Boxes       []Box
-	// Routines has the machine code that stands in for some methods.
-	Routines map[arena.Ptr[object.Method]]arena.Code
 	// IsSampled says that each Poll also counts down to the thread's next sample.
 	IsSampled bool
 
@@ -125,10 +123,9 @@ func (g *Graph) Reset() {
 	g.Blocks, g.Order, g.operands, g.Tables, g.Layouts = g.Blocks[:0], g.Order[:0], g.operands[:0], g.Tables[:0], g.Layouts[:0]
 	g.VectorLoops, g.Boxes, g.IsSampled = nil, nil, false
 	if g.constants == nil {
-		g.constants, g.Routines = map[constant]ID{}, map[arena.Ptr[object.Method]]arena.Code{}
+		g.constants = map[constant]ID{}
 	}
 	clear(g.constants)
-	clear(g.Routines)
 	g.NewBlock(0)
 }
 
@@ -311,6 +308,16 @@ func TypeOf(kind classfile.Kind) Type {
 	default:
 		return Int
 	}
+}
+
+// CallTo is the Aux of a Call. The routine may be zero.
+func CallTo(m *object.Method, routine arena.Code) int64 {
+	return int64(routine)<<32 | int64(arena.PtrTo(m))
+}
+
+// Callee undoes CallTo.
+func (v *Value) Callee() (m arena.Ptr[object.Method], routine arena.Code) {
+	return arena.Ptr[object.Method](v.Aux), arena.Code(v.Aux >> 32)
 }
 
 // Place tells which memory a load or store of a field or an element touches: accesses of different places never

@@ -80,31 +80,32 @@ func _() {
 	_ = x[StoreThread-69]
 	_ = x[Fence-70]
 	_ = x[Keep-71]
-	_ = x[Guard-72]
-	_ = x[Assume-73]
-	_ = x[Poll-74]
-	_ = x[Count-75]
-	_ = x[CountClass-76]
-	_ = x[Lock-77]
-	_ = x[Unlock-78]
-	_ = x[Call-79]
-	_ = x[CallIndirect-80]
-	_ = x[Caught-81]
-	_ = x[NewMultiArray-82]
-	_ = x[Leaf-83]
-	_ = x[Vectors-84]
-	_ = x[Lane-85]
-	_ = x[Jump-86]
-	_ = x[If-87]
-	_ = x[Switch-88]
-	_ = x[Return-89]
-	_ = x[Trap-90]
-	_ = x[Throw-91]
+	_ = x[Overwritten-72]
+	_ = x[Guard-73]
+	_ = x[Assume-74]
+	_ = x[Poll-75]
+	_ = x[Count-76]
+	_ = x[CountClass-77]
+	_ = x[Lock-78]
+	_ = x[Unlock-79]
+	_ = x[Call-80]
+	_ = x[CallIndirect-81]
+	_ = x[Caught-82]
+	_ = x[NewMultiArray-83]
+	_ = x[Leaf-84]
+	_ = x[Vectors-85]
+	_ = x[Lane-86]
+	_ = x[Jump-87]
+	_ = x[If-88]
+	_ = x[Switch-89]
+	_ = x[Return-90]
+	_ = x[Trap-91]
+	_ = x[Throw-92]
 }
 
-const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectLanewiseShiftLanesBroadcastRecastWindowFirstWordSignBitsClassOfLengthMetadataIsSubtypeSelectedMirrorThreadIdentityCurrentThreadLoadLoadElementLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreLoadVectorStoreVectorCompareAndSwapFetchAndAddExchangeLoadThreadStoreThreadFenceKeepGuardAssumePollCountCountClassLockUnlockCallCallIndirectCaughtNewMultiArrayLeafVectorsLaneJumpIfSwitchReturnTrapThrow"
+const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectLanewiseShiftLanesBroadcastRecastWindowFirstWordSignBitsClassOfLengthMetadataIsSubtypeSelectedMirrorThreadIdentityCurrentThreadLoadLoadElementLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreLoadVectorStoreVectorCompareAndSwapFetchAndAddExchangeLoadThreadStoreThreadFenceKeepOverwrittenGuardAssumePollCountCountClassLockUnlockCallCallIndirectCaughtNewMultiArrayLeafVectorsLaneJumpIfSwitchReturnTrapThrow"
 
-var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 207, 217, 226, 232, 238, 247, 255, 262, 268, 276, 285, 293, 299, 313, 326, 330, 341, 351, 354, 362, 367, 379, 386, 394, 404, 415, 429, 440, 448, 458, 469, 474, 478, 483, 489, 493, 498, 508, 512, 518, 522, 534, 540, 553, 557, 564, 568, 572, 574, 580, 586, 590, 595}
+var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 207, 217, 226, 232, 238, 247, 255, 262, 268, 276, 285, 293, 299, 313, 326, 330, 341, 351, 354, 362, 367, 379, 386, 394, 404, 415, 429, 440, 448, 458, 469, 474, 478, 489, 494, 500, 504, 509, 519, 523, 529, 533, 545, 551, 564, 568, 575, 579, 583, 585, 591, 597, 601, 606}
 
 func (i Op) String() string {
 	idx := int(i) - 0

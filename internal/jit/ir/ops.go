@@ -127,6 +127,8 @@ const (
 	Fence
 	// Keep (object) keeps its argument reachable.
 	Keep
+	// Overwritten comes just before a call that is flagged ReadOnly, but does write to the Place in Aux.
+	Overwritten
 	// Guard (x, y) leaves for the interpreter, with the Reason in Aux, unless Cond holds.
 	// A third argument lets it pass if that is null.
 	Guard
@@ -140,7 +142,7 @@ const (
 	Lock // (object)
 	// Unlock undoes the last Lock.
 	Unlock
-	// Call (arguments) calls the method Aux, through Graph.Routines' entry if that has one.
+	// Call (arguments) calls a method, or a routine that stands in for it: see CallTo.
 	Call
 	// CallIndirect (arguments, method).
 	CallIndirect

@@ -2,9 +2,7 @@ package opt
 
 // Moving work out of loops. A loop is entered from one block, its header's first predecessor.
 //
-// A check can be made there too, in the state in which the loop is entered. If it fails, the interpreter runs the
-// loop and finds out whether and when the failure is real. That is always right, and only slow if it keeps happening,
-// in which case the method is compiled again without Options.Hoist.
+// A check can be made there too, in the state in which the loop is entered. That is a wager (wagers.go).
 
 import (
 	"math"
@@ -20,13 +18,15 @@ const usualShare = 0.3
 type loop struct {
 	*ir.Graph
 	header ir.BlockID
+	// wager is the reason for the checks that are put before it.
+	wager compiled.Reason
 }
 
 // loops yields the loops, inner ones first.
 func loops(g *ir.Graph) func(yield func(loop) bool) {
 	return func(yield func(loop) bool) {
 		for _, b := range slices.Backward(g.Order) {
-			if g.Block(b).Loop == b && !yield(loop{g, b}) {
+			if g.Block(b).Loop == b && !yield(loop{g, b, compiled.Hoisted}) {
 				return
 			}
 		}
@@ -45,7 +45,7 @@ func (l loop) usualBlocks() []ir.BlockID {
 func (l loop) hoist(v ir.ID) ir.ID {
 	l.MoveToEnd(l.Block(l.header).Preds[0], v)
 	if l.At(v).Op == ir.Guard {
-		l.At(v).State, l.At(v).Aux = l.Block(l.header).State, int64(compiled.Hoisted)
+		l.At(v).State, l.At(v).Aux = l.Block(l.header).State, int64(l.wager)
 	}
 	return v
 }
@@ -55,7 +55,7 @@ func (l loop) writes() (places []int64, anything bool) {
 	for _, b := range l.Body(l.header) {
 		for _, id := range l.Block(b).Values {
 			switch v := l.At(id); v.Op {
-			case ir.Store, ir.StoreElement:
+			case ir.Store, ir.StoreElement, ir.Overwritten:
 				places = append(places, v.Place())
 			case ir.RawStore:
 				places, anything = append(places, v.Place()), anything || v.Place() == 0
@@ -72,10 +72,11 @@ func (l loop) writes() (places []int64, anything bool) {
 func hoistInvariants(g *ir.Graph, o *Options) {
 	for l := range loops(g) {
 		places, anything := l.writes()
+		mayWager := l.blocksToWagerOn(o)
 		for _, b := range l.usualBlocks() {
 			g.Block(b).Values = slices.DeleteFunc(g.Block(b).Values, func(id ir.ID) bool {
 				v := g.At(id)
-				movable := v.Op.IsPure() || v.Op == ir.Guard && o.Hoist
+				movable := v.Op.IsPure() || v.Op == ir.Guard && slices.Contains(mayWager, b)
 				if v.Op == ir.Load || v.Op == ir.LoadElement {
 					movable = v.Flags&ir.Ordered == 0 && (!anything || v.Flags&ir.Immutable != 0) && !slices.Contains(places, v.Place())
 				}
@@ -219,7 +220,8 @@ const mostUnpolled = 1 << 23
 func unpollShortLoops(g *ir.Graph, o *Options) {
 	for l := range loops(g) {
 		c, ok := l.counter()
-		if !ok || !o.ShortLoops {
+		l.wager = compiled.LongLoop
+		if !ok || l.losses(o) > 0 {
 			continue
 		}
 		var polls []ir.ID

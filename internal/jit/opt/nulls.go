@@ -40,6 +40,9 @@ func impliedBy(g *ir.Graph, check ir.ID, next []ir.ID) int {
 	for i, id := range next {
 		switch v, args := g.At(id), g.Args(id); {
 		case v.Op == ir.Guard:
+			if compiled.Reason(v.Aux).IsWager() && v.State != g.At(check).State { // its state is what names it
+				return 0
+			}
 			// A check whose failures are to be counted must not be replaced with one whose failures are not.
 			if failsForZero(g, id, isZero) && (reason == compiled.RareCase || reason == compiled.Reason(v.Aux)) {
 				return i + 1

@@ -17,6 +17,7 @@ type sketch struct {
 	ir.Graph
 	at      ir.BlockID
 	results []ir.ID
+	losses  map[compiled.Reason]int
 }
 
 func newSketch() *sketch {
@@ -82,7 +83,7 @@ func (s *sketch) choose(x, y ir.ID) ir.ID {
 // run returns the operations inside loops, and all of them.
 func (s *sketch) run(t *testing.T, without string) (inLoops, all []ir.Op) {
 	t.Helper()
-	err := Run(&s.Graph, Options{Hoist: true, ShortLoops: true, CanRun: func(*ir.VectorLoop) bool { return true },
+	err := Run(&s.Graph, Options{Losses: func(w Wager) int { return s.losses[w.Reason] }, CanRun: func(*ir.VectorLoop) bool { return true },
 		HasField: func(arena.Ptr[object.Class], arena.Ptr[object.Field]) bool { return true },
 		Without:  func(name string) bool { return name == without },
 		After:    func(string) error { return s.Check() }})

@@ -12,10 +12,8 @@ import (
 
 // Options steer the passes.
 type Options struct {
-	// Hoist allows checks to be made before a loop, on the guess that they would have passed inside.
-	Hoist bool
-	// ShortLoops allows the guess that a counted loop is short enough to need no poll.
-	ShortLoops bool
+	// Losses tells how often a wager has been lost.
+	Losses func(Wager) int
 	// CanRun, if set, reports whether the CPU can run a loop on vectors.
 	CanRun func(*ir.VectorLoop) bool
 	// HasField reports whether the instances of a class have a field.
@@ -44,11 +42,13 @@ func passes() []pass {
 		{"hoist", hoistInvariants, false},
 		{"ranges", predicateRanges, false}, // after hoist, which makes lengths invariant
 		{"short", unpollShortLoops, false},
-		{"proofs", dropProofs, true}, // from here on nothing may move up
+		{"hoist", hoistInvariants, false}, // the checks that those two have put before inner loops
+		{"proofs", dropProofs, true},      // from here on nothing may move up
 		{"neighbours", mergeBoundsChecks, false},
 		{"dead", removeDead, true}, // so that only real uses make an object escape
 		{"escape", replaceScalars, false},
 		{"constants", foldConstants, false},
+		{"divisions", simplifyDivisions, false},
 		{"boxes", lowerBoxes, true},
 		{"select", convertDiamonds, false},
 		{"skip", skipIdleLoops, false},

@@ -5,23 +5,24 @@ package opt
 // value in 32 bits. A long index may wrap, but changes by too little to pass from one end's range to the other's.
 
 import (
+	"slices"
+
 	"github.com/bromovm/bromo/internal/jit/ir"
+	"github.com/bromovm/bromo/internal/runtime/compiled"
 )
 
 // largestSlope keeps a counter's 41 bits, times the slope, well within 64.
 const largestSlope = 1 << 16
 
 func predicateRanges(g *ir.Graph, o *Options) {
-	if !o.Hoist {
-		return
-	}
 	for l := range loops(g) {
 		c, ok := l.counter()
 		if !ok {
 			continue
 		}
 		var ends [2]ir.ID // the lowest and the highest
-		for _, b := range l.usualBlocks()[1:] {
+		l.wager = compiled.OutOfRange
+		for _, b := range slices.DeleteFunc(l.blocksToWagerOn(o), func(b ir.BlockID) bool { return b == l.header }) {
 			for _, id := range g.Block(b).Values {
 				if v := g.At(id); v.Op != ir.Guard || v.Cond != ir.Below || l.varies(g.Root(g.Arg(id, 1))) {
 					continue

@@ -1,7 +1,7 @@
 package opt
 
 // Bounds checks of one array in one block, whose indexes differ by constants, are replaced with two at the first of them:
-// of the least index and of the greatest. As with a hoisted check, the interpreter finds out whether a failure is real.
+// of the least index and of the greatest. That is a wager (wagers.go).
 
 import (
 	"slices"
@@ -18,12 +18,9 @@ type neighbours struct {
 }
 
 func mergeBoundsChecks(g *ir.Graph, o *Options) {
-	if !o.Hoist {
-		return
-	}
 	for _, b := range g.Order {
 		for _, n := range findNeighbours(g, b) {
-			if ends := n.ends(); len(n.checks) > len(ends) {
+			if ends := n.ends(); len(n.checks) > len(ends) && o.lossesAt(g, g.At(n.checks[0]).State, compiled.Neighbours) == 0 {
 				n.merge(g, ends)
 			}
 		}
@@ -89,7 +86,7 @@ func (n neighbours) merge(g *ir.Graph, ends []int64) {
 		} else if n.base != 0 {
 			index = insert(ir.Value{Op: ir.Add, Type: ir.Int}, n.base, index)
 		}
-		proof = insert(ir.Value{Op: ir.Guard, Cond: ir.Below, Aux: int64(compiled.Hoisted), State: first.State}, index, n.length)
+		proof = insert(ir.Value{Op: ir.Guard, Cond: ir.Below, Aux: int64(compiled.Neighbours), State: first.State}, index, n.length)
 	}
 	for _, check := range n.checks {
 		g.Replace(check, proof)

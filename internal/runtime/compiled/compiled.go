@@ -111,8 +111,14 @@ const (
 	RareCase
 	// Unexpected is a path, a receiver or a handler that the profile had not seen.
 	Unexpected
-	// Hoisted is a check that failed before a loop, and might never have failed inside.
+	// The next four are wagers: checks that stand for later ones, which might never have failed.
+	// Hoisted is one that no iteration of a loop changes, and OutOfRange that of an index at the loop's ends.
 	Hoisted
+	OutOfRange
+	// LongLoop is a loop that would run too long with no poll.
+	LongLoop
+	// Neighbours is the check of the ends of several indexes.
+	Neighbours
 	// Breakpoint is where a debugger wants to see the frame.
 	Breakpoint
 	firstGuess
@@ -120,6 +126,9 @@ const (
 
 // Guess is the reason for the failure of a compilation's guess of some index.
 func Guess(index int) Reason { return firstGuess + Reason(index%(math.MaxUint8-int(firstGuess))) }
+
+// IsWager reports whether a reason is one of the four.
+func (r Reason) IsWager() bool { return Hoisted <= r && r <= Neighbours }
 
 // IsGuess reports whether a reason is one of those.
 func (r Reason) IsGuess() bool { return r >= firstGuess }

@@ -8,9 +8,12 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
-// Buffer is a zeroed part of eden that one thread allocates from, with no lock. Its bounds are offsets in the range.
+// Buffer is a part of eden that one thread allocates from, with no lock. Its bounds are offsets in the range.
+//
+//	| objects | zeroes | one gap, with a header |
+//	          Top      End                      Limit
 type Buffer struct {
-	Top, End uint64
+	Top, End, Limit uint64
 	// Step is how much generated code may take from eden by itself when the buffer is empty, or zero.
 	Step uint64
 	// Granted is the sum of all that the thread has taken.
@@ -26,7 +29,9 @@ func (b *Buffer) MoveEnd(end uint64) { b.Granted, b.End = b.Granted+end-b.End, e
 
 const (
 	smallestBuffer = 128
-	largestBuffer  = 64 << 10 // zeroed all at once, so it should stay in the CPU's cache
+	largestBuffer  = 64 << 10
+	// Generated code zeroes a buffer in steps that stay in the fastest cache, and has fetched each step's lines by then.
+	ZeroingStep, PrefetchDistance = 4 << 10, 5 << 10
 	// LargestInBuffer is the largest object for which a thread gives up the rest of its buffer.
 	LargestInBuffer = largestBuffer / 8
 )
@@ -40,6 +45,10 @@ const (
 // Allocate returns the offset of size zeroed bytes, or false if that takes a collection.
 // The caller must write a header there before its next safepoint.
 func (h *Heap) Allocate(b *Buffer, size uint64) (uint64, bool) {
+	if b.End-b.Top < size && b.Limit-b.Top >= size && b.Step > 0 {
+		vmem.Clear(h.base.Bytes(b.End, b.Limit-b.End))
+		b.MoveEnd(b.Limit)
+	}
 	if b.End-b.Top >= size {
 		b.Top += size
 		return b.Top - size, true
@@ -74,7 +83,7 @@ func (h *Heap) allocateShared(b *Buffer, size, limit uint64) (at uint64, ok bool
 		b.size = min(max(2*b.size, smallestBuffer), largestBuffer, h.edenSize()/16)
 		taken += b.size
 		if at, ok = h.takeEden(taken); ok {
-			b.Top, b.End = at+size, at+taken
+			b.Top, b.End, b.Limit = at+size, at+taken, at+taken
 		}
 		if b.size == largestBuffer {
 			b.Step = largestBuffer

@@ -241,7 +241,7 @@ const (
 func (h *Heap) collect(e effort, wanted uint64) {
 	c := Collection{Full: e != young, WasRequested: wanted == 0, Start: kernel.Now(), Before: h.Total().Used, PoolsBefore: h.allUsage()}
 	h.notePeaks()
-	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End, b.Step = 0, 0, 0 })
+	h.world.VisitBuffers(func(b *Buffer) { b.Top, b.End, b.Limit, b.Step = 0, 0, 0, 0 })
 	if e == young {
 		hadCycle := h.cycle != nil
 		c.Phase = h.collectYoung(c.Start, wanted)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x74bded0e4d452872
+const sourceSum = 0x19376f9949b6f756
