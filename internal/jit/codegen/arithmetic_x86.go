@@ -279,6 +279,9 @@ func (e *Emitter) floating(v *ir.Value, dst XMM, args []regalloc.Operand) {
 }
 
 func (e *Emitter) floatBinary(v *ir.Value, dst, x XMM, y Operand) {
+	if bits, isConstant := y.(Imm); isConstant {
+		y = e.literal(bits)
+	}
 	if e.hasThreeOperands() {
 		e.Scalar([...]AVX{Vaddps, Vsubps, Vmulps, Vdivps}[v.Op-ir.Add], sizeOf(v.Type), dst, x, y)
 		return

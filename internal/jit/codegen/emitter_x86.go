@@ -18,12 +18,14 @@ type native struct {
 	addressed ir.ID
 	rest      []regalloc.Instruction // of the block, from the one being emitted
 	folded    folded
+	literals  map[Imm]Address
 }
 
 // The alignment of the entry from compiled code, and of loops.
 const entryAlignment, loopAlignment = 16, 32
 
 func (e *Emitter) enterFrame(size int) {
+	e.literals = map[Imm]Address{}
 	e.macros.Enter()
 	e.Sub(S64, RSP, Imm(size))
 }

@@ -67,10 +67,10 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 			d.InPlace |= 1 << i
 		}
 	}
-	// An instruction's second operand can be an immediate or in memory. An object's constant is in memory too.
+	// An instruction's second operand can be an immediate or in memory. A constant object or float is in memory too.
 	second := func(i int) {
 		immediate(i)
-		if g.At(args[i]).Op != ir.Const {
+		if arg := g.At(args[i]); arg.Op != ir.Const || arg.Type.IsFloat() {
 			d.InPlace |= 1 << i
 		}
 	}

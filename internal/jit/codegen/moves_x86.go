@@ -6,9 +6,19 @@ import (
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 )
 
 func xmm(o regalloc.Operand) XMM { return XMM(o.Reg - firstFloat) }
+
+// literal is a place that holds a floating-point constant.
+func (e *Emitter) literal(bits Imm) Address {
+	if _, exists := e.literals[bits]; !exists {
+		word := arena.Make[Imm](e.Arena, &e.blob.Space)
+		*word, e.literals[bits] = bits, At(base, int32(arena.PtrTo(word)))
+	}
+	return e.literals[bits]
+}
 
 // move copies between any two places, and leaves the flags alone. It may destroy scratch.
 func (e *Emitter) move(t ir.Type, to, from Operand) {
@@ -25,8 +35,7 @@ func (e *Emitter) move(t ir.Type, to, from Operand) {
 	case toFloat && isConstant && constant == 0:
 		e.Xorps(to.(XMM), to)
 	case toFloat && isConstant:
-		e.Mov(size, scratch, constant)
-		e.Movd(size, to, scratch)
+		e.Movs(size, to, e.literal(constant))
 	case toFloat || fromFloat:
 		e.Movs(size, to, from)
 	case toMemory && (fromMemory || isConstant && constant != Imm(int32(constant))):

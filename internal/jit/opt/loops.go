@@ -15,6 +15,9 @@ import (
 // usualShare is the part of a loop's iterations in which a block must run for its work to be worth hoisting.
 const usualShare = 0.3
 
+// fewestTrips is how often a loop's header must usually run, for the checks of its ends to cost less than they save.
+const fewestTrips = 3
+
 type loop struct {
 	*ir.Graph
 	header ir.BlockID
@@ -48,6 +51,22 @@ func (l loop) hoist(v ir.ID) ir.ID {
 		l.At(v).State, l.At(v).Aux = l.Block(l.header).State, int64(l.wager)
 	}
 	return v
+}
+
+// hoistNew puts a pure value or a check before the loop, unless one like it is there.
+func (l loop) hoistNew(v ir.Value, args ...ir.ID) ir.ID {
+	for _, id := range l.Block(l.Block(l.header).Preds[0]).Values {
+		if old := l.At(id); old.Op == v.Op && old.Type == v.Type && old.Cond == v.Cond && slices.Equal(l.Args(id), args) {
+			return id
+		}
+	}
+	return l.hoist(l.NewValue(v, args...))
+}
+
+// usualTrips is how often the header runs each time that the loop is entered.
+func (l loop) usualTrips() float32 {
+	header := l.Block(l.header)
+	return header.Frequency / l.Block(header.Preds[0]).Frequency
 }
 
 // writes returns the places that the loop stores to, and whether it may also change any that is not immutable.
@@ -188,7 +207,7 @@ func (l loop) widen(v ir.ID) ir.ID {
 	if l.At(v).Type == ir.Long {
 		return l.Root(v)
 	}
-	return l.hoist(l.NewValue(ir.Value{Op: ir.Convert, Type: ir.Long}, l.Root(v)))
+	return l.hoistNew(ir.Value{Op: ir.Convert, Type: ir.Long}, l.Root(v))
 }
 
 func (l loop) compute(op ir.Op, x, y ir.ID) ir.ID {
@@ -200,7 +219,7 @@ func (l loop) compute(op ir.Op, x, y ir.ID) ir.ID {
 	case isSecond && b == 0 && op != ir.Mul:
 		return x
 	default:
-		return l.hoist(l.NewValue(ir.Value{Op: op, Type: ir.Long}, x, y))
+		return l.hoistNew(ir.Value{Op: op, Type: ir.Long}, x, y)
 	}
 }
 
@@ -210,7 +229,7 @@ func (l loop) require(cond ir.Cond, x, y ir.ID) ir.ID {
 	if b, isSecond := l.Bits(y); isFirst && isSecond && cond.Holds(a, b) {
 		return x
 	}
-	return l.hoist(l.NewValue(ir.Value{Op: ir.Guard, Cond: cond}, x, y))
+	return l.hoistNew(ir.Value{Op: ir.Guard, Cond: cond}, x, y)
 }
 
 // mostUnpolled bounds the work between two polls, in operations: a millisecond or two.
@@ -239,9 +258,8 @@ func unpollShortLoops(g *ir.Graph, o *Options) {
 			}
 		}
 		// A loop that has usually run long, or that a search leaves long before its limit, would fail the check.
-		header, longest := g.Block(l.header), mostUnpolled/size
-		usual := header.Frequency / g.Block(header.Preds[0]).Frequency
-		if limit, fixed := g.Bits(c.limit); !ok || usual > float32(longest/8) || fixed && max(limit, -limit) > longest {
+		usual, longest := l.usualTrips(), mostUnpolled/size
+		if limit, fixed := g.Bits(c.limit); !ok || usual < fewestTrips || usual > float32(longest/8) || fixed && max(limit, -limit) > longest {
 			continue
 		}
 		ends := l.ends(c)

@@ -31,7 +31,7 @@ func (l loop) simple(largest int) (s simpleLoop, ok bool) {
 		return s, false
 	}
 	s.loop, s.phis, s.blocks = l, l.Phis(l.header), l.Body(l.header)[1:]
-	s.trips = header.Frequency / l.Block(header.Preds[0]).Frequency
+	s.trips = l.usualTrips()
 	for _, b := range s.blocks {
 		block := l.Block(b)
 		s.body = append(s.body, block.Values...)

@@ -17,7 +17,7 @@ const largestSlope = 1 << 16
 func predicateRanges(g *ir.Graph, o *Options) {
 	for l := range loops(g) {
 		c, ok := l.counter()
-		if !ok {
+		if !ok || l.usualTrips() < fewestTrips {
 			continue
 		}
 		var ends [2]ir.ID // the lowest and the highest

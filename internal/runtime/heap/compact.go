@@ -12,6 +12,7 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -77,7 +78,8 @@ func (h *Heap) compact(live liveMap) {
 		moved[i].Wait()
 		for start, end := range live.runs(bounds[i], bounds[i+1]) {
 			if start >= c.hole {
-				copyWords(h.base.At(c.destination(start).Offset()), h.base.At(start.Offset()), end.Offset()-start.Offset())
+				size := end.Offset() - start.Offset()
+				vmem.Copy(h.base.Bytes(c.destination(start).Offset(), size), h.base.Bytes(start.Offset(), size))
 			}
 		}
 	})

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/internal/os/kernel"
+	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -256,7 +257,7 @@ func (c *cycle) copyOut(batch []*region) {
 		for o := range c.objectsIn(r.start, r.end) {
 			size := o.Size()
 			at := s.refill(&s.promotion, size)
-			copyWords(c.base.At(at), o.At(0), size)
+			vmem.Copy(c.base.Bytes(at, size), c.base.Bytes(o.Ref().Offset(), size))
 			c.recordObject(at, size)
 			r.copies[o.Ref()%regionWords] = object.Ref(at >> object.RefShift)
 		}

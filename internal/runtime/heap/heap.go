@@ -148,6 +148,7 @@ type Heap struct {
 	totals        Statistics    // statistics points at a copy
 	overtime      time.Duration // what scavenges have taken beyond their share since eden grew
 	longevity     longevity
+	spared        int // the scavenges that have promoted all at once, since the last that did not
 	rest          resting
 	history       poolHistory
 	statistics    atomic.Pointer[Statistics]

@@ -3,7 +3,7 @@ package heap
 // A scavenge copies each young object that it reaches, leaves the new address in the old header, and puts the copy
 // on a work list to have its own slots visited. The list is a stack, so that an object's children end up near it.
 // The roots are the world's, the cells and interned strings that were given young objects, and the dirty cards.
-// Most of the time goes to waiting for headers, so a slot waits in a short queue while its object is being fetched.
+// Most of the time would go to waiting for headers, so slots are visited in batches, whose headers are all read first.
 // A long scavenge is shared among several scavengers (crew.go).
 
 import (
@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/bromovm/bromo/internal/cpu/cache"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -30,13 +29,16 @@ func (w header) age() uint32 { return uint32(w) & object.AgeMask >> object.AgeSh
 
 func headerOf(o object.Object) *uint64 { return (*uint64)(o.At(0)) }
 
+const batchSize = 16
+
 type scavenger struct {
 	*Heap
 	crew                 *crew
 	survivors, promotion copyBuffer
 	work                 []object.Ref
-	queue                [16]uint64 // a ring of the offsets of slots, which need no write barrier of Go's
-	oldest, waiting      uint
+	batch                [batchSize]uint64 // the offsets of slots, which need no write barrier of Go's
+	waiting              uint              // in the batch
+	fetched              uint64            // keeps Go from dropping the reads
 	found                discovered
 	placed               []area // what it has promoted, if a cycle is running
 	tenureAge            uint32
@@ -78,11 +80,20 @@ func (h *Heap) scavenge(promoteAll bool) (copied uint64) {
 }
 
 // adaptTenuring stops copying survivors again when that is wasted: they crowd their space, or hardly any of the last
-// ones have died.
+// ones have died. In the second case even the first copy is spared for a while, and then it looks again.
 func (h *Heap) adaptTenuring(survivedAgain uint64) {
-	h.tenureAge = oldestAge
-	if room := h.to.end - h.to.start; h.to.used() > room/2 || survivedAgain > max(h.from.used()*7/8, room/8) {
+	const sparedScavenges = 8
+	switch room := h.to.end - h.to.start; {
+	case h.tenureAge == 0:
+		if h.spared++; h.spared == sparedScavenges {
+			h.tenureAge = 1
+		}
+	case survivedAgain > max(h.from.used()*15/16, room/8) && h.config.Stress == 0:
+		h.tenureAge, h.spared = 0, 0
+	case h.to.used() > room/2 || survivedAgain > max(h.from.used()*7/8, room/8):
 		h.tenureAge = 1
+	default:
+		h.tenureAge = oldestAge
 	}
 }
 
@@ -106,27 +117,25 @@ func (*scavenger) Keep([]object.Ref) {}
 
 // enqueue has a slot that refers to a young object visited soon. drain sees to the last ones.
 func (s *scavenger) enqueue(slot *object.Ref) {
-	cache.Prefetch(slot.In(s.base).At(0))
-	if s.waiting == uint(len(s.queue)) {
-		s.visitOldest()
+	s.batch[s.waiting%batchSize] = s.offsetOf(slot)
+	if s.waiting++; s.waiting == batchSize {
+		s.visitBatch()
 	}
-	s.queue[(s.oldest+s.waiting)%uint(len(s.queue))] = s.offsetOf(slot)
-	s.waiting++
 }
 
-func (s *scavenger) visitOldest() {
-	slot := (*object.Ref)(s.base.At(s.queue[s.oldest%uint(len(s.queue))]))
-	s.oldest++
-	s.waiting--
-	s.field(slot)
-}
-
-// field visits a slot inside an object, and keeps its card dirty while an old object refers to a young one.
-func (s *scavenger) field(slot *object.Ref) {
-	moved := s.forward(*slot)
-	*slot = moved
-	if at := s.offsetOf(slot); moved < object.FirstOld && at >= object.FirstOld.Offset() {
-		object.MarkCard(s.base, at)
+// visitBatch keeps a slot's card dirty while an old object refers to a young one.
+func (s *scavenger) visitBatch() {
+	base, batch, fetched := s.base, s.batch[:s.waiting], uint64(0)
+	for _, at := range batch {
+		fetched |= *headerOf((*object.Ref)(base.At(at)).In(base))
+	}
+	s.waiting, s.fetched = 0, fetched
+	for _, at := range batch {
+		slot := (*object.Ref)(base.At(at))
+		moved := s.forward(*slot)
+		if *slot = moved; moved < object.FirstOld && at >= object.FirstOld.Offset() {
+			object.MarkCard(base, at)
+		}
 	}
 }
 
@@ -156,8 +165,12 @@ func (s *scavenger) forward(r object.Ref) object.Ref {
 		}
 		at = s.refill(b, size)
 	}
+	if size <= longestInWords {
+		copyWords(s.base.At(at), o.At(0), size)
+	} else {
+		vmem.Copy(s.base.Bytes(at, size), s.base.Bytes(r.Offset(), size))
+	}
 	*(*header)(s.base.At(at)) = aged
-	copyWords(s.base.At(at+object.HeaderSize), o.At(object.HeaderSize), size-object.HeaderSize)
 	moved := object.Ref(at >> object.RefShift)
 	if !s.racing {
 		*headerOf(o) = uint64(moved)
@@ -177,12 +190,12 @@ func (s *scavenger) forward(r object.Ref) object.Ref {
 	return moved
 }
 
+// longestInWords is the size up to which copyWords is quicker than a call.
+const longestInWords = 64
+
+// copyWords leaves out the header.
 func copyWords(to, from unsafe.Pointer, size uint64) {
-	if size > 64 {
-		vmem.Copy(unsafe.Slice((*byte)(to), size), unsafe.Slice((*byte)(from), size))
-		return
-	}
-	for i := uint64(0); i < size; i += 8 {
+	for i := uint64(object.HeaderSize); i < size; i += 8 {
 		*(*uint64)(unsafe.Add(to, i)) = *(*uint64)(unsafe.Add(from, i))
 	}
 }
@@ -190,7 +203,7 @@ func copyWords(to, from unsafe.Pointer, size uint64) {
 func (s *scavenger) drain() {
 	for n := len(s.work); n > 0 || s.waiting > 0; n = len(s.work) {
 		if n == 0 {
-			s.visitOldest()
+			s.visitBatch()
 			continue
 		}
 		o := s.work[n-1].In(s.base)
@@ -200,8 +213,11 @@ func (s *scavenger) drain() {
 		}
 		c := o.Class()
 		for _, at := range c.RefOffsets.Get() {
-			if slot := o.Slot(at); slot.IsYoung() {
-				s.enqueue(slot)
+			if o.Slot(at).IsYoung() { // enqueue, which is too large for Go to inline
+				s.batch[s.waiting%batchSize] = o.Ref().Offset() + uint64(at)
+				if s.waiting++; s.waiting == batchSize {
+					s.visitBatch()
+				}
 			}
 		}
 		if c.Shape == object.Instance {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x19376f9949b6f756
+const sourceSum = 0xc7b8215f03cff31e
