@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	defaultThreshold = 1000
+	defaultThreshold = 300
 	// iterationsPerCall is how many iterations of a loop count as much as a call.
 	iterationsPerCall = 8
 	// reportsBeforeLoop is how often a loop must report before it is compiled on its own.

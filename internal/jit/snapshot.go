@@ -63,7 +63,7 @@ func (b *Broker) Save() *Saved {
 
 // postponeCompiling keeps every short-lived VM from compiling the methods that were a few calls short of it.
 func (b *Broker) postponeCompiling() {
-	room := uint64(b.thresholds().Calls / 4)
+	room := uint64(b.thresholds().Calls)
 	for c := range b.Loaders.Classes {
 		methods := c.Methods.Get()
 		for i := range methods {

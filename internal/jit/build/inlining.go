@@ -26,15 +26,18 @@ type budget struct {
 	values int // in the graph so far
 }
 
-// budgetHere is larger for a frequent call, and larger again in a method that has stayed hot.
+// budgetHere is larger for a frequent call, and much larger in a method that has stayed hot. Most methods do not, and a
+// program that is starting waits for its first compilations.
 func (b *Builder) budgetHere() budget {
 	switch frequency := b.frequency(); {
 	case frequency < warmFrequency:
 		return budget{}
+	case frequency < hotFrequency && !b.request.Hot:
+		return budget{size: smallSize, code: 600, depth: 10, values: 600}
 	case frequency < hotFrequency:
 		return budget{size: smallSize, code: 1800, depth: 10, values: 1800}
 	case !b.request.Hot:
-		return budget{size: 330, code: 1800, depth: 10, values: 1800}
+		return budget{size: 100, code: 600, depth: 10, values: 600}
 	default:
 		return budget{size: 450, code: 4000, depth: 16, values: 4500}
 	}

@@ -54,7 +54,7 @@ func Files() host.Files {
 }
 
 // rounds is enough to have the JDK's class generator compiled, which every lambda and concatenation of a program runs.
-const rounds = 40
+const rounds = 24
 
 // Run runs on the main thread.
 func Run(e *binding.Env) error {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc7b8215f03cff31e
+const sourceSum = 0x3945cfa7503447a3
