@@ -29,13 +29,14 @@ const (
 // optionSets get methods compiled at different stages of their profiles.
 func optionSets() []string {
 	const early, late = "-Xbatch -XX:+VerifyIR -XX:CompileThreshold=2", "-Xbatch -XX:+VerifyIR -XX:CompileThreshold=24"
+	const final = " -XX:DisablePass=survey" // code that awaits no later stage gets all the passes
 	return []string{
-		late,
+		late + final,
 		early,
-		late + " -XX:DeoptimizeAtRandom=50",
-		"-XX:+VerifyIR -Xcomp",
+		late + final + " -XX:DeoptimizeAtRandom=50",
+		"-XX:+VerifyIR -Xcomp" + final,
 		"-Xbatch -XX:+VerifyIR -XX:CompileThreshold=1 -XX:DeoptimizeAtRandom=20", // enters loops on the stack most often
-		late + " -XX:CompileCommand=dontinline,*.m* -XX:GCStress=500",
+		late + final + " -XX:CompileCommand=dontinline,*.m* -XX:GCStress=500",
 		"-XX:+VerifyIR -XX:CompileThreshold=10 -XX:+UseBaselineCPU",
 		early + " -XX:SampleInterval=7", // soon enough for code to survey itself and to guess
 		early + " -XX:SampleInterval=13 -XX:GCStress=500 -XX:CompileCommand=dontinline,*.m1*",

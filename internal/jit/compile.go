@@ -121,7 +121,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	p.graph.IsSampled = b.stageOf(u).isSampled() && !b.without("survey")
 	slices.Sort(result.Methods)
 	result.Methods = slices.Compact(result.Methods)
-	options.Losses = b.lossesFor(u, request, result.Methods)
+	options.Losses = b.lossesFor(u, result.Methods)
 	if dump || b.Verify {
 		options.After = func(pass string) error { return b.inspect(u, pass, dump) }
 	}

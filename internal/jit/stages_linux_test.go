@@ -15,6 +15,14 @@ const source = `public class Stages {
 	static void pollute() { for (int i = 0; i < 40; i++) shared(KEYS[i % 4]); }
 	static int hot(int key) { return shared(KEYS[key]) + opaque(); }
 	static int opaque() { return 0; }
+	static int search(int[] a, int limit) {
+		int sum = 0;
+		for (int i = 0; i < limit && a[i] == 0; i++) sum++;
+		return sum;
+	}
+	static final int[] ENDED = {0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+	static int[] ended() { return ENDED; }
+	static int early() { return search(ENDED, 100); }
 	static long stay(int n) {
 		long sum = 0;
 		for (int i = 0; i < n; i++) sum += shared(KEYS[0]);
@@ -53,6 +61,27 @@ func TestHotCodeSettlesAndRecoversFromAWrongGuess(t *testing.T) {
 			if got := history(m, "hot"); got != phase.history {
 				t.Errorf("after key %d: got %q, want %q", phase.key, got, phase.history)
 			}
+		}
+	})
+}
+
+func TestALostWagerIsNotMadeAgainWhereItsMethodIsInlined(t *testing.T) {
+	program := program
+	program.Options += " -XX:DisablePass=survey"
+	program.Run(t, func(m vmtest.Main) {
+		for range 40 { // too few for the caller to be compiled
+			m.Do("early")
+		}
+		for range 40 {
+			m.Do("search", m.Do("ended"), object.Int(100))
+		}
+		for range 1000 {
+			if got := m.Do("early").Int(); got != 9 {
+				t.Fatalf("found %d", got)
+			}
+		}
+		if got, want := history(m, "search")+"; "+history(m, "early"), "first trapping first trapping first; first"; got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	})
 }

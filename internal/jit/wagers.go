@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/bromovm/bromo/internal/jit/build"
 	"github.com/bromovm/bromo/internal/jit/opt"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -33,7 +32,7 @@ func (b *Broker) noteLoss(c *code, site *compiled.Site) {
 }
 
 // lossesFor gives opt.Options.Losses for a graph of some methods.
-func (b *Broker) lossesFor(u *unit, request build.Request, methods []arena.Ptr[object.Method]) func(opt.Wager) int {
+func (b *Broker) lossesFor(u *unit, methods []arena.Ptr[object.Method]) func(opt.Wager) int {
 	b.lock()
 	defer b.mu.Unlock()
 	losses, hasGivenUp := map[opt.Wager]int{}, u.lostRounds >= mostLostRounds
@@ -43,9 +42,8 @@ func (b *Broker) lossesFor(u *unit, request build.Request, methods []arena.Ptr[o
 		}
 	}
 	return func(w opt.Wager) int {
-		// A survey ends by its polls, and the loop at which code takes over is known to be long.
-		needsPolls := request.Surveys || w.Method == arena.PtrTo(request.Method) && int(w.BCI) == request.LoopBCI
-		if hasGivenUp || w.Reason == compiled.LongLoop && needsPolls {
+		takesOverHere := w.Method == arena.PtrTo(u.method) && int(w.BCI) == u.loopBCI // since it has run long
+		if hasGivenUp || w.Reason == compiled.LongLoop && takesOverHere {
 			return opt.MostLosses
 		}
 		return losses[w]

@@ -187,6 +187,7 @@ func (g *generator) arithmetic(t jtype, level int) {
 			}
 			g.op(t.op(oneOf(g.program, Idiv, Idiv, Irem)))
 		}},
+		choice{when(integral, 1), func() { g.quotientAndRemainder(t, level) }},
 		choice{when(integral, 3), func() {
 			g.expression(t, level)
 			divisor := g.someInteger(t)
@@ -305,4 +306,21 @@ func (g *generator) shuffle(t jtype, level int) {
 	default:
 		g.op(Dup+3*Op(t.slots()-1)+Op(below.slots()), pop(t), pop(below))
 	}
+}
+
+// quotientAndRemainder combines both of the same two values, in either order.
+func (g *generator) quotientAndRemainder(t jtype, level int) {
+	g.scoped(func() {
+		g.expression(t, level)
+		x := g.keep(t, true)
+		g.expression(t, level)
+		g.nonZero(t)
+		y := g.keep(t, true)
+		for _, op := range oneOf(g.program, []Op{Idiv, Irem}, []Op{Irem, Idiv}) {
+			g.load(x)
+			g.load(y)
+			g.op(t.op(op))
+		}
+		g.op(t.op(Ixor))
+	})
 }

@@ -4,6 +4,8 @@ package fuzz
 // same one by the counter plus an invariant.
 
 import (
+	"math"
+
 	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
 )
 
@@ -74,9 +76,14 @@ func (k *kernel) loop(limit local, margin int) {
 		k.op(Iconst1, Isub)
 	}
 	k.counter = k.keep(tInt, true)
+	save, restore := k.cursor()
+	save()
 	head := k.here()
+	restore()
 	k.load(k.counter)
-	if stride > 0 {
+	if max(stride, -stride) == 1 && k.oneIn(4) {
+		k.testForEnd(limit, stride, done)
+	} else if stride > 0 {
 		k.load(limit)
 		k.jump(oneOf(k.program, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, []Op{IfIcmpge, IfIcmpge, IfIcmpgt}[margin]), done)
 	} else {
@@ -90,6 +97,9 @@ func (k *kernel) loop(limit local, margin int) {
 			k.int(oneOf(k.program, 15, 63))
 			k.op(Iand)
 			k.jump(Ifeq, done)
+		}
+		if k.oneIn(6) {
+			k.testOrder(done)
 		}
 		if k.oneIn(3) {
 			k.gather(oneOf(k.program, sums...))
@@ -107,11 +117,59 @@ func (k *kernel) loop(limit local, margin int) {
 		k.depth = depth
 	}
 	k.increment(k.counter, stride)
+	save()
 	k.jump(Goto, head)
 	k.bind(done)
 	for _, sum := range append(sums, k.counter) {
 		k.observe(sum.jtype, func() { k.load(sum) })
 	}
+}
+
+// cursor sometimes keeps the counter in an object between iterations, as an iterator does.
+func (k *kernel) cursor() (save, restore func()) {
+	if !k.oneIn(4) {
+		return func() {}, func() {}
+	}
+	k.int(1)
+	k.newArray("[I")
+	holder := k.keep(tHidden, true)
+	save = func() {
+		k.load(holder)
+		k.op(Iconst0)
+		k.load(k.counter)
+		k.op(Iastore)
+	}
+	return save, func() {
+		k.load(holder)
+		k.op(Iconst0, Iaload)
+		k.store(k.counter)
+	}
+}
+
+// testForEnd ends the loop when the counter on the stack equals its end, or if it has started past that, soon after.
+func (k *kernel) testForEnd(limit local, stride int, done label) {
+	if stride > 0 {
+		k.load(limit)
+	} else {
+		k.int(k.margin/2 - 1)
+	}
+	k.jump(IfIcmpeq, done)
+	k.load(k.counter)
+	k.int(stride * (longestKernel + 1))
+	k.jump(map[int]Op{1: IfIcmpgt, -1: IfIcmplt}[stride], done)
+}
+
+// testOrder ends the loop if a value that is linear in the counter, and may wrap, passes a bound that it seldom does.
+func (k *kernel) testOrder(done label) {
+	k.load(k.counter)
+	k.int(oneOf(k.program, 1, 1, -1, 3, 1<<16))
+	k.op(Imul)
+	k.load(k.shifted)
+	k.op(Iadd)
+	k.int(oneOf(k.program, 0, 0, 0, math.MaxInt32-10, math.MinInt32+10))
+	k.op(Iadd)
+	k.int(oneOf(k.program, -1, 0, 12, 200, -200))
+	k.jump(IfIcmplt+Op(k.IntN(4)), done)
 }
 
 // gather updates a variable as a reduction does, perhaps in only some iterations.

@@ -78,9 +78,24 @@ func (b *Builder) cloneLikely(m *object.Method, original ir.ID, likely []*object
 func (b *Builder) cloneArray(array ir.ID, c *object.Class) ir.ID {
 	length := b.length(array)
 	twin := b.newArray(b.classOf(array), c, length)
+	const mostElements = 8 // such as an enum's values, whose copy then often need not exist
+	if count, isConstant := b.constant(length); isConstant && count <= mostElements {
+		b.copyElements(array, twin, c, count)
+		return twin
+	}
 	arraycopy := b.Loaders.Loaded(b.Loaders.Boot(), "java/lang/System").DeclaredMethod("arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V")
 	b.callOutOfLine(ir.Value{Flags: ir.Repeats | ir.ReadOnly, State: b.stateHere()}, arraycopy, []ir.ID{array, b.integer(0), twin, b.integer(0), length})
 	return twin
+}
+
+func (b *Builder) copyElements(from, to ir.ID, c *object.Class, count int64) {
+	kind := classfile.Reference
+	if c.Shape == object.PrimitiveArray {
+		kind = classfile.Kind(elementPlace(c))
+	}
+	for i := range count {
+		b.store(ir.Value{Op: ir.StoreElement, Kind: kind}, to, b.integer(i), b.loadElement(from, b.integer(i), kind))
+	}
 }
 
 // clonedFields lists the instance fields of a small class whose clones need nothing from the runtime.

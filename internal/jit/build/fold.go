@@ -101,6 +101,8 @@ func (b *Builder) withConstant(op ir.Op, t ir.Type, x ir.ID, c int64) ir.ID {
 		return x
 	case op == ir.And && (inner.Op == ir.Shr || inner.Op == ir.Ushr) && b.keepsAllShifted(args[1], t, c):
 		return b.binary(ir.Ushr, args[0], args[1])
+	case op == ir.And && inner.Op == ir.Add && b.leavesLowBits(args[1], c): // as in the check of an element's alignment
+		return b.apply(ir.And, args[0], c)
 	case op == ir.Sub:
 		return b.apply(ir.Add, x, -c)
 	case op == ir.Mul && c > 0 && c&(c-1) == 0:
@@ -119,6 +121,16 @@ func (b *Builder) keepsAllShifted(count ir.ID, t ir.Type, mask int64) bool {
 	n, isConstant := b.constant(count)
 	left, _ := ir.Ushr.Evaluate(t, -1, n)
 	return isConstant && mask == left
+}
+
+// leavesLowBits reports whether a value is shifted too far left to change the bits of a mask in a sum.
+func (b *Builder) leavesLowBits(x ir.ID, mask int64) bool {
+	v, args := b.def(x)
+	if v.Op != ir.Shl {
+		return false
+	}
+	count, isConstant := b.constant(args[1])
+	return isConstant && uint64(mask)>>(count&(v.Type.Bits()-1)) == 0
 }
 
 // divide is integer Div or Rem.

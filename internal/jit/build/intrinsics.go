@@ -355,7 +355,14 @@ func (b *Builder) unbiased(args []ir.ID) []ir.ID {
 	}
 	ifNull := b.unary(ir.Neg, b.convert(b.test(relation{ir.Equal, args[0], b.null()}), ir.Long))
 	args = slices.Clone(args)
-	args[1] = b.binary(ir.Add, args[1], b.apply(ir.And, ifNull, -bias))
+	shift := b.apply(ir.And, ifNull, -bias)
+	// Of a sum, the first part is likely to be the block's address, which a loop does not change.
+	if sum, parts := b.def(args[1]); sum.Op == ir.Add && !b.g.At(b.g.Root(parts[1])).Op.IsConstant() {
+		block, position := parts[0], parts[1]
+		args[1] = b.binary(ir.Add, b.binary(ir.Add, block, shift), position)
+	} else {
+		args[1] = b.binary(ir.Add, args[1], shift)
+	}
 	return args
 }
 

@@ -14,7 +14,11 @@ func (e *Emitter) integer(v *ir.Value, dst Register, args []regalloc.Operand) {
 	size, x := sizeOf(v.Type), gpr(args[0])
 	switch from := e.typeOf(args[0]); v.Op {
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
-		e.binary(v.Op, size, dst, x, e.source(args[1]))
+		if y := e.source(args[1]); v.Op == ir.And && y == Imm(0xff) {
+			e.Movzx(S8, dst, e.source(args[0]))
+		} else {
+			e.binary(v.Op, size, dst, x, y)
+		}
 	case ir.Div, ir.Rem:
 		e.divide(size, args)
 	case ir.MulHigh:
@@ -85,9 +89,6 @@ func (e *Emitter) binary(op ir.Op, size Size, dst, x Register, y Operand) {
 		return
 	case op == ir.Add && dst != x && isRegister:
 		e.Lea(size, dst, Indexed(x, other, 1, 0))
-		return
-	case op == ir.And && y == Imm(0xff):
-		e.Movzx(S8, dst, x)
 		return
 	case dst == x:
 	case y != dst:

@@ -8,6 +8,7 @@ package codegen
 import (
 	. "github.com/bromovm/bromo/internal/cpu/x86" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/exec/stubs"
+	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/jit/regalloc"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -49,6 +50,10 @@ func (e *Emitter) leavesToNext(v *ir.Value, args []regalloc.Operand) bool {
 		}
 		return e.foldLoad(in.Value, args)
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Div:
+		if v.Op == ir.LoadElement && v.Kind == classfile.Byte && user.Op == ir.And && e.operand(operands[1]) == Imm(0xff) {
+			e.folded = folded{value: in.Value, place: e.address(v, args)}
+			return true
+		}
 		// An integer result in any other register might overwrite the address first.
 		return isSecond && (v.Type.IsFloat() || user.Op != ir.Div && next.Result == operands[0].Reg) && e.foldLoad(in.Value, args)
 	default:

@@ -121,6 +121,9 @@ func (m Machine) Demand(g *ir.Graph, v ir.ID) regalloc.Demand {
 	case ir.RawLoad, ir.RawStore:
 		small(1, 1<<30)
 		immediate(2)
+		if args[0] == g.Const(ir.Ref, 0) && d.InPlace&2 == 0 && value.Kind != classfile.Reference {
+			d.InPlace |= 1
+		}
 	case ir.CompareAndSwap:
 		small(1, 1<<30)
 		d.InPlace |= 1 << 2

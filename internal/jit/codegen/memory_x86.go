@@ -23,6 +23,9 @@ func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
 	if args[1].Reg == regalloc.NoReg {
 		return stubs.Field(holder, first+scale*int(e.g.At(args[1].Value).Aux))
 	}
+	if e.operand(args[0]) == Imm(0) { // outside the heap
+		return Indexed(base, gpr(args[1]), 1, 0)
+	}
 	if e.addressed != args[0].Value {
 		if args[0].Reg == regalloc.NoReg {
 			holder = scratch

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -57,6 +58,24 @@ func TestArraycopy(t *testing.T) {
 			{a, 0, b, 1, 10}, {a, 11, b, 0, 0}, {a, math.MaxInt32, b, 0, math.MaxInt32}, {huge, 0, huge, 1, longest - 1},
 		} {
 			r.refuses(arraycopy, args...)
+		}
+	})
+}
+
+func TestArraycopyOfKnownPrimitives(t *testing.T) {
+	onEachCPU(t, func(r *rig) {
+		for shift, entry := range r.routines[backend.Name(arraycopy)].ForPrimitives {
+			kind := classfile.Kind("BCIJ"[shift])
+			r.routines[backend.Name(arraycopy)] = backend.Routine{Entry: entry}
+			r.eachLength(func(n int) {
+				slack := 1 + r.IntN(1+r.IntN(200))
+				both, from, to := r.array(kind, n+slack-1), r.IntN(slack), r.IntN(slack)
+				r.check(arraycopy, func() int { return copy(part(both, to, n), part(both, from, n)) }, both, from, both, to, n)
+			})
+			a, b := r.array(kind, 10), r.array(kind, 10)
+			for _, args := range [][]any{{a, -1, b, 0, 1}, {a, 0, b, -1, 1}, {a, 1, b, 1, -1}, {a, 1, b, 0, 10}, {a, 0, b, 1, 10}, {a, 11, b, 0, 0}} {
+				r.refuses(arraycopy, args...)
+			}
 		}
 	})
 }

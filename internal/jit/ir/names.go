@@ -81,31 +81,32 @@ func _() {
 	_ = x[Fence-70]
 	_ = x[Keep-71]
 	_ = x[Overwritten-72]
-	_ = x[Guard-73]
-	_ = x[Assume-74]
-	_ = x[Poll-75]
-	_ = x[Count-76]
-	_ = x[CountClass-77]
-	_ = x[Lock-78]
-	_ = x[Unlock-79]
-	_ = x[Call-80]
-	_ = x[CallIndirect-81]
-	_ = x[Caught-82]
-	_ = x[NewMultiArray-83]
-	_ = x[Leaf-84]
-	_ = x[Vectors-85]
-	_ = x[Lane-86]
-	_ = x[Jump-87]
-	_ = x[If-88]
-	_ = x[Switch-89]
-	_ = x[Return-90]
-	_ = x[Trap-91]
-	_ = x[Throw-92]
+	_ = x[Checkpoint-73]
+	_ = x[Guard-74]
+	_ = x[Assume-75]
+	_ = x[Poll-76]
+	_ = x[Count-77]
+	_ = x[CountClass-78]
+	_ = x[Lock-79]
+	_ = x[Unlock-80]
+	_ = x[Call-81]
+	_ = x[CallIndirect-82]
+	_ = x[Caught-83]
+	_ = x[NewMultiArray-84]
+	_ = x[Leaf-85]
+	_ = x[Vectors-86]
+	_ = x[Lane-87]
+	_ = x[Jump-88]
+	_ = x[If-89]
+	_ = x[Switch-90]
+	_ = x[Return-91]
+	_ = x[Trap-92]
+	_ = x[Throw-93]
 }
 
-const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectLanewiseShiftLanesBroadcastRecastWindowFirstWordSignBitsClassOfLengthMetadataIsSubtypeSelectedMirrorThreadIdentityCurrentThreadLoadLoadElementLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreLoadVectorStoreVectorCompareAndSwapFetchAndAddExchangeLoadThreadStoreThreadFenceKeepOverwrittenGuardAssumePollCountCountClassLockUnlockCallCallIndirectCaughtNewMultiArrayLeafVectorsLaneJumpIfSwitchReturnTrapThrow"
+const _Op_name = "RemovedAliasConstObjectVirtualParamIncomingPhiPiAddSubMulDivRemAndOrXorShlShrUshrRotateLeftMinMaxMulHighNegAbsSqrtRoundFmaLeadingZerosTrailingZerosBitCountReverseBytesConvertNarrowBitsOrderTestSelectLanewiseShiftLanesBroadcastRecastWindowFirstWordSignBitsClassOfLengthMetadataIsSubtypeSelectedMirrorThreadIdentityCurrentThreadLoadLoadElementLastLockedNewNewArrayStoreStoreElementRawLoadRawStoreLoadVectorStoreVectorCompareAndSwapFetchAndAddExchangeLoadThreadStoreThreadFenceKeepOverwrittenCheckpointGuardAssumePollCountCountClassLockUnlockCallCallIndirectCaughtNewMultiArrayLeafVectorsLaneJumpIfSwitchReturnTrapThrow"
 
-var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 207, 217, 226, 232, 238, 247, 255, 262, 268, 276, 285, 293, 299, 313, 326, 330, 341, 351, 354, 362, 367, 379, 386, 394, 404, 415, 429, 440, 448, 458, 469, 474, 478, 489, 494, 500, 504, 509, 519, 523, 529, 533, 545, 551, 564, 568, 575, 579, 583, 585, 591, 597, 601, 606}
+var _Op_index = [...]uint16{0, 7, 12, 17, 23, 30, 35, 43, 46, 48, 51, 54, 57, 60, 63, 66, 68, 71, 74, 77, 81, 91, 94, 97, 104, 107, 110, 114, 119, 122, 134, 147, 155, 167, 174, 180, 184, 189, 193, 199, 207, 217, 226, 232, 238, 247, 255, 262, 268, 276, 285, 293, 299, 313, 326, 330, 341, 351, 354, 362, 367, 379, 386, 394, 404, 415, 429, 440, 448, 458, 469, 474, 478, 489, 499, 504, 510, 514, 519, 529, 533, 539, 543, 555, 561, 574, 578, 585, 589, 593, 595, 601, 607, 611, 616}
 
 func (i Op) String() string {
 	idx := int(i) - 0

@@ -129,6 +129,8 @@ const (
 	Keep
 	// Overwritten comes just before a call that is flagged ReadOnly, but does write to the Place in Aux.
 	Overwritten
+	// Checkpoint holds a State for later passes.
+	Checkpoint
 	// Guard (x, y) leaves for the interpreter, with the Reason in Aux, unless Cond holds.
 	// A third argument lets it pass if that is null.
 	Guard

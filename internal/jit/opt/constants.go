@@ -11,12 +11,6 @@ import (
 )
 
 func foldConstants(g *ir.Graph, o *Options) {
-	if o.replaced {
-		foldAll(g, o)
-	}
-}
-
-func foldAll(g *ir.Graph, o *Options) {
 	pruned := false
 	for _, b := range g.Order {
 		block := g.Block(b)

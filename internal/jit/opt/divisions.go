@@ -30,7 +30,7 @@ func simplifyDivisions(g *ir.Graph, o *Options) {
 	}
 	if foundSign {
 		g.Clean()
-		foldAll(g, o)
+		foldConstants(g, o)
 	}
 	for _, remainder := range remainders {
 		for _, quotient := range quotients {

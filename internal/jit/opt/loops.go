@@ -240,7 +240,7 @@ func unpollShortLoops(g *ir.Graph, o *Options) {
 	for l := range loops(g) {
 		c, ok := l.counter()
 		l.wager = compiled.LongLoop
-		if !ok || l.losses(o) > 0 {
+		if !ok || g.IsSampled || l.losses(o) > 0 { // sampled code is found hot by its polls
 			continue
 		}
 		var polls []ir.ID
@@ -259,7 +259,7 @@ func unpollShortLoops(g *ir.Graph, o *Options) {
 		}
 		// A loop that has usually run long, or that a search leaves long before its limit, would fail the check.
 		usual, longest := l.usualTrips(), mostUnpolled/size
-		if limit, fixed := g.Bits(c.limit); !ok || usual < fewestTrips || usual > float32(longest/8) || fixed && max(limit, -limit) > longest {
+		if limit, fixed := g.Bits(c.limit); !ok || len(polls) == 0 || usual < fewestTrips || usual > float32(longest/8) || fixed && max(limit, -limit) > longest {
 			continue
 		}
 		ends := l.ends(c)

@@ -21,6 +21,9 @@ func mergeNullChecks(g *ir.Graph, _ *Options) {
 			if v.Op != ir.Guard || v.Cond != ir.NotEqual || len(g.Args(check)) != 2 || g.Arg(check, 1) != g.Const(ir.Ref, 0) {
 				continue
 			}
+			if mergeIntoCast(g, check, values[max(i-furthest, 0):i]) {
+				continue
+			}
 			next := values[i+1 : min(i+1+furthest, len(values))]
 			for _, later := range next[:impliedBy(g, check, next)] {
 				if g.At(later).Op == ir.Guard {
@@ -30,6 +33,28 @@ func mergeNullChecks(g *ir.Graph, _ *Options) {
 		}
 	}
 	g.Clean()
+}
+
+// mergeIntoCast drops a check for null if one of the values just before it checks the object's class, and can stop excusing null.
+func mergeIntoCast(g *ir.Graph, check ir.ID, before []ir.ID) bool {
+	object := g.Arg(check, 0)
+	var isZero func(ir.ID) bool
+	isZero = func(v ir.ID) bool { return v == object || readsZero(g.At(v)) && isZero(g.Arg(v, 0)) }
+	for _, id := range slices.Backward(before) {
+		switch v, args := g.At(id), g.Args(id); {
+		case v.Op == ir.Guard && len(args) > 2 && args[2] == object:
+			// Only failures that are not counted can be taken for others.
+			if compiled.Reason(g.At(check).Aux) != compiled.RareCase || !failsForZero(g, v.Cond, args[:2], isZero) {
+				return false
+			}
+			g.SetArgs(id, args[:2]...)
+			g.At(check).Op = ir.Removed
+			return true
+		case v.Op.HasEffect() && v.Op != ir.Guard:
+			return false
+		}
+	}
+	return false
 }
 
 // impliedBy returns how many of the next values it takes to make a null check needless, or zero.
@@ -44,7 +69,7 @@ func impliedBy(g *ir.Graph, check ir.ID, next []ir.ID) int {
 				return 0
 			}
 			// A check whose failures are to be counted must not be replaced with one whose failures are not.
-			if failsForZero(g, id, isZero) && (reason == compiled.RareCase || reason == compiled.Reason(v.Aux)) {
+			if failsForZero(g, v.Cond, args, isZero) && (reason == compiled.RareCase || reason == compiled.Reason(v.Aux)) {
 				return i + 1
 			}
 		case v.Op.HasEffect() || v.State != 0:
@@ -71,8 +96,7 @@ func readsZero(v *ir.Value) bool {
 	}
 }
 
-func failsForZero(g *ir.Graph, guard ir.ID, isZero func(ir.ID) bool) bool {
-	cond, args := g.At(guard).Cond, g.Args(guard)
+func failsForZero(g *ir.Graph, cond ir.Cond, args []ir.ID, isZero func(ir.ID) bool) bool {
 	if len(args) > 2 {
 		return false
 	}

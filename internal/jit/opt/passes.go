@@ -40,14 +40,21 @@ func passes() []pass {
 		{"order", func(g *ir.Graph, _ *Options) { g.Analyze() }, true},
 		{"phis", removePhis, true},
 		{"hoist", hoistInvariants, false},
+		{"counters", orderCounters, false},
 		{"ranges", predicateRanges, false}, // after hoist, which makes lengths invariant
 		{"short", unpollShortLoops, false},
 		{"hoist", hoistInvariants, false}, // the checks that those two have put before inner loops
 		{"proofs", dropProofs, true},      // from here on nothing may move up
 		{"neighbours", mergeBoundsChecks, false},
+		{"checkpoints", addCheckpoints, true},
 		{"dead", removeDead, true}, // so that only real uses make an object escape
 		{"escape", replaceScalars, false},
-		{"constants", foldConstants, false},
+		{"constants", afterEscape(foldConstants), false},
+		{"checkpoints", removeCheckpoints, true},
+		{"counters", afterEscape(orderCounters), false},
+		{"ranges", afterEscape(predicateRanges), false},
+		{"short", afterEscape(unpollShortLoops), false},
+		{"dead", removeDead, true},
 		{"divisions", simplifyDivisions, false},
 		{"boxes", lowerBoxes, true},
 		{"select", convertDiamonds, false},

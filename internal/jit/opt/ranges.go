@@ -1,11 +1,11 @@
 package opt
 
-// A bounds check whose index is linear in a loop's counter is replaced with checks of the index at the counter's two
+// A check of the bounds or the order of an index that is linear in a loop's counter is replaced with checks at the counter's two
 // ends, before the loop. Those are made in 64 bits. An int index is exact there, and if that is in range, so is the same
 // value in 32 bits. A long index may wrap, but changes by too little to pass from one end's range to the other's.
 
 import (
-	"slices"
+	"math"
 
 	"github.com/bromovm/bromo/internal/jit/ir"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
@@ -20,34 +20,79 @@ func predicateRanges(g *ir.Graph, o *Options) {
 		if !ok || l.usualTrips() < fewestTrips {
 			continue
 		}
-		var ends [2]ir.ID // the lowest and the highest
 		l.wager = compiled.OutOfRange
-		for _, b := range slices.DeleteFunc(l.blocksToWagerOn(o), func(b ir.BlockID) bool { return b == l.header }) {
+		r := ranger{loop: l, counter: c}
+		for _, b := range l.blocksToWagerOn(o) {
 			for _, id := range g.Block(b).Values {
-				if v := g.At(id); v.Op != ir.Guard || v.Cond != ir.Below || l.varies(g.Root(g.Arg(id, 1))) {
-					continue
+				switch v := g.At(id); {
+				case v.Op != ir.Guard || b == l.header:
+				case v.Cond == ir.Below:
+					r.predicateBounds(id)
+				case ir.Less <= v.Cond && v.Cond <= ir.LessEqual && g.At(g.Arg(id, 0)).Type == ir.Int && l.losses(o) == 0:
+					r.predicateOrder(id)
 				}
-				index := g.Arg(id, 0)
-				slope := l.slope(index, c.phi)
-				if slope == 0 {
-					continue
-				}
-				if ends[0] == 0 {
-					ends = l.onStride(c, l.ends(c))
-				}
-				low, high := l.valueAt(index, c.phi, ends[0]), l.valueAt(index, c.phi, ends[1])
-				if slope < 0 {
-					low, high = high, low
-				}
-				l.require(ir.GreaterEqual, low, g.Const(ir.Long, 0))
-				if g.At(index).Type == ir.Long {
-					l.require(ir.Less, low, g.Const(ir.Long, 1<<62))
-				}
-				g.Replace(id, l.require(ir.Less, high, l.widen(g.Arg(id, 1))))
 			}
 		}
 	}
 	g.Clean()
+}
+
+// ranger serves one counted loop.
+type ranger struct {
+	loop
+	counter
+	extremes [2]ir.ID // of the counter, once they are needed
+}
+
+// span returns the lowest and the highest value of an index that is compared with an invariant, or zeros.
+func (r *ranger) span(index, other ir.ID) (low, high ir.ID) {
+	slope := r.slope(index, r.phi)
+	if slope == 0 || r.varies(r.Root(other)) {
+		return 0, 0
+	}
+	if r.extremes[0] == 0 {
+		r.extremes = r.onStride(r.counter, r.ends(r.counter))
+	}
+	low, high = r.valueAt(index, r.phi, r.extremes[0]), r.valueAt(index, r.phi, r.extremes[1])
+	if slope < 0 {
+		return high, low
+	}
+	return low, high
+}
+
+func (r *ranger) predicateBounds(guard ir.ID) {
+	index, length := r.Arg(guard, 0), r.Arg(guard, 1)
+	low, high := r.span(index, length)
+	if low == 0 {
+		return
+	}
+	r.require(ir.GreaterEqual, low, r.Const(ir.Long, 0))
+	if r.At(index).Type == ir.Long {
+		r.require(ir.Less, low, r.Const(ir.Long, 1<<62))
+	}
+	r.Replace(guard, r.require(ir.Less, high, r.widen(length)))
+}
+
+// predicateOrder serves a signed comparison of ints.
+func (r *ranger) predicateOrder(guard ir.ID) {
+	cond, index, other := r.At(guard).Cond, r.Arg(guard, 0), r.Arg(guard, 1)
+	if r.varies(r.Root(other)) {
+		cond, index, other = cond.Swap(), other, index
+	}
+	low, high := r.span(index, other)
+	if low == 0 {
+		return
+	}
+	// The comparison keeps one end from wrapping, and the counter itself wraps at neither.
+	nearest, furthest, within, edge := high, low, ir.GreaterEqual, int64(math.MinInt32)
+	if cond == ir.Greater || cond == ir.GreaterEqual {
+		nearest, furthest, within, edge = low, high, ir.LessEqual, math.MaxInt32
+	}
+	proof := r.require(cond, nearest, r.widen(other))
+	if r.Root(index) != r.phi {
+		r.require(within, furthest, r.Const(ir.Long, edge))
+	}
+	r.Replace(guard, proof)
 }
 
 // onStride draws a counter's far end in to the last value that its steps can land on.

@@ -18,6 +18,9 @@ const (
 )
 
 func unroll(g *ir.Graph, o *Options) {
+	if g.IsSampled { // if it matters, the loop is soon compiled again
+		return
+	}
 	var dominators *ir.Dominators
 	for l := range loops(g) {
 		s, ok := l.simple(largestUnrolled / 2)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x3945cfa7503447a3
+const sourceSum = 0xcd767766564b581a
