@@ -111,7 +111,7 @@ type unit struct {
 // New makes a broker. Generate must follow.
 func New(config Config) (*Broker, error) {
 	for _, name := range config.DisabledPasses {
-		if !opt.IsOptional(name) && !slices.Contains([]string{"inline", "fold", "number", "loads", "catch", "thread", "routines", "survey"}, name) {
+		if !opt.IsOptional(name) && !slices.Contains([]string{"inline", "fold", "number", "loads", "catch", "thread", "peel", "routines", "survey"}, name) {
 			return nil, fmt.Errorf("-XX:DisablePass: there is no optional pass %q; docs/compiler.md lists them", name)
 		}
 	}

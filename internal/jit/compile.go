@@ -103,6 +103,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 	request := build.Request{Method: u.method, LoopBCI: u.loopBCI, Locks: u.locks, Prune: u.compilations < mostPruned}
 	options := opt.Options{CanRun: b.target.CanRun, Without: b.without}
 	u.brief(&request)
+	request.Hot = request.Hot || u.stage == first && b.without("survey") // no later stage will do more
 	b.mu.Unlock()
 
 	options.Metadata = func(offset int64) int32 { return *(*int32)(t.Range().At(uint64(offset))) }

@@ -38,6 +38,7 @@ type bytecodeBlock struct {
 	last       int // where its last instruction starts
 	succs      []int
 	throwers   []int // its calls and athrows, if the method has handlers
+	calls      int
 	stores     localSet
 }
 
@@ -65,6 +66,8 @@ type plan struct {
 	handlers []int
 	// changes is, for a loop's header, the locals that the loop writes, and else nil.
 	changes []localSet
+	// bodies is, for a loop's header, its blocks in order.
+	bodies map[int][]int
 	// bypassed lists the headers of the loops that can also be entered in the middle.
 	bypassed []int
 }
@@ -128,7 +131,11 @@ func (a *analysis) findBlocks(code []bc.Instruction, starts []bool) {
 		if in.Op.Stored() > 0 || in.Op == bc.Iinc {
 			block.stores.add(in.Index)
 		}
-		if a.Handlers.Len() > 0 && (in.Op == bc.Athrow || bc.Invokevirtual <= in.Op && in.Op <= bc.Invokedynamic) {
+		isCall := bc.Invokevirtual <= in.Op && in.Op <= bc.Invokedynamic
+		if isCall {
+			block.calls++
+		}
+		if a.Handlers.Len() > 0 && (in.Op == bc.Athrow || isCall) {
 			block.throwers = append(block.throwers, in.BCI)
 		}
 		for target := range in.Targets() {
@@ -209,6 +216,9 @@ func (a *analysis) planFrom(entry int, handlers []int) plan {
 	search(entry)
 	slices.Reverse(p.order)
 
+	if len(backEdges) > 0 {
+		p.bodies = map[int][]int{}
+	}
 	for _, edge := range backEdges {
 		header := edge[1]
 		if p.changes[header] == nil {
@@ -225,6 +235,10 @@ func (a *analysis) planFrom(entry int, handlers []int) plan {
 				p.changes[header].union(a.blocks[b].stores)
 			}
 		}
+		for _, b := range p.bodies[header] {
+			seen[b] = closed
+		}
+		p.bodies[header] = slices.DeleteFunc(slices.Clone(p.order), func(b int) bool { return seen[b] == 0 })
 	}
 	return p
 }

@@ -47,7 +47,7 @@ type Config struct {
 	StopsAt func(frame.Activation) bool
 	// KeepsLocals keeps in frame states the locals that only a debugger will read.
 	KeepsLocals bool
-	// Without turns off "inline", "fold", "number", "loads", "thread" or "catch".
+	// Without turns off "inline", "fold", "number", "loads", "thread", "catch" or "peel".
 	Without func(optimization string) bool
 }
 
@@ -91,8 +91,8 @@ type Result struct {
 // Builder builds one graph at a time.
 type Builder struct {
 	Config
-	analyses                                           map[*object.Method]*analysis
-	inlines, folds, numbers, forward, catches, threads bool
+	analyses                                                  map[*object.Method]*analysis
+	inlines, folds, numbers, forward, catches, threads, peels bool
 
 	t       *thread.Thread
 	g       *ir.Graph
@@ -139,7 +139,7 @@ func New(config Config) *Builder {
 	return &Builder{Config: config, analyses: map[*object.Method]*analysis{}, lowBits: map[ir.ID]ir.ID{}, widened: map[widening]ir.ID{},
 		inlines: !config.Without("inline"),
 		folds:   !config.Without("fold"), numbers: !config.Without("number"), forward: !config.Without("loads"),
-		catches: !config.Without("catch"), threads: !config.Without("thread")}
+		catches: !config.Without("catch"), threads: !config.Without("thread"), peels: !config.Without("peel")}
 }
 
 // Forget drops what the builder knows of methods, because some are being unloaded.
@@ -318,35 +318,47 @@ func (b *Builder) sweep(order []int) {
 		if len(b.pending[index]) == 0 {
 			continue
 		}
-		if len(b.g.Values) > largestGraph {
-			refuse("too large")
-		}
-		b.t.Yield()
-		block := &b.code.blocks[index]
-		b.merge(b.pending[index])
-		b.pending[index], b.bci, b.startTop = nil, block.start, b.top
+		b.arriveAt(index)
 		if changes := b.plan.changes[index]; changes != nil {
-			b.loops[index] = b.openLoop(changes, b.headerFrequency(block))
-		}
-		for b.block != 0 && b.bci < block.end {
-			in := b.code.decode(b.bci)
-			if b.StopsAt != nil && b.StopsAt(frame.Activation{Method: b.method, BCI: b.bci}) {
-				b.stateHere()
-				b.trap(compiled.Breakpoint)
-			} else {
-				b.instruction(&in)
+			if b.peel(index) {
+				continue
 			}
-			b.bci, b.startTop = in.Next, b.top
+			b.loops[index] = b.openLoop(changes, b.headerFrequency(&b.code.blocks[index]))
 		}
-		if b.block != 0 {
-			b.goTo(block.end)
-		}
+		b.buildBlock(index)
 	}
 	for _, index := range order {
 		if l := b.loops[index]; l != nil {
 			b.closeLoop(l)
 			b.loops[index] = nil
 		}
+	}
+}
+
+// arriveAt joins the edges that wait at a block.
+func (b *Builder) arriveAt(index int) {
+	if len(b.g.Values) > largestGraph {
+		refuse("too large")
+	}
+	b.t.Yield()
+	b.merge(b.pending[index])
+	b.pending[index], b.bci, b.startTop = nil, b.code.blocks[index].start, b.top
+}
+
+func (b *Builder) buildBlock(index int) {
+	end := b.code.blocks[index].end
+	for b.block != 0 && b.bci < end {
+		in := b.code.decode(b.bci)
+		if b.StopsAt != nil && b.StopsAt(frame.Activation{Method: b.method, BCI: b.bci}) {
+			b.stateHere()
+			b.trap(compiled.Breakpoint)
+		} else {
+			b.instruction(&in)
+		}
+		b.bci, b.startTop = in.Next, b.top
+	}
+	if b.block != 0 {
+		b.goTo(end)
 	}
 }
 

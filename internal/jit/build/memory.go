@@ -210,13 +210,21 @@ func (b *Builder) read(o object.Object, at uint64, kind classfile.Kind, stableLe
 }
 
 func (b *Builder) length(array ir.ID) ir.ID {
+	if known := b.knownLength(array); known != 0 {
+		return known
+	}
+	return b.pure(ir.Value{Op: ir.Length, Type: ir.Int}, array)
+}
+
+// knownLength is zero if the length has to be loaded.
+func (b *Builder) knownLength(array ir.ID) ir.ID {
 	if o := b.knownObject(array); !o.IsNull() && o.Class().IsArray() {
 		return b.integer(int64(o.Length()))
 	}
 	if v, args := b.def(array); v.Op == ir.NewArray {
 		return args[1]
 	}
-	return b.pure(ir.Value{Op: ir.Length, Type: ir.Int}, array)
+	return 0
 }
 
 func (b *Builder) checkIndex(array, index ir.ID) (_, _ ir.ID) {

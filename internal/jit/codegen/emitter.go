@@ -151,9 +151,11 @@ func (e *Emitter) loadArguments(m *object.Method) {
 }
 
 func (e *Emitter) block(b ir.BlockID) {
-	// Align where a loop's back edge leads: to its header, or past that to its body.
+	// Align where a loop's back edge leads: to its header, or past that to its body. Each entry runs the padding.
+	const fewestAligned = 6 // iterations
 	switch block := e.g.Block(b); {
 	case block.Frequency < 4 || block.Loop == 0:
+	case e.g.Block(block.Loop).Frequency < fewestAligned*e.g.Block(e.g.Block(block.Loop).Preds[0]).Frequency:
 	case e.onlyTests(block.Loop) && block.Preds[0] == block.Loop, !e.onlyTests(block.Loop) && b == block.Loop:
 		e.Align(loopAlignment)
 	}

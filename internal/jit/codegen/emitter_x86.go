@@ -15,17 +15,18 @@ import (
 type native struct {
 	Assembler
 	// addressed is the object whose address scratch holds.
-	addressed ir.ID
-	rest      []regalloc.Instruction // of the block, from the one being emitted
-	folded    folded
-	literals  map[Imm]Address
+	addressed      ir.ID
+	addressedAtEnd []ir.ID                // by block
+	rest           []regalloc.Instruction // of the block, from the one being emitted
+	folded         folded
+	literals       map[Imm]Address
 }
 
 // The alignment of the entry from compiled code, and of loops.
 const entryAlignment, loopAlignment = 16, 32
 
 func (e *Emitter) enterFrame(size int) {
-	e.literals = map[Imm]Address{}
+	e.literals, e.addressedAtEnd = map[Imm]Address{}, make([]ir.ID, len(e.g.Blocks))
 	e.macros.Enter()
 	e.Sub(S64, RSP, Imm(size))
 }
@@ -35,12 +36,18 @@ func (e *Emitter) leaveFrame() {
 	e.Ret()
 }
 
-func (e *Emitter) beginBlock(b ir.BlockID) { e.addressed, e.rest = 0, e.program.Blocks[b].Instructions }
+func (e *Emitter) beginBlock(b ir.BlockID) {
+	e.addressed, e.rest = 0, e.program.Blocks[b].Instructions
+	if preds := e.g.Block(b).Preds; len(preds) == 1 { // if that is yet to be emitted, it has none
+		e.addressed = e.addressedAtEnd[preds[0]]
+	}
+}
 
 // emitted is called after each instruction, which may be a move.
 func (e *Emitter) emitted(in *regalloc.Instruction) {
-	isGeneralMove := in.Value == 0 && in.Result < firstFloat // a store to a home is one too
-	if !isGeneralMove && !keepsScratch(e.g.At(in.Value)) {
+	if v := e.g.At(in.Value); v.Op == ir.If {
+		e.addressedAtEnd[v.Block] = e.addressed
+	} else if in.Value != 0 && !keepsScratch(v) {
 		e.addressed = 0
 	}
 	if e.rest = e.rest[1:]; in.Value != e.folded.value {
@@ -52,9 +59,10 @@ func (e *Emitter) emitted(in *regalloc.Instruction) {
 // safepoint from which it would come back.
 func keepsScratch(v *ir.Value) bool {
 	switch v.Op {
-	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft, ir.Narrow, ir.Guard, ir.Length, ir.Load, ir.LoadElement, ir.RawLoad:
+	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft, ir.Min, ir.Max, ir.Narrow, ir.Select, ir.Test,
+		ir.Guard, ir.ClassOf, ir.Length, ir.Metadata, ir.Load, ir.LoadElement, ir.RawLoad, ir.Keep:
 		return true
-	case ir.StoreElement, ir.RawStore:
+	case ir.Store, ir.StoreElement, ir.RawStore:
 		return v.Kind != classfile.Reference
 	default:
 		return false

@@ -21,8 +21,7 @@ func simplifyDivisions(g *ir.Graph, o *Options) {
 		case v.Op == ir.Rem:
 			remainders = append(remainders, id)
 		case v.Op == ir.Shr:
-			const deepest = 4
-			if count, isConstant := g.Bits(g.Arg(id, 1)); isConstant && count == v.Type.Bits()-1 && isNatural(g, g.Arg(id, 0), deepest) {
+			if count, isConstant := g.Bits(g.Arg(id, 1)); isConstant && count == v.Type.Bits()-1 && isNatural(g, g.Arg(id, 0), deepestSign) {
 				g.Replace(id, g.Const(v.Type, 0))
 				foundSign = true
 			}
@@ -40,6 +39,8 @@ func simplifyDivisions(g *ir.Graph, o *Options) {
 		}
 	}
 }
+
+const deepestSign = 4
 
 // isNatural reports whether an integer is known not to be negative, by looking through so many operations.
 func isNatural(g *ir.Graph, id ir.ID, depth int) bool {

@@ -73,19 +73,28 @@ func (l loop) usualTrips() float32 {
 func (l loop) writes() (places []int64, anything bool) {
 	for _, b := range l.Body(l.header) {
 		for _, id := range l.Block(b).Values {
-			switch v := l.At(id); v.Op {
-			case ir.Store, ir.StoreElement, ir.Overwritten:
+			v := l.At(id)
+			if v.Op == ir.Store || v.Op == ir.StoreElement || v.Op == ir.RawStore || v.Op == ir.Overwritten {
 				places = append(places, v.Place())
-			case ir.RawStore:
-				places, anything = append(places, v.Place()), anything || v.Place() == 0
-			case ir.Call, ir.CallIndirect, ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange, ir.Fence, ir.Lock, ir.StoreVector:
-				anything = anything || v.Flags&ir.ReadOnly == 0
-			default:
-				anything = anything || v.Flags&ir.Ordered != 0
 			}
+			anything = anything || changesAnything(v)
 		}
 	}
 	return places, anything
+}
+
+// changesAnything reports whether any place that is not immutable may hold something else after a value.
+func changesAnything(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Store, ir.StoreElement:
+		return false
+	case ir.RawStore:
+		return v.Place() == 0
+	case ir.Call, ir.CallIndirect, ir.CompareAndSwap, ir.FetchAndAdd, ir.Exchange, ir.Fence, ir.Lock, ir.StoreVector:
+		return v.Flags&ir.ReadOnly == 0
+	default:
+		return v.Flags&ir.Ordered != 0
+	}
 }
 
 func hoistInvariants(g *ir.Graph, o *Options) {
@@ -226,7 +235,7 @@ func (l loop) compute(op ir.Op, x, y ir.ID) ir.ID {
 // require returns the proof of a relation: a guard before the loop, or any constant if it plainly holds.
 func (l loop) require(cond ir.Cond, x, y ir.ID) ir.ID {
 	a, isFirst := l.Bits(x)
-	if b, isSecond := l.Bits(y); isFirst && isSecond && cond.Holds(a, b) {
+	if b, isSecond := l.Bits(y); isSecond && (isFirst && cond.Holds(a, b) || cond == ir.GreaterEqual && b <= 0 && isNatural(l.Graph, x, deepestSign)) {
 		return x
 	}
 	return l.hoistNew(ir.Value{Op: ir.Guard, Cond: cond}, x, y)
@@ -240,7 +249,7 @@ func unpollShortLoops(g *ir.Graph, o *Options) {
 	for l := range loops(g) {
 		c, ok := l.counter()
 		l.wager = compiled.LongLoop
-		if !ok || g.IsSampled || l.losses(o) > 0 { // sampled code is found hot by its polls
+		if !ok || g.IsSampled || l.losses(o) >= MostLosses { // sampled code is found hot by its polls
 			continue
 		}
 		var polls []ir.ID
@@ -263,7 +272,12 @@ func unpollShortLoops(g *ir.Graph, o *Options) {
 			continue
 		}
 		ends := l.ends(c)
-		l.require(ir.Less, l.compute(ir.Sub, ends[1], ends[0]), g.Const(ir.Long, longest))
+		if l.losses(o) == 0 { // these checks are mostly there already, or can leave an outer loop
+			l.require(ir.GreaterEqual, ends[0], g.Const(ir.Long, 0))
+			l.require(ir.Less, ends[1], g.Const(ir.Long, longest))
+		} else {
+			l.require(ir.Less, l.compute(ir.Sub, ends[1], ends[0]), g.Const(ir.Long, longest))
+		}
 		for _, poll := range polls {
 			g.At(poll).Op = ir.Removed
 		}

@@ -40,6 +40,7 @@ func passes() []pass {
 		{"order", func(g *ir.Graph, _ *Options) { g.Analyze() }, true},
 		{"phis", removePhis, true},
 		{"hoist", hoistInvariants, false},
+		{"carry", carryVariables, false}, // after hoist, which makes holders invariant
 		{"counters", orderCounters, false},
 		{"ranges", predicateRanges, false}, // after hoist, which makes lengths invariant
 		{"short", unpollShortLoops, false},

@@ -245,15 +245,11 @@ func (r *replacer) elide(id ir.ID) {
 }
 
 func (r *replacer) access(id ir.ID, variable int) {
-	switch v, args := r.At(id), r.Args(id); {
-	case v.Op == ir.Store || v.Op == ir.StoreElement:
+	if v, args := r.At(id), r.Args(id); v.Op == ir.Store || v.Op == ir.StoreElement {
 		r.current[variable], v.Op = r.Resolve(args[len(args)-1]), ir.Removed
 		r.changed()
-	case v.Type != ir.Int || v.Kind == classfile.Int || v.Kind == classfile.Boolean:
-		r.Replace(id, r.current[variable])
-	default:
-		v.Op, v.Aux, v.Flags = ir.Narrow, 0, 0
-		r.SetArgs(id, r.current[variable])
+	} else {
+		replaceLoad(r.Graph, id, r.current[variable])
 	}
 }
 

@@ -71,7 +71,7 @@ func (a *Allocator) placeIfRoom(v ir.ID) {
 }
 
 // enterLoop gives registers to the values that the loop uses before its first usual call, the phis first and then
-// the soonest, and leaves a few free to work in.
+// the soonest, and leaves a few free to work in. Values that only pass through a small loop keep the registers it has no use for.
 func (a *Allocator) enterLoop(header ir.BlockID) {
 	const spare = 2
 	horizon := a.firstCall(header) - a.position
@@ -80,12 +80,14 @@ func (a *Allocator) enterLoop(header ir.BlockID) {
 	candidates = slices.AppendSeq(candidates, a.liveIn(header).each)
 	slices.SortStableFunc(candidates[phis:], func(x, y ir.ID) int { return cmp.Compare(a.distance(x), a.distance(y)) })
 	var taken [2]int
+	working := a.workingRegisters(header)
 	candidates = slices.DeleteFunc(candidates, func(v ir.ID) bool {
 		registers, count := a.Machine.Registers(a.g.At(v).Type), &taken[0]
 		if !a.g.At(v).Type.IsGeneral() {
 			count = &taken[1]
 		}
-		if a.distance(v) > horizon || *count+spare >= registers.size() {
+		passes := a.distance(v) < never && slices.Contains(a.atEnd[a.g.Block(header).Preds[0]][:], v) && *count+working < registers.size()
+		if a.distance(v) > horizon && !passes || *count+spare >= registers.size() {
 			return true
 		}
 		*count++
@@ -95,6 +97,28 @@ func (a *Allocator) enterLoop(header ir.BlockID) {
 	for _, v := range candidates {
 		a.placeIfRoom(v)
 	}
+}
+
+// workingRegisters is about how many a loop needs for its own values at once, or more than there are if it is large or calls.
+func (a *Allocator) workingRegisters(header ir.BlockID) (most int) {
+	const largest, forConstants = 60, 1
+	body := a.g.Body(header)
+	if a.end(body[len(body)-1])-a.starts[header] > largest {
+		return len(a.holds)
+	}
+	var lastUses []int32 // of those that are live
+	for _, b := range body {
+		for _, v := range a.g.Block(b).Values {
+			if demand := a.Machine.Demand(a.g, v); demand.Call || demand.Clobbers != 0 {
+				return len(a.holds)
+			}
+			if uses := a.uses[a.firstUse[v]:a.firstUse[v+1]]; len(uses) > 0 && (b != header || a.g.At(v).Op != ir.Phi) {
+				lastUses = append(slices.DeleteFunc(lastUses, func(last int32) bool { return last <= a.born[v] }), uses[len(uses)-1])
+				most = max(most, len(lastUses))
+			}
+		}
+	}
+	return most + forConstants
 }
 
 // firstCall is the position of the first call that most iterations of a loop make, or else the loop's end.

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xcd767766564b581a
+const sourceSum = 0x44f3e1bf53b02a04
