@@ -84,6 +84,10 @@ func (k *kernel) loop(limit local, margin int) {
 	if max(stride, -stride) == 1 && k.oneIn(4) {
 		k.testForEnd(limit, stride, done)
 	} else if stride > 0 {
+		if k.oneIn(6) {
+			k.int(1 + k.IntN(3))
+			k.op(Iadd)
+		}
 		k.load(limit)
 		k.jump(oneOf(k.program, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, IfIcmpge, []Op{IfIcmpge, IfIcmpge, IfIcmpgt}[margin]), done)
 	} else {

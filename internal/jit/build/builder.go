@@ -111,6 +111,7 @@ type Builder struct {
 	widened  map[widening]ir.ID
 	spare    []ir.ID // for the slots of frames
 	counters int     // the values that serve the survey
+	opened   int     // counts loops
 }
 
 // scope is the method that is being interpreted.

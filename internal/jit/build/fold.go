@@ -167,7 +167,10 @@ func (b *Builder) divideBy(x ir.ID, d int64) ir.ID {
 		return b.g.Const(t, n/d)
 	}
 	size, log := t.Bits(), int64(bits.Len64(uint64(d-1)))
-	sign := b.apply(ir.Shr, x, size-1)
+	sign := b.g.Const(t, 0)
+	if b.proofOf(relation{ir.Greater, x, sign}) == 0 && b.proofOf(relation{ir.GreaterEqual, x, sign}) == 0 {
+		sign = b.apply(ir.Shr, x, size-1)
+	}
 	var floor ir.ID
 	switch {
 	case d&(d-1) == 0:

@@ -12,6 +12,8 @@ const (
 	mostPeeled = 8
 	// largestPeeled is in bytes of bytecode, of all the iterations. A call counts as a small method.
 	largestPeeled = 400
+	// Peeling ends after an iteration that turns out to have more values, or a loop of its own.
+	largestIteration = 300
 )
 
 // peel builds iterations of the loop at whose header the builder stands. It reports whether that was all of them, and else
@@ -23,13 +25,17 @@ func (b *Builder) peel(header int) (isOver bool) {
 		int(steps)*b.weightOf(body) > largestPeeled || b.size() > b.budgetHere().values {
 		return false
 	}
+	opened := b.opened
 	for left := steps + 2; isKnown && left > 0; left-- { // the limit may be an iteration too, and the last test is none
+		before := b.size()
 		b.buildBlock(header)
 		if b.sweep(body[1:]); len(b.pending[header]) == 0 {
 			return true
 		}
 		b.arriveAt(header)
-		_, isKnown = b.stepsLeft(header)
+		if _, isKnown = b.stepsLeft(header); b.size()-before > largestIteration || b.opened > opened {
+			return false
+		}
 	}
 	return false
 }

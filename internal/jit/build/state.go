@@ -229,6 +229,7 @@ func (b *Builder) headerFrequency(header *bytecodeBlock) float32 {
 func (b *Builder) openLoop(changes localSet, frequency float32) *loop {
 	l := &loop{locks: b.locks, entry: b.copyFrame().slots, phis: b.newSlots(b.top)}
 	state := b.stateHere()
+	b.opened++
 	l.header = b.newBlock(b.block, frequency)
 	b.jump(b.block, l.header)
 	b.enterBlock(l.header)

@@ -47,7 +47,7 @@ func (e *Emitter) beginBlock(b ir.BlockID) {
 func (e *Emitter) emitted(in *regalloc.Instruction) {
 	if v := e.g.At(in.Value); v.Op == ir.If {
 		e.addressedAtEnd[v.Block] = e.addressed
-	} else if in.Value != 0 && !keepsScratch(v) {
+	} else if in.Value != 0 && !e.keepsScratch(in.Value) {
 		e.addressed = 0
 	}
 	if e.rest = e.rest[1:]; in.Value != e.folded.value {
@@ -57,8 +57,10 @@ func (e *Emitter) emitted(in *regalloc.Instruction) {
 
 // keepsScratch reports whether a value's code leaves scratch alone, other than to address an object, and reaches no
 // safepoint from which it would come back.
-func keepsScratch(v *ir.Value) bool {
-	switch v.Op {
+func (e *Emitter) keepsScratch(id ir.ID) bool {
+	switch v := e.g.At(id); v.Op {
+	case ir.Convert:
+		return !e.g.At(e.g.Arg(id, 0)).Type.IsFloat()
 	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft, ir.Min, ir.Max, ir.Narrow, ir.Select, ir.Test,
 		ir.Guard, ir.ClassOf, ir.Length, ir.Metadata, ir.Load, ir.LoadElement, ir.RawLoad, ir.Keep:
 		return true

@@ -41,7 +41,7 @@ func passes() []pass {
 		{"phis", removePhis, true},
 		{"hoist", hoistInvariants, false},
 		{"carry", carryVariables, false}, // after hoist, which makes holders invariant
-		{"counters", orderCounters, false},
+		{"counters", findCounters, false},
 		{"ranges", predicateRanges, false}, // after hoist, which makes lengths invariant
 		{"short", unpollShortLoops, false},
 		{"hoist", hoistInvariants, false}, // the checks that those two have put before inner loops
@@ -52,7 +52,7 @@ func passes() []pass {
 		{"escape", replaceScalars, false},
 		{"constants", afterEscape(foldConstants), false},
 		{"checkpoints", removeCheckpoints, true},
-		{"counters", afterEscape(orderCounters), false},
+		{"counters", afterEscape(findCounters), false},
 		{"ranges", afterEscape(predicateRanges), false},
 		{"short", afterEscape(unpollShortLoops), false},
 		{"dead", removeDead, true},
@@ -62,6 +62,7 @@ func passes() []pass {
 		{"skip", skipIdleLoops, false},
 		{"vectors", vectorize, false}, // after select, which straightens loops
 		{"unroll", unroll, false},
+		{"accesses", simplifyAccesses, false}, // after vectors, which needs to see the cuts
 		{"polls", removeEntryPoll, false},
 		{"nulls", mergeNullChecks, false},
 		{"dead", removeDead, true},

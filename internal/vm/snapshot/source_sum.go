@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x44f3e1bf53b02a04
+const sourceSum = 0xf41e3f2e0af1297b
