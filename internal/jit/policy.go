@@ -97,7 +97,7 @@ func (b *Broker) HotLoop(t *thread.Thread, f frame.Frame) arena.Code {
 	}
 	if loop.code == nil {
 		loop.heat += uint32(b.Threshold)
-		stays := uint64(loop.heat) >= reportsBeforeLoop*uint64(b.Threshold) && (whole.code != nil || whole.refused || loop.heat/64 > m.Calls)
+		stays := loop.heat >= loop.backOff(reportsBeforeLoop*b.Threshold) && (whole.code != nil || whole.refused || loop.heat/64 > m.Calls)
 		if stays && f.Depth() == 0 && !loop.queued {
 			loop.locks = locks
 			b.enqueue(loop)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xf41e3f2e0af1297b
+const sourceSum = 0x5c1d63d927343a33
