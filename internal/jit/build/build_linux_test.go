@@ -23,6 +23,7 @@ const source = `public class Shapes {
 	static int number(int x) { return (x ^ 5) + (x ^ 5); }
 	static int loads(int x) { counter = x; return counter; }
 	static int thread(int x) { if (within(x)) return 1; counter++; return 2; }
+	static int peel(int x) { for (int i = 0; i < 3; i++) x += TABLE[i]; return x; }
 	static int rare(int x) { return x < 0 ? x * x : 1; }
 
 	static abstract class Shape { abstract int sides(); }
@@ -35,7 +36,7 @@ const source = `public class Shapes {
 
 	static void warm() {
 		for (int x = 0; x < 40; x++) {
-			inline(x); fold(x); number(x); loads(x); thread(x); rare(x); sides(ALL[x % 4]);
+			inline(x); fold(x); number(x); loads(x); thread(x); peel(x); rare(x); sides(ALL[x % 4]);
 		}
 	}
 }`
@@ -84,6 +85,16 @@ func TestEachOptimizationRemovesAnOperation(t *testing.T) {
 			with, _ := r.build(name, "", build.Request{})
 			if without, _ := r.build(name, name, build.Request{}); with[op] != without[op]-1 {
 				t.Errorf("%s leaves %d of %v, against %d", name, with[op], op, without[op])
+			}
+		}
+	})
+}
+
+func TestAShortLoopIsPeeledOnceItsMethodIsHot(t *testing.T) {
+	withProfiles(t, func(r rig) {
+		for isHot, loads := range map[bool]int{false: 1, true: 3} {
+			if got, _ := r.build("peel", "", build.Request{Hot: isHot}); got[ir.LoadElement] != loads || (got[ir.If] == 0) != isHot {
+				t.Errorf("hot is %t, and the graph has %v", isHot, got)
 			}
 		}
 	})

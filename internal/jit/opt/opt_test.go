@@ -118,6 +118,15 @@ func TestEachPassRemovesItsOperation(t *testing.T) {
 		{"hoist", ir.Length, true, fill},
 		{"ranges", ir.Guard, true, fill},
 		{"short", ir.Poll, true, fill},
+		{"carry", ir.Load, true, func(s *sketch) {
+			limit, sum := s.op(ir.Param, ir.Int), s.op(ir.Param, ir.Ref)
+			s.count(limit, func(i ir.ID) { s.field(ir.Store, ir.None, sum, s.op(ir.Add, ir.Int, s.field(ir.Load, ir.Int, sum), i)) })
+			s.op(ir.Return, ir.None)
+		}},
+		{"accesses", ir.Add, false, func(s *sketch) {
+			index := s.op(ir.Add, ir.Int, s.op(ir.Param, ir.Int), s.Const(ir.Int, -1))
+			s.op(ir.Return, ir.None, s.op(ir.LoadElement, ir.Int, s.op(ir.Param, ir.Ref), index))
+		}},
 		{"escape", ir.New, false, func(s *sketch) {
 			limit, sum := s.op(ir.Param, ir.Int), s.op(ir.New, ir.Ref)
 			s.count(limit, func(i ir.ID) { s.field(ir.Store, ir.None, sum, s.op(ir.Add, ir.Int, s.field(ir.Load, ir.Int, sum), i)) })
@@ -203,6 +212,11 @@ func TestALoadStaysInItsLoop(t *testing.T) {
 	for why, body := range map[string]func(s *sketch, holder, other, i ir.ID) ir.ID{
 		"a store may change it": func(s *sketch, holder, other, i ir.ID) ir.ID {
 			s.field(ir.Store, ir.None, other, i)
+			return holder
+		},
+		"another holder may be the same": func(s *sketch, holder, other, i ir.ID) ir.ID {
+			s.field(ir.Store, ir.None, holder, i)
+			s.field(ir.Store, ir.None, other, s.Const(ir.Int, 0))
 			return holder
 		},
 		"a call may change it": func(s *sketch, holder, _, _ ir.ID) ir.ID {
