@@ -8,7 +8,6 @@
 package main
 
 import (
-	"context"
 	_ "embed"
 	"flag"
 	"fmt"
@@ -20,7 +19,6 @@ import (
 	"time"
 
 	"github.com/bromovm/bromo/benchmarks/internal/program"
-	"github.com/bromovm/bromo/maven"
 )
 
 // rounds is the main class, which follows each file of work.
@@ -75,8 +73,7 @@ func measure(name string) (r ratios, err error) {
 	if err != nil {
 		return r, err
 	}
-	header, _, _ := strings.Cut(string(work), "\n")
-	jars, err := resolve(strings.Fields(strings.TrimPrefix(header, "// maven:")))
+	jars, err := program.Libraries(work)
 	if err != nil {
 		return r, err
 	}
@@ -94,13 +91,4 @@ func measure(name string) (r ratios, err error) {
 		return err
 	})
 	return r, err
-}
-
-func resolve(coordinates []string) ([]string, error) {
-	resolver, err := maven.Open(maven.Options{})
-	if err != nil {
-		return nil, err
-	}
-	artifacts, err := resolver.Resolve(context.Background(), coordinates...)
-	return maven.ClassPath(artifacts), err
 }

@@ -36,19 +36,19 @@ func WithLibraries(name string, source []byte, jars []string, use func(Program) 
 		return err
 	}
 	defer os.RemoveAll(folder)
-	file := filepath.Join(folder, name+".java")
+	file := filepath.Join(folder, name[strings.LastIndexByte(name, '.')+1:]+".java")
 	if err := os.WriteFile(file, source, 0o600); err != nil {
 		return err
 	}
 	classPath := strings.Join(append(jars, folder), string(filepath.ListSeparator))
-	if output, err := exec.Command(filepath.Join(home, "bin", "javac"), "-cp", classPath, file).CombinedOutput(); err != nil {
+	if output, err := exec.Command(filepath.Join(home, "bin", "javac"), "-cp", classPath, "-d", folder, file).CombinedOutput(); err != nil {
 		return fmt.Errorf("javac: %w\n%s", err, output)
 	}
 	return use(Program{filepath.Join(home, "bin", "java"), classPath, home, name})
 }
 
-// command runs the program on a VM, which is a command and its options.
-func (p Program) command(vm []string, args ...string) *exec.Cmd {
+// Command runs the program on a VM, which is a command and its options.
+func (p Program) Command(vm []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(vm[0], slices.Concat(vm[1:], []string{"-cp", p.ClassPath, p.name}, args)...)
 	cmd.Env = append(os.Environ(), "JAVA_HOME="+p.home)
 	return cmd
@@ -56,7 +56,7 @@ func (p Program) command(vm []string, args ...string) *exec.Cmd {
 
 // Run returns the lines that the program prints.
 func (p Program) Run(vm []string, args ...string) ([]string, error) {
-	cmd := p.command(vm, args...)
+	cmd := p.Command(vm, args...)
 	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err != nil {

@@ -47,7 +47,7 @@ type player struct {
 }
 
 func (p Program) start(vm []string) (*player, error) {
-	cmd := p.command(vm, "turns")
+	cmd := p.Command(vm, "turns")
 	cmd.Stderr = os.Stderr
 	input, err := cmd.StdinPipe()
 	if err != nil {

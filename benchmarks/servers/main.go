@@ -1,14 +1,13 @@
-// Command tomcat puts embedded Tomcat under loopback load, on Bromo and then on HotSpot. It checks every answer, and
+// Command servers puts a service under loopback load, on Bromo and then on HotSpot. It checks every answer, and
 // reports errors, throughput, processor time and resident memory over time.
 //
-//	apt-get install libtomcat10-embed-java libtomcat10-java
-//	make build && go -C benchmarks run ./tomcat -time 1m
+//	make build && go -C benchmarks run ./servers -time 1m tomcat|spring-boot
 package main
 
 import (
 	"bytes"
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"flag"
 	"fmt"
@@ -19,84 +18,82 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bromovm/bromo/internal/jdk/javahome"
+	"github.com/bromovm/bromo/benchmarks/internal/program"
 )
 
-//go:embed Server.java
-var serverSource []byte
+//go:embed services
+var services embed.FS
 
 // samples is the number of rows for each VM. The second half counts as the steady state.
 const samples = 10
 
 type settings struct {
-	bromo, flags, classPath string
-	hotSpot                 bool
-	duration                time.Duration
-	clients, rate           int
-	home                    string
+	bromo, flags  string
+	hotSpot       bool
+	duration      time.Duration
+	clients, rate int
 }
 
 func main() {
 	var s settings
 	flag.StringVar(&s.bromo, "vm", "../bin/bromo", "the bromo command")
 	flag.StringVar(&s.flags, "flags", "-Xmx256m", "options for both VMs")
-	flag.StringVar(&s.classPath, "cp", "/usr/share/java/tomcat10-embed-core.jar:/usr/share/java/tomcat10-annotations-api.jar", "Tomcat 10's jars")
 	flag.BoolVar(&s.hotSpot, "hotspot", true, "run on HotSpot too")
 	flag.DurationVar(&s.duration, "time", time.Minute, "how long to load each VM")
 	flag.IntVar(&s.clients, "clients", 4, "connections, each with one request at a time")
 	flag.IntVar(&s.rate, "rate", 0, "the most requests a second, from all clients; 0 for no limit")
 	flag.Parse()
-	if err := s.run(); err != nil {
+	if err := s.run(flag.Arg(0)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func (s settings) run() (err error) {
+func (s settings) run(service string) error {
 	if s.clients < 1 || s.rate < 0 || s.duration < time.Second {
 		return errors.New("-clients must be at least 1, -rate at least 0 and -time at least 1s")
 	}
-	if s.home, err = javahome.Search(); err != nil {
+	source, err := services.ReadFile("services/" + service + ".java")
+	if err != nil {
+		return errors.New("name a service: tomcat or spring-boot")
+	}
+	jars, err := program.Libraries(source)
+	if err != nil {
 		return err
 	}
 	if s.bromo, err = filepath.Abs(s.bromo); err != nil {
 		return err
 	}
-	folder, err := os.MkdirTemp("", "bromo-tomcat-")
+	return program.WithLibraries("service.Server", source, jars, func(p program.Program) error {
+		command := func(vm string) *exec.Cmd { return p.Command(append([]string{vm}, strings.Fields(s.flags)...)) }
+		err := s.measure("Bromo", command(s.bromo), exchanges[service])
+		if s.hotSpot {
+			err = errors.Join(err, s.measure("HotSpot", command(p.HotSpot), exchanges[service]))
+		}
+		return err
+	})
+}
+
+func (s settings) measure(name string, cmd *exec.Cmd, exchanges []exchange) error {
+	folder, err := os.MkdirTemp("", "bromo-server-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	source := filepath.Join(folder, "Server.java")
-	if err := os.WriteFile(source, serverSource, 0o644); err != nil {
-		return err
-	}
-	if output, err := exec.Command(filepath.Join(s.home, "bin", "javac"), "-cp", s.classPath, source).CombinedOutput(); err != nil {
-		return fmt.Errorf("%sthe server does not compile (%w): is Tomcat 10 in %s?", output, err, s.classPath)
-	}
-	err = s.measure("Bromo", s.bromo, folder)
-	if s.hotSpot {
-		err = errors.Join(err, s.measure("HotSpot", filepath.Join(s.home, "bin", "java"), folder))
-	}
-	return err
-}
-
-func (s settings) measure(name, vm, classes string) error {
 	var log strings.Builder
-	cmd := exec.Command(vm, append(strings.Fields(s.flags), "-cp", s.classPath+":"+classes, "Server")...)
-	cmd.Dir, cmd.Stderr, cmd.Env = filepath.Join(classes, name), &log, append(os.Environ(), "JAVA_HOME="+s.home)
+	cmd.Dir, cmd.Stderr = folder, &log
 	input, inputErr := cmd.StdinPipe()
 	output, outputErr := cmd.StdoutPipe()
-	if err := errors.Join(inputErr, outputErr, os.Mkdir(cmd.Dir, 0o755)); err != nil {
+	if err := errors.Join(inputErr, outputErr); err != nil {
 		return err
 	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
 	var port int
-	_, err := fmt.Fscan(output, &port)
+	_, err = fmt.Fscan(output, &port)
 	if err == nil {
-		err = s.watch(name, cmd.Process.Pid, &load{url: fmt.Sprint("http://127.0.0.1:", port)})
+		err = s.watch(name, cmd.Process.Pid, &load{url: fmt.Sprint("http://127.0.0.1:", port), exchanges: exchanges})
 	}
 	if err = errors.Join(err, input.Close(), cmd.Wait()); err != nil {
 		return fmt.Errorf("%s%s: %w", &log, name, err)

@@ -1,10 +1,13 @@
+// maven: org.apache.tomcat.embed:tomcat-embed-core:11.0.27
+package service;
+
 import jakarta.servlet.http.*;
 import java.io.IOException;
 import java.nio.file.*;
 import org.apache.catalina.servlets.DefaultServlet;
 import org.apache.catalina.startup.Tomcat;
 
-/** Serves what load.go asks for on a loopback port, which it prints, until its standard input ends. */
+/** Serves what exchanges.go asks for on a loopback port, which it prints, until its standard input ends. */
 public class Server {
     public static class Api extends HttpServlet {
         @Override protected void service(HttpServletRequest in, HttpServletResponse out) throws IOException {
