@@ -55,6 +55,7 @@ const (
 	Vpackuswb   = ymm66 | 0x67
 	Vpackusdw   = ymm6638 | 0x2b
 	Vpblendd    = ymm663A | 0x02 // for VectorSelect
+	Vperm2i128  = ymm663A | 0x46 // likewise
 	Vpcmpeqd    = ymm66 | 0x76
 	Vpcmpeqq    = ymm6638 | 0x29
 	Vpcmpgtd    = ymm66 | 0x66

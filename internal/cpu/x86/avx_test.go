@@ -30,6 +30,8 @@ func TestVectorsWithTwoSources(t *testing.T) {
 		c.expect("VCMPPS", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(0)})
 		c.VectorCompare(Vcmppd, x, x^1, x^8, true)
 		c.expect("VCMPPD", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(0x1d)})
+		c.VectorSelect(Vperm2i128, x, x^1, x^8, 3)
+		c.expect("VPERM2I128", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(3)})
 		c.VectorSelect(Vpblendd, x, x^1, x^8, 3)
 		c.expect("VPBLENDD", arg{32, x}, arg{32, x ^ 1}, arg{32, x ^ 8}, arg{S8, Imm(3)})
 		for name, op := range map[string]AVX{"VPSLLW": VpsllwBy, "VPSLLD": VpslldBy, "VPSLLQ": VpsllqBy, "VPSRLW": VpsrlwBy,

@@ -14,9 +14,9 @@ import (
 // native is the encoder, and what the emitter knows of the CPU's state.
 type native struct {
 	Assembler
-	// addressed is the object whose address scratch holds.
-	addressed      ir.ID
-	addressedAtEnd []ir.ID                // by block
+	// addressed is what scratch holds, added to the range's base.
+	addressed      origin
+	addressedAtEnd []origin               // by block
 	rest           []regalloc.Instruction // of the block, from the one being emitted
 	folded         folded
 	literals       map[Imm]Address
@@ -26,7 +26,7 @@ type native struct {
 const entryAlignment, loopAlignment = 16, 32
 
 func (e *Emitter) enterFrame(size int) {
-	e.literals, e.addressedAtEnd = map[Imm]Address{}, make([]ir.ID, len(e.g.Blocks))
+	e.literals, e.addressedAtEnd = map[Imm]Address{}, make([]origin, len(e.g.Blocks))
 	e.macros.Enter()
 	e.Sub(S64, RSP, Imm(size))
 }
@@ -37,7 +37,7 @@ func (e *Emitter) leaveFrame() {
 }
 
 func (e *Emitter) beginBlock(b ir.BlockID) {
-	e.addressed, e.rest = 0, e.program.Blocks[b].Instructions
+	e.addressed, e.rest = origin{}, e.program.Blocks[b].Instructions
 	if preds := e.g.Block(b).Preds; len(preds) == 1 { // if that is yet to be emitted, it has none
 		e.addressed = e.addressedAtEnd[preds[0]]
 	}
@@ -48,7 +48,7 @@ func (e *Emitter) emitted(in *regalloc.Instruction) {
 	if v := e.g.At(in.Value); v.Op == ir.If {
 		e.addressedAtEnd[v.Block] = e.addressed
 	} else if in.Value != 0 && !e.keepsScratch(in.Value) {
-		e.addressed = 0
+		e.addressed = origin{}
 	}
 	if e.rest = e.rest[1:]; in.Value != e.folded.value {
 		e.folded = folded{}
@@ -62,7 +62,8 @@ func (e *Emitter) keepsScratch(id ir.ID) bool {
 	case ir.Convert:
 		return !e.g.At(e.g.Arg(id, 0)).Type.IsFloat()
 	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.And, ir.Or, ir.Xor, ir.Shl, ir.Shr, ir.Ushr, ir.RotateLeft, ir.Min, ir.Max, ir.Narrow, ir.Select, ir.Test,
-		ir.Guard, ir.ClassOf, ir.Length, ir.Metadata, ir.Load, ir.LoadElement, ir.RawLoad, ir.Keep:
+		ir.Guard, ir.ClassOf, ir.Length, ir.Metadata, ir.Load, ir.LoadElement, ir.RawLoad, ir.Keep,
+		ir.LoadVector, ir.StoreVector, ir.Lanewise:
 		return true
 	case ir.Store, ir.StoreElement, ir.RawStore:
 		return v.Kind != classfile.Reference

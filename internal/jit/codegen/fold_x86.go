@@ -56,6 +56,14 @@ func (e *Emitter) leavesToNext(v *ir.Value, args []regalloc.Operand) bool {
 		}
 		// An integer result in any other register might overwrite the address first.
 		return isSecond && (v.Type.IsFloat() || user.Op != ir.Div && next.Result == operands[0].Reg) && e.foldLoad(in.Value, args)
+	case ir.Lanewise:
+		// An int position is an array's. Other memory can fault, and only a plain move is stepped over then.
+		isFromArray := v.Op == ir.LoadVector && v.Aux == ir.VectorBytes && e.typeOf(args[1]) == ir.Int
+		if op := ir.Op(user.Aux); !isSecond || !isFromArray || op == ir.Select || op == ir.Test {
+			return false
+		}
+		e.folded = folded{value: in.Value, place: e.address(v, args)}
+		return true
 	default:
 		return false
 	}

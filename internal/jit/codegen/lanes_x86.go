@@ -76,16 +76,27 @@ func (e *Emitter) onLanes(in *regalloc.Instruction, args []regalloc.Operand) {
 	case ir.Recast:
 		e.recast(classfile.Kind(max(v.Aux, -v.Aux)), v.Kind, v.Aux < 0, dst, xmm(args[0]))
 	case ir.Window:
-		const ascending = 0b11_10_01_00
-		from, bytes := v.Aux>>8, v.Aux&0xff
-		e.VectorImmediate(Vpermq, dst, xmm(args[0]), uint8(ascending>>(from/4)))
-		e.Vector(Vpxor, floatScratch, floatScratch, floatScratch)
-		e.VectorSelect(Vpblendd, dst, floatScratch, dst, uint8(1<<(bytes/4)-1))
+		e.window(dst, xmm(args[0]), v.Aux>>8, v.Aux&0xff)
 	case ir.FirstWord:
 		e.VectorToGeneral(Register(in.Result), xmm(args[0]))
 	case ir.SignBits:
 		e.WideMask(Register(in.Result), xmm(args[0]))
 	}
+}
+
+func (e *Emitter) window(dst, x XMM, from, bytes int64) {
+	const ascending, upperHalfAndZeroes = 0b11_10_01_00, 0x81
+	switch {
+	case from == 16 && bytes == 16:
+		e.VectorSelect(Vperm2i128, dst, x, x, upperHalfAndZeroes)
+		return
+	case from+bytes <= 16: // within a half, which is quicker
+		e.VectorImmediate(Vpshufd, dst, x, uint8(ascending>>(from/2)))
+	default:
+		e.VectorImmediate(Vpermq, dst, x, uint8(ascending>>(from/4)))
+	}
+	e.Vector(Vpxor, floatScratch, floatScratch, floatScratch)
+	e.VectorSelect(Vpblendd, dst, floatScratch, dst, uint8(1<<(bytes/4)-1))
 }
 
 func (e *Emitter) lanewise(v *ir.Value, dst XMM, args []regalloc.Operand) {
@@ -96,16 +107,16 @@ func (e *Emitter) lanewise(v *ir.Value, dst XMM, args []regalloc.Operand) {
 	case op == ir.Sqrt:
 		e.VectorUnary(instruction, dst, x)
 	case op == ir.Fma && dst == xmm(args[2]):
-		e.Vector(instruction, dst, x, xmm(args[1]))
+		e.Vector(instruction, dst, x, e.source(args[1]))
 	case op == ir.Fma:
 		e.moveVector(floatScratch, xmm(args[2]))
-		e.Vector(instruction, floatScratch, x, xmm(args[1]))
+		e.Vector(instruction, floatScratch, x, e.source(args[1]))
 		e.moveVector(dst, floatScratch)
 	case instruction == Vcmpps || instruction == Vcmppd:
 		const equal, greaterOrEqual, greater = 0, 0x1d, 0x1e
 		e.VectorSelect(instruction, dst, x, xmm(args[1]), [...]uint8{ir.Equal: equal, ir.GreaterEqual: greaterOrEqual, ir.Greater: greater}[v.Cond])
 	default:
-		e.Vector(instruction, dst, x, xmm(args[1]))
+		e.Vector(instruction, dst, x, e.source(args[1]))
 	}
 }
 

@@ -58,6 +58,11 @@ func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
 		at, scale = At(e.origin(args[0]), int32(int(v.Aux)*v.Kind.Size())), v.Kind.Size()
 	default:
 		e.macros.LoadOrigin(scratch, gpr(args[0]))
+		if args[1].Reg != regalloc.NoReg && (v.Shift != 0 || v.Offset != 0) {
+			e.Add(S64, scratch, scratch, Left(gpr(args[1]), v.Shift))
+			return At(scratch, int32(v.Offset))
+		}
+		at, scale = at.Plus(int32(v.Offset)), 1<<v.Shift
 	}
 	if args[1].Reg == regalloc.NoReg {
 		return at.Plus(int32(scale * int(e.g.At(args[1].Value).Aux)))

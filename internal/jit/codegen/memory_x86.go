@@ -10,31 +10,65 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
+// An access to an element adds three registers: the range's base, the object and the position. An instruction adds two, so
+// scratch holds the sum of the base and of whichever the next access shares.
+
+// origin is a value times a scale. An object's scale is zero.
+type origin struct {
+	value ir.ID
+	scale uint8
+}
+
+// indexing gives what an access multiplies its position by, and then adds.
+func indexing(v *ir.Value) (scale uint8, first int32, isIndexed bool) {
+	if v.Op == ir.LoadElement || v.Op == ir.StoreElement {
+		return uint8(v.Kind.Size()), int32(object.ElementsOffset + int(v.Aux)*v.Kind.Size()), true
+	}
+	return 1 << v.Shift, int32(v.Offset), v.Op.IsRaw()
+}
+
 // address locates an access whose first arguments are an object and, unless it is to a field, a position.
 // It may use scratch.
 func (e *Emitter) address(v *ir.Value, args []regalloc.Operand) Address {
-	holder, scale, first := gpr(args[0]), 1, 0
-	switch v.Op {
-	case ir.Load, ir.Store:
+	holder := gpr(args[0])
+	scale, first, isIndexed := indexing(v)
+	switch {
+	case !isIndexed:
 		return stubs.Field(holder, int(int32(v.Aux)))
-	case ir.LoadElement, ir.StoreElement:
-		scale, first = v.Kind.Size(), object.ElementsOffset+int(v.Aux)*v.Kind.Size()
+	case args[1].Reg == regalloc.NoReg:
+		return stubs.Field(holder, int(first)+int(scale)*int(e.g.At(args[1].Value).Aux))
+	case e.operand(args[0]) == Imm(0): // outside the heap
+		return Indexed(base, gpr(args[1]), scale, first)
 	}
-	if args[1].Reg == regalloc.NoReg {
-		return stubs.Field(holder, first+scale*int(e.g.At(args[1].Value).Aux))
-	}
-	if e.operand(args[0]) == Imm(0) { // outside the heap
-		return Indexed(base, gpr(args[1]), 1, 0)
-	}
-	if e.addressed != args[0].Value {
-		if args[0].Reg == regalloc.NoReg {
-			holder = scratch
-			e.move(ir.Ref, holder, e.operand(args[0]))
+	array, position := origin{value: args[0].Value}, origin{args[1].Value, scale}
+	switch {
+	case e.addressed == array:
+	case args[0].Reg == regalloc.NoReg:
+		e.move(ir.Ref, scratch, e.operand(args[0]))
+		e.macros.LoadOrigin(scratch, scratch)
+	case e.addressed == position || e.nextShares(position, array.value):
+		if e.addressed != position {
+			e.Lea(S64, scratch, Indexed(base, gpr(args[1]), scale, 0))
 		}
+		e.addressed = position
+		return Indexed(scratch, holder, 1<<object.RefShift, first)
+	default:
 		e.macros.LoadOrigin(scratch, holder)
-		e.addressed = args[0].Value
 	}
-	return Indexed(scratch, gpr(args[1]), uint8(scale), int32(first))
+	e.addressed = array
+	return Indexed(scratch, gpr(args[1]), scale, first)
+}
+
+// nextShares reports whether the next access is soon, and to the same position of another object.
+func (e *Emitter) nextShares(position origin, holder ir.ID) bool {
+	const soon = 8
+	for _, in := range e.rest[1:min(len(e.rest), soon)] {
+		if scale, _, isIndexed := indexing(e.g.At(in.Value)); isIndexed {
+			args := e.program.Operands(in.Args)
+			return args[0].Value != holder && position == origin{args[1].Value, scale}
+		}
+	}
+	return false
 }
 
 func (e *Emitter) store(v *ir.Value, args []regalloc.Operand) {

@@ -50,6 +50,9 @@ type Value struct {
 	Cond  Cond
 	Kind  classfile.Kind
 	Flags Flags
+	// One of Unsafe's accesses shifts its position left by Shift, and adds Offset.
+	Shift  uint8
+	Offset int16
 }
 
 type span struct{ start, len int32 }

@@ -185,6 +185,9 @@ func (op Op) IsOnLanes() bool {
 	return Lanewise <= op && op <= SignBits || op == LoadVector || op == StoreVector
 }
 
+// IsRaw reports whether the operation is one of Unsafe's accesses.
+func (op Op) IsRaw() bool { return RawLoad <= op && op <= Exchange }
+
 // HasEffect reports whether a value must stay even if nothing uses it.
 func (op Op) HasEffect() bool { return op >= Store }
 

@@ -45,6 +45,9 @@ func (g *Graph) Describe(v ID) string {
 	if value.Aux != 0 {
 		text += fmt.Sprintf(" #%d", value.Aux)
 	}
+	if value.Shift != 0 || value.Offset != 0 {
+		text += fmt.Sprintf(" <<%d%+d", value.Shift, value.Offset)
+	}
 	if value.Op == Vectors {
 		text += g.VectorLoops[value.Aux].String()
 	}

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x5c1d63d927343a33
+const sourceSum = 0x2f2ee206109daa8f
