@@ -187,7 +187,7 @@ func (g *generator) lockReceiver() {
 	g.loadMirror(T2)
 	g.Bind(found)
 	slow, join := g.orCallVM(stubs.MonitorEnter, T2)
-	g.Lock(T2, T1, slow)
+	g.Lock(T2, T1, slow, g.detour)
 	join()
 }
 

@@ -240,7 +240,7 @@ func (g *generator) monitorEnter() {
 	g.checkNull(Tos)
 	g.Move(S32, T2, Tos)
 	slow, join := g.orCallVM(stubs.MonitorEnter, T2)
-	g.Lock(T2, T1, slow)
+	g.Lock(T2, T1, slow, g.detour)
 	join()
 }
 

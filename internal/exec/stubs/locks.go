@@ -23,15 +23,24 @@ const (
 	lockedNested = unsafe.Offsetof(thread.LockEntry{}.Nested)
 )
 
-// Lock locks an object that is free or is the last that the thread locked, or jumps. It destroys temp.
-func (g *Generator) Lock(ref, temp Register, slow Label) {
+// Lock locks an object that is free or is on the thread's lock stack, or jumps. It destroys temp.
+func (g *Generator) Lock(ref, temp Register, slow Label, detour Detour) {
 	push := g.NewLabel()
+	held, back := detour(func() {
+		search := g.NewLabel()
+		g.Bind(search)
+		g.Branch(Equal, S32, lockEntry(temp, -1, lockedObject), Imm(0), slow) // the empty entry below the first
+		g.Compute(Sub, S32, temp, Imm(thread.LockEntrySize))
+		g.Branch(NotEqual, S32, ref, lockEntry(temp, -1, lockedObject), search)
+		g.Move(S32, temp, LockTop())
+	})
 	g.Move(S32, temp, LockTop())
 	g.Branch(AboveEqual, S32, temp, At(Thread, unsafe.Offsetof(thread.Block{}.LockEnd)), slow)
 	g.Move(S32, lockEntry(temp, 0, lockedNested), Imm(1))
 	g.Branch(Equal, S32, ref, lockEntry(temp, -1, lockedObject), push)
-	g.ClaimBit(Field(ref, object.MarkOffset), object.Locked, slow)
+	g.ClaimBit(Field(ref, object.MarkOffset), object.Locked, held)
 	g.Move(S32, lockEntry(temp, 0, lockedNested), Imm(0))
+	back()
 	g.Bind(push)
 	g.Move(S32, lockEntry(temp, 0, lockedObject), ref)
 	g.Compute(Add, S32, temp, Imm(thread.LockEntrySize))

@@ -216,7 +216,7 @@ func (e *Emitter) poll(in *regalloc.Instruction) {
 
 func (e *Emitter) lock(in *regalloc.Instruction, ref Register) {
 	slow, back := e.slowly(in, stubs.MonitorEnter, ref)
-	e.macros.Lock(ref, scratch, slow)
+	e.macros.Lock(ref, scratch, slow, e.detour)
 	back()
 }
 

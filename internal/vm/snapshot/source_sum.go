@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x2f2ee206109daa8f
+const sourceSum = 0x682e47da1b62cdbb

@@ -83,7 +83,7 @@ func (w wrapper) emit() {
 	w.branchIfUnusual(ordinary)
 	if w.synchronized {
 		w.loadMonitor(T2)
-		w.Lock(T2, T1, ordinary)
+		w.Lock(T2, T1, ordinary, func(func()) (Label, func()) { return ordinary, func() {} }) // Go sees to a lock that is held
 	}
 	w.enter()
 	w.callC()
