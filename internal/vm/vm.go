@@ -16,7 +16,6 @@ import (
 	"github.com/bromovm/bromo/internal/diag/jdwp"
 	"github.com/bromovm/bromo/internal/diag/vmlog"
 	"github.com/bromovm/bromo/internal/exec/binding"
-	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/javacalls"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/format/jimage"
@@ -34,7 +33,6 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/roots"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
-	"github.com/bromovm/bromo/internal/vm/renew"
 	"github.com/bromovm/bromo/internal/vm/sandbox"
 )
 
@@ -66,6 +64,8 @@ type Config struct {
 	Booted func(*VM, *binding.Env) error
 	// Suits, if set, may refuse a VM that has mapped a snapshot.
 	Suits func(*VM) error
+	// Groundwork may have been started already.
+	Groundwork Groundwork
 }
 
 // ErrClosed is the cause with which Close unwinds the threads.
@@ -133,11 +133,9 @@ func New(config Config) (_ *VM, err error) {
 		return nil, err
 	}
 	start, saved := time.Now(), config.Snapshot
-	tools, registry := new(natives.Tools), make(chan *binding.Registry, 1)
-	go func() { // a sixth of a start, which needs nothing of the rest
-		interp.Preload()
-		registry <- allNatives(tools)
-	}()
+	if config.Groundwork == (Groundwork{}) {
+		config.Groundwork = LayGroundwork()
+	}
 	if saved != nil {
 		if config, err = config.under(saved); err != nil {
 			return nil, Unusable(saved.Name(), err)
@@ -190,7 +188,8 @@ func New(config Config) (_ *VM, err error) {
 		}
 		defer saved.Close()
 	}
-	vm.Natives, vm.tools = <-registry, tools
+	bound := config.Groundwork.take()
+	vm.Natives, vm.tools = bound.natives, bound.tools
 	if saved != nil {
 		if err := vm.mapSnapshot(saved); err != nil {
 			return nil, Unusable(saved.Name(), err)
@@ -219,15 +218,6 @@ func New(config Config) (_ *VM, err error) {
 	}
 	vm.enforceQuotas()
 	return vm, nil
-}
-
-func allNatives(tools *natives.Tools) *binding.Registry {
-	r := natives.AllWith(tools)
-	renew.Register(r)
-	observeChannels(r)
-	observeManifests(r)
-	observeUnsafety(r)
-	return r
 }
 
 // build makes the heap, the first classes and the code from nothing.

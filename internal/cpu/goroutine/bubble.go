@@ -1,7 +1,9 @@
-// Package goroutine moves the running goroutine out of its testing/synctest bubble and back, as Go's runtime does for
-// its own work. There is no API for that, so it writes the goroutine's record, whose layout it takes from the type
-// information in the binary. A program that is not a test has no bubbles, and pays one comparison.
+// Package goroutine does to the running goroutine what Go has no API for.
 package goroutine
+
+// A goroutine can leave its testing/synctest bubble and come back, as Go's runtime does for its own work. That writes the
+// goroutine's record, whose layout comes from the type information in the binary. A program that is not a test has no
+// bubbles, and pays one comparison.
 
 import (
 	"reflect"

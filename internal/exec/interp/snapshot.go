@@ -1,6 +1,10 @@
 package interp
 
-import "github.com/bromovm/bromo/internal/runtime/arena"
+import (
+	"encoding/binary"
+
+	"github.com/bromovm/bromo/internal/runtime/arena"
+)
 
 // Saved locates an interpreter's code in a snapshot.
 type Saved struct {
@@ -8,7 +12,7 @@ type Saved struct {
 	Entries     entries
 	Resumptions Resumptions
 	Handler     arena.Code
-	Dispatch    [states][]uint32
+	Dispatch    [states][]byte // 32 bits for each operation, which as numbers would take long to decode
 }
 
 // Save describes the interpreter.
@@ -16,7 +20,7 @@ func (in *Interpreter) Save() Saved {
 	s := Saved{Thresholds: in.translator.thresholds, Entries: in.entries, Resumptions: in.Resumptions, Handler: in.Handler}
 	for state := range s.Dispatch {
 		for _, address := range in.dispatch[state][:len(in.templates)] {
-			s.Dispatch[state] = append(s.Dispatch[state], uint32(address))
+			s.Dispatch[state] = binary.LittleEndian.AppendUint32(s.Dispatch[state], uint32(address))
 		}
 	}
 	return s
@@ -27,8 +31,8 @@ func Restore(a *arena.Arena, s *Saved) *Interpreter {
 	in := newInterpreter(a, s.Thresholds)
 	in.entries, in.Resumptions, in.Handler = s.Entries, s.Resumptions, s.Handler
 	for state, row := range s.Dispatch {
-		for op, at := range row {
-			in.dispatch[state][op] = arena.Code(at).Address(a.Base())
+		for op := range in.templates {
+			in.dispatch[state][op] = arena.Code(binary.LittleEndian.Uint32(row[4*op:])).Address(a.Base())
 		}
 	}
 	return in

@@ -1,12 +1,11 @@
 package jimage
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/zlib"
+	"github.com/bromovm/bromo/internal/format/zlib"
 )
 
 // Compressed content starts with a header:
@@ -54,9 +53,11 @@ func (im *Image) expand(stored []byte, size uint64) ([]byte, error) {
 		return nil, fmt.Errorf("%w: impossible size %d", ErrDamaged, size)
 	}
 	plain := make([]byte, size)
-	r, err := zlib.NewReader(bytes.NewReader(stored[compressedHeaderSize:]))
-	if err == nil {
-		_, err = io.ReadFull(r, plain)
+	var inflater zlib.Inflater
+	inflater.Reset(false)
+	progress, err := inflater.Inflate(stored[compressedHeaderSize:], plain)
+	if err == nil && progress.Produced < len(plain) {
+		err = io.ErrUnexpectedEOF
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)

@@ -5,12 +5,13 @@ import (
 	_ "embed"
 	"iter"
 	"math"
+	"sort"
 	"strconv"
 	"strings"
 )
 
 // table has a line "name type class default" for each flag that java -XX:+PrintFlagsFinal shows with all unlocked.
-// It starts with an empty line, so that a name can be searched for with nothing to build first.
+// It is sorted, and starts with an empty line, so that a name can be searched for with nothing to build first.
 //
 //go:embed flags.txt
 var table string
@@ -67,12 +68,18 @@ func (f Flag) Kind() Kind {
 
 // Lookup finds a flag by name.
 func Lookup(name string) (_ Flag, found bool) {
-	at := strings.Index(table, "\n"+name+" ")
-	if at < 0 || strings.ContainsAny(name, " \n") {
+	lineAt := func(i int) string {
+		line, _, _ := strings.Cut(table[strings.LastIndexByte(table[:i+1], '\n')+1:], "\n")
+		return line
+	}
+	at, found := sort.Find(len(table)-1, func(i int) int {
+		other, _, _ := strings.Cut(lineAt(i), " ")
+		return strings.Compare(name, other)
+	})
+	if !found {
 		return Flag{}, false
 	}
-	line, _, _ := strings.Cut(table[at+1:], "\n")
-	return parse(line), true
+	return parse(lineAt(at)), true
 }
 
 // All yields the flags in order of name.

@@ -65,7 +65,6 @@ func findGroups(read fileReader) (groups []controlGroup) {
 // findMount returns where a hierarchy is mounted, and the rest of the way to a group. Version 2 has no controller.
 func findMount(mounts, controller, group string) (point, below string) {
 	const root, mountPoint, fileSystem, options = 3, 4, 0, 2 // see proc_pid_mountinfo(5)
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace
 	point, below = path.Join("/sys/fs/cgroup", controller), group
 	for line := range strings.Lines(mounts) {
 		before, after, isGroups := strings.Cut(line, " - cgroup")
@@ -86,6 +85,14 @@ func findMount(mounts, controller, group string) (point, below string) {
 		point = unescape(place[mountPoint]) // in a container, its root is the likeliest to be the process's
 	}
 	return point, below
+}
+
+// unescape reads a path in mountinfo.
+func unescape(path string) string {
+	for _, pair := range [][2]string{{`\040`, " "}, {`\011`, "\t"}, {`\012`, "\n"}, {`\134`, `\`}} {
+		path = strings.ReplaceAll(path, pair[0], pair[1])
+	}
+	return path
 }
 
 // limitsOf finds the tightest limits. A file that is missing sets none.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -15,6 +16,9 @@ const Quit = int(syscall.SIGQUIT)
 type Owner struct {
 	received chan os.Signal
 	handlers sync.Map // of syscall.Signal to func()
+	// Go takes each signal over on a thread of its own, which is slow. Until Settle, nobody waits for that.
+	starting  sync.WaitGroup
+	isSettled atomic.Bool
 }
 
 // Own takes over the process's signals. Those that Go would swallow get the system's default effect, as on java.
@@ -39,16 +43,27 @@ func (o *Owner) Handle(number int, handler func()) {
 	switch _, taken := o.handlers.Load(sig); {
 	case !taken && signal.Ignored(sig): // as under nohup
 	case handler == nil:
+		o.starting.Wait()
 		o.handlers.Store(sig, func() {})
 		restoreDefault(sig)
-	default:
+	case o.isSettled.Load():
 		o.handlers.Store(sig, handler)
 		signal.Notify(o.received, sig)
+	default:
+		o.handlers.Store(sig, handler)
+		o.starting.Go(func() { signal.Notify(o.received, sig) })
 	}
+}
+
+// Settle returns once all handlers are in force. Later ones are so at once. It must come before the program runs.
+func (o *Owner) Settle() {
+	o.isSettled.Store(true)
+	o.starting.Wait()
 }
 
 // Ignore discards a signal.
 func (o *Owner) Ignore(number int) {
+	o.starting.Wait()
 	o.handlers.Store(syscall.Signal(number), func() {})
 	signal.Ignore(syscall.Signal(number))
 }

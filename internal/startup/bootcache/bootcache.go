@@ -158,7 +158,7 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 		}
 		return machine.Save(e, file, vm.Saving{BootOnly: true})
 	})
-	if err = errors.Join(err, machine.Close()); printed.Len() > 0 { // a warning, which each run must print
+	if err = errors.Join(err, machine.Close()); printed.Len() > 0 && printed.String() != warmup.Output { // a warning, which each run must print
 		err = errors.Join(err, errors.New(printed.String()))
 	}
 	return err

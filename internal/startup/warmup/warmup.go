@@ -53,6 +53,9 @@ func Files() host.Files {
 	return files
 }
 
+// Output is all that Run prints, to standard output.
+const Output = "warm"
+
 // rounds is enough to have the JDK's class generator compiled, which every lambda and concatenation of a program runs.
 const rounds = 24
 
@@ -61,6 +64,9 @@ func Run(e *binding.Env) error {
 	err := preload(e)
 	for round := 0; err == nil && round < rounds; round++ {
 		err = runRound(e, round)
+	}
+	if err == nil {
+		err = rehearse(e)
 	}
 	return err
 }
@@ -109,22 +115,8 @@ func runRound(e *binding.Env, round int) error {
 	if err == nil {
 		_, err = e.Calls.CallStatic(e.Thread, class.Handle.Mirrored(), "round", "(I"+aString+")V", object.Int(int32(round)), path.Value())
 	}
-	if err == nil && round == 0 {
-		err = launch(e, class)
-	}
 	if err == nil {
 		_, err = e.Call(search, "closeLoaders", "()Ljava/util/List;")
 	}
-	return err
-}
-
-// launch runs the parts of a launch that Java source cannot name.
-func launch(e *binding.Env, mainClass object.Value) error {
-	for _, name := range []string{"sun/launcher/LauncherHelper", "java/lang/Shutdown"} {
-		if _, err := e.Class(name); err != nil {
-			return err
-		}
-	}
-	_, err := e.CallStatic(e.Globals.JDK.MainFinder(), "findMainMethod", "(Ljava/lang/Class;)Ljava/lang/reflect/Method;", mainClass)
 	return err
 }

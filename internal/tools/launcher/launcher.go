@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 
+	"github.com/bromovm/bromo/internal/cpu/goroutine"
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/jimage"
 	"github.com/bromovm/bromo/internal/format/vmflags"
@@ -31,6 +32,8 @@ func Main(line []string, c *clib.Runtime) int {
 	if isBuilder() {
 		return Status(build(nil))
 	}
+	goroutine.GrowStack()
+	groundwork := vm.LayGroundwork()
 	in, args, getenv := invoked(line[0]), line[1:], os.Getenv
 	if in.tool != "" {
 		args, getenv = toolCommand(in.tool, args), toolEnvironment
@@ -40,7 +43,7 @@ func Main(line []string, c *clib.Runtime) int {
 	if err != nil {
 		return Status(err)
 	}
-	config := vm.Config{JavaHome: in.home, Options: options, C: c}
+	config := vm.Config{JavaHome: in.home, Options: options, C: c, Groundwork: groundwork}
 	if jdk != "" && (options.Snapshot == "" || javahome.IsNamed(in.home)) {
 		config.JavaHome = jdk
 	}
@@ -110,9 +113,11 @@ func launch(config vm.Config, startBuilder func(string), homeFor func(jdk string
 	if line := processes.CommandLine(); line != "" {
 		options.Args = expandWildcards(options.Args, line)
 	}
-	config.Host.OwnsProcess, config.Signals = true, signals.Own()
+	owner := signals.Own()
+	config.Host.OwnsProcess, config.Signals = true, owner
 	config.Booted = func(machine *vm.VM, e *binding.Env) error {
 		handleQuit(machine)
+		defer e.Blocking(owner.Settle)
 		if homeFor == nil || machine.IsConfined() {
 			return nil
 		}
@@ -126,6 +131,7 @@ func launch(config vm.Config, startBuilder func(string), homeFor func(jdk string
 	outcome := make(chan error, 2)
 	go func() { outcome <- machine.Wait() }()
 	go func() {
+		goroutine.GrowStack()
 		err := machine.Boot(func(e *binding.Env) error { return act(e, options) })
 		if !errors.Is(err, vm.ErrBoot) && !throw.IsUnwind(err) {
 			if late := machine.Shutdown(); throw.IsUnwind(late) {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x682e47da1b62cdbb
+const sourceSum = 0xc78779f9343cc04f

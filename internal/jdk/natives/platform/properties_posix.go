@@ -5,7 +5,6 @@ package platform
 import (
 	"cmp"
 	"runtime"
-	"strings"
 
 	"github.com/bromovm/bromo/internal/os/host"
 )
@@ -22,7 +21,7 @@ func ownProperties(h *host.Host) (_ map[string]string, display, format locale) {
 	display, format = locales(h.Getenv, h.Machine.LocaleEncoding)
 	return map[string]string{
 		"os_name":         systemName,
-		"os_arch":         strings.NewReplacer("arm64", "aarch64", "amd64", nameOfAMD64).Replace(runtime.GOARCH),
+		"os_arch":         map[string]string{"arm64": "aarch64", "amd64": nameOfAMD64}[runtime.GOARCH],
 		"file_separator":  "/",
 		"path_separator":  ":",
 		"line_separator":  "\n",
