@@ -134,7 +134,7 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 	given, frozen := config.Options, config.Options.Frozen()
 	options := &cmdline.Options{Execution: frozen.Execution, Verify: frozen.Verify, Assertions: frozen.Assertions,
 		EnablePreview: frozen.EnablePreview, DisableFinalization: frozen.DisableFinalization, ActiveProcessorCount: like.Settings.Processors,
-		Properties: append(bootProperties(given), cmdline.Property{Name: renew.ClassPath, Value: host.MountPoint + "/none"})}
+		Properties: append(bootProperties(given), cmdline.Property{Name: renew.ClassPath, Value: warmup.NoClassPath})}
 	options.Properties = append(options.Properties, consoleEncodings(given, like.Host)...)
 	files := warmup.Files()
 	maps.Copy(files, config.Host.Files)
@@ -149,16 +149,12 @@ func build(config vm.Config, like *binding.Services, file *os.File) (err error) 
 		if printed.Len() > 0 {
 			return nil
 		}
-		// Every run starts with this, so the profiles must know its paths.
-		if err := renew.Inputs(e, renew.Changes{NewClassPath: true}); err != nil {
-			return vm.Explain(e, err)
-		}
 		if err := warmup.Run(e); err != nil {
 			return vm.Explain(e, err)
 		}
 		return machine.Save(e, file, vm.Saving{BootOnly: true})
 	})
-	if err = errors.Join(err, machine.Close()); printed.Len() > 0 && printed.String() != warmup.Output { // a warning, which each run must print
+	if err = errors.Join(err, machine.Close()); strings.TrimSpace(printed.String()) != "" { // a warning, which each run must print
 		err = errors.Join(err, errors.New(printed.String()))
 	}
 	return err

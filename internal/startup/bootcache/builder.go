@@ -19,6 +19,7 @@ import (
 	"github.com/bromovm/bromo/internal/format/jarfile"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/whole"
+	"github.com/bromovm/bromo/internal/startup/warmup"
 	"github.com/bromovm/bromo/internal/vm"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
 	"github.com/bromovm/bromo/internal/vm/renew"
@@ -84,7 +85,7 @@ func (l *list) build(ctx context.Context, boots folder, files host.Files, file *
 	}
 	defer boot.Close()
 	jars := sources.OfJars(l.Jars)
-	classPath := cmp.Or(strings.Join(l.Jars, string(filepath.ListSeparator)), host.MountPoint+"/none")
+	classPath := cmp.Or(strings.Join(l.Jars, string(filepath.ListSeparator)), warmup.NoClassPath)
 	options := &cmdline.Options{ActiveProcessorCount: l.Processors, ClassPathGiven: true, Properties: []cmdline.Property{{Name: renew.ClassPath, Value: classPath}}}
 	var printed bytes.Buffer
 	machine, err := vm.New(vm.Config{JavaHome: boot.JavaHome(), Options: options, Snapshot: boot, Signals: vm.NoSignals{},

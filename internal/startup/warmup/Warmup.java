@@ -9,7 +9,10 @@ import java.util.stream.*;
  * site is linked again. The JDK's own classes have few sites of the kinds that javac writes.
  */
 public class Warmup {
-    public static void main(String[] args) {}
+    public static void main(String[] args) {
+        System.setProperty("java.home", System.getProperty("java.home"));
+        System.out.println(" ");
+    }
 
     public static void round(int round, String classPath) throws IOException {
         closures("text", 1, 1L, 1.0);

@@ -21,6 +21,9 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
+// NoClassPath is the class path of the VM that Run serves.
+const NoClassPath = host.MountPoint + "/none"
+
 //go:embed classes/*.class
 var classes embed.FS
 
@@ -53,13 +56,10 @@ func Files() host.Files {
 	return files
 }
 
-// Output is all that Run prints, to standard output.
-const Output = "warm"
-
 // rounds is enough to have the JDK's class generator compiled, which every lambda and concatenation of a program runs.
 const rounds = 24
 
-// Run runs on the main thread.
+// Run runs on the main thread, and prints only blank lines.
 func Run(e *binding.Env) error {
 	err := preload(e)
 	for round := 0; err == nil && round < rounds; round++ {
@@ -90,8 +90,15 @@ func preload(e *binding.Env) error {
 	return nil
 }
 
-// runRound loads the program as the launcher would, in turn from its jar and from its folder, and calls it.
 func runRound(e *binding.Env, round int) error {
+	return withProgram(e, round, func(class, path object.Value) error {
+		_, err := e.Calls.CallStatic(e.Thread, class.Handle.Mirrored(), "round", "(I"+aString+")V", object.Int(int32(round)), path)
+		return err
+	})
+}
+
+// withProgram loads the program as the launcher would, in turn from its jar and from its folder.
+func withProgram(e *binding.Env, round int, use func(class, path object.Value) error) error {
 	const searchPath = "jdk/internal/loader/URLClassPath"
 	defer e.ReleaseHandles(e.Handles())
 	texts, err := e.Keep(e.NewStrings([]string{[]string{jar, folder}[round%2], program}))
@@ -113,7 +120,7 @@ func runRound(e *binding.Env, round int) error {
 	}
 	class, err := e.CallStatic("java/lang/Class", "forName", "("+aString+"Z"+aLoader+")Ljava/lang/Class;", name.Value(), object.Bool(true), loader.Value())
 	if err == nil {
-		_, err = e.Calls.CallStatic(e.Thread, class.Handle.Mirrored(), "round", "(I"+aString+")V", object.Int(int32(round)), path.Value())
+		err = use(class, path.Value())
 	}
 	if err == nil {
 		_, err = e.Call(search, "closeLoaders", "()Ljava/util/List;")

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xc78779f9343cc04f
+const sourceSum = 0x221f65a355998d06
