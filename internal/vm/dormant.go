@@ -40,7 +40,7 @@ func applicationLoader(e *binding.Env) object.Handle {
 
 // Preload loads classes in a VM from a boot snapshot that has run nothing, and returns what Save needs. The class path
 // must be the jars that the record describes. It passes over a class that cannot be loaded.
-func (vm *VM) Preload(e *binding.Env, classes []WantedClass, jars sources.Record) (Saving, error) {
+func (vm *VM) Preload(e *binding.Env, classes []WantedClass, usage map[string]Usage, jars sources.Record) (Saving, error) {
 	application, wanted := applicationLoader(e), map[string]bool{}
 	l := vm.Loaders.Of(application.Get())
 	for _, w := range classes {
@@ -51,6 +51,13 @@ func (vm *VM) Preload(e *binding.Env, classes []WantedClass, jars sources.Record
 		for _, w := range classes {
 			if err := vm.preloadClass(e, l, w); throw.IsUnwind(err) {
 				return err
+			}
+		}
+		for _, c := range slices.Collect(vm.Loaders.Classes) {
+			if u := usage[c.Name()]; u != nil && !c.Is(object.Hidden) {
+				if err := anticipate(e, c, u, l); err != nil {
+					return err
+				}
 			}
 		}
 		return nil

@@ -108,6 +108,16 @@ func Resolved[T object.Class | object.Field | object.Method](v *object.Version, 
 	return nil
 }
 
+// ForgetFailures undoes the attempts at v's constants that failed. It is for those that no program has made.
+func ForgetFailures(v *object.Version) {
+	words := v.Resolved.Get()
+	for i, word := range words {
+		if word&failed != 0 {
+			words[i] = 0
+		}
+	}
+}
+
 // ResolveField resolves a Fieldref constant of v.
 func (r *Resolver) ResolveField(t *thread.Thread, v *object.Version, index classfile.Index) (*object.Field, error) {
 	return resolveMember(r, t, v, index, func(owner *object.Class, name, descriptor string) (*object.Field, error) {

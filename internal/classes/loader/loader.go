@@ -158,6 +158,16 @@ func (r *Registry) Classes(yield func(*object.Class) bool) {
 	}
 }
 
+// BootClasses lists those that the boot loader has defined, which are never unloaded. Any goroutine may call it.
+func (r *Registry) BootClasses() (all []*object.Class) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for c := r.Boot().FirstClass.Get(); c != nil; c = c.Next.Get() {
+		all = append(all, c)
+	}
+	return all
+}
+
 // Unload forgets the classes of a loader that is being freed. The world must be stopped.
 func (r *Registry) Unload(l *object.Loader) {
 	for c := l.FirstClass.Get(); c != nil; c = c.Next.Get() {

@@ -31,22 +31,8 @@ func (r *Runtime) resolve(f frame.Frame) error {
 	if err != nil {
 		return err
 	}
-	x := resolution{Runtime: r, site: r.code.Interpreter.Site(m, f.Word()), caller: m, from: m.Class(),
-		op: instruction.Op, index: classfile.Index(instruction.Index)}
-	var quick interp.Op
-	switch x.op {
-	case bytecode.Ldc, bytecode.Ldc2W:
-		quick, err = x.constant()
-	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
-		quick, err = x.field()
-	case bytecode.Invokedynamic:
-		_, _, descriptor := x.caller.Pool().Dynamic(x.index)
-		quick, err = x.target(interp.CallDynamic, descriptor, r.Resolver.LinkCallSite)
-	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
-		quick, err = x.call()
-	default:
-		quick, err = x.withClass()
-	}
+	x := r.resolutionOf(m, r.code.Interpreter.Site(m, f.Word()), &instruction)
+	quick, err := x.quickForm()
 	if err == nil && x.needs != nil {
 		err = r.Resolver.Initialize(r.Thread, x.needs)
 	}
@@ -59,6 +45,27 @@ func (r *Runtime) resolve(f frame.Frame) error {
 	}
 	r.Result = uint64(quick)
 	return err
+}
+
+func (r *Runtime) resolutionOf(m *object.Method, site interp.Site, instruction *bytecode.Instruction) resolution {
+	return resolution{Runtime: r, site: site, caller: m, from: m.Class(), op: instruction.Op, index: classfile.Index(instruction.Index)}
+}
+
+// quickForm stores the instruction's operands, and returns the operation that uses them.
+func (x *resolution) quickForm() (interp.Op, error) {
+	switch x.op {
+	case bytecode.Ldc, bytecode.Ldc2W:
+		return x.constant()
+	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
+		return x.field()
+	case bytecode.Invokedynamic:
+		_, _, descriptor := x.caller.Pool().Dynamic(x.index)
+		return x.target(interp.CallDynamic, descriptor, x.Resolver.LinkCallSite)
+	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
+		return x.call()
+	default:
+		return x.withClass()
+	}
 }
 
 func (x *resolution) constant() (interp.Op, error) {
@@ -149,9 +156,12 @@ func (x *resolution) instanceCall(owner *object.Class, m *object.Method) (_ inte
 }
 
 func (x *resolution) checkReceiver(m *object.Method, required *object.Class) error {
+	if required == nil {
+		return nil
+	}
 	f := x.LastFrame()
 	receiver := f.Handle(f.Peek(m.ArgSlots() - 1))
-	if required == nil || receiver.IsNull() || receiver.Get().IsInstanceOf(required) {
+	if receiver.IsNull() || receiver.Get().IsInstanceOf(required) {
 		return nil
 	}
 	return wrongReceiver(f, receiver.Class(), required)

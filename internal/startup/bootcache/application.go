@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,6 +45,7 @@ type list struct {
 	Processors int
 	Jars       []string
 	Classes    []listedClass
+	Usage      map[string]vm.Usage // by the name of a class, which may be in the boot snapshot
 	HasFailed  bool
 }
 
@@ -150,7 +152,7 @@ func (a *application) note(c *object.Class, source string) {
 }
 
 // finish leaves a pending list if a new snapshot is worth making, and reports whether it has.
-func (a *application) finish() bool {
+func (a *application) finish(classes *loader.Registry) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.loaded) < fewestClasses || a.wasStale || a.folder.prepare() != nil {
@@ -171,6 +173,17 @@ func (a *application) finish() bool {
 	wasTried := err == nil && (last.HasFailed || exists(a.stem+suffix))
 	if wasTried && len(a.Classes)-len(last.Classes) < fewestClasses || len(a.Classes) > mostClasses {
 		return false
+	}
+	a.Usage = map[string]vm.Usage{}
+	maps.Copy(a.Usage, last.Usage)
+	used := classes.BootClasses()
+	for _, c := range a.loaded {
+		used = append(used, c.Class)
+	}
+	for _, c := range used {
+		if usage := vm.UsageOf(c); usage != nil {
+			a.Usage[c.Name()] = usage
+		}
 	}
 	return a.write(a.stem+pendingSuffix) == nil
 }

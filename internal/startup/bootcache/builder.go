@@ -96,7 +96,7 @@ func (l *list) build(ctx context.Context, boots folder, files host.Files, file *
 	defer context.AfterFunc(ctx, func() { machine.Stop(ctx.Err()) })()
 	classes := l.safeClasses(machine.Host)
 	err = machine.Boot(func(e *binding.Env) error {
-		saving, err := machine.Preload(e, classes, jars)
+		saving, err := machine.Preload(e, classes, l.Usage, jars)
 		if err != nil {
 			return vm.Explain(e, err)
 		}

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x221f65a355998d06
+const sourceSum = 0x3591c043223167ba
