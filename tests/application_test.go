@@ -21,7 +21,8 @@ import (
 	"github.com/bromovm/bromo/internal/testkit/javatest"
 )
 
-// shopSource has enough classes to be worth a snapshot. Its verbs are for the price, and for the fillers.
+// shopSource has enough classes to be worth a snapshot. Its verbs are for fields that move the price, for the
+// price, and for the fillers.
 const shopSource = `
 package shop;
 
@@ -33,7 +34,7 @@ import java.security.ProtectionDomain;
 
 public class Shop {
     interface Item { int price(); }
-    static class Base { int price = %d; }
+    static class Base { %s int price = %d; }
     static class Book extends Base implements Item {
         static { System.out.println("initialized with " + System.getProperty("season")); }
         public int price() { return price; }
@@ -42,7 +43,7 @@ public class Shop {
     static class Till {
         static int ring(boolean book) {
             Item item = book ? new Book() : new Pen();
-            return item.price();
+            return item instanceof Base base && base.price == item.price() ? base.price : -1;
         }
     }
     %s
@@ -70,12 +71,15 @@ public class Shop {
 }`
 
 func compileShop(t *testing.T, price int) (folder string) {
-	var fillers strings.Builder
+	var padding, fillers strings.Builder
+	for i := range price {
+		fmt.Fprintf(&padding, "int unused%d; ", i)
+	}
 	for i := range 300 {
 		fmt.Fprintf(&fillers, "static class Filler%d {}\n", i)
 	}
 	source, folder := filepath.Join(t.TempDir(), "Shop.java"), t.TempDir()
-	check(t, os.WriteFile(source, fmt.Appendf(nil, shopSource, price, &fillers), 0o600))
+	check(t, os.WriteFile(source, fmt.Appendf(nil, shopSource, &padding, price, &fillers), 0o600))
 	if got := (javatest.Command{Args: []string{javatest.Tool(t, "javac"), "-d", folder, source}}).Run(t); got.Status != 0 {
 		t.Fatal(got.Stderr)
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -14,8 +15,22 @@ import (
 type load struct {
 	url            string
 	exchanges      []exchange
+	loaded         time.Duration
 	served, failed atomic.Int64
 	firstFailure   atomic.Pointer[error]
+}
+
+// apply runs some clients for a while.
+func (l *load) apply(clients int, gap, duration time.Duration) {
+	start := time.Now()
+	ctx, cancel := context.WithTimeout(context.Background(), duration)
+	defer cancel()
+	var all sync.WaitGroup
+	for range clients {
+		all.Go(func() { l.client(ctx, gap) })
+	}
+	all.Wait()
+	l.loaded += time.Since(start)
 }
 
 // client sends one request after another until ctx ends, no closer together than gap.

@@ -47,6 +47,7 @@ func (vm *VM) Preload(e *binding.Env, classes []WantedClass, usage map[string]Us
 		wanted[w.Name] = true
 	}
 	admits := func(name string) bool { return wanted[name] || vm.Loaders.Loaded(vm.Loaders.Boot(), name) != nil }
+	ahead := anticipation{e, l, pageSet{}}
 	err := vm.Loaders.Preload(l, admits, func() error {
 		for _, w := range classes {
 			if err := vm.preloadClass(e, l, w); throw.IsUnwind(err) {
@@ -55,7 +56,7 @@ func (vm *VM) Preload(e *binding.Env, classes []WantedClass, usage map[string]Us
 		}
 		for _, c := range slices.Collect(vm.Loaders.Classes) {
 			if u := usage[c.Name()]; u != nil && !c.Is(object.Hidden) {
-				if err := anticipate(e, c, u, l); err != nil {
+				if err := ahead.serve(c, u); err != nil {
 					return err
 				}
 			}
@@ -76,7 +77,7 @@ func (vm *VM) Preload(e *binding.Env, classes []WantedClass, usage map[string]Us
 	if err == nil {
 		_, err = e.Call(packages, "clear", "()V")
 	}
-	return Saving{BootOnly: true, Jars: &jars, Objects: map[string]object.Handle{dormantPackages: dormant}}, err
+	return Saving{BootOnly: true, Jars: &jars, Written: ahead.written.extents(), Objects: map[string]object.Handle{dormantPackages: dormant}}, err
 }
 
 func (vm *VM) preloadClass(e *binding.Env, application *object.Loader, w WantedClass) error {

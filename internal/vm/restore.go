@@ -78,6 +78,7 @@ func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
 	vm.wire(loader.New(vm.world.Heap, classes))
 	if saved.Jars != nil {
 		vm.letClassesWake(saved.Jars)
+		vm.copyAhead(saved.Written)
 	}
 	vm.code.Stubs, vm.code.Interpreter = saved.Stubs, interp.Restore(vm.arena, &saved.Interpreter)
 	if err = vm.makeBroker(vm.options); vm.code.Broker != nil {

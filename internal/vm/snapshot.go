@@ -15,6 +15,7 @@ import (
 	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/private"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
@@ -36,6 +37,7 @@ type state struct {
 	// BootOnly says that the application loader has loaded nothing, and can take any class path.
 	BootOnly   bool
 	Jars       *sources.Record // that its dormant classes came from, if it is an application's
+	Written    []arena.Extent  // see Saving
 	ClassPath  []string        // absolute
 	ModulePath []string        // likewise
 	Bundle     string

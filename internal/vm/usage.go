@@ -3,11 +3,16 @@ package vm
 // What a run has used of each class, and what an application's snapshot makes of that (see routines.Anticipate).
 
 import (
+	"maps"
+	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/routines"
 	"github.com/bromovm/bromo/internal/format/classfile"
+	"github.com/bromovm/bromo/internal/os/vmem"
+	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
 
@@ -39,22 +44,63 @@ func (u *Usage) set(bit int) {
 
 func (u Usage) has(bit int) bool { return bit/8 < len(u) && u[bit/8]>>(bit%8)&1 != 0 }
 
-// anticipate serves a class before the application's classes turn dormant. Of those, it can count only on its own supertypes.
-func anticipate(e *binding.Env, c *object.Class, u Usage, application *object.Loader) error {
+// anticipation serves the classes before those of the application turn dormant.
+type anticipation struct {
+	*binding.Env
+	application *object.Loader
+	written     pageSet // by the next run, if it is like the last
+}
+
+func (a *anticipation) serve(c *object.Class, u Usage) error {
 	if c.State() == object.Loaded && !c.Is(object.Preverified|object.SkipVerifier) {
 		return nil
 	}
 	methods := c.Methods.Get()
 	foresight := routines.Foresight{
 		WasResolved: func(index classfile.Index) bool { return u.has(len(methods) + int(index)) },
-		IsSettled:   func(other *object.Class) bool { return other.DefiningLoader() != application || c.IsSubtypeOf(other) },
+		// A dormant class wakes only if its supertypes have. Any other may sleep on.
+		IsSettled: func(other *object.Class) bool { return other.DefiningLoader() != a.application || c.IsSubtypeOf(other) },
 	}
 	for i := range methods {
-		if u.has(i) {
-			if err := routines.Anticipate(e, &methods[i], foresight); err != nil {
+		if m := &methods[i]; u.has(i) && m.Entry < a.Globals.FirstCompiled {
+			if err := routines.Anticipate(a.Env, m, foresight); err != nil {
 				return err
 			}
+			a.written.add(uint64(arena.PtrTo(m)), uint64(unsafe.Sizeof(*m)))
+			a.written.add(uint64(m.Threaded.Start), uint64(len(m.Threaded.Get()))*uint64(unsafe.Sizeof(uint32(0))))
 		}
 	}
+	if c.State() != object.Initialized {
+		a.written.add(uint64(arena.PtrTo(c)), uint64(unsafe.Sizeof(*c)))
+	}
 	return nil
+}
+
+// pageSet holds offsets of pages.
+type pageSet map[uint64]bool
+
+func (s pageSet) add(start, size uint64) {
+	for page := start &^ (vmem.PageSize - 1); page < start+size; page += vmem.PageSize {
+		s[page] = true
+	}
+}
+
+func (s pageSet) extents() (all []arena.Extent) {
+	for _, page := range slices.Sorted(maps.Keys(s)) {
+		if s[page-vmem.PageSize] {
+			all[len(all)-1].Size += vmem.PageSize
+		} else {
+			all = append(all, arena.Extent{Start: page, Size: vmem.PageSize})
+		}
+	}
+	return all
+}
+
+// copyAhead has another goroutine take the faults for the pages of a snapshot that are likely to be written.
+func (vm *VM) copyAhead(written []arena.Extent) {
+	vm.copying.Go(func() {
+		for _, e := range written {
+			vm.arena.Part(e.Start, e.Start+e.Size).PrepareForWrites()
+		}
+	})
 }

@@ -89,6 +89,7 @@ type VM struct {
 	bundle     string
 	restored   *state           // nil after a cold boot
 	resting    []*thread.Thread // of the snapshot, until Boot takes them up
+	copying    sync.WaitGroup   // see copyAhead
 
 	// privateTempDir is the folder in sharedTempDir that UsePrivateTempDir made, if any.
 	privateTempDir private.Folder
@@ -353,6 +354,7 @@ func (vm *VM) release() error {
 		vm.world.Heap.Close()
 	}
 	vm.stopCatching()
+	vm.copying.Wait()
 	return errors.Join(err, vm.RemoveTempDirs(), vm.world.Close(), vm.arena.Close())
 }
 

@@ -79,18 +79,22 @@ func (a *analysis) decode(bci int) (in bc.Instruction) {
 	return in
 }
 
-func analyze(m *object.Method) *analysis {
+// analyze decodes into a buffer that it keeps for the next method.
+func analyze(m *object.Method, buffer *[]bc.Instruction) *analysis {
 	a := &analysis{Code: m.Code()}
 	if len(a.Bytes) > maxBytecodes || a.MaxLocals > maxLocals {
 		a.err = errors.New("too large")
 		return a
 	}
 	a.words = int(a.MaxLocals)/64 + 1
-	var code []bc.Instruction
+	code := (*buffer)[:0]
+	defer func() { *buffer = code }()
 	starts := make([]bool, len(a.Bytes)+1)
 	starts[0] = true
 	for bci := 0; bci < len(a.Bytes); {
-		in := a.decode(bci)
+		code = append(code, bc.Instruction{})
+		in := &code[len(code)-1]
+		_ = in.Decode(a.Bytes, bci) // the interpreter has decoded it already
 		if in.Op == bc.Jsr || in.Op == bc.Ret {
 			a.err = errors.New("has subroutines")
 			return a
@@ -103,7 +107,7 @@ func analyze(m *object.Method) *analysis {
 			starts[target] = true
 		}
 		starts[in.Next] = starts[in.Next] || in.Op.IsBranch() || !in.Op.FallsThrough()
-		code, bci = append(code, in), in.Next
+		bci = in.Next
 	}
 	for h := range a.Handlers.Len() {
 		starts[a.Handlers.At(h).Target] = true
@@ -116,16 +120,21 @@ func analyze(m *object.Method) *analysis {
 
 func (a *analysis) findBlocks(code []bc.Instruction, starts []bool) {
 	a.blockAt = make([]int32, len(a.Bytes))
-	for _, in := range code {
-		if starts[in.BCI] {
-			a.blockAt[in.BCI] = int32(len(a.blocks))
-			a.blocks = append(a.blocks, bytecodeBlock{start: in.BCI, stores: make(localSet, a.words)})
+	count := 0
+	for bci := range a.blockAt {
+		if starts[bci] {
+			a.blockAt[bci] = int32(count)
+			count++
 		}
 	}
+	a.blocks = make([]bytecodeBlock, count)
+	stores := make(localSet, count*a.words)
 	var block *bytecodeBlock
-	for _, in := range code {
+	for i := range code {
+		in := &code[i]
 		if starts[in.BCI] {
 			block = &a.blocks[a.blockAt[in.BCI]]
+			block.start, block.stores, stores = in.BCI, stores[:a.words], stores[a.words:]
 		}
 		block.last, block.end = in.BCI, in.Next
 		if in.Op.Stored() > 0 || in.Op == bc.Iinc {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/exec/interp"
+	bc "github.com/bromovm/bromo/internal/format/bytecode"
 	"github.com/bromovm/bromo/internal/format/classfile"
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/jit/ir"
@@ -92,6 +93,7 @@ type Result struct {
 type Builder struct {
 	Config
 	analyses                                                  map[*object.Method]*analysis
+	decoded                                                   []bc.Instruction // for analyze
 	inlines, folds, numbers, forward, catches, threads, peels bool
 
 	t       *thread.Thread
@@ -153,7 +155,7 @@ func (b *Builder) analysis(m *object.Method) *analysis {
 		if len(b.analyses) >= mostKept {
 			b.Forget()
 		}
-		if a = analyze(m); b.KeepsLocals && a.err == nil {
+		if a = analyze(m, &b.decoded); b.KeepsLocals && a.err == nil {
 			a.keepHeldLocals(m)
 		}
 		b.analyses[m] = a

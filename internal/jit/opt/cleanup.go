@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/bromovm/bromo/internal/jit/ir"
 )
 
@@ -75,12 +77,14 @@ func removeDead(g *ir.Graph, _ *Options) {
 			need(g.Slots(s))
 		}
 	}
-	for v := range each(g) {
-		if !needed[v] {
-			g.At(v).Op = ir.Removed
-		}
+	for _, b := range g.Order {
+		g.Block(b).Values = slices.DeleteFunc(g.Block(b).Values, func(v ir.ID) bool {
+			if !needed[v] {
+				g.At(v).Op = ir.Removed
+			}
+			return !needed[v]
+		})
 	}
-	g.Clean()
 }
 
 // removeEntryPoll spares the poll of a method that calls nothing: it ends soon, or polls in a loop.

@@ -22,3 +22,6 @@ func (Mapping) PreferHugePages() {}
 
 // AvoidHugePages is another.
 func (Mapping) AvoidHugePages() {}
+
+// PrepareForWrites is another.
+func (Mapping) PrepareForWrites() {}

@@ -11,6 +11,11 @@ func (m Mapping) Discard() {
 	}
 }
 
+// PrepareForWrites hints that the pages are about to be written. Their content stays as it is.
+func (m Mapping) PrepareForWrites() {
+	_ = unix.Madvise(m.Bytes(), unix.MADV_POPULATE_WRITE) // only a hint: the kernel may lack the feature
+}
+
 // PreferHugePages hints that the pages will be used densely.
 func (m Mapping) PreferHugePages() {
 	_ = unix.Madvise(m.Bytes(), unix.MADV_HUGEPAGE) // only a hint: the kernel may lack the feature

@@ -41,6 +41,9 @@ func (Mapping) Unmap() error { return errors.ErrUnsupported }
 // AvoidHugePages is a hint that this platform ignores.
 func (Mapping) AvoidHugePages() {}
 
+// PrepareForWrites is another.
+func (Mapping) PrepareForWrites() {}
+
 // MapFile fails: this system is not supported.
 func (Mapping) MapFile(*os.File, int64) error { return errors.ErrUnsupported }
 

@@ -158,6 +158,9 @@ func (Mapping) PreferHugePages() {}
 // AvoidHugePages is another.
 func (Mapping) AvoidHugePages() {}
 
+// PrepareForWrites is another.
+func (Mapping) PrepareForWrites() {}
+
 // Unmap releases the address space.
 func (m Mapping) Unmap() error {
 	placing.Lock()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 
 	"github.com/bromovm/bromo/internal/cpu/goroutine"
 	"github.com/bromovm/bromo/internal/exec/binding"
@@ -86,11 +85,7 @@ func Status(err error) int {
 
 // start makes the VM, from the snapshot that the options name or else from the user's cache.
 func start(config vm.Config, startBuilder func(string)) (_ *vm.VM, err error) {
-	// Go's heap holds little that lasts, so by default its collector would run every few classes. The library
-	// leaves this choice to its host.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
-	}
+	paceGo()
 	if path := config.Options.Snapshot; path != "" {
 		if config.Snapshot, err = bootcache.Open(path, bootcache.UserDir()); err != nil {
 			return nil, err

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x3591c043223167ba
+const sourceSum = 0xff625836a7df6256
