@@ -40,7 +40,19 @@ public class Shop {
         public int price() { return price; }
     }
     static class Pen implements Item { public int price() { return 1; } }
+    static class Tax { static final int RATE = Integer.getInteger("tax", 0); static { System.out.println("taxed at " + RATE); } }
     static class Till {
+        static long total(Object item, int count) {
+            long sum = 0;
+            for (int i = 0; i < count; i++) sum += charge(item, i);
+            return sum;
+        }
+
+        static int charge(Object item, int i) {
+            if (i == 1) System.out.println("second sale");
+            return (item instanceof Base base ? base.price : -1) + (i > 1 ? Tax.RATE : 0);
+        }
+
         static int ring(boolean book) {
             Item item = book ? new Book() : new Pen();
             return item instanceof Base base && base.price == item.price() ? base.price : -1;
@@ -62,8 +74,11 @@ public class Shop {
         if (System.getProperty("agent") instanceof String agent) {
             com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid()).loadAgent(agent);
         }
+        if (Boolean.getBoolean("early")) System.out.println("nothing " + Till.total(null, 1));
         if (args.length > 0) MethodHandles.lookup().defineClass(Files.readAllBytes(Path.of(args[0])));
         System.out.println("price " + Till.ring(true));
+        System.out.println("total " + Till.total(new Book(), Integer.getInteger("sales", 2000)));
+        if (System.getProperty("map") instanceof String map) Files.writeString(Path.of(map), "/tmp/perf-" + ProcessHandle.current().pid() + ".map");
         System.out.println(Book.class.getProtectionDomain().getCodeSource().getLocation() + " " + Book.class.getPackage().getImplementationVersion()
             + " " + (Book.class.getPackage() == Shop.class.getPackage()) + " " + Book.class.getClassLoader().getName());
         for (int i = 0; i < 300; i++) Class.forName("shop.Shop$Filler" + i).getDeclaredConstructor().newInstance();
@@ -106,7 +121,7 @@ func (s shop) install(price int) {
 
 var (
 	loadingLine = regexp.MustCompile(`(?m)^\[.*\n`)
-	wokenLine   = regexp.MustCompile(`Shop\$(\D\w{2,3}) source: the application's snapshot`)
+	wokenLine   = regexp.MustCompile(`Shop\$(Base|Book|Item|Till) source: the application's snapshot`)
 )
 
 // expect runs the shop with its cache and without, and names the classes that must come from the snapshot.
@@ -129,6 +144,19 @@ func (s shop) expect(output, woken string, args ...string) {
 	}
 	if strings.Join(names, " ") != woken || none != nil {
 		s.Errorf("%v: %v came from the snapshot, want %q; and %v without the cache", args, names, woken, none)
+	}
+}
+
+// expectCompiled finds code for a method in a run that is too short to make any.
+func (s shop) expectCompiled(method string, args ...string) {
+	s.Helper()
+	note := filepath.Join(s.TempDir(), "map")
+	javatest.Command{Args: bromo(s.T, append([]string{"-XX:+DumpPerfMapAtExit", "-Dmap=" + note}, args...)...), Env: []string{"XDG_CACHE_HOME=" + s.cache}}.Run(s.T)
+	path, err := os.ReadFile(note)
+	check(s.T, err)
+	defer os.Remove(string(path))
+	if symbols, err := os.ReadFile(string(path)); !bytes.Contains(symbols, []byte(method)) {
+		s.Errorf("%s is not compiled (%v)", method, err)
 	}
 }
 
@@ -160,6 +188,11 @@ func TestApplicationCacheChangesNoResult(t *testing.T) {
 	awaitBuilders(t, s.cache)
 	s.expect("initialized with autumn\nprice 10", all, "-Dseason=autumn", "-cp", s.jar, main)
 	s.expect("shop.jar 7 true app", all, "-cp", s.jar, main)
+	s.expect("second sale\ntaxed at 5\ntotal 35", all, "-Dtax=5", "-Dsales=3", "-cp", s.jar, main)
+	s.expect("second sale\ntotal 20", all, "-Dsales=2", "-cp", s.jar, main)
+	if runtime.GOOS == "linux" {
+		s.expectCompiled("Shop$Till.charge", "-Dsales=1", "-cp", s.jar, main)
+	}
 	if runtime.GOOS != "windows" {
 		s.expect("transforming", "", "-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading", "-Dagent="+s.jar, "-cp", s.jar, main)
 	}
@@ -171,8 +204,9 @@ func TestApplicationCacheChangesNoResult(t *testing.T) {
 	s.expect("price 10", all, "-cp", patchedPath, main)
 	check(t, os.Mkdir(filepath.Dir(patch), 0o700))
 	check(t, os.WriteFile(patch, otherBase, 0o600))
-	s.expect("price 20", "Item Till", "-cp", patchedPath, main)
-	s.expect("price 20", "Item Till", "-cp", s.jar, main, patch)
+	s.expect("total 40000", "Item Till", "-cp", patchedPath, main)
+	s.expect("total 40000", "Item Till", "-cp", s.jar, main, patch)
+	s.expect("total 40000", "Item Till", "-Dearly=true", "-cp", s.jar, main, patch) // after the till's code has run
 	awaitBuilders(t, s.cache)
 
 	s.install(30)

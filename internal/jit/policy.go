@@ -73,7 +73,7 @@ func (b *Broker) HotMethod(t *thread.Thread, m *object.Method) bool {
 	}
 	b.mu.Unlock()
 	b.serve(t)
-	return m.LoadEntry() >= t.Globals.FirstCompiled
+	return m.IsCompiled()
 }
 
 // HotLoop hears that the loop at which a frame stands has run long. It returns code that can take over, or zero.

@@ -4,12 +4,14 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/jit/backend"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/object"
+	"github.com/bromovm/bromo/internal/runtime/thread"
 )
 
 // Saved is what a broker keeps outside the range.
@@ -59,6 +61,34 @@ func (b *Broker) Save() *Saved {
 		s.Code = append(s.Code, saved)
 	}
 	return s
+}
+
+// CompileAhead compiles some methods on the calling thread, for a VM in which all the classes will be defined.
+func (b *Broker) CompileAhead(t *thread.Thread, classes []*object.Class, methods []*object.Method) {
+	for _, c := range classes {
+		b.classDefined(t, c)
+	}
+	for _, m := range methods {
+		b.lock()
+		b.advance(b.unitOf(m, compiled.NoLoop), first)
+		b.mu.Unlock()
+		for b.compileNext(t) {
+		}
+	}
+}
+
+// ThawSoon spares the program's threads that work, in a VM that is sure to need the compiler.
+func (b *Broker) ThawSoon() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if read := b.frozen; read != nil {
+		b.frozen, b.startingThread = sync.OnceValue(read), true
+		read = b.frozen
+		b.stopped.Go(func() {
+			read()
+			b.work()
+		})
+	}
 }
 
 // postponeCompiling keeps every short-lived VM from compiling the methods that were a few calls short of it.

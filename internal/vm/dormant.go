@@ -22,7 +22,7 @@ import (
 // WantedClass is one that a run has loaded.
 type WantedClass struct {
 	Name             string
-	IsBoot, IsLinked bool `json:",omitempty"`
+	IsBoot, IsLinked bool
 }
 
 // dormantPackages names the map of the dormant classes' packages, among a snapshot's Objects.
@@ -40,28 +40,22 @@ func applicationLoader(e *binding.Env) object.Handle {
 
 // Preload loads classes in a VM from a boot snapshot that has run nothing, and returns what Save needs. The class path
 // must be the jars that the record describes. It passes over a class that cannot be loaded.
-func (vm *VM) Preload(e *binding.Env, classes []WantedClass, usage map[string]Usage, jars sources.Record) (Saving, error) {
+func (vm *VM) Preload(e *binding.Env, classes []WantedClass, usage Usage, jars sources.Record) (Saving, error) {
 	application, wanted := applicationLoader(e), map[string]bool{}
 	l := vm.Loaders.Of(application.Get())
 	for _, w := range classes {
 		wanted[w.Name] = true
 	}
 	admits := func(name string) bool { return wanted[name] || vm.Loaders.Loaded(vm.Loaders.Boot(), name) != nil }
-	ahead := anticipation{e, l, pageSet{}}
-	err := vm.Loaders.Preload(l, admits, func() error {
+	var anticipated Anticipated
+	err := vm.Loaders.Preload(l, admits, func() (err error) {
 		for _, w := range classes {
 			if err := vm.preloadClass(e, l, w); throw.IsUnwind(err) {
 				return err
 			}
 		}
-		for _, c := range slices.Collect(vm.Loaders.Classes) {
-			if u := usage[c.Name()]; u != nil && !c.Is(object.Hidden) {
-				if err := ahead.serve(c, u); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+		anticipated, err = vm.anticipate(e, l, usage)
+		return err
 	})
 	if err != nil {
 		return Saving{}, err
@@ -77,7 +71,7 @@ func (vm *VM) Preload(e *binding.Env, classes []WantedClass, usage map[string]Us
 	if err == nil {
 		_, err = e.Call(packages, "clear", "()V")
 	}
-	return Saving{BootOnly: true, Jars: &jars, Written: ahead.written.extents(), Objects: map[string]object.Handle{dormantPackages: dormant}}, err
+	return Saving{BootOnly: true, Jars: &jars, Anticipated: anticipated, Objects: map[string]object.Handle{dormantPackages: dormant}}, err
 }
 
 func (vm *VM) preloadClass(e *binding.Env, application *object.Loader, w WantedClass) error {
@@ -119,6 +113,9 @@ func (vm *VM) letClassesWake(jars *sources.Record) {
 	}
 	w := &waker{vm: vm, folders: slices.Concat(slices.DeleteFunc(slices.Clone(vm.classPath), isJar), jars.Folders)}
 	vm.Loaders.IsCurrent = w.isCurrent
+	vm.Loaders.Retract = func(t *thread.Thread) {
+		vm.retract(t, vm.Loaders.Of(applicationLoader(&binding.Env{Thread: t, Services: &vm.Services}).Get()))
+	}
 }
 
 func (w *waker) isCurrent(t *thread.Thread, c *object.Class) (bool, error) {

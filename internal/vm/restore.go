@@ -78,7 +78,7 @@ func (vm *VM) mapSnapshot(s *Snapshot) (err error) {
 	vm.wire(loader.New(vm.world.Heap, classes))
 	if saved.Jars != nil {
 		vm.letClassesWake(saved.Jars)
-		vm.copyAhead(saved.Written)
+		vm.copyAhead(saved.Anticipated.Written)
 	}
 	vm.code.Stubs, vm.code.Interpreter = saved.Stubs, interp.Restore(vm.arena, &saved.Interpreter)
 	if err = vm.makeBroker(vm.options); vm.code.Broker != nil {
@@ -133,6 +133,9 @@ func (vm *VM) resume(e *binding.Env) error {
 		}
 		vm.census.add(1, daemon)
 		vm.suspend(routines.Attach(t, &vm.Services, &vm.code.Code), daemon, t.ResumeAsSuspended())
+	}
+	if saved.Jars != nil && vm.code.Broker != nil {
+		vm.code.Broker.ThawSoon()
 	}
 	if vm.resting = nil; e.Heap().HasPendingReferences() {
 		collectorView{&vm.world, vm}.ReferencesPending()

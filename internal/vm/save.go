@@ -22,10 +22,9 @@ import (
 // Saving says what is special about one snapshot.
 type Saving struct {
 	// BootOnly promises that no class has come from the class path, but dormant ones. Jars describes where those came from.
-	BootOnly bool
-	Jars     *sources.Record
-	// Written is the metadata that a new VM is likely to change.
-	Written []arena.Extent
+	BootOnly    bool
+	Jars        *sources.Record
+	Anticipated Anticipated
 	// Objects are for the new VMs to find by name.
 	Objects map[string]object.Handle
 	// Check, if set, may refuse. It runs with the world stopped, just after a full collection.
@@ -49,7 +48,7 @@ func (b *busyError) Error() string {
 // Save writes a snapshot to an empty file, and the VM goes on. The caller has no Java frames, and its Thread object
 // becomes that of each new VM's first thread.
 func (vm *VM) Save(e *binding.Env, file *os.File, saving Saving) (err error) {
-	s := state{BootOnly: saving.BootOnly, Jars: saving.Jars, Written: saving.Written, Objects: map[string]object.Cell{}}
+	s := state{BootOnly: saving.BootOnly, Jars: saving.Jars, Anticipated: saving.Anticipated, Objects: map[string]object.Cell{}}
 	if err := vm.describe(&s); err != nil {
 		return fmt.Errorf("cannot take a snapshot: %w", err)
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/bromovm/bromo/internal/os/files"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/private"
-	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 	"github.com/bromovm/bromo/internal/vm/cmdline"
@@ -35,16 +34,16 @@ type state struct {
 	Frozen             cmdline.Frozen
 	MaxHeap, StackSize uint64 // as the options gave them
 	// BootOnly says that the application loader has loaded nothing, and can take any class path.
-	BootOnly   bool
-	Jars       *sources.Record // that its dormant classes came from, if it is an application's
-	Written    []arena.Extent  // see Saving
-	ClassPath  []string        // absolute
-	ModulePath []string        // likewise
-	Bundle     string
-	Stamps     []host.Stamp // of the Host's own Files among the class path
-	Sources    sources.Record
-	Files      map[string]savedFile
-	HadSignals bool
+	BootOnly    bool
+	Jars        *sources.Record // that its dormant classes came from, if it is an application's
+	Anticipated Anticipated
+	ClassPath   []string // absolute
+	ModulePath  []string // likewise
+	Bundle      string
+	Stamps      []host.Stamp // of the Host's own Files among the class path
+	Sources     sources.Record
+	Files       map[string]savedFile
+	HadSignals  bool
 	// ClassPathGiven says that the class path is not just the working directory.
 	ClassPathGiven bool
 	// Unsafety names what keeps a sandbox from trusting the heap, if anything does.

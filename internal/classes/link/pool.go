@@ -87,6 +87,9 @@ func recall(t *thread.Thread, f *object.Failure) error {
 
 // ResolveClass resolves a Class constant of v.
 func (r *Resolver) ResolveClass(t *thread.Thread, v *object.Version, index classfile.Index) (*object.Class, error) {
+	if err := r.wake(t, v, index); err != nil {
+		return nil, err
+	}
 	resolved, err := Once(r, t, v.Class(), &v.Resolved.Get()[index], func() (arena.Ptr[object.Class], error) {
 		target, err := r.Loaders.Load(t, v.Class().DefiningLoader(), v.Pool().ClassName(index))
 		if err != nil {
@@ -98,6 +101,29 @@ func (r *Resolver) ResolveClass(t *thread.Thread, v *object.Version, index class
 		return nil, err
 	}
 	return resolved.In(t.Range()), nil
+}
+
+// wake comes before the use of a Class constant that a snapshot may have resolved to a dormant class. Either that wakes, or
+// the constant is retracted.
+func (r *Resolver) wake(t *thread.Thread, v *object.Version, index classfile.Index) (err error) {
+	if c := Resolved[object.Class](v, index); c != nil && c.IsDormant() {
+		_, err = r.Loaders.Find(t, c.DefiningLoader(), c.Element().Name())
+	}
+	if throw.Is(err, throw.ClassNotFound) || throw.Is(err, throw.Linkage) { // the constant's resolution meets that again, and keeps it
+		return nil
+	}
+	return err
+}
+
+// ClassNamedBy gives the Class constant of a member's constant, or else of itself.
+func ClassNamedBy(v *object.Version, index classfile.Index) (class classfile.Index, ok bool) {
+	switch v.Pool().Tag(index) {
+	case classfile.TagFieldref, classfile.TagMethodref, classfile.TagInterfaceMethodref:
+		class, _, _ = v.Pool().Member(index)
+		return class, true
+	default:
+		return index, v.Pool().Tag(index) == classfile.TagClass
+	}
 }
 
 // Resolved returns what a constant for a class, a field or a method has resolved to, or nil.
@@ -137,8 +163,11 @@ func (r *Resolver) ResolveMethod(t *thread.Thread, v *object.Version, index clas
 
 func resolveMember[T any](r *Resolver, t *thread.Thread, v *object.Version, index classfile.Index,
 	find func(owner *object.Class, name, descriptor string) (*T, error)) (*T, error) {
+	class, name, descriptor := v.Pool().Member(index)
+	if err := r.wake(t, v, class); err != nil {
+		return nil, err
+	}
 	resolved, err := Once(r, t, v.Class(), &v.Resolved.Get()[index], func() (arena.Ptr[T], error) {
-		class, name, descriptor := v.Pool().Member(index)
 		owner, err := r.ResolveClass(t, v, class)
 		if err != nil {
 			return 0, err

@@ -77,6 +77,9 @@ func (r *Registry) Define(t *thread.Thread, q Request) (*object.Class, error) {
 	if known := r.Loaded(q.Loader, d.Name); known != nil && !q.Loader.IsBoot() {
 		return nil, duplicate(q.Loader, known)
 	}
+	if q.Loader.Dormant.Get(d.Name) != 0 {
+		r.Distrust(t)
+	}
 	if err := r.makeRoom(t, q); err != nil {
 		return nil, err
 	}
@@ -310,6 +313,7 @@ func (r *Registry) publish(c *object.Class) (*object.Class, error) {
 		}
 	}
 	c.Next, l.FirstClass = l.FirstClass, arena.PtrTo(c)
+	c.SetDormant(false)
 	r.defined.Add(1)
 	r.noteLive(c)
 	return c, nil

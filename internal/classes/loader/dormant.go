@@ -49,6 +49,7 @@ func (r *Registry) Preload(l *object.Loader, admits func(name string) bool, load
 			return fmt.Errorf("%s is in use", c)
 		default:
 			l.Dormant.Put(r.arena, &l.Space, name, ptr)
+			c.SetDormant(true)
 			r.defined.Add(-1)
 		}
 	}
@@ -78,7 +79,11 @@ func (r *Registry) Wake(t *thread.Thread, l *object.Loader, name string) (*objec
 			return woken, nil
 		}
 	}
+	if r.Loaded(l, name) == c {
+		return c, nil
+	}
 	// The loader may now define the class, so no other thread must wake it any more.
+	r.Distrust(t)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.asleep == nil {
@@ -86,6 +91,19 @@ func (r *Registry) Wake(t *thread.Thread, l *object.Loader, name string) (*objec
 	}
 	r.asleep[c] = true
 	return l.Classes.Get(name).In(r.arena.Base()), nil
+}
+
+// Distrust must come before the name of a dormant class can mean another.
+func (r *Registry) Distrust(t *thread.Thread) {
+	if r.Retract == nil || r.isRetracted.Load() {
+		return
+	}
+	t.StopTheWorld(func() {
+		if !r.isRetracted.Load() {
+			r.Retract(t)
+			r.isRetracted.Store(true)
+		}
+	})
 }
 
 // wouldBeDefined loads the supertypes, as a definition would.

@@ -54,6 +54,9 @@ type Registry struct {
 	Java Java
 	// IsCurrent, if set, reports whether a dormant class's loader would still find the same file. It may call Java.
 	IsCurrent func(*thread.Thread, *object.Class) (bool, error)
+	// Retract, if set, undoes all that takes a dormant class for granted. The world is stopped.
+	Retract     func(*thread.Thread)
+	isRetracted atomic.Bool
 
 	config  Config
 	heap    *heap.Heap

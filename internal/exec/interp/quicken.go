@@ -47,7 +47,7 @@ func (s Site) Quicken(op Op) {
 	}
 }
 
-// QuickenEarly is Quicken for an instruction whose class the calling thread is still initializing.
+// QuickenEarly is Quicken for an instruction whose class is not initialized. Only the thread that initializes it can run that.
 func (s Site) QuickenEarly(op Op) {
 	early := opEarlyField
 	if op == opNew {

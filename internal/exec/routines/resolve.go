@@ -36,15 +36,19 @@ func (r *Runtime) resolve(f frame.Frame) error {
 	if err == nil && x.needs != nil {
 		err = r.Resolver.Initialize(r.Thread, x.needs)
 	}
-	switch {
-	case err != nil:
-	case x.needs == nil || x.needs.State() == object.Initialized:
-		x.site.Quicken(quick)
-	default:
-		x.site.QuickenEarly(quick)
+	if err == nil {
+		x.quicken(quick)
 	}
 	r.Result = uint64(quick)
 	return err
+}
+
+func (x *resolution) quicken(quick interp.Op) {
+	if x.needs == nil || x.needs.State() == object.Initialized {
+		x.site.Quicken(quick)
+	} else {
+		x.site.QuickenEarly(quick)
+	}
 }
 
 func (r *Runtime) resolutionOf(m *object.Method, site interp.Site, instruction *bytecode.Instruction) resolution {

@@ -133,12 +133,18 @@ func (d *decoder) number() uint64 {
 	return n
 }
 
-func (d *decoder) bytes() (b []byte) {
+// count is a number of things that each take a byte at least.
+func (d *decoder) count() int {
 	n := d.number()
 	if n > uint64(len(d.data)) {
 		d.err = errMismatch
-		return nil
+		return 0
 	}
+	return int(n)
+}
+
+func (d *decoder) bytes() (b []byte) {
+	n := d.count()
 	b, d.data = d.data[:n], d.data[n:]
 	return b
 }
@@ -174,10 +180,13 @@ func (d *decoder) value(v reflect.Value) {
 }
 
 func (d *decoder) elements(v reflect.Value) {
-	n := int(d.number())
+	n := d.count()
 	if v.Kind() == reflect.Slice {
 		v.Grow(n)
 		v.SetLen(n)
+	} else if n != v.Len() {
+		d.err = errMismatch
+		return
 	}
 	for i := range n {
 		d.value(v.Index(i))
@@ -188,7 +197,7 @@ func (d *decoder) entries(m reflect.Value) {
 	if d.number() == 0 {
 		return
 	}
-	n := int(d.number())
+	n := d.count()
 	m.Set(reflect.MakeMapWithSize(m.Type(), n))
 	for range n {
 		key, value := reflect.New(m.Type().Key()).Elem(), reflect.New(m.Type().Elem()).Elem()

@@ -2,7 +2,6 @@ package build
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/bromovm/bromo/internal/classes/link"
 	"github.com/bromovm/bromo/internal/exec/stubs"
@@ -136,19 +135,6 @@ func (b *Builder) arithmetic(op bc.Op) ir.ID {
 		return b.divide(ir.Div+ir.Op(op-bc.Idiv)/4, x, y)
 	default:
 		return b.binary(ir.Add+ir.Op(op-bc.Iadd)/4, x, y)
-	}
-}
-
-// requireInitialized lets only the thread that is initializing a class use it meanwhile. A frame that finds itself in
-// that thread stays so, since the initializer is among its callers.
-func (b *Builder) requireInitialized(c *object.Class) {
-	if c.State() == object.Initialized {
-		return
-	}
-	for half := uintptr(0); half < 8; half += 4 {
-		initializer := b.pure(ir.Value{Op: ir.Metadata, Type: ir.Int, Aux: int64(unsafe.Offsetof(c.Initializer) + half)}, b.classConstant(c))
-		self := b.pure(ir.Value{Op: ir.ThreadIdentity, Type: ir.Int, Aux: int64(half)})
-		b.guard(relation{ir.Equal, initializer, self}, compiled.Unexpected)
 	}
 }
 

@@ -109,7 +109,17 @@ type Class struct {
 	Borrowed   arena.Ptr[BorrowedConstant]
 
 	VerifiedWith arena.Span[arena.Ptr[Class]] // see Preverified
+	dormant      atomic.Bool
 }
+
+// IsDormant reports whether a class, or that of its elements, came with a snapshot and has yet to be defined by its loader.
+func (c *Class) IsDormant() bool { return c.Element().dormant.Load() }
+
+// SetDormant changes that.
+func (c *Class) SetDormant(is bool) { c.dormant.Store(is) }
+
+// StateOffset is where generated code finds a class's State.
+const StateOffset = unsafe.Offsetof(Class{}.state)
 
 // VtableOffset is where a class's vtable starts.
 const VtableOffset = unsafe.Sizeof(Class{})

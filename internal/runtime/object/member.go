@@ -133,6 +133,9 @@ func (m *Method) SetEntry(entry arena.Code) {
 // LoadEntry reads Entry, which another thread may be setting.
 func (m *Method) LoadEntry() arena.Code { return arena.Code(atomic.LoadUint32((*uint32)(&m.Entry))) }
 
+// IsCompiled reports whether a call of m runs compiled code.
+func (m *Method) IsCompiled() bool { return m.LoadEntry() >= GlobalsOf(arena.BaseOf(m)).FirstCompiled }
+
 // ArgSlots is the number of slots that the arguments take, with the receiver.
 func (m *Method) ArgSlots() int { return int(m.ArgBytes / SlotSize) }
 

@@ -9,10 +9,8 @@ package bootcache
 //	.snapshot  its result
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +18,7 @@ import (
 
 	"github.com/bromovm/bromo/internal/classes/loader"
 	"github.com/bromovm/bromo/internal/exec/binding"
+	"github.com/bromovm/bromo/internal/format/flat"
 	"github.com/bromovm/bromo/internal/os/host"
 	"github.com/bromovm/bromo/internal/os/whole"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -45,25 +44,25 @@ type list struct {
 	Processors int
 	Jars       []string
 	Classes    []listedClass
-	Usage      map[string]vm.Usage // by the name of a class, which may be in the boot snapshot
+	Usage      vm.Usage // only while it is pending
 	HasFailed  bool
 }
 
 type listedClass struct {
 	vm.WantedClass
-	Source string `json:",omitempty"` // a jar's URL, or empty for a class of the JDK
+	Source string // a jar's URL, or empty for a class of the JDK
 }
 
 func readList(path string) (l list, err error) {
 	text, err := os.ReadFile(path)
 	if err == nil {
-		err = json.Unmarshal(text, &l)
+		err = flat.Decode(text, &l)
 	}
 	return l, err
 }
 
 func (l *list) write(path string) error {
-	text, err := json.Marshal(l)
+	text, err := flat.Encode(l)
 	if err != nil {
 		return err
 	}
@@ -152,7 +151,7 @@ func (a *application) note(c *object.Class, source string) {
 }
 
 // finish leaves a pending list if a new snapshot is worth making, and reports whether it has.
-func (a *application) finish(classes *loader.Registry) bool {
+func (a *application) finish(machine *vm.VM) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.loaded) < fewestClasses || a.wasStale || a.folder.prepare() != nil {
@@ -174,16 +173,10 @@ func (a *application) finish(classes *loader.Registry) bool {
 	if wasTried && len(a.Classes)-len(last.Classes) < fewestClasses || len(a.Classes) > mostClasses {
 		return false
 	}
-	a.Usage = map[string]vm.Usage{}
-	maps.Copy(a.Usage, last.Usage)
-	used := classes.BootClasses()
+	var loaded []*object.Class
 	for _, c := range a.loaded {
-		used = append(used, c.Class)
+		loaded = append(loaded, c.Class)
 	}
-	for _, c := range used {
-		if usage := vm.UsageOf(c); usage != nil {
-			a.Usage[c.Name()] = usage
-		}
-	}
+	a.Usage = machine.Usage(loaded)
 	return a.write(a.stem+pendingSuffix) == nil
 }

@@ -99,7 +99,7 @@ func (c Cache) follow(app *application, machine *vm.VM, files host.Files) {
 	}
 	machine.Events().Loaded.Add(app.note)
 	machine.AtFinish(func() error {
-		if stopBuilder(); app.finish(machine.Loaders) && c.StartBuilder != nil {
+		if stopBuilder(); app.finish(machine) && c.StartBuilder != nil {
 			c.StartBuilder(name)
 		}
 		return nil

@@ -69,7 +69,7 @@ func (l *list) serve(ctx context.Context, boots folder, stem string, files host.
 	if ctx.Err() != nil && err != nil {
 		return err
 	}
-	if l.HasFailed = err != nil; err == nil {
+	if l.HasFailed, l.Usage = err != nil, nil; err == nil {
 		if saved, err := f.open(stem + suffix); err == nil { // which seals it, to spare the next run that
 			_ = saved.Close() // it was only read
 		}

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xff625836a7df6256
+const sourceSum = 0x110c783bc8a27981

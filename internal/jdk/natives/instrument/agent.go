@@ -152,6 +152,7 @@ func appendToBoot(e *binding.Env, path string) (err error) {
 	if e.Blocking(func() { place.FS, _, err = openJar(e.Host, path) }); err != nil {
 		return throw.Bare(throw.IllegalArgument)
 	}
+	e.Loaders.Distrust(e.Thread)
 	e.Loaders.Append(place)
 	return nil
 }

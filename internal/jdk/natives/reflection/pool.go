@@ -128,7 +128,7 @@ func (k constant) classAt(index classfile.Index, load bool) (*object.Class, erro
 	if load {
 		return k.e.Resolver.ResolveClass(k.e.Thread, k.version, index)
 	}
-	if resolved := link.Resolved[object.Class](k.version, index); resolved != nil {
+	if resolved := link.Resolved[object.Class](k.version, index); resolved != nil && !resolved.IsDormant() {
 		return resolved, nil
 	}
 	return k.e.Loaders.Loaded(k.class.DefiningLoader(), k.pool.ClassName(index)), nil
