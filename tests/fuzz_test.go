@@ -1,6 +1,8 @@
 package tests
 
 import (
+	"archive/zip"
+	"bytes"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -53,6 +55,56 @@ func TestRandomPrograms(t *testing.T) {
 		f.compare(bromo(t, "-Xint"), sets[turn%len(sets)], *seedFlag+uint64(turn*size), min(size, *programsFlag-turn*size))
 	}
 	t.Logf("%d programs agree", f.agreed)
+}
+
+// The code in an application's snapshot is compiled before its classes are initialized, from the profiles of another run.
+func TestRandomFromCache(t *testing.T) {
+	const fewest = 100 // that have enough classes for a snapshot
+	f, count := newFuzzer(t), uint64(*programsFlag/5/fewest+1)*fewest
+	for first, end := *seedFlag, *seedFlag+count; first < end && f.failures < mostFailures; first += largestBatch {
+		f.compareCached(first, min(first+largestBatch, end))
+	}
+	t.Logf("%d programs agree", f.agreed)
+}
+
+func (f *fuzzer) compareCached(first, end uint64) {
+	var content bytes.Buffer
+	jar := zip.NewWriter(&content)
+	check(f.T, jar.AddFS(os.DirFS(f.classPath)))
+	for seed := first; seed < end; seed++ {
+		for _, c := range fuzz.Numbered(seed) {
+			entry, err := jar.CreateHeader(&zip.FileHeader{Name: c.Name + ".class"})
+			check(f.T, err)
+			_, err = entry.Write(c.Bytes)
+			check(f.T, err)
+		}
+	}
+	check(f.T, jar.Close())
+	cache := filepath.Join(f.folder, "cache")
+	defer os.RemoveAll(filepath.Join(snapshotsIn(cache), "applications"))
+	args := []string{"-cp", f.save("programs.jar", content.Bytes()), "Fuzz$FromJar", fmt.Sprint(fuzz.Rounds), fmt.Sprint(first), fmt.Sprint(end)}
+	run := func(args ...string) []string {
+		got := javatest.Command{Args: bromo(f.T, args...), Env: []string{"XDG_CACHE_HOME=" + cache}}.Run(f)
+		lines := slices.Collect(strings.Lines(got.Stdout))
+		if got.Status != 0 || len(lines) != int(end-first) {
+			f.Fatalf("%v fails on seed %d:\n%.2000s", args, first+uint64(len(lines)), got.Stderr)
+		}
+		return lines
+	}
+	want := run(append([]string{"-Xint", "-XX:-UseApplicationCache"}, args...)...)
+	run(append(args, "to learn from")...)
+	awaitBuilders(f.T, cache)
+	if built, _ := filepath.Glob(filepath.Join(snapshotsIn(cache), "applications", "*.snapshot")); len(built) != 1 {
+		f.Fatalf("the cache holds %v", built)
+	}
+	for i, got := range run(args...) {
+		if got == want[i] {
+			f.agreed++
+		} else {
+			f.failures++
+			f.Errorf("from the cache: got %q, want %q", got, want[i])
+		}
+	}
 }
 
 // HotSpot vouches for the programs, and for the interpreter that judges the compiler.

@@ -47,7 +47,7 @@ func (g *generator) compound(t jtype, level int) {
 		}},
 		choice{when(hasArray, 8), func() {
 			g.element(array, level)
-			g.op(array.element().arrayOp(Iaload))
+			g.accessElement(array.element(), Iaload, "load:([TI)T")
 		}},
 		choice{when(hasCallee, 10), func() { g.call(callee, level) }},
 		choice{4, func() {

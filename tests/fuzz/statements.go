@@ -5,6 +5,7 @@ package fuzz
 import (
 	"math"
 	"slices"
+	"strings"
 
 	. "github.com/bromovm/bromo/internal/format/bytecode" //nolint:staticcheck // the notation of generated code
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -134,9 +135,19 @@ func (g *generator) storeElement(level int) {
 	t := array.element()
 	g.element(array, level-1)
 	g.storeValue(t.widened(), level, 2, func() {
-		g.op(Dup2, t.arrayOp(Iaload))
+		g.op(Dup2)
+		g.accessElement(t, Iaload, "load:([TI)T")
 		g.pushed(t)
-	}, func() { g.op(t.arrayOp(Iastore)) })
+	}, func() { g.accessElement(t, Iastore, "store:([TIT)V") })
+}
+
+// accessElement now and then has the driver do it, through a VarHandle.
+func (g *generator) accessElement(t jtype, op Op, helper string) {
+	if (t == tInt || t == tLong) && g.seed%4 == 1 && g.oneIn(2) {
+		g.invoke(Invokestatic, "Fuzz."+strings.ReplaceAll(helper, "T", string(t)))
+	} else {
+		g.op(t.arrayOp(op))
+	}
 }
 
 // storeValue stores to the place that so many slots on the stack name. It may use the old value, and keep the new.

@@ -1,4 +1,5 @@
 import java.io.*;
+import java.lang.invoke.*;
 import java.nio.file.*;
 import java.util.*;
 
@@ -22,6 +23,7 @@ public class Fuzz {
     private static final double[] REALS = {
         0.0, -0.0, 0.5, -1.5, 0x1p31, -0x1p63, 1e30, 1e300, Double.MIN_VALUE, Double.NaN, 1 / 0.0, -1 / 0.0,
     };
+    private static final VarHandle INTS = MethodHandles.arrayElementVarHandle(int[].class), LONGS = MethodHandles.arrayElementVarHandle(long[].class);
     private static long random;
 
     private static class Loader extends ClassLoader {
@@ -46,6 +48,21 @@ public class Fuzz {
             random = seed;
             var program = (Program) loader.loadClass("P").getConstructor().newInstance();
             System.out.println(seed + " " + Long.toHexString(run(program, rounds, args.length > 1)));
+        }
+    }
+
+    /** Runs the numbered programs of some seeds from the class path. A fourth argument asks for a run to learn from. */
+    public static class FromJar {
+        public static void main(String[] args) throws Exception {
+            int rounds = Integer.parseInt(args[0]);
+            for (long seed = Long.parseLong(args[1]); seed < Long.parseLong(args[2]); seed++) {
+                random = seed;
+                var program = (Program) Class.forName("P" + seed).getConstructor().newInstance();
+                for (int again = args.length > 3 ? 4 : 0; again > 0; again--) {
+                    run(program, seed % 2 == 0 ? rounds / 2 : rounds, false); // half of the programs have yet to meet their rare paths
+                }
+                System.out.println(seed + " " + Long.toHexString(run(program, args.length > 3 ? 1 : rounds, false)));
+            }
         }
     }
 
@@ -87,6 +104,11 @@ public class Fuzz {
         return tame || next(2) == 0 ? integer(tame) / 8.0 : REALS[next(REALS.length)];
     }
 
+    public static int load(int[] array, int index) { return (int) INTS.get(array, index); }
+    public static long load(long[] array, int index) { return (long) LONGS.get(array, index); }
+    public static void store(int[] array, int index, int value) { INTS.set(array, index, value); }
+    public static void store(long[] array, int index, long value) { LONGS.getAndSet(array, index, value); }
+
     public static RuntimeException failure(int n) {
         return n % 2 == 0 ? new ArithmeticException() : new IllegalArgumentException();
     }
@@ -107,7 +129,7 @@ public class Fuzz {
     public static int origin(Throwable t) {
         int hash = kind(t);
         for (StackTraceElement frame : t.getStackTrace()) {
-            if (frame.getClassName().length() == 1) {
+            if (frame.getClassName().length() == 1 || Character.isDigit(frame.getClassName().charAt(1))) {
                 hash = 31 * hash + frame.getMethodName().hashCode() + frame.getLineNumber();
             }
         }
