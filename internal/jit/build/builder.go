@@ -304,18 +304,23 @@ func (b *Builder) startLoop() {
 func (b *Builder) buildBlocks() {
 	for start := len(b.plan.order) - 1; start >= 0; start-- {
 		if len(b.pending[b.plan.order[start]]) > 0 {
-			b.sweep(b.plan.order[start:])
+			b.sweepFrom(b.plan.order[start:])
 		}
 	}
 }
 
 // sweep builds some blocks in order. At a loop that can be entered in the middle, it first builds all the rest without the
 // header, which so collects the edges from those entries, and then builds the rest again from there.
-func (b *Builder) sweep(order []int) {
+func (b *Builder) sweep(order []int) { b.sweepBeyond(order, 0) }
+
+// sweepFrom is sweep for when no edge waits at any block but the first.
+func (b *Builder) sweepFrom(order []int) { b.sweepBeyond(order, 1) }
+
+func (b *Builder) sweepBeyond(order []int, settled int) {
 	for i, index := range order {
-		if i > 0 && slices.Contains(b.plan.bypassed, index) {
+		if i >= settled && slices.Contains(b.plan.bypassed, index) {
 			b.sweep(order[i+1:])
-			b.sweep(order[i:])
+			b.sweepFrom(order[i:])
 			break
 		}
 		if len(b.pending[index]) == 0 {

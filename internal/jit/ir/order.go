@@ -49,6 +49,9 @@ func (g *Graph) postorder(b BlockID) {
 }
 
 func (g *Graph) addToLoop(b, header BlockID) {
+	if b == Entry {
+		panic("ir: a loop has two entries")
+	}
 	if inner := g.Blocks[b].Loop; inner == 0 {
 		g.Blocks[b].Loop = header
 	} else {

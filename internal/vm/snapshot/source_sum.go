@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x110c783bc8a27981
+const sourceSum = 0x32de7582a406d5b8
