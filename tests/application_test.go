@@ -79,6 +79,10 @@ public class Shop {
         System.out.println("price " + Till.ring(true));
         System.out.println("total " + Till.total(new Book(), Integer.getInteger("sales", 2000)));
         if (System.getProperty("map") instanceof String map) Files.writeString(Path.of(map), "/tmp/perf-" + ProcessHandle.current().pid() + ".map");
+        if (Boolean.getBoolean("legacy")) System.setProperty("java.util.Arrays.useLegacyMergeSort", "true");
+        int[] comparisons = {0};
+        for (int i = 0; i < 500; i++) java.util.Arrays.sort(new Integer[] {5, 4, 3, 2, 1}, (x, y) -> ++comparisons[0] > 0 ? x - y : 0);
+        System.out.println("comparisons " + comparisons[0]);
         System.out.println(Book.class.getProtectionDomain().getCodeSource().getLocation() + " " + Book.class.getPackage().getImplementationVersion()
             + " " + (Book.class.getPackage() == Shop.class.getPackage()) + " " + Book.class.getClassLoader().getName());
         for (int i = 0; i < 300; i++) Class.forName("shop.Shop$Filler" + i).getDeclaredConstructor().newInstance();
@@ -190,6 +194,7 @@ func TestApplicationCacheChangesNoResult(t *testing.T) {
 	s.expect("shop.jar 7 true app", all, "-cp", s.jar, main)
 	s.expect("second sale\ntaxed at 5\ntotal 35", all, "-Dtax=5", "-Dsales=3", "-cp", s.jar, main)
 	s.expect("second sale\ntotal 20", all, "-Dsales=2", "-cp", s.jar, main)
+	s.expect("comparisons 5000", all, "-Dlegacy=true", "-cp", s.jar, main) // which compiled code has as a constant
 	if runtime.GOOS == "linux" {
 		s.expectCompiled("Shop$Till.charge", "-Dsales=1", "-cp", s.jar, main)
 	}

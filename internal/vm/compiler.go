@@ -45,6 +45,15 @@ func (vm *VM) CallSiteChanged(e *binding.Env, site object.Handle) {
 	}
 }
 
+// ConstantsChanged implements binding.Machine.
+func (vm *VM) ConstantsChanged(e *binding.Env, c *object.Class) {
+	if broker := vm.code.Broker; broker != nil {
+		e.StopTheWorld(func() {
+			broker.Drop("a class was initialized again", func(m *object.Method) bool { return m.Class().SamePackage(c) })
+		})
+	}
+}
+
 func (v collectorView) VisitWeakRoots(visitor heap.Visitor, youngOnly bool) {
 	v.vm.Natives.Foreign.VisitWeakRoots(visitor)
 	if broker := v.vm.code.Broker; broker != nil {

@@ -27,6 +27,8 @@ type Machine interface {
 	Exit(status int)
 	// CallSiteChanged invalidates the compiled code that relied on a call site's old target.
 	CallSiteChanged(e *Env, site object.Handle)
+	// ConstantsChanged drops the compiled code that may have folded the final fields which a class shares with its package.
+	ConstantsChanged(e *Env, c *object.Class)
 	// AwaitPendingReferences blocks until the collector has references for the JDK to enqueue.
 	AwaitPendingReferences(e *Env) error
 	// ThreadCounts tells how many threads were ever started, and the most that were alive at once since the last reset.

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x32de7582a406d5b8
+const sourceSum = 0xaf39c6f1eac0a965

@@ -120,6 +120,9 @@ func (w *watcher) notice(e *binding.Env, key, value object.Handle) error {
 	for _, cache := range []known.Field{known.FormatterDFS, known.ReflectionFactoryConfig} {
 		if c := initialized(e, cache.Declaration().Class); c != nil {
 			c.SetStatic(cache, object.Object{})
+			if cache == known.ReflectionFactoryConfig { // which is @Stable
+				e.Machine.ConstantsChanged(e, c)
+			}
 		}
 	}
 	if old.Handle.IsNull() {
@@ -136,7 +139,8 @@ func initializeAgain(e *binding.Env, classes []string) error {
 		if c == nil {
 			continue
 		}
-		if _, err := e.Calls.Invoke(e.Thread, c.DeclaredMethod("<clinit>", "()V")); err != nil {
+		_, err := e.Calls.Invoke(e.Thread, c.DeclaredMethod("<clinit>", "()V"))
+		if e.Machine.ConstantsChanged(e, c); err != nil {
 			return err
 		}
 	}
