@@ -87,11 +87,13 @@ func (a *anticipation) prepare(c *object.Class, u classUsage) error {
 		}
 	}
 	for _, p := range u.Profiles {
-		// An agent may have given the run another method, and the boot snapshot may have compiled all that there is to know.
-		if p.Index < len(methods) && a.code.Broker != nil {
-			if m, words := &methods[p.Index], p.words(); len(words) == len(m.Threaded.Get()) && !(m.IsCompiled() && slices.Equal(words, m.Threaded.Get())) {
-				a.adoptProfile(m, p, words)
-			}
+		if p.Index >= len(methods) || a.code.Broker == nil { // an agent may have given the run other methods
+			continue
+		}
+		m, words := &methods[p.Index], p.words()
+		hasNews := !m.IsCompiled() || !slices.Equal(words, m.Threaded.Get()) // for the code of the boot snapshot
+		if hasNews && len(words) == len(m.Threaded.Get()) {
+			a.adoptProfile(m, p, words)
 		}
 	}
 	return nil

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xaf39c6f1eac0a965
+const sourceSum = 0x9c5a53ca5476f7aa
