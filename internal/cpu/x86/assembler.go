@@ -27,6 +27,8 @@ type fixup struct {
 type Assembler struct {
 	assembly.Buffer
 	fixups []fixup
+	// AvoidsSSE gives the scalar instructions their AVX forms. The old ones stall while a register's upper half is in use.
+	AvoidsSSE bool
 }
 
 // New returns an assembler for code that will live at the offset origin.

@@ -203,6 +203,29 @@ func vectorMove(bytes int) AVX {
 	}
 }
 
+// scalarAsAVX encodes an instruction with a VEX prefix, if it is one of SSE's on floats and doubles.
+func (a *Assembler) scalarAsAVX(size Size, op opcode, reg field, rm place) bool {
+	if op>>8&0xffff != 0x0f {
+		return false
+	}
+	var first XMM // the source that SSE takes from the destination
+	switch byte(op) {
+	case 0x10, 0x11, 0x28, 0x29, 0x2c, 0x2e, 0x6e, 0x7e: // the moves, a truncation and a comparison have none
+	case 0x2a, 0x51, 0x54, 0x57, 0x58, 0x59, 0x5a, 0x5c, 0x5d, 0x5e, 0x5f:
+		if first = XMM(reg.number & 7); reg.rex != 0 {
+			first += 8
+		}
+	default:
+		return false
+	}
+	form := vex0F | map[byte]AVX{0x66: vex66, 0xf3: vexF3, 0xf2: vexF3 | vex66}[byte(op>>24)] | AVX(byte(op))
+	if size == S64 {
+		form |= vexW
+	}
+	a.vex(form, reg, first, rm)
+	return true
+}
+
 func (a *Assembler) vex(op AVX, reg field, x XMM, rm place) {
 	a.bytes(0xc4, ^(reg.rex|rm.rex)<<5|byte(op>>16), ^uint8(x)&15<<3|byte(op>>8), byte(op))
 	a.modRM(reg, rm)

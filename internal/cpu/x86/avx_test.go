@@ -114,3 +114,21 @@ func TestVectorMoves(t *testing.T) {
 		}
 	}
 }
+
+// The bytes are those of the GNU assembler, for the same instructions with a V before their names.
+func TestScalarsWithoutSSE(t *testing.T) {
+	a := New(0)
+	a.AvoidsSSE = true
+	a.Movd(S32, X9, RAX)
+	a.Movd(S64, R11, X2)
+	a.Adds(S64, X10, X1)
+	a.Cvtsi2s(S32, S64, X3, R8)
+	a.Ucomis(S64, X0, X12)
+	a.Movs(S32, At(R12, 8), X4)
+	a.Cvtts2si(S32, S64, RCX, X5)
+	a.Imul(S32, RAX, RCX) // which stays as it is
+	const want = "c461796ec8c4c1f97ed3c4612b58d1c4c1e22ad8c4c1792ec4c4c17a11642408c4e17b2ccd0fafc1"
+	if got := hex.EncodeToString(a.Code); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -117,6 +117,9 @@ func (p place) isAccumulator() bool { return !p.memory && p.Base == RAX }
 // emit encodes an instruction up to its immediate. Size selects only the
 // operand-size prefix and REX.W, so S32 asks for neither.
 func (a *Assembler) emit(size Size, op opcode, reg field, rm place) {
+	if a.AvoidsSSE && a.scalarAsAVX(size, op, reg, rm) {
+		return
+	}
 	a.head(size, op, reg.rex|rm.rex)
 	a.modRM(reg, rm)
 }

@@ -27,6 +27,7 @@ const entryAlignment, loopAlignment = 16, 32
 
 func (e *Emitter) enterFrame(size int) {
 	e.literals, e.addressedAtEnd = map[Imm]Address{}, make([]origin, len(e.g.Blocks))
+	e.AvoidsSSE = len(e.g.Boxes) > 0
 	e.macros.Enter()
 	e.Sub(S64, RSP, Imm(size))
 }

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x9c5a53ca5476f7aa
+const sourceSum = 0x4f5e38de9c7e85f8
