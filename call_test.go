@@ -200,7 +200,7 @@ func TestPreparedCalls(t *testing.T) {
 	check(t, err)
 	equal(t, text, "-1 1099511627776 c 0.5")
 	numbers := []int64{1 << 40, 1}
-	allocations := testing.AllocsPerRun(200, func() {
+	callEach := func() {
 		a, _ := add(ctx, 5, -8)
 		b, _ := widened(ctx, -3)
 		c, _ := get(ctx, list, 0)
@@ -208,7 +208,13 @@ func TestPreparedCalls(t *testing.T) {
 		if e, _ := sum(ctx, numbers); a != -3 || b != -3 || c != -1000 || d != 4 || e != 1<<40+1 {
 			t.Fatal(a, b, c, d, e)
 		}
-	})
+	}
+	// The count is of the whole process, so a round also takes in what the compiler's thread allocates meanwhile.
+	// What a call allocates shows in every round.
+	allocations := math.Inf(1)
+	for range 30 {
+		allocations = min(allocations, testing.AllocsPerRun(200, callEach))
+	}
 	equal(t, allocations, 0.0)
 
 	threw(t, errOf(add(ctx, math.MaxInt32, 1)), "java.lang.ArithmeticException")
