@@ -14,3 +14,18 @@ next:
 	SUBQ $64, BX
 	JGT  next
 	RET
+
+TEXT ·PrefetchEach(SB), NOSPLIT, $0-32
+	MOVQ base+0(FP), AX
+	MOVQ offsets_base+8(FP), BX
+	MOVQ offsets_len+16(FP), CX
+next:
+	SUBQ $1, CX
+	JLT  done
+	MOVQ (BX), DX
+	ADDQ $8, BX
+	PREFETCHT0 (AX)(DX*1)
+	PREFETCHT0 32(AX)(DX*1)
+	JMP  next
+done:
+	RET

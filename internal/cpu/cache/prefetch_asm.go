@@ -13,3 +13,8 @@ func Prefetch(at unsafe.Pointer)
 //
 //go:noescape
 func PrefetchRange(at unsafe.Pointer, size uintptr)
+
+// PrefetchEach is Prefetch for the first half a line at each of some offsets.
+//
+//go:noescape
+func PrefetchEach(base unsafe.Pointer, offsets []uint64)

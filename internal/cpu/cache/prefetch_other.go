@@ -9,3 +9,6 @@ func Prefetch(unsafe.Pointer) {}
 
 // PrefetchRange does nothing either.
 func PrefetchRange(unsafe.Pointer, uintptr) {}
+
+// PrefetchEach does nothing either.
+func PrefetchEach(unsafe.Pointer, []uint64) {}

@@ -3,7 +3,8 @@ package heap
 // A scavenge copies each young object that it reaches, leaves the new address in the old header, and puts the copy
 // on a work list to have its own slots visited. The list is a stack, so that an object's children end up near it.
 // The roots are the world's, the cells and interned strings that were given young objects, and the dirty cards.
-// Most of the time would go to waiting for headers, so slots are visited in batches, whose headers are all read first.
+// Most of the time would go to waiting for headers, so slots are visited in batches, each of which is fetched while the
+// one before it is visited.
 // A long scavenge is shared among several scavengers (crew.go).
 
 import (
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
+	"github.com/bromovm/bromo/internal/cpu/cache"
 	"github.com/bromovm/bromo/internal/os/vmem"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/object"
@@ -29,16 +31,28 @@ func (w header) age() uint32 { return uint32(w) & object.AgeMask >> object.AgeSh
 
 func headerOf(o object.Object) *uint64 { return (*uint64)(o.At(0)) }
 
-const batchSize = 16
+// batchSize is a compromise: a larger batch hides more waiting, but puts children further from their parents.
+const batchSize = 8
+
+// batch is some slots that refer to young objects. Their offsets need no write barrier of Go's.
+type batch struct {
+	slots, objects [batchSize]uint64
+	size           uint
+}
+
+func (b *batch) add(slot uint64, young object.Ref) (isFull bool) {
+	b.slots[b.size%batchSize], b.objects[b.size%batchSize] = slot, young.Offset()
+	b.size++
+	return b.size == batchSize
+}
 
 type scavenger struct {
 	*Heap
 	crew                 *crew
 	survivors, promotion copyBuffer
 	work                 []object.Ref
-	batch                [batchSize]uint64 // the offsets of slots, which need no write barrier of Go's
-	waiting              uint              // in the batch
-	fetched              uint64            // keeps Go from dropping the reads
+	filling              batch
+	fetching             batch
 	found                discovered
 	placed               []area // what it has promoted, if a cycle is running
 	tenureAge            uint32
@@ -117,26 +131,35 @@ func (*scavenger) Keep([]object.Ref) {}
 
 // enqueue has a slot that refers to a young object visited soon. drain sees to the last ones.
 func (s *scavenger) enqueue(slot *object.Ref) {
-	s.batch[s.waiting%batchSize] = s.offsetOf(slot)
-	if s.waiting++; s.waiting == batchSize {
-		s.visitBatch()
+	if s.filling.add(s.offsetOf(slot), *slot) {
+		s.nextBatch()
 	}
 }
 
-// visitBatch keeps a slot's card dirty while an old object refers to a young one.
-func (s *scavenger) visitBatch() {
-	base, batch, fetched := s.base, s.batch[:s.waiting], uint64(0)
-	for _, at := range batch {
-		fetched |= *headerOf((*object.Ref)(base.At(at)).In(base))
-	}
-	s.waiting, s.fetched = 0, fetched
-	for _, at := range batch {
+// nextBatch starts to fetch the objects of one batch, and the room for their copies, and visits the batch before.
+// A slot's card stays dirty while an old object refers to a young one.
+func (s *scavenger) nextBatch() {
+	base := s.base
+	cache.PrefetchEach(base.Pointer, s.filling.objects[:s.filling.size])
+	s.prefetchRoom()
+	for _, at := range s.fetching.slots[:s.fetching.size] {
 		slot := (*object.Ref)(base.At(at))
 		moved := s.forward(*slot)
 		if *slot = moved; moved < object.FirstOld && at >= object.FirstOld.Offset() {
 			object.MarkCard(base, at)
 		}
 	}
+	s.fetching.slots, s.fetching.size, s.filling.size = s.filling.slots, s.filling.size, 0
+}
+
+// prefetchRoom fetches what the next batch is likely to be copied into.
+func (s *scavenger) prefetchRoom() {
+	const usualSize = 32 * batchSize
+	b := &s.promotion
+	if s.tenureAge > 0 {
+		b = &s.survivors
+	}
+	cache.PrefetchRange(s.base.At(b.top+usualSize), usualSize)
 }
 
 // forward returns the copy of a young object, making it if need be.
@@ -201,9 +224,9 @@ func copyWords(to, from unsafe.Pointer, size uint64) {
 }
 
 func (s *scavenger) drain() {
-	for n := len(s.work); n > 0 || s.waiting > 0; n = len(s.work) {
+	for n := len(s.work); n > 0 || s.filling.size+s.fetching.size > 0; n = len(s.work) {
 		if n == 0 {
-			s.visitBatch()
+			s.nextBatch()
 			continue
 		}
 		o := s.work[n-1].In(s.base)
@@ -213,11 +236,8 @@ func (s *scavenger) drain() {
 		}
 		c := o.Class()
 		for _, at := range c.RefOffsets.Get() {
-			if o.Slot(at).IsYoung() { // enqueue, which is too large for Go to inline
-				s.batch[s.waiting%batchSize] = o.Ref().Offset() + uint64(at)
-				if s.waiting++; s.waiting == batchSize {
-					s.visitBatch()
-				}
+			if r := *o.Slot(at); r.IsYoung() && s.filling.add(o.Ref().Offset()+uint64(at), r) { // enqueue, which is too large for Go to inline
+				s.nextBatch()
 			}
 		}
 		if c.Shape == object.Instance {

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x4f5e38de9c7e85f8
+const sourceSum = 0x94b96b8955c40ea0
