@@ -68,7 +68,7 @@ func newAsm() *cobra.Command {
 }
 
 func symbolNames(code asm.Code) (names []string) {
-	for _, symbol := range code.Stubs.Symbols {
+	for _, symbol := range code.Stubs.Symbols.All() {
 		names = append(names, symbol.Name)
 	}
 	return slices.Compact(names)

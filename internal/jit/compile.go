@@ -140,7 +140,7 @@ func (b *Broker) compile(t *thread.Thread, u *unit) (blob *compiled.Blob, result
 		}
 	})
 	if dump && err == nil {
-		_, _ = fmt.Fprint(b.Log, disasm.Disassemble(t.Range().Bytes(uint64(blob.Start), uint64(blob.Size)), uint32(blob.Start), b.Stubs.NameOf))
+		_, _ = fmt.Fprint(b.Log, disasm.Disassemble(t.Range().Bytes(uint64(blob.Start), uint64(blob.Size)), uint32(blob.Start), b.Stubs.Names()))
 	}
 	return blob, result, err
 }

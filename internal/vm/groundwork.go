@@ -5,11 +5,15 @@ import (
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/jdk/natives"
+	"github.com/bromovm/bromo/internal/os/machine"
 	"github.com/bromovm/bromo/internal/vm/renew"
 )
 
 // Groundwork is the part of making a VM that depends on no Config. It is a sixth of a start, so another goroutine does it.
-type Groundwork struct{ result chan bindings }
+type Groundwork struct {
+	container *machine.Container
+	result    chan bindings
+}
 
 type bindings struct {
 	natives *binding.Registry
@@ -18,9 +22,10 @@ type bindings struct {
 
 // LayGroundwork starts on that of one VM.
 func LayGroundwork() Groundwork {
-	g := Groundwork{make(chan bindings, 1)}
+	g := Groundwork{new(machine.Container), make(chan bindings, 1)}
 	go func() {
 		goroutine.GrowStack()
+		g.container.Limits() // which is wanted first
 		interp.Preload()
 		g.result <- bindNatives()
 		close(g.result)

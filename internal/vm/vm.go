@@ -165,7 +165,7 @@ func New(config Config) (_ *VM, err error) {
 	if err := vm.confine(&config, home); err != nil {
 		return nil, err
 	}
-	config.Host.Files = desktop.WithFonts(config.Host.Files)
+	config.Host.Files, config.Host.Container = desktop.WithFonts(config.Host.Files), config.Groundwork.container
 	if vm.Host, err = host.New(config.Host); err != nil {
 		return nil, err
 	}

@@ -63,7 +63,7 @@ func Legend(interpreter bool) string {
 
 // SymbolAt finds the stub or template that holds an offset, which must lie before all compiled methods.
 func (c Code) SymbolAt(at arena.Code) stubs.Symbol {
-	symbols := c.Stubs.Symbols
+	symbols := c.Stubs.Symbols.All()
 	return symbols[max(sort.Search(len(symbols), func(i int) bool { return symbols[i].At > at })-1, 0)]
 }
 

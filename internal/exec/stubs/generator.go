@@ -58,7 +58,7 @@ func (g *Generator) Place() arena.Code { return arena.Code(g.Offset()) }
 // Start begins a named piece of code.
 func (g *Generator) Start(name string) arena.Code {
 	g.Align(16)
-	g.Stubs.Symbols = append(g.Stubs.Symbols, Symbol{name, g.Place()})
+	g.Stubs.Symbols.Add(Symbol{name, g.Place()})
 	return g.Place()
 }
 

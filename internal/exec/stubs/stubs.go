@@ -36,15 +36,9 @@ type Stubs struct {
 	// IsSubtype takes a class and a superclass on the stack, leaves 1 or 0 in place of the second, and keeps every register.
 	IsSubtype arena.Code
 
-	Symbols []Symbol
+	Symbols SymbolTable
 	// Steppable, if set before the interpreter is generated, makes that one which a debugger can stop and step.
 	Steppable bool
-}
-
-// Symbol names the code from an offset up to the next symbol.
-type Symbol struct {
-	Name string
-	At   arena.Code
 }
 
 // Generate emits the stubs into a range.
@@ -191,14 +185,4 @@ func (g *Generator) unpreparedEntry() arena.Code {
 	g.Leave()
 	g.JumpToMethod()
 	return at
-}
-
-// NameOf is the name of the code that starts at an offset, or empty.
-func (s *Stubs) NameOf(offset uint32) string {
-	for _, symbol := range s.Symbols {
-		if symbol.At == arena.Code(offset) {
-			return symbol.Name
-		}
-	}
-	return ""
 }

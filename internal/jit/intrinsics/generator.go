@@ -66,7 +66,7 @@ type generator struct {
 func (g *generator) start(name string) arena.Code {
 	g.Align(16)
 	at := arena.Code(g.Offset())
-	g.stubs.Symbols = append(g.stubs.Symbols, stubs.Symbol{Name: name, At: at})
+	g.stubs.Symbols.Add(stubs.Symbol{Name: name, At: at})
 	return at
 }
 

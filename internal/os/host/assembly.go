@@ -3,6 +3,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -27,7 +28,7 @@ func Errno(err error) syscall.Errno { return fdtable.Errno(err) }
 // New returns a Host for one VM.
 func New(c Config) (h *Host, err error) {
 	guard := policy.Guard{Policy: c.Policy}
-	h = &Host{Guard: guard, Machine: machine.New(guard), env: slices.Clone(c.Env)}
+	h = &Host{Guard: guard, Machine: machine.New(guard, cmp.Or(c.Container, new(machine.Container))), env: slices.Clone(c.Env)}
 	if c.Env == nil {
 		h.env = os.Environ()
 	}

@@ -61,6 +61,8 @@ type Config struct {
 	Env    []string
 	Memory offheap.Region
 	Files  Files
+	// Container, if set, may have read the limits ahead.
+	Container *machine.Container
 
 	// OwnsProcess says that the process exists for this VM. Then closing a standard stream closes the process's own, and
 	// children outlive Close, as they outlive the java command. Otherwise Close kills them and their descendants.

@@ -13,7 +13,11 @@ import (
 // Machine answers for one VM. Its methods may be called from any goroutine.
 type Machine struct {
 	guard policy.Guard
+	*Container
+}
 
+// Container is what limits the process. The zero value has read nothing yet.
+type Container struct {
 	mu       sync.Mutex
 	groups   []controlGroup
 	limits   Limits
@@ -21,7 +25,7 @@ type Machine struct {
 }
 
 // New returns a VM's Machine.
-func New(guard policy.Guard) *Machine { return &Machine{guard: guard} }
+func New(guard policy.Guard, c *Container) *Machine { return &Machine{guard, c} }
 
 // Hostname returns the machine's name.
 func (m *Machine) Hostname() (string, error) {
@@ -44,16 +48,16 @@ func (*Machine) Identity() Identity {
 }
 
 // Limits returns what the process's container allows it. They are read again at most once a second.
-func (m *Machine) Limits() Limits {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.measured.IsZero() && !apple.Rules {
-		m.groups = findGroups(readKernelFile)
+func (c *Container) Limits() Limits {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.measured.IsZero() && !apple.Rules {
+		c.groups = findGroups(readKernelFile)
 	}
-	if time.Since(m.measured) > time.Second {
-		m.limits, m.measured = limitsOf(m.groups, readKernelFile), time.Now()
+	if time.Since(c.measured) > time.Second {
+		c.limits, c.measured = limitsOf(c.groups, readKernelFile), time.Now()
 	}
-	return m.limits
+	return c.limits
 }
 
 // Processors returns how many processors the process may use now, with or without regard to its container.

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x94b96b8955c40ea0
+const sourceSum = 0xfe3b1bff51ee4f56
