@@ -66,6 +66,7 @@ type Broker struct {
 	codeTable
 	background     *thread.Thread
 	startingThread bool
+	campaign       campaign
 	// frozen reads the records and the code of a snapshot. It is nil once they have been needed.
 	frozen                               func() *Saved
 	trapsWhileFrozen, samplesWhileFrozen int
@@ -226,7 +227,11 @@ func (b *Broker) work() {
 	b.lock()
 	b.background = t
 	b.mu.Unlock()
-	for t.Await(thread.Forever, b.hasWork) == nil {
+	for t.Await(b.untilProbe(), b.hasWork) == nil {
+		if !b.hasWork() && b.untilProbe() <= 0 {
+			b.probe(t)
+			continue
+		}
 		b.atWork.Store(t)
 		b.compileNext(t)
 		b.atWork.Store(nil)

@@ -12,11 +12,13 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/bromovm/bromo/internal/format/known"
 	"github.com/bromovm/bromo/internal/jit/build"
 	"github.com/bromovm/bromo/internal/jit/opt"
 	"github.com/bromovm/bromo/internal/jit/survey"
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/arena"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/frame"
@@ -28,6 +30,7 @@ import (
 type code struct {
 	blob           *compiled.Blob
 	unit           *unit
+	installed      time.Time
 	traps, samples uint32
 	plan           *survey.Plan // if it is surveying
 	guesses        []survey.Place
@@ -73,7 +76,7 @@ func (b *Broker) isOverridden(m *object.Method) bool {
 func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) error {
 	b.lock()
 	defer b.mu.Unlock()
-	c := &code{blob: blob, unit: u, methods: result.NotOverridden, plan: result.Plan, guesses: result.Guesses}
+	c := &code{blob: blob, unit: u, installed: kernel.Now(), methods: result.NotOverridden, plan: result.Plan, guesses: result.Guesses}
 	isReplaced := u.method.IsObsolete() && u.loopBCI == compiled.NoLoop // its loops may still run
 	if b.changes > 0 || isReplaced || slices.ContainsFunc(c.methods, func(m *object.Method) bool { return m.Overridden }) {
 		return errOutdated
@@ -100,6 +103,9 @@ func (b *Broker) install(u *unit, blob *compiled.Blob, result build.Result) erro
 		u.compilations++
 	}
 	u.advancing = false
+	if u.awaitsReview() {
+		b.extendCampaign()
+	}
 	if u.loopBCI == compiled.NoLoop {
 		if u.stage == first {
 			u.record.size = int(blob.Size)

@@ -4,7 +4,7 @@ package jit
 //
 //	first ──hot──▶ surveying ──done──▶ informed
 //	                   ▲                  │
-//	                   └──────────────────┘ it met something new
+//	                   └──────────────────┘ it met something new, or is reviewed (review.go)
 //
 // The polls of the first two stages count down a word of the thread's, and tell the broker each time it runs out. So
 // heat costs no write to shared memory, and informed code pays nothing.
@@ -13,9 +13,11 @@ package jit
 
 import (
 	"maps"
+	"time"
 
 	"github.com/bromovm/bromo/internal/jit/build"
 	"github.com/bromovm/bromo/internal/jit/survey"
+	"github.com/bromovm/bromo/internal/os/kernel"
 	"github.com/bromovm/bromo/internal/runtime/compiled"
 	"github.com/bromovm/bromo/internal/runtime/object"
 )
@@ -50,6 +52,9 @@ type progress struct {
 	rounds int
 	// advancing says that the queued compilation is no sign of trouble, and so does not count towards backing off.
 	advancing bool
+	reviewed  bool
+	// surveyTime is the least that a survey lasts.
+	surveyTime time.Duration
 }
 
 // brief fills in what a compilation may know and do. It needs b.mu.
@@ -87,6 +92,8 @@ func (b *Broker) Sampled(blob *compiled.Blob) (countdown int32, outdated, needsS
 		return countdown, false, false
 	case c.plan == nil:
 		b.advance(u, surveying)
+	case kernel.Since(c.installed) < u.surveyTime:
+		return countdown, false, false
 	default:
 		u.findings = c.plan.Read(blob.Counters.Get(), u.findings)
 		u.surveys++

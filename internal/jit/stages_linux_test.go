@@ -1,6 +1,7 @@
 package jit_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -33,10 +34,10 @@ const source = `public class Stages {
 var program = vmtest.Program{Name: "Stages", Source: source, Options: "-Xbatch -XX:CompileThreshold=50 -XX:SampleInterval=20 -XX:+VerifyIR " +
 	"-XX:+PrintCompilation -XX:CompileCommand=dontinline,Stages.opaque -XX:CompileCommand=exclude,java.lang.invoke.*"}
 
-// history lists the stages in which a method or its loop was compiled, and each time that it kept trapping.
+// history lists the stages in which a method or its loop was compiled, and each time that it kept trapping or was reviewed.
 func history(m vmtest.Main, method string) string {
 	var events []string
-	for _, match := range regexp.MustCompile(`Stages\.`+method+` .*(ms|surveying|informed|trapping)\n`).FindAllStringSubmatch(m.Output(), -1) {
+	for _, match := range regexp.MustCompile(`Stages\.`+method+` .*(ms|surveying|informed|trapping|reviewed)\n`).FindAllStringSubmatch(m.Output(), -1) {
 		events = append(events, strings.Replace(match[1], "ms", "first", 1))
 	}
 	return strings.Join(events, " ")
@@ -94,6 +95,31 @@ func TestAFrameThatStaysInALoopMovesOn(t *testing.T) {
 		}
 		if got := history(m, "stay"); got != "first surveying informed" {
 			t.Errorf("got %q", got)
+		}
+	})
+}
+
+func TestCodeThatStaysHotIsReviewed(t *testing.T) {
+	var steps strings.Builder
+	for bit := range 40 { // enough branches to be worth it
+		fmt.Fprintf(&steps, "if ((x >> %d & 1) != 0) sum++;", bit)
+	}
+	program := vmtest.Program{Name: "Stages", Options: "-XX:SampleInterval=160 -XX:+VerifyIR -XX:+PrintCompilation -XX:CompileCommand=dontinline,Stages.*",
+		Source: `public class Stages {
+			static int opaque() { return 0; }
+			static int bits(long x) { int sum = opaque(); ` + steps.String() + ` return sum; }
+			static int wrong() {
+				int wrong = 0;
+				for (long i = 0, x = 1; i < 20000; i++, x = x * 6364136223846793005L + 1) if (bits(x) != Long.bitCount(x << 24)) wrong++;
+				return wrong;
+			}
+		}`}
+	program.Run(t, func(m vmtest.Main) {
+		const want, mostRounds = "informed reviewed surveying informed", 20000
+		for round := 0; !strings.HasSuffix(history(m, "bits"), want); round++ {
+			if wrong := m.Do("wrong").Int(); wrong != 0 || round == mostRounds {
+				t.Fatalf("%d wrong results after %q", wrong, history(m, "bits"))
+			}
 		}
 	})
 }

@@ -52,6 +52,8 @@ type Compiler interface {
 	Trapped(*compiled.Site, compiled.Reason) (needsServing bool)
 	// Sampled is like Trapped, for code whose poll found Block.UntilSample run out. It returns that word's next value.
 	Sampled(*compiled.Blob) (countdown int32, outdated, needsServing bool)
+	// Probed answers Thread.Probe, and reaches no safepoint.
+	Probed(*compiled.Blob)
 	Serve(*thread.Thread)
 }
 
@@ -169,6 +171,8 @@ func (r *Runtime) run(routine masm.Routine) error {
 		err := t.Poll()
 		if err == nil && r.UntilSample < 0 && f.Kind() == frame.Compiled {
 			r.sampleHeat(f)
+		} else if t.TakeProbe() && err == nil {
+			r.answerProbe(f)
 		}
 		return err
 	case stubs.Unwind:
@@ -245,6 +249,18 @@ func (r *Runtime) sampleHeat(f frame.Frame) {
 	}
 	if needsServing {
 		r.code.Compiler.Serve(r.Thread)
+	}
+}
+
+// answerProbe names the caller too if a method is just being entered, since the time before that was the caller's.
+func (r *Runtime) answerProbe(f frame.Frame) {
+	if f.Kind() != frame.Compiled {
+		return
+	}
+	site := f.Site()
+	r.code.Compiler.Probed(site.Blob.Get())
+	if caller := f.Caller(); site.Resumption == compiled.Entering && caller.Kind() == frame.Compiled {
+		r.code.Compiler.Probed(caller.Site().Blob.Get())
 	}
 }
 

@@ -92,6 +92,7 @@ const (
 	requestAbort
 	requestNudge
 	requestSample
+	requestProbe
 )
 
 // LockEntry is an entry of the lock stack: one monitorenter that has not been undone.

@@ -40,9 +40,10 @@ type Charges struct {
 }
 
 type sampling struct {
-	charges Charges // guarded by Thread.mu
-	isAsked bool    // likewise
-	hidden  uint64  // the bytes of the allocation buffer from its sampled byte on
+	charges   Charges // guarded by Thread.mu
+	isAsked   bool    // likewise
+	wasProbed bool
+	hidden    uint64 // the bytes of the allocation buffer from its sampled byte on
 }
 
 // Count is the number of threads. Any goroutine may call it.
@@ -85,6 +86,21 @@ func (t *Thread) AskSample() {
 		t.sampling.isAsked = true
 		t.request(requestSample)
 	}
+}
+
+// Probe has the thread's next Poll note that it was asked where it is. Any goroutine may call it.
+func (t *Thread) Probe() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.Block != nil {
+		t.request(requestProbe)
+	}
+}
+
+// TakeProbe reports whether a Poll has met a Probe since the last call.
+func (t *Thread) TakeProbe() (wasProbed bool) {
+	wasProbed, t.sampling.wasProbed = t.sampling.wasProbed, false
+	return wasProbed
 }
 
 // IsObserved reports whether Sample has anything to do.

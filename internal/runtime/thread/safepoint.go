@@ -85,6 +85,10 @@ func (t *Thread) Poll() error {
 		t.Requests.And(^uint32(requestNudge))
 		t.linger()
 	}
+	if t.Requests.Load()&requestProbe != 0 {
+		t.Requests.And(^uint32(requestProbe))
+		t.sampling.wasProbed = true
+	}
 	fault := t.TakeFault()
 	if err := t.Aborted(); err != nil {
 		return err

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xfe3b1bff51ee4f56
+const sourceSum = 0x4ea104ae5546883e
