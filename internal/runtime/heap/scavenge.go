@@ -137,19 +137,35 @@ func (s *scavenger) enqueue(slot *object.Ref) {
 }
 
 // nextBatch starts to fetch the objects of one batch, and the room for their copies, and visits the batch before.
-// A slot's card stays dirty while an old object refers to a young one.
 func (s *scavenger) nextBatch() {
-	base := s.base
-	cache.PrefetchEach(base.Pointer, s.filling.objects[:s.filling.size])
+	cache.PrefetchEach(s.base.Pointer, s.filling.objects[:s.filling.size])
 	s.prefetchRoom()
-	for _, at := range s.fetching.slots[:s.fetching.size] {
+	s.visit(&s.fetching)
+	s.fetching.slots, s.fetching.size, s.filling.size = s.filling.slots, s.filling.size, 0
+}
+
+// visit empties a batch. It keeps a slot's card dirty while an old object refers to a young one.
+func (s *scavenger) visit(b *batch) {
+	base := s.base
+	for _, at := range b.slots[:b.size] {
 		slot := (*object.Ref)(base.At(at))
 		moved := s.forward(*slot)
 		if *slot = moved; moved < object.FirstOld && at >= object.FirstOld.Offset() {
 			object.MarkCard(base, at)
 		}
 	}
-	s.fetching.slots, s.fetching.size, s.filling.size = s.filling.slots, s.filling.size, 0
+	b.size = 0
+}
+
+// visitWaiting is for when nothing is left to fill a batch with. A linked list brings that about at each node, and
+// gains nothing by fetching.
+func (s *scavenger) visitWaiting() {
+	const fewestToFetch = 4
+	if s.fetching.size == 0 && s.filling.size < fewestToFetch {
+		s.visit(&s.filling)
+	} else {
+		s.nextBatch()
+	}
 }
 
 // prefetchRoom fetches what the next batch is likely to be copied into.
@@ -226,7 +242,7 @@ func copyWords(to, from unsafe.Pointer, size uint64) {
 func (s *scavenger) drain() {
 	for n := len(s.work); n > 0 || s.filling.size+s.fetching.size > 0; n = len(s.work) {
 		if n == 0 {
-			s.nextBatch()
+			s.visitWaiting()
 			continue
 		}
 		o := s.work[n-1].In(s.base)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x4ea104ae5546883e
+const sourceSum = 0xaf2dd433731f8d02
