@@ -3,7 +3,7 @@ package continuation
 // A chunk is a StackChunk with two arrays, so the collector needs to know nothing of frames in the heap, and a parked
 // thread costs a young collection nothing.
 //
-//	long[]    | header | the frames, byte for byte | where each reference was | which locks are nested |
+//	long[]    | header | the frames' outline | their other words (packing.go) | which locks are nested |
 //	Object[]  | monitor | locks | references | what keeps the frames' classes and compiled code alive |
 
 import (
@@ -35,10 +35,10 @@ type header struct {
 	end, base  frame.Address // of the frames, and of the VM's range
 	lockHeight uint32
 
-	size              uint32 // of the frames
-	references, locks uint32
-	kept              uint32
-	cause             cause
+	size                     uint32 // of the frames
+	stored, references, kept uint32
+	locks                    uint32
+	cause                    cause
 }
 
 // The first roots.
@@ -64,31 +64,23 @@ func (c chunk) rootSlots() []object.Ref {
 	return unsafe.Slice(c.roots().Slot(object.ElementsOffset), c.roots().Length())
 }
 
-func (h *header) wordCount() int {
-	return (int(unsafe.Sizeof(*h)) + int(h.size+4*(h.references+h.locks)) + 7) / 8
-}
+// tableLength is the words of 32 bits that follow the header.
+func (h *header) tableLength() int { return 2*bitmapLength(h.size) + int(h.stored+h.locks) }
+
+func (h *header) longCount() int { return (int(unsafe.Sizeof(*h)) + wordSize*h.tableLength() + 7) / 8 }
 
 func (h *header) rootCount() int { return int(firstLock + h.locks + h.references + h.kept) }
 
-// parts views what follows a header that lies in a chunk. A place is a reference's offset among the frames.
-func (h *header) parts() (frames []byte, places, nested []uint32) {
-	start := unsafe.Add(unsafe.Pointer(h), unsafe.Sizeof(*h))
-	table := unsafe.Slice((*uint32)(unsafe.Add(start, h.size)), h.references+h.locks)
-	return unsafe.Slice((*byte)(start), h.size), table[:h.references], table[h.references:]
+// parts views what follows a header that lies in a chunk.
+func (h *header) parts() (o outline, stored, nested []uint32) {
+	o, rest := outlineIn(unsafe.Slice((*uint32)(unsafe.Add(unsafe.Pointer(h), unsafe.Sizeof(*h))), h.tableLength()), h.size)
+	return o, rest[:h.stored], rest[h.stored:]
 }
 
 // fits reports whether a thread has room for the chunk under its next entry frame.
 func (c chunk) fits(t *thread.Thread) bool {
 	h := c.header()
 	return t.CanHold(t.StackTop().Plus(-int(h.size))) && t.CanLock(int(h.locks)+1)
-}
-
-// unpack copies the frames to just below an address, and mends them. Their references are stale.
-func (c chunk) unpack(end frame.Address) frame.Anchor {
-	h, base := c.header(), arena.BaseOf(c.Class())
-	frames, _, _ := h.parts()
-	copy(unsafe.Slice(frame.At[byte](end.Plus(-len(frames))), len(frames)), frames)
-	return frame.MoveRun(base, h.anchor, end-h.end, frame.Address(base.Pointer)-h.base)
 }
 
 // inspect walks a copy of the frames, for their methods and the depth of each lock.

@@ -25,9 +25,5 @@ func CopyFrames(continuation object.Object) *Copy {
 
 // Refresh brings the references up to date. They are stale after a safepoint.
 func (copied *Copy) Refresh(continuation object.Object) {
-	c := chunkOf(continuation)
-	_, places, nested := c.header().parts()
-	for i, place := range places {
-		*frame.At[object.Ref](frame.AddressOf(&copied.room[0]).Plus(int(place))) = c.rootSlots()[firstLock+len(nested)+i]
-	}
+	chunkOf(continuation).restoreReferences(frame.AddressOf(&copied.room[0]))
 }

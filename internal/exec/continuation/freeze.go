@@ -2,7 +2,6 @@ package continuation
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/format/classfile"
@@ -12,6 +11,9 @@ import (
 	"github.com/bromovm/bromo/internal/runtime/object"
 	"github.com/bromovm/bromo/internal/runtime/thread"
 )
+
+// usualOutline is the words of an outline that needs no allocation.
+const usualOutline = 64
 
 // freeze moves the innermost continuation to its chunk. After an error it is as it was.
 func freeze(e *binding.Env, why cause, monitor object.Handle) error {
@@ -30,30 +32,34 @@ func freeze(e *binding.Env, why cause, monitor object.Handle) error {
 	if top.Kind() == frame.Compiled {
 		start -= frame.SaveAreaSize
 	}
+	found.Classes = slices.DeleteFunc(found.Classes, func(c *object.Class) bool { return c.Loader.Get().IsBoot() }) // which stay anyway
 	h := header{anchor: t.Anchor, end: end, base: frame.Address(t.Base), lockHeight: t.Mounted().Locks, size: uint32(end - start),
-		references: uint32(len(found.Slots)), locks: uint32(len(locks)), kept: uint32(len(found.Classes) + len(blobs)), cause: why}
+		locks: uint32(len(locks)), kept: uint32(len(found.Classes) + len(blobs)), cause: why}
 
 	for _, blob := range blobs {
 		if err := makeKeeper(t, blob); err != nil {
 			return err
 		}
 	}
-	c, err := obtainChunk(t, &h)
-	if err != nil {
-		return err
+	traced, _ := outlineIn(slices.Grow(make([]uint32, 0, usualOutline), 2*bitmapLength(h.size))[:2*bitmapLength(h.size)], h.size)
+	for hadRoom := false; !hadRoom; { // to make room is a safepoint, which can write in the frames
+		traced.trace(start, h.size, found.Slots)
+		h.stored, h.references = traced.isStored.count(), traced.isReference.count()
+		var err error
+		if hadRoom, err = ensureRoom(t, &h); err != nil {
+			return err
+		}
 	}
 
 	// Nothing moves from here on.
+	c := chunkOf(t.Mounted().Continuation.Get())
 	*c.header() = h
-	frames, places, nested := c.header().parts()
-	copy(frames, unsafe.Slice(frame.At[byte](start), h.size))
+	_, _, nested := c.header().parts()
 	roots := append(c.rootSlots()[:0], monitor.Get().Ref())
 	for i, lock := range locks {
 		roots, nested[i] = append(roots, lock.Object), lock.Nested
 	}
-	for i, slot := range found.Slots {
-		roots, places[i] = append(roots, *frame.At[object.Ref](slot)), uint32(slot-start)
-	}
+	roots = c.pack(start, traced, roots)
 	for _, class := range found.Classes {
 		roots = append(roots, class.Mirror().Get().Ref())
 	}
@@ -86,30 +92,31 @@ func makeKeeper(t *thread.Thread, blob *compiled.Blob) error {
 	return nil
 }
 
-// obtainChunk gives the innermost continuation a chunk with room for what a header describes.
-func obtainChunk(t *thread.Thread, h *header) (chunk, error) {
+// ensureRoom gives the innermost continuation a chunk that suits a header. If it had one, no safepoint is reached.
+func ensureRoom(t *thread.Thread, h *header) (hadRoom bool, err error) {
 	continuation, classes := t.Mounted().Continuation, &t.Globals.Continuations
 	if chunkOf(continuation.Get()).IsNull() {
 		made, err := t.NewInstance(classes.Chunk.Get())
 		if err != nil {
-			return chunk{}, err
+			return false, err
 		}
 		continuation.Get().SetField(known.ContinuationTail, made)
 	}
+	hadRoom = true
 	ensure := func(field known.Field, class *object.Class, length int) error {
 		const mostWaste = 4 // times the length
 		if old := chunkOf(continuation.Get()).Field(field); !old.IsNull() && length <= int(old.Length()) && int(old.Length()) <= mostWaste*length {
 			return nil
 		}
+		hadRoom = false
 		array, err := t.NewArray(class, int32(length))
 		chunkOf(continuation.Get()).SetField(field, array)
 		return err
 	}
-	err := ensure(known.StackChunkWords, t.Globals.PrimitiveArray(classfile.Long), h.wordCount())
-	if err == nil {
+	if err = ensure(known.StackChunkWords, t.Globals.PrimitiveArray(classfile.Long), h.longCount()); err == nil {
 		err = ensure(known.StackChunkRoots, classes.Roots.Get(), h.rootCount())
 	}
-	return chunkOf(continuation.Get()), err
+	return hadRoom, err
 }
 
 // Thaw puts the innermost continuation's frames under the entry frame that is the thread's last.
@@ -128,13 +135,11 @@ func Thaw(t *thread.Thread) error {
 		}
 	}
 
-	_, places, nested := h.parts()
+	_, _, nested := h.parts()
 	for i := range nested {
 		t.PushLock(thread.LockEntry{Object: roots[firstLock+i], Nested: nested[i]})
 	}
-	for i, place := range places {
-		*frame.At[object.Ref](end.Plus(int(place) - int(h.size))) = roots[firstLock+len(nested)+i]
-	}
+	c.restoreReferences(end.Plus(-int(h.size)))
 	clear(roots)
 	c.setSize(0)
 

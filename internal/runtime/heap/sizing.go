@@ -27,7 +27,7 @@ func (l *longevity) note(once, twice uint64) { l.once, l.twice = l.once*7/8+once
 
 // pauseGoal is also wide while there is so little live data that no pause can be long.
 func (h *Heap) pauseGoal(copied, scanned uint64) time.Duration {
-	if h.occupied() < cycleFrom || h.longevity.twice < h.longevity.once*9/10 && copied > scanned {
+	if h.occupied() < cycleFrom || h.longevity.twice < h.longevity.once*5/6 && copied > scanned {
 		return cmp.Or(h.config.PauseGoal, widePause)
 	}
 	return cmp.Or(h.config.PauseGoal, shortPause)

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xaf2dd433731f8d02
+const sourceSum = 0xfce8098d98785d57
