@@ -74,6 +74,7 @@ func TestBootSnapshotBehavesAsAColdBoot(t *testing.T) {
 		{env: "LC_ALL=tr_TR.ISO-8859-9", snapshots: 2},
 		{options: "-XX:ActiveProcessorCount=7 -ea -Duser.language=de -Dfile.encoding=ISO-8859-1 -XX:MaxDirectMemorySize=1m " +
 			"-Djava.lang.Integer.IntegerCache.high=1000", snapshots: 3},
+		{options: "-XX:CompileThreshold=1", snapshots: 4},
 	} {
 		dir := t.TempDir()
 		run := func(option string) javatest.Result {

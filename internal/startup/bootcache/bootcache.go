@@ -132,7 +132,7 @@ func obtain(config vm.Config, s *binding.Services, f folder, key string) (*vm.Sn
 // build boots and warms a VM that has only the key's part of another's inputs, and saves it.
 func build(config vm.Config, like *binding.Services, file *os.File) (err error) {
 	given, frozen := config.Options, config.Options.Frozen()
-	options := &cmdline.Options{Execution: frozen.Execution, Verify: frozen.Verify, Assertions: frozen.Assertions,
+	options := &cmdline.Options{Execution: frozen.Execution, Verify: frozen.Verify, Assertions: frozen.Assertions, Compiler: frozen.Compiler,
 		EnablePreview: frozen.EnablePreview, DisableFinalization: frozen.DisableFinalization, ActiveProcessorCount: like.Settings.Processors,
 		Properties: append(bootProperties(given), cmdline.Property{Name: renew.ClassPath, Value: warmup.NoClassPath})}
 	options.Properties = append(options.Properties, consoleEncodings(given, like.Host)...)

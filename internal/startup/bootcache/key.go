@@ -24,10 +24,12 @@ import (
 
 // needsColdBoot fails if the options ask to see the boot, or have it read more than the JDK.
 func needsColdBoot(o *cmdline.Options) error {
+	compiler := o.Frozen().Compiler
+	compiler.Threshold = 0 // which deployments set, where the others are for looking into the VM
 	switch {
 	case o.Diagnostics.Logs.Has(vmlog.ClassLoad) || o.GCStress != 0:
 		return errors.New("-verbose:class and -XX:GCStress need a cold boot")
-	case o.Execution == cmdline.Compiled || o.Compiler.CodeCacheSize != 0 || !reflect.ValueOf(o.Frozen().Compiler).IsZero():
+	case o.Execution == cmdline.Compiled || o.Compiler.CodeCacheSize != 0 || !reflect.ValueOf(compiler).IsZero():
 		return errors.New("options for the compiler need a cold boot")
 	case o.Agents != nil: // a transformer must see the JDK's classes load, as it does on HotSpot
 		return errors.New("-javaagent needs a cold boot")

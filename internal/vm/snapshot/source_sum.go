@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xfce8098d98785d57
+const sourceSum = 0xa16ce4e04f72351d
