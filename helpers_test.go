@@ -47,8 +47,9 @@ func lines(text string) string {
 }
 
 // stressed collects often and checks the heap, which shows up any raw reference that is held too long.
+// Two workers race even on two processors.
 func stressed() bromo.Config {
-	return bromo.Config{Options: []string{"-XX:GCStress=997", "-XX:+VerifyHeap"}}
+	return bromo.Config{Options: []string{"-XX:GCStress=997", "-XX:+VerifyHeap", "-XX:ParallelGCThreads=2"}}
 }
 
 func check(t testing.TB, err error) {

@@ -53,7 +53,6 @@ func traceDepth(flags *vmflags.Values) int {
 }
 
 func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
-	const mostWorkers = 8
 	flags := vm.Settings.Flags
 	c := heap.Config{Initial: o.InitialHeap, Max: o.MaxHeap, Stress: uint64(o.GCStress), Verify: o.VerifyHeap,
 		ClearSoft: flags.Int("SoftRefLRUPolicyMSPerMB") == 0}
@@ -61,7 +60,7 @@ func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
 	if flags.Get("MaxGCPauseMillis").Origin == vmflags.CommandLine {
 		c.PauseGoal = time.Duration(min(flags.Int("MaxGCPauseMillis"), math.MaxInt32)) * time.Millisecond
 	}
-	c.Workers = cmp.Or(o.ParallelGCThreads, min(vm.Settings.Processors, runtime.GOMAXPROCS(0), mostWorkers))
+	c.Workers = vm.collectorWorkers()
 	c.MaxMetadata, _ = strconv.ParseUint(flags.Get("MaxMetaspaceSize").Text, 10, 64) // the flag's parser has checked it
 	memory := vm.memory()
 	if c.Max == 0 {
@@ -71,6 +70,17 @@ func (vm *VM) heapConfig(o *cmdline.Options) heap.Config {
 		c.Initial = min(shareOf(memory, flags, "InitialRAMPercentage"), c.Max)
 	}
 	return c
+}
+
+// collectorWorkers leaves a host one of Go's processors. While all are busy, Go looks at its sockets only every 10 ms, so
+// a pause of Java would be one of the host too.
+func (vm *VM) collectorWorkers() int {
+	const most = 8
+	usable := runtime.GOMAXPROCS(0)
+	if !vm.ownsProcess {
+		usable = max(usable-1, 1)
+	}
+	return cmp.Or(vm.options.ParallelGCThreads, min(vm.Settings.Processors, usable, most))
 }
 
 // memory is what the heap's shares refer to.
@@ -120,6 +130,7 @@ func (vm *VM) finishFlags() {
 	s, flags, total := vm.Settings, vm.Settings.Flags, vm.Heap().Total()
 	settle(flags, "MaxHeapSize", total.Max)
 	settle(flags, "ThreadStackSize", s.StackSize>>10)
+	settle(flags, "ParallelGCThreads", vm.collectorWorkers())
 	if flags.Get("InitialHeapSize").Origin == vmflags.Default {
 		settle(flags, "InitialHeapSize", total.Committed)
 	}

@@ -24,8 +24,8 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func start(t *testing.T) *bromo.VM {
-	vm, err := bromo.New(t.Context(), bromo.Config{JavaHome: javatest.Home(t), MaxHeap: 32 << 20,
+func start(t *testing.T, options ...string) *bromo.VM {
+	vm, err := bromo.New(t.Context(), bromo.Config{JavaHome: javatest.Home(t), MaxHeap: 32 << 20, Options: options,
 		ClassPath: []string{javatest.Compile(t, "testdata/Guest.java")[0].ClassPath}})
 	check(t, err)
 	t.Cleanup(func() { check(t, vm.Close()) })
@@ -76,6 +76,26 @@ func TestCancellationOnOneProcessor(t *testing.T) {
 	cancel()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Error(err)
+	}
+}
+
+func TestCollectorLeavesGoAProcessor(t *testing.T) {
+	for _, c := range []struct {
+		processors   int
+		option, want string
+	}{
+		{1, "-XX:ActiveProcessorCount=4", "1"},
+		{4, "-XX:ActiveProcessorCount=4", "3"},
+		{4, "-XX:ActiveProcessorCount=2", "2"},
+		{4, "-XX:ParallelGCThreads=4", "4"},
+	} {
+		t.Run(fmt.Sprint(c.option, " on ", c.processors), func(t *testing.T) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(c.processors))
+			got, err := start(t, c.option).CallStatic(t.Context(), "Guest", "flag", "ParallelGCThreads")
+			if err != nil || got != c.want {
+				t.Errorf("got %v workers, %v; want %s", got, err, c.want)
+			}
+		})
 	}
 }
 

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xa16ce4e04f72351d
+const sourceSum = 0xcb77bf221ad6dd60

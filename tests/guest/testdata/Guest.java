@@ -1,3 +1,5 @@
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.function.*;
@@ -49,6 +51,10 @@ public class Guest {
         }
         for (Future<?> f : all) f.get();
         return total[0];
+    }
+
+    public static String flag(String name) {
+        return ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).getVMOption(name).getValue();
     }
 
     /** Returns once all the threads sleep, and the collector has walked them. */
