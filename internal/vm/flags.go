@@ -130,7 +130,9 @@ func (vm *VM) finishFlags() {
 	s, flags, total := vm.Settings, vm.Settings.Flags, vm.Heap().Total()
 	settle(flags, "MaxHeapSize", total.Max)
 	settle(flags, "ThreadStackSize", s.StackSize>>10)
-	settle(flags, "ParallelGCThreads", vm.collectorWorkers())
+	if vm.options.ParallelGCThreads == 0 { // HotSpot calls its own choice a default
+		flags.Set("ParallelGCThreads", fmt.Sprint(vm.collectorWorkers()), vmflags.Default)
+	}
 	if flags.Get("InitialHeapSize").Origin == vmflags.Default {
 		settle(flags, "InitialHeapSize", total.Committed)
 	}

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xcb77bf221ad6dd60
+const sourceSum = 0x17c67f8250a20ed3
