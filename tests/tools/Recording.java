@@ -80,7 +80,7 @@ public class Recording {
             synchronized (lock) {
                 lock.wait(1);
                 blocked.start();
-                while (blocked.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+                do Thread.sleep(1); while (blocked.getState() != Thread.State.BLOCKED); // the sleep is an event too
             }
             blocked.join();
             LockSupport.parkNanos(lock, 1000);
