@@ -9,7 +9,7 @@ import (
 	"github.com/bromovm/bromo/internal/vm/renew"
 )
 
-// Groundwork is the part of making a VM that depends on no Config. It is a sixth of a start, so another goroutine does it.
+// Groundwork is the part of making a VM that depends on no Config. Another goroutine does it.
 type Groundwork struct {
 	container *machine.Container
 	result    chan bindings

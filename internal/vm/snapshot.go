@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"os"
 
+	"github.com/bromovm/bromo/internal/exec/binding"
 	"github.com/bromovm/bromo/internal/exec/interp"
 	"github.com/bromovm/bromo/internal/exec/stubs"
 	"github.com/bromovm/bromo/internal/jit"
@@ -53,7 +54,7 @@ type state struct {
 	Interpreter  interp.Saved
 	Broker       snapshot.Deferred[jit.Saved]
 	Host         files.Saved
-	Natives      [][]byte
+	Natives      []binding.Kept
 	Bias, Image  host.Address
 	ImageSize    int64
 	Classes      int64

@@ -20,17 +20,15 @@ type Name struct{ Class, Method, Descriptor string }
 
 func (n Name) String() string { return n.Class + "." + n.Method + n.Descriptor }
 
-// Registry holds a VM's natives. It is filled before the VM starts, and only read afterwards. A method
-// remembers its function's index, in snapshots too, so natives must always be bound in the same order.
+// Registry holds a VM's natives. But for its deferred areas, it is filled before the VM starts. A method
+// remembers its function's place, in snapshots too, so natives must always be bound in the same order.
 type Registry struct {
-	functions []Function
-	names     []Name // a method is looked up once, so a search costs less than to build a map for each VM
-	kept      []keeper
-	missed    sync.Map // of the names that ReportMissing has written
-	observed  []observation
-	noted     []string
-	prefixes  atomic.Pointer[[]string]
-	others    []Name // of the natives that only some other JDK than 25 has
+	first    area // the natives that are bound at once
+	deferred []func() *area
+	missed   sync.Map // of the names that ReportMissing has written
+	observed []observation
+	noted    []string
+	prefixes atomic.Pointer[[]string]
 
 	// Application, if set, finds the body that the Go program gave a native outside the JDK, or returns nil.
 	// It is asked on each call, by any thread.
@@ -59,18 +57,21 @@ func (b Binder) Of(jdk known.JDK) Binder {
 }
 
 // IsOfOtherJDK reports whether a native was bound with [Binder.Of].
-func (r *Registry) IsOfOtherJDK(name Name) bool { return slices.Contains(r.others, name) }
+func (r *Registry) IsOfOtherJDK(name Name) bool {
+	for _, a := range r.areas {
+		if slices.Contains(a.others, name) {
+			return true
+		}
+	}
+	return false
+}
 
 // Bind gives a native method its implementation.
 func (b Binder) Bind(method, descriptor string, f Function) {
-	const expected = 1200
-	r := b.registry
-	if r.names == nil {
-		r.names, r.functions = make([]Name, 0, expected), make([]Function, 0, expected)
-	}
-	r.names, r.functions = append(r.names, Name{b.class, method, descriptor}), append(r.functions, f)
+	a, name := &b.registry.first, Name{b.class, method, descriptor}
+	a.names, a.functions = append(a.names, name), append(a.functions, f)
 	if b.isOther {
-		r.others = append(r.others, Name{b.class, method, descriptor})
+		a.others = append(a.others, name)
 	}
 }
 
@@ -85,9 +86,11 @@ func (b Binder) Setup(methods ...string) {
 // All yields every binding, in the order in which they were made.
 func (r *Registry) All() iter.Seq2[Name, Function] {
 	return func(yield func(Name, Function) bool) {
-		for i, name := range r.names {
-			if !yield(name, r.functions[i]) {
-				return
+		for _, a := range r.areas {
+			for i, name := range a.names {
+				if !yield(name, a.functions[i]) {
+					return
+				}
 			}
 		}
 	}
@@ -95,27 +98,29 @@ func (r *Registry) All() iter.Seq2[Name, Function] {
 
 // Lookup returns a method's implementation, or an UnsatisfiedLinkError that names the method.
 func (r *Registry) Lookup(m *object.Method) (*Function, error) {
-	i := atomic.LoadUint32(&m.Native)
-	if Link(i) >= firstLink {
-		return r.Linked(Link(i)), nil
+	p := place(atomic.LoadUint32(&m.Native))
+	if Link(p) >= firstLink {
+		return r.Linked(Link(p)), nil
 	}
-	if i == 0 {
+	if p == 0 {
 		if r.Application != nil && !m.Class().Is(object.Trusted) {
 			if f := r.Application(m); f != nil {
 				return f, nil
 			}
 		}
 		name := Name{m.Class().Name(), r.Unwrapped(m).Name(), m.Descriptor()}
-		i = uint32(slices.Index(r.names, name) + 1)
-		if i == 0 || !hasNativesHere(m.Class()) {
+		if hasNativesHere(m.Class()) {
+			p = r.find(name)
+		}
+		if p == 0 {
 			return nil, throw.New(throw.UnsatisfiedLink, "'%s'", m)
 		}
-		if err := r.functions[i-1].Check(m.Descriptor(), m.IsStatic()); err != nil {
+		if err := r.at(p).Check(m.Descriptor(), m.IsStatic()); err != nil {
 			return nil, throw.New(throw.UnsatisfiedLink, "%s: %v", name, err)
 		}
-		atomic.StoreUint32(&m.Native, i)
+		atomic.StoreUint32(&m.Native, uint32(p))
 	}
-	return &r.functions[i-1], nil
+	return r.at(p), nil
 }
 
 // hasNativesHere is true of the JDK's classes. Of the modules that have natives, the application loader defines one.

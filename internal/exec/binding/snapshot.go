@@ -9,7 +9,7 @@ type keeper struct {
 
 // Keep has snapshots carry a table that some natives hold in Go. The world is stopped during save.
 func Keep[K comparable, V any](r *Registry, save func() map[K]V, restore func(*Env, map[K]V)) {
-	r.kept = append(r.kept, keeper{
+	r.first.kept = append(r.first.kept, keeper{
 		save: func() ([]byte, error) {
 			if table := save(); len(table) > 0 {
 				return flat.Encode(&table)
@@ -25,21 +25,34 @@ func Keep[K comparable, V any](r *Registry, save func() map[K]V, restore func(*E
 	})
 }
 
-// Save encodes the tables that were given to Keep.
-func (r *Registry) Save() (tables [][]byte, err error) {
-	tables = make([][]byte, len(r.kept))
-	for i := 0; err == nil && i < len(tables); i++ {
-		tables[i], err = r.kept[i].save()
+// Kept is a table that was given to Keep, and is not empty.
+type Kept struct {
+	Area, Index int
+	Encoded     []byte
+}
+
+// Save encodes the tables.
+func (r *Registry) Save() (tables []Kept, _ error) {
+	for number, a := range r.areas {
+		for i, k := range a.kept {
+			encoded, err := k.save()
+			if err != nil {
+				return nil, err
+			}
+			if encoded != nil {
+				tables = append(tables, Kept{number, i, encoded})
+			}
+		}
 	}
-	return tables, err
+	return tables, nil
 }
 
 // Restore is the reverse of Save.
-func (r *Registry) Restore(e *Env, tables [][]byte) (err error) {
-	for i := 0; err == nil && i < len(tables); i++ {
-		if len(tables[i]) > 0 {
-			err = r.kept[i].restore(e, tables[i])
+func (r *Registry) Restore(e *Env, tables []Kept) error {
+	for _, t := range tables {
+		if err := r.area(t.Area).kept[t.Index].restore(e, t.Encoded); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

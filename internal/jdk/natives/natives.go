@@ -30,16 +30,17 @@ func All() *binding.Registry { return AllWith(new(Tools)) }
 func AllWith(tools *Tools) *binding.Registry {
 	r := &binding.Registry{}
 	lang.Register(r)
-	virtual.Register(r)
 	late.Register(r)
 	loading.Register(r, ffi.NewBridge(r))
-	invoke.Register(r)
 	memory.Register(r)
 	reflection.Register(r)
-	trace.Register(r)
-	desktop.Register(r)
-	tools.Agents.Register(r)
-	tools.Recorder.Register(r)
+	// A search by name binds the areas in this order, so the rarest come last.
+	r.Defer(invoke.Register)
+	r.Defer(trace.Register)
+	r.Defer(virtual.Register)
 	registerOS(r)
+	r.Defer(tools.Agents.Register)
+	r.Defer(tools.Recorder.Register)
+	desktop.Register(r)
 	return r
 }

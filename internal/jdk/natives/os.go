@@ -22,15 +22,15 @@ import (
 // registerOS binds the natives that reach the operating system.
 func registerOS(r *binding.Registry) {
 	javaio.Register(r)
-	niofs.Register(r)
-	channel.Register(r)
-	javanet.Register(r)
-	process.Register(r)
-	platform.Register(r)
-	zip.Register(r)
-	management.Register(r)
-	commands.Register(r)
-	attach.Register(r)
+	r.Defer(platform.Register)
+	r.Defer(niofs.Register)
+	r.Defer(zip.Register)
+	r.Defer(channel.Register)
+	r.Defer(javanet.Register)
+	r.Defer(process.Register)
+	r.Defer(management.Register)
+	r.Defer(commands.Register)
+	r.Defer(attach.Register)
 }
 
 // PlatformProperties are what the JDK learns of the machine and its user as it boots.

@@ -32,6 +32,7 @@ func Main(line []string, c *clib.Runtime) int {
 		return Status(build(nil))
 	}
 	goroutine.GrowStack()
+	paceGo() // it stops the world, which is quickest before the groundwork
 	groundwork := vm.LayGroundwork()
 	in, args, getenv := invoked(line[0]), line[1:], os.Getenv
 	if in.tool != "" {
@@ -85,7 +86,6 @@ func Status(err error) int {
 
 // start makes the VM, from the snapshot that the options name or else from the user's cache.
 func start(config vm.Config, startBuilder func(string)) (_ *vm.VM, err error) {
-	paceGo()
 	if path := config.Options.Snapshot; path != "" {
 		if config.Snapshot, err = bootcache.Open(path, bootcache.UserDir()); err != nil {
 			return nil, err

@@ -36,6 +36,7 @@ func RunIfPacked(args []string, c *clib.Runtime) (status int, isPacked bool) {
 
 // runBundle runs a bundle's program, to which all the arguments go.
 func runBundle(b *bundle.Bundle, args []string, c *clib.Runtime) error {
+	paceGo()
 	files, err := b.Files(bootcache.UserDir())
 	if err != nil {
 		return fmt.Errorf("cannot use the bundle: %w", err)
@@ -62,6 +63,7 @@ func runBundle(b *bundle.Bundle, args []string, c *clib.Runtime) error {
 
 // RunClassPath runs a class as the bromo command would, for a program that is not that command. It returns the exit status.
 func RunClassPath(jars []string, main string, args []string) int {
+	paceGo()
 	options, err := cmdline.Parse(slices.Concat([]string{"-cp", strings.Join(jars, string(filepath.ListSeparator)), main}, args), os.Getenv, os.Stderr)
 	if err != nil {
 		return Status(err)

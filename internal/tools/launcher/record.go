@@ -24,6 +24,7 @@ func Record(options *cmdline.Options, runs int, path string) error {
 		return errors.New("the command line names no program to run")
 	}
 	options.NoApplicationCache = true // the snapshot is to hold only what it names
+	paceGo()
 	machine, err := start(vm.Config{Options: options, Signals: vm.NoSignals{}, RealAddresses: true}, nil)
 	if err != nil {
 		return err

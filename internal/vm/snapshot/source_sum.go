@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0x17c67f8250a20ed3
+const sourceSum = 0xb83a2d3da47a2c0e

@@ -24,6 +24,11 @@ type (
 
 // Register binds the package's natives.
 func Register(r *binding.Registry) {
+	observeImageCache(r)
+	r.Defer(bindAll)
+}
+
+func bindAll(r *binding.Registry) {
 	registerHeadless(r)
 	new(painter).register(r)
 	registerFilters(r)
@@ -36,7 +41,6 @@ func Register(r *binding.Registry) {
 	if known.HasX11 {
 		registerFontFiles(r)
 	}
-	observeImageCache(r)
 }
 
 // pause lets a collection through, and returns the error that ends a cancelled thread.
