@@ -15,6 +15,7 @@ type kernel struct {
 	*generator
 	operands         []local
 	counter, shifted local
+	pitch            local
 	margin           int
 }
 
@@ -36,6 +37,8 @@ func (g *generator) kernel() {
 		}
 		g.either(g.rarely, func() { g.leaf(tInt) }, func() { g.masked(0, 1) })
 		k.shifted = g.keep(tInt, true)
+		g.either(g.rarely, func() { g.int(oneOf(g.program, -1, 2, 5, 1<<24-1, 1<<28, math.MinInt32)) }, func() { g.masked(0, 1) })
+		k.pitch = g.keep(tInt, true)
 
 		// The limit suits all the arrays, or on a rare path only the first.
 		margin := oneOf(g.program, 0, 1, 2, 2, 2, 2)
@@ -104,6 +107,9 @@ func (k *kernel) loop(limit local, margin int) {
 		}
 		if k.oneIn(6) {
 			k.testOrder(done)
+		}
+		if k.oneIn(6) {
+			k.readColumn(oneOf(k.program, sums...))
 		}
 		if k.oneIn(3) {
 			k.gather(oneOf(k.program, sums...))
@@ -174,6 +180,28 @@ func (k *kernel) testOrder(done label) {
 	k.op(Iadd)
 	k.int(oneOf(k.program, -1, 0, 12, 200, -200))
 	k.jump(IfIcmplt+Op(k.IntN(4)), done)
+}
+
+// readColumn takes in an element whose index is the counter times a variable.
+func (k *kernel) readColumn(sum local) {
+	array := oneOf(k.program, k.operands...)
+	perhapsShift := func() {
+		if k.oneIn(4) {
+			k.load(k.shifted)
+			k.op(oneOf(k.program, Iadd, Iadd, Isub))
+		}
+	}
+	k.load(sum)
+	k.load(array)
+	k.load(k.counter)
+	perhapsShift()
+	k.load(k.pitch)
+	k.op(Imul)
+	perhapsShift()
+	k.op(array.element().arrayOp(Iaload))
+	k.convert(array.element().widened(), sum.jtype)
+	k.combine(sum.jtype)
+	k.store(sum)
 }
 
 // gather updates a variable as a reduction does, perhaps in only some iterations.

@@ -170,21 +170,27 @@ type term struct {
 
 // offsets writes an index as the counter plus invariants, if it can.
 func (l loop) offsets(index, phi ir.ID) (terms []term, ok bool) {
-	for index = l.Root(index); index != phi; index = l.Root(index) {
-		op := l.At(index).Op
+	rest, terms := l.withoutTerms(index)
+	return terms, rest == phi
+}
+
+// withoutTerms takes off a value the invariants that are added to it last, or subtracted.
+func (l loop) withoutTerms(v ir.ID) (rest ir.ID, terms []term) {
+	for {
+		v = l.Root(v)
+		op := l.At(v).Op
 		if op != ir.Add && op != ir.Sub {
-			return nil, false
+			return v, terms
 		}
-		x, y := l.Root(l.Arg(index, 0)), l.Root(l.Arg(index, 1))
+		x, y := l.Root(l.Arg(v, 0)), l.Root(l.Arg(v, 1))
 		if op == ir.Add && l.varies(y) {
 			x, y = y, x
 		}
 		if l.varies(y) {
-			return nil, false
+			return v, terms
 		}
-		index, terms = x, append(terms, term{op, y})
+		v, terms = x, append(terms, term{op, y})
 	}
-	return terms, true
 }
 
 // ends returns the lowest and the highest value of a counter in the body, as longs.

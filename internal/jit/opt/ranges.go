@@ -14,6 +14,10 @@ import (
 // largestSlope keeps a counter's 41 bits, times the slope, well within 64.
 const largestSlope = 1 << 16
 
+// A pitch is a slope that is known only when the loop starts, such as the width of a matrix whose column is read.
+// These keep an int counter and its terms, times the pitch, well within 64 bits.
+const largestPitch, mostTerms = 1 << 24, 4
+
 func predicateRanges(g *ir.Graph, o *Options) {
 	for l := range loops(g) {
 		c, ok := l.counter()
@@ -21,14 +25,14 @@ func predicateRanges(g *ir.Graph, o *Options) {
 			continue
 		}
 		l.wager = compiled.OutOfRange
-		r := ranger{loop: l, counter: c}
+		r := ranger{loop: l, counter: c, hasLost: l.losses(o) > 0}
 		for _, b := range l.blocksToWagerOn(o) {
 			for _, id := range g.Block(b).Values {
 				switch v := g.At(id); {
 				case v.Op != ir.Guard || b == l.header:
 				case v.Cond == ir.Below:
 					r.predicateBounds(id)
-				case ir.Less <= v.Cond && v.Cond <= ir.LessEqual && g.At(g.Arg(id, 0)).Type == ir.Int && l.losses(o) == 0:
+				case ir.Less <= v.Cond && v.Cond <= ir.LessEqual && g.At(g.Arg(id, 0)).Type == ir.Int && !r.hasLost:
 					r.predicateOrder(id)
 				}
 			}
@@ -42,13 +46,21 @@ type ranger struct {
 	loop
 	counter
 	extremes [2]ir.ID // of the counter, once they are needed
+	hasLost  bool
 }
 
 // span returns the lowest and the highest value of an index that is compared with an invariant, or zeros.
 func (r *ranger) span(index, other ir.ID) (low, high ir.ID) {
-	slope := r.slope(index, r.phi)
-	if slope == 0 || r.varies(r.Root(other)) {
+	if r.varies(r.Root(other)) {
 		return 0, 0
+	}
+	slope := r.slope(index, r.phi)
+	if slope == 0 {
+		pitch := r.pitch(index, r.phi)
+		if pitch == 0 || r.hasLost { // perhaps because it is negative
+			return 0, 0
+		}
+		r.require(ir.Below, r.widen(pitch), r.Const(ir.Long, largestPitch))
 	}
 	if r.extremes[0] == 0 {
 		r.extremes = r.onStride(r.counter, r.ends(r.counter))
@@ -143,6 +155,23 @@ func (l loop) slope(v, phi ir.ID) int64 {
 	default:
 		return -l.slope(y, phi)
 	}
+}
+
+// pitch is the variable p of an int (counter ± invariants) * p ± invariants, or zero if the value is not one.
+func (l loop) pitch(v, phi ir.ID) ir.ID {
+	product, after := l.withoutTerms(v)
+	if l.At(product).Op != ir.Mul || l.At(product).Type != ir.Int {
+		return 0
+	}
+	x, pitch := l.Root(l.Arg(product, 0)), l.Root(l.Arg(product, 1))
+	if l.varies(pitch) {
+		x, pitch = pitch, x
+	}
+	counter, before := l.withoutTerms(x)
+	if counter != phi || l.varies(pitch) || l.At(pitch).Op.IsConstant() || len(before)+len(after) > mostTerms {
+		return 0
+	}
+	return pitch
 }
 
 // factor is the small constant by which a Mul or a Shl multiplies.

@@ -85,3 +85,18 @@ func TestOnlyACounterThatCannotWrapHasNoSign(t *testing.T) {
 		}
 	}
 }
+
+func TestAColumnsChecksLeaveItsLoopUntilALoss(t *testing.T) {
+	for losses, want := range []int{0, 1} {
+		s := newSketch()
+		s.losses = map[compiled.Reason]int{compiled.OutOfRange: losses}
+		width, column, length := s.op(ir.Param, ir.Int), s.op(ir.Param, ir.Int), s.op(ir.Param, ir.Int)
+		s.count(s.op(ir.Param, ir.Int), func(row ir.ID) {
+			s.guard(ir.Below, s.op(ir.Add, ir.Int, column, s.op(ir.Mul, ir.Int, width, row)), length)
+		})
+		s.op(ir.Return, ir.None)
+		if inLoops, _ := s.run(t, "unroll"); occurrences(inLoops, ir.Guard) != want {
+			t.Errorf("after %d losses the loop has %v, want %d guards", losses, inLoops, want)
+		}
+	}
+}

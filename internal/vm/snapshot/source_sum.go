@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xb83a2d3da47a2c0e
+const sourceSum = 0xfd84b1e429b4df60
