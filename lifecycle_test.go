@@ -50,13 +50,31 @@ func TestCancellationLeavesTheVMSound(t *testing.T) {
 	stream, err := vm.ValueOf(t.Context(), "java.io.InputStream", stdin)
 	check(t, err)
 	cleanUps := int32(0)
-	for how, argument := range map[string]any{"sleep": nil, "wait": nil, "take": nil, "poll the flag": nil, "stdin": nil, "accept": nil,
-		"socket": nil, "child": nil, "callback": runnable, "stream": stream, "file": filepath.Join(t.TempDir(), "store")} {
-		result, err := vm.CallStatic(cancelledAtWork(t, vm), "Lifecycle", "work", how, argument)
+	for how, work := range map[string]struct {
+		argument any
+		ending   string
+	}{
+		"sleep":         {nil, "InterruptedException"},
+		"wait":          {nil, "InterruptedException"},
+		"take":          {nil, "InterruptedException"},
+		"child":         {inputReader, "InterruptedException"},
+		"stdin":         {nil, "IOException"},
+		"accept":        {nil, "IOException"},
+		"socket":        {nil, "SocketException"},
+		"stream":        {stream, "InterruptedIOException"},
+		"callback":      {runnable, "CancellationException"},
+		"poll the flag": {nil, "return"},
+		"file":          {filepath.Join(t.TempDir(), "store"), "return"},
+	} {
+		result, err := vm.CallStatic(cancelledAtWork(t, vm), "Lifecycle", "work", how, work.argument)
 		is(t, err, context.Canceled)
 		cleanUps++
-		equal(t, []any{how, result, lifecycleField(t, vm, "cleanUps"), call(t, lifecycleField(t, vm, "LOCK"), "isLocked"), vm.Tainted()},
-			[]any{how, nil, cleanUps, false, false})
+		equal(t, []any{how, result, lifecycleField(t, vm, "ending")}, []any{how, nil, work.ending})
+		equal(t, []any{how, lifecycleField(t, vm, "cleanUps"), call(t, lifecycleField(t, vm, "LOCK"), "isLocked"), vm.Tainted()},
+			[]any{how, cleanUps, false, false})
+		if t.Failed() {
+			return // later work would wait for a lock that this one kept
+		}
 	}
 	equal(t, static(t, vm, "Lifecycle", "write"), int32(1))
 	queue := lifecycleField(t, vm, "QUEUE")

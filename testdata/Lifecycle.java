@@ -12,12 +12,15 @@ public class Lifecycle {
     public static final ReentrantLock LOCK = new ReentrantLock();
     public static final BlockingQueue<String> QUEUE = new LinkedBlockingQueue<>();
     public static volatile int cleanUps, counter;
+    /** What ended the latest work. A cancelled call does not say, and so would hide work that had failed by itself. */
+    public static volatile String ending;
     static FileChannel store;
 
     public static void awaitStart() { STARTED.acquireUninterruptibly(); }
 
     /** Works under a lock until it is stopped. Its clean-up waits too. */
     public static String work(String how, Object argument) throws Exception {
+        Process child = how.equals("child") ? new ProcessBuilder((String) argument).start() : null;
         LOCK.lock();
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             STARTED.release();
@@ -29,7 +32,7 @@ public class Lifecycle {
                 case "stdin" -> System.in.read();
                 case "accept" -> server.accept();
                 case "socket" -> { try (var client = new Socket(server.getInetAddress(), server.getLocalPort())) { client.getInputStream().read(); } }
-                case "child" -> new ProcessBuilder("sleep", "1000").start().waitFor();
+                case "child" -> child.waitFor();
                 case "callback" -> { for (;;) ((Runnable) argument).run(); }
                 case "stream" -> ((InputStream) argument).read();
                 case "spin" -> { for (;;) counter++; }
@@ -40,7 +43,11 @@ public class Lifecycle {
                 }
                 default -> throw new AssertionError(how);
             }
+            ending = "return";
             return "half a result";
+        } catch (Exception e) {
+            ending = e.getClass().getSimpleName();
+            throw e;
         } finally {
             Thread.interrupted();
             Thread.sleep(1);
