@@ -73,7 +73,7 @@ func TestOptions(t *testing.T) {
 		"-Xmx31g -Xms31g -Xminf0.1":                   {Action: Usage, MaxHeap: 29 << 30, InitialHeap: 29 << 30},
 		"-XX:VMOptionsFile=vm":                        {Action: Usage, MaxHeap: 8 << 20},
 		"-XX:GCStress=7 -XX:+VerifyHeap -XX:-OmitStackTraceInFastThrow": {
-			Action: Usage, GCStress: 7, VerifyHeap: true, KeepStackTraces: true},
+			Action: Usage, GCStress: 7, VerifyHeap: true},
 		"-XX:ParallelGCThreads=3":                              {Action: Usage, ParallelGCThreads: 3},
 		"-XX:MaxRAMPercentage=12.5 -XX:ActiveProcessorCount=3": {Action: Usage, ActiveProcessorCount: 3},
 		"-Xshare:off -noverify --enable-preview --finalization=disabled": {

@@ -83,8 +83,6 @@ func improperFlag(text string) error { return vmError("Improperly specified VM o
 
 func (p *vmParser) applySwitch(name string, on bool) {
 	switch name {
-	case "OmitStackTraceInFastThrow":
-		p.KeepStackTraces = !on
 	case "DisableExplicitGC":
 		p.DisableExplicitGC = on
 	case "ReduceSignalUsage":

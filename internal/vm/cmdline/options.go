@@ -78,8 +78,6 @@ type Options struct {
 	NoApplicationCache bool
 	// Snapshot is the file of -XX:Snapshot.
 	Snapshot string
-	// KeepStackTraces is -XX:-OmitStackTraceInFastThrow.
-	KeepStackTraces bool
 	// GCStress, if not zero, asks for a collection at every GCStress-th allocation.
 	GCStress   int
 	VerifyHeap bool

@@ -2,4 +2,4 @@
 
 package snapshot
 
-const sourceSum = 0xfd84b1e429b4df60
+const sourceSum = 0x3ce8423964bef094
